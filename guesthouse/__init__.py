@@ -1,0 +1,1 @@
+"""A front-desk assistant for small guesthouses."""

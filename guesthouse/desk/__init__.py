@@ -1,0 +1,1 @@
+"""The one API, under both the TUI and the commands."""

@@ -1,0 +1,1 @@
+"""Stays, rates, refund rules, money and errors. No I/O."""

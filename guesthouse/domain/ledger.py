@@ -1,0 +1,114 @@
+"""The ledger's records. The ledger is one real record, outside the checkpoints."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+from typing import Any, Literal
+
+from guesthouse.domain.money import ZERO
+from guesthouse.domain.stay import Stay
+
+BookingStatus = Literal["held", "confirmed", "cancelled"]
+RefundStatus = Literal["owed", "paid", "reversed"]
+RequestKind = Literal["booking", "change", "cancellation", "refund", "service"]
+RequestState = Literal["open", "shelved", "closed"]
+TicketKind = Literal["emergency", "complaint", "question", "person"]
+
+RULE = "rule"
+"""Who decided, when the house's rules needed nobody."""
+
+
+@dataclass(frozen=True)
+class Booking:
+    reference: str
+    name: str
+    """The name that it was made in. Empty for a range that a calendar blocks."""
+    room: str
+    stay: Stay
+    guests: int | None
+    status: BookingStatus
+    total: Decimal
+    """The room and its extras."""
+    extras: Decimal = ZERO
+    paid: Decimal = ZERO
+    refunded: Decimal = ZERO
+    """Refunds owed or paid out."""
+    held_until: datetime | None = None
+    lapsed: bool = False
+    """It was held, and nobody decided in time."""
+    source: str = "desk"
+    external_id: str | None = None
+    """What the imported file called it."""
+
+    @property
+    def refundable(self) -> Decimal:
+        return self.paid - self.refunded
+
+
+@dataclass(frozen=True)
+class Refund:
+    id: str
+    booking: str
+    amount: Decimal
+    status: RefundStatus
+    at: datetime
+
+
+@dataclass(frozen=True)
+class Decision:
+    approved: bool
+    amount: Decimal | None
+    by: str
+    note: str
+    at: datetime
+
+
+@dataclass(frozen=True)
+class Request:
+    """Something that a guest asked for and that staff, or a rule, must decide."""
+
+    id: str
+    guest: int
+    kind: RequestKind
+    terms: Mapping[str, Any]
+    """What exactly was asked for, as plain JSON."""
+    bookings: tuple[str, ...]
+    amount: Decimal
+    """The refund asked for, or the price quoted."""
+    words: str
+    attempt: int
+    state: RequestState
+    """Shelved: it belongs to a branch that is not current."""
+    effect: int | None
+    """The entry that carried it out, while that stands."""
+    at: datetime
+
+
+@dataclass(frozen=True)
+class Ticket:
+    id: str
+    guest: int
+    kind: TicketKind
+    words: tuple[str, ...]
+    """The guest's first message about it, then each repeat."""
+    open: bool
+    at: datetime
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One line of the ledger's trail. Entries are numbered, and never changed or removed."""
+
+    number: int
+    at: datetime
+    kind: str
+    subject: str
+    """The request, ticket, booking or refund that it is about."""
+    summary: str
+    by: str
+    note: str
+    guest: int | None
+    undo: Mapping[str, Any] | None
+    """What reversing it takes. None where a fork never reverses it."""
+    reversed_by: int | None

@@ -1,0 +1,35 @@
+"""A stay, and what is known of one while a guest is still describing it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+
+@dataclass(frozen=True)
+class Stay:
+    check_in: date
+    check_out: date
+
+    @property
+    def nights(self) -> int:
+        return (self.check_out - self.check_in).days
+
+    def each_night(self) -> Iterator[date]:
+        return (self.check_in + timedelta(days) for days in range(self.nights))
+
+    def overlaps(self, other: "Stay") -> bool:
+        """Check-out day is free for the next guest."""
+        return self.check_in < other.check_out and other.check_in < self.check_out
+
+    def shifted(self, days: int) -> "Stay":
+        return Stay(self.check_in + timedelta(days), self.check_out + timedelta(days))
+
+
+@dataclass(frozen=True)
+class StayDetails:
+    """What a conversation has understood so far. Unknown is None."""
+
+    check_in: date | None = None
+    check_out: date | None = None
+    nights: int | None = None
+    guests: int | None = None

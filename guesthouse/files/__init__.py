@@ -1,0 +1,1 @@
+"""House files, imports and exports."""

@@ -1,0 +1,1 @@
+"""The one LangGraph graph. Start at build.py."""

@@ -1,0 +1,1 @@
+"""Understanding text: routes, dates, facts and the check on drafts."""

@@ -1,0 +1,51 @@
+"""What the graph needs of a chat model. Importing this loads no model library."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+
+@dataclass(frozen=True)
+class Prompt:
+    system: str
+    user: str
+    max_tokens: int
+    seconds: float
+    """The deadline for the whole call."""
+    schema: Mapping[str, Any] | None = None
+    """A JSON schema that constrains the answer."""
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    finished: bool
+    """False when `max_tokens` cut it off."""
+    tokens_in: int
+    tokens_out: int
+    seconds: float
+
+
+class ModelError(Exception):
+    """The call failed. The message is one line: the cause, then the way out."""
+
+
+class ModelStoppedError(ModelError):
+    """`should_stop` ended the call."""
+
+
+class ChatModel(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def complete(
+        self, prompt: Prompt, on_text: Callable[[str], None], should_stop: Callable[[], bool]
+    ) -> Completion:
+        """Blocks, passing on each piece of text. Both callbacks run on the calling thread."""
+        ...
+
+    def warm(self, system: str) -> None:
+        """Starts loading the model and reading this system prompt. Never blocks or raises."""
+        ...
+
+    def close(self) -> None: ...

@@ -1,0 +1,40 @@
+"""Where things live and which model runs, from the environment."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from platformdirs import user_cache_path, user_data_path
+
+_PACKAGE = Path(__file__).parent
+# A wheel carries data/ inside the package; a checkout keeps it beside the package.
+DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent / "data"
+SAMPLE_HOUSE = DATA / "house"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    home: Path
+    """Holds the database and the owner's files."""
+    cache: Path
+    """Holds the downloaded encoder."""
+    model: str | None = None
+    """An Ollama model, "none" for no model, or None to choose among those installed."""
+    ollama_host: str | None = None
+    """Any form that Ollama's own client takes."""
+    now: str | None = None
+    """Fixes the clock, in the house's time zone: 2027-03-10T15:00."""
+
+    @classmethod
+    def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "Settings":
+        def folder(variable: str, default: Path) -> Path:
+            return Path(environment.get(variable) or default).expanduser().absolute()
+
+        return cls(
+            home=folder("GUESTHOUSE_HOME", user_data_path("guesthouse", appauthor=False)),
+            cache=folder("GUESTHOUSE_CACHE", user_cache_path("guesthouse", appauthor=False)),
+            model=environment.get("GUESTHOUSE_MODEL") or None,
+            ollama_host=environment.get("OLLAMA_HOST") or None,
+            now=environment.get("GUESTHOUSE_NOW") or None,
+        )
