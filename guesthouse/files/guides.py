@@ -1,0 +1,117 @@
+"""Reads a folder of guides: one TOML file each, a list of facts."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import time
+from pathlib import Path
+from zlib import crc32
+
+from guesthouse.domain.guides import Fact, Guide
+from guesthouse.domain.house import BUILT_IN_ROUTES, SERVICES
+from guesthouse.domain.text import LANGUAGES, one_line
+from guesthouse.files.sections import Section, open_toml
+
+_DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_HOURS = re.compile(r"(\d\d?)[:.]([0-5]\d)\s*[-–—]\s*(\d\d?)[:.]([0-5]\d)")
+_SERVICE = re.compile(r"\{(" + "|".join(SERVICES) + r")\}")
+
+
+def guide_name(stem: str) -> str:
+    """The route that a file of this name adds: "Day Trips" is day-trips."""
+    return "-".join(one_line(stem).lower().split())
+
+
+def guide_files(folder: Path) -> list[Path]:
+    """Editors and macOS leave hidden copies beside a file. Those are not guides."""
+    files = sorted(folder.glob("*.[tT][oO][mM][lL]*"))
+    return [
+        path
+        for path in files
+        if path.name.lower().endswith((".toml", ".toml.txt")) and not path.name.startswith((".", "~"))
+    ]
+
+
+def read_guides(folder: Path, prices: Mapping[str, str], problems: list[str]) -> dict[str, Guide]:
+    """The folder's guides by name. `prices` has the formatted price of each service on offer."""
+    guides: dict[str, Guide] = {}
+    for path in guide_files(folder):
+        name = guide_name(path.stem)
+        if path.suffix.lower() == ".txt":
+            problems.append(f"{path}: Notepad added .txt to its name. Rename it to {path.stem}.")
+        elif name in BUILT_IN_ROUTES:
+            problems.append(f"{path}: {name} is one of the desk's own routes. Rename it to {name}-info.toml.")
+        elif name in guides:
+            problems.append(f"{path}: another file is also the guide {name}. Rename one, or join them.")
+        elif top := open_toml(path, problems):
+            guides[name] = _guide(name, top, prices)
+    return guides
+
+
+def with_facts_of(guide: Guide, extra: Guide) -> Guide:
+    facts = {fact.id: fact for fact in (*guide.facts, *extra.facts)}
+    return replace(guide, facts=tuple(facts.values()))
+
+
+def _guide(name: str, top: Section, prices: Mapping[str, str]) -> Guide:
+    top.allow("title", "phrase", "facts")
+    title, phrase = top.wording("title", name.replace("-", " ").capitalize()), top.flag("phrase", True)
+    facts: dict[str, Fact] = {}
+    for block in top.blocks("facts"):
+        fact = _fact(name, block)
+        if fact.id in facts and "id" in block.values:
+            block.complain("id", "is also the id of an earlier fact. Change one, or remove the line.")
+        facts[fact.id] = fact
+    priced = (_priced(fact, prices) for fact in facts.values())
+    return Guide(name, title, tuple(fact for fact in priced if fact), phrase)
+
+
+def _fact(guide: str, block: Section) -> Fact:
+    block.allow("id", *LANGUAGES, "asks", "days", "hours", "guests_only", "suits", "contains")
+    text = block.sentences()
+    if not text:
+        block.complain("", 'has a block that says nothing. Add en = "...", th = "..." or zh = "...".')
+    return Fact(
+        id=f"{guide}/{block.text('id', 'sunday-market', _digest(block))}",
+        guide=guide,
+        text=text,
+        asks=block.texts("asks", '["Where can I park?"]'),
+        days=_days(block),
+        hours=_hours(block),
+        guests_only=block.flag("guests_only", False),
+        suits=frozenset(diet.lower() for diet in block.texts("suits", '["vegan"]')),
+        contains=frozenset(food.lower() for food in block.texts("contains", '["pork"]')),
+    )
+
+
+def _digest(block: Section) -> str:
+    """An id that stays with a fact when others are added above it."""
+    return f"{crc32(repr(block.values).encode()):08x}"
+
+
+def _priced(fact: Fact, prices: Mapping[str, str]) -> Fact | None:
+    if any(service not in prices for text in fact.text.values() for service in _SERVICE.findall(text)):
+        return None
+    text = {language: _SERVICE.sub(lambda m: prices[m[1]], text) for language, text in fact.text.items()}
+    return replace(fact, text=text)
+
+
+def _days(block: Section) -> frozenset[int]:
+    days = set()
+    for day in block.texts("days", '["sat", "sun"]'):
+        found = {n for n, name in enumerate(_DAYS) if len(day) >= 3 and name.startswith(day.lower())}
+        if not found:
+            block.complain("days", f'has "{day}". List each day, from: {", ".join(d[:3] for d in _DAYS)}.')
+        days |= found
+    return frozenset(days)
+
+
+def _hours(block: Section) -> tuple[time, time] | None:
+    if "hours" not in block.values:
+        return None
+    if match := _HOURS.fullmatch(one_line(str(block.values["hours"]))):
+        opens, closes = (int(match[1]), int(match[2])), (int(match[3]), int(match[4]))
+        if opens < (24, 0) and closes <= (24, 0):
+            return time(*opens), time(closes[0] % 24, closes[1])
+    block.expected("hours", "two times on the 24-hour clock", '"16:00-22:00"')
+    return None

@@ -1,0 +1,166 @@
+"""Reads an owner's folder into a House: house.toml, and the guides beside it."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import date
+from difflib import get_close_matches
+from pathlib import Path
+from zoneinfo import ZoneInfo, available_timezones
+
+from guesthouse.domain.house import (
+    EMERGENCY_NUMBERS,
+    SERVICES,
+    CancellationTier,
+    House,
+    RefundPolicy,
+    Room,
+    Season,
+)
+from guesthouse.domain.money import ZERO
+from guesthouse.files.guides import read_guides, with_facts_of
+from guesthouse.files.sections import Section, nearest, open_toml, refuse_if_any
+
+HOUSE_FILE = "house.toml"
+GUIDES = "guides"
+_SETTINGS = ("name", "currency", "symbol", "timezone", "day_first", "min_nights", "max_nights", "hold_hours")
+_TABLES = ("rooms", "seasons", "cancellation", "refunds", "services", "emergency")
+_LEAP_YEAR = 2000
+
+
+def load_house(folder: Path, *, guides: bool = True, extra: Path | None = None) -> House:
+    """The house in `folder`, or a FileError that names every mistake in its files.
+
+    The facts in `extra`/guides are added to the guides of the same name.
+    """
+    problems: list[str] = []
+    path = folder / HOUSE_FILE
+    if (misnamed := folder / f"{HOUSE_FILE}.txt").exists():
+        problems.append(f"{misnamed}: Notepad added .txt to its name. Rename it to {HOUSE_FILE}.")
+    top = open_toml(path, problems)
+    house = _house(top) if top else None
+    if guides:
+        prices = {service: house.money(price) for service, price in house.services.items()} if house else {}
+        found = read_guides(folder / GUIDES, prices, problems)
+        for name, guide in (read_guides(extra / GUIDES, prices, problems) if extra else {}).items():
+            found[name] = with_facts_of(found[name], guide) if name in found else guide
+        house = house and replace(house, guides=tuple(found.values()))
+    refuse_if_any(problems)
+    assert house
+    return house
+
+
+def _house(top: Section) -> House:
+    top.allow(*_SETTINGS, *_TABLES)
+    name, currency = top.text("name", "Riverside House"), top.text("currency", "THB").upper()
+    if currency and not re.fullmatch("[A-Z]{3}", currency):
+        top.expected("currency", "a three-letter code", '"THB"')
+    min_nights, max_nights = top.whole("min_nights", 1, 365, 1), top.whole("max_nights", 1, 365, 30)
+    if min_nights > max_nights:
+        top.complain("min_nights", f"is more than max_nights, which is {max_nights}. Change one of them.")
+    rooms = _rooms(top)
+    kinds = list(dict.fromkeys(room.kind for room in rooms))
+    refunds, services = top.table("refunds"), top.table("services")
+    refunds.allow("automatic_limit", "window_days")
+    services.allow(*SERVICES)
+    return House(
+        name=name,
+        currency=currency,
+        symbol=_symbol(top, currency),
+        timezone=_timezone(top),
+        day_first=top.flag("day_first", True),
+        rooms=rooms,
+        seasons=tuple(_season(block, kinds) for block in top.blocks("seasons")),
+        min_nights=min_nights,
+        max_nights=max_nights,
+        hold_hours=top.whole("hold_hours", 1, 720, 24),
+        cancellation=_cancellation(top),
+        refunds=RefundPolicy(
+            refunds.amount("automatic_limit", ZERO), refunds.whole("window_days", 0, 3650, 30)
+        ),
+        services={service: services.amount(service) for service in SERVICES if service in services.values},
+        emergency=_emergency(top),
+        guides=(),
+    )
+
+
+def _symbol(top: Section, currency: str) -> str:
+    symbol = top.text("symbol", "฿", currency or "THB")
+    if "?" in symbol:
+        top.complain("symbol", "was lost when the file was saved. Type it again, and save as UTF-8.")
+    return symbol
+
+
+def _timezone(top: Section) -> ZoneInfo:
+    if name := top.text("timezone", "Asia/Bangkok"):
+        try:
+            return ZoneInfo(name)
+        except (KeyError, ValueError, OSError):
+            cities = {zone.rpartition("/")[2].lower(): zone for zone in sorted(available_timezones())}
+            close = get_close_matches(name.rpartition("/")[2].lower(), cities, n=1, cutoff=0.8)
+            fix = f'Did you mean "{cities[close[0]]}"?' if close else 'Name a capital, like "Asia/Bangkok".'
+            top.complain("timezone", f'"{name}" is not a time zone. {fix}')
+    return ZoneInfo("UTC")
+
+
+def _rooms(top: Section) -> tuple[Room, ...]:
+    if not top.values.get("rooms"):
+        top.complain("rooms", "are missing. Add a [[rooms]] block with kind, numbers, sleeps and rate.")
+    rooms: dict[str, Room] = {}
+    for block in top.blocks("rooms"):
+        block.allow("kind", "numbers", "sleeps", "rate", "name")
+        kind = block.text("kind", "double").lower()
+        name, sleeps, rate = block.wording("name", kind), block.whole("sleeps", 1, 50), block.amount("rate")
+        for number in block.texts("numbers", '["1", "2"]', required=True):
+            if number.casefold() in rooms:
+                block.complain("numbers", f"lists room {number} a second time. Keep it in one place only.")
+            if "," in number:
+                block.complain("numbers", f'has "{number}" as one room. Quote each one: ["1", "2"].')
+            rooms[number.casefold()] = Room(number, kind, name, sleeps, rate)
+    return tuple(rooms.values())
+
+
+def _season(block: Section, kinds: Collection[str]) -> Season:
+    block.allow("name", "from", "to", "rates", "min_nights")
+    rates = block.table("rates")
+    for kind in rates.values:
+        if kinds and kind.lower() not in kinds:
+            rates.complain(kind, f"is not a kind of room in this house. {nearest(kind, kinds)}")
+    return Season(
+        name=block.text("name", "High season"),
+        first=_month_and_day(block, "from"),
+        last=_month_and_day(block, "to"),
+        rates={kind.lower(): rates.amount(kind) for kind in rates.values},
+        min_nights=block.whole("min_nights", 1, 365, 1),
+    )
+
+
+def _month_and_day(block: Section, key: str) -> tuple[int, int]:
+    try:
+        month, day = map(int, str(block.values.get(key)).split("-"))
+        date(_LEAP_YEAR, month, day)
+    except (ValueError, OverflowError):
+        block.expected(key, "a month and then a day, with no year", '"11-30"')
+        return 1, 1
+    return month, day
+
+
+def _cancellation(top: Section) -> tuple[CancellationTier, ...]:
+    tiers: dict[int, CancellationTier] = {}
+    for block in top.blocks("cancellation"):
+        block.allow("days_before", "percent")
+        days = block.whole("days_before", 0, 730)
+        if days in tiers and block.values.get("days_before") == days:
+            block.complain("days_before", f"is {days} in an earlier block too. Remove one of them.")
+        tiers[days] = CancellationTier(days, block.whole("percent", 0, 100))
+    return tuple(tiers[days] for days in sorted(tiers, reverse=True))
+
+
+def _emergency(top: Section) -> dict[str, str]:
+    table = top.table("emergency")
+    table.allow(*EMERGENCY_NUMBERS)
+    if not table.values:
+        top.complain(
+            "emergency", 'numbers are missing. Add [emergency], then a line like ambulance = "1669".'
+        )
+    return {service: table.text(service, "191") for service in EMERGENCY_NUMBERS if service in table.values}
