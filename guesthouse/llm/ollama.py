@@ -1,0 +1,216 @@
+"""The chat model on an Ollama server: streamed, stoppable, and never silently short."""
+
+import json
+import threading
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from contextvars import Context, copy_context
+from queue import Empty, SimpleQueue
+from typing import Any
+
+import httpx
+from langchain_core.messages import HumanMessage, SystemMessage
+from langchain_ollama import ChatOllama
+from ollama import ResponseError
+
+from guesthouse.llm import failures
+from guesthouse.llm.background import BackgroundCall
+from guesthouse.llm.choice import server_url
+from guesthouse.llm.model import Completion, ModelError, ModelStoppedError, Prompt
+
+NUM_CTX = 2048
+"""The same for every call, because a different value makes Ollama reload the model."""
+KEEP_ALIVE = "30m"
+
+_POLL_SECONDS = 0.05
+_CONNECT_SECONDS = 3.0
+_WARM_SECONDS = 300.0
+_CLOSE_SECONDS = 0.5
+
+
+class _WholePromptTransport(httpx.AsyncHTTPTransport):
+    """Asks Ollama to refuse a long prompt rather than cut it. Its Python client has no such option."""
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        body = json.loads(request.content) | {"truncate": False}
+        headers = {name: value for name, value in request.headers.items() if name != "content-length"}
+        return await super().handle_async_request(
+            httpx.Request(
+                request.method, request.url, headers=headers, json=body, extensions=request.extensions
+            )
+        )
+
+
+class OllamaModel:
+    """A `ChatModel` that any number of threads may call at once."""
+
+    def __init__(self, name: str, host: str | None) -> None:
+        self._name = name
+        self._url = server_url(host)
+        # Loading certificates is slow, so it is done once, and only where they are used.
+        self._verify = httpx.create_ssl_context() if self._url.startswith("https") else False
+        self._lock = threading.Lock()
+        self._calls: list[BackgroundCall] = []
+        self._closed = False
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    def complete(
+        self, prompt: Prompt, on_text: Callable[[str], None], should_stop: Callable[[], bool]
+    ) -> Completion:
+        deadline = time.monotonic() + prompt.seconds
+        events: SimpleQueue[str | Completion | ModelError] = SimpleQueue()
+
+        def check() -> None:
+            if self._closed or should_stop():
+                raise ModelStoppedError("The model was stopped before it finished. Ask again for its answer.")
+            if time.monotonic() >= deadline:
+                raise ModelError(
+                    f"{self._name} did not finish in {prompt.seconds:g} seconds. "
+                    "Try again, or choose a smaller model with GUESTHOUSE_MODEL."
+                )
+
+        async def work() -> None:
+            try:
+                events.put(await self._stream(prompt, events.put))
+            except Exception as error:
+                events.put(self._explain(error))
+
+        check()
+        # The caller's context names the running node, under which LangSmith nests the call.
+        call = self._start(work, copy_context())
+        try:
+            while True:
+                check()
+                try:
+                    event = events.get(timeout=_POLL_SECONDS)
+                except Empty:
+                    continue
+                if isinstance(event, Completion):
+                    return event
+                if isinstance(event, ModelError):
+                    raise event
+                on_text(event)
+        finally:
+            if call:
+                call.cancel()
+
+    def warm(self, system: str) -> None:
+        prompt = Prompt(system=system, user="Hello", max_tokens=1, seconds=_WARM_SECONDS)
+
+        async def work() -> None:
+            with suppress(Exception):  # The first real call meets the same failure, and reports it.
+                await self._stream(prompt, lambda _: None)
+
+        with suppress(ModelError):
+            self._start(work, Context())
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            calls, self._calls = self._calls, []
+        for call in calls:
+            call.cancel()
+        deadline = time.monotonic() + _CLOSE_SECONDS
+        for call in calls:
+            call.wait(max(0, deadline - time.monotonic()))
+
+    def _start(self, work: Callable[[], Awaitable[None]], context: Context) -> BackgroundCall | None:
+        with self._lock:
+            if self._closed:
+                return None
+            try:
+                call = BackgroundCall(work, context)
+            except (OSError, RuntimeError) as error:
+                raise ModelError(f"The model call could not start: {error}. Restart the desk.") from error
+            self._calls = [*(other for other in self._calls if other.running), call]
+            return call
+
+    async def _stream(self, prompt: Prompt, on_text: Callable[[str], None]) -> Completion:
+        started = time.monotonic()
+        pieces: list[str] = []
+        ending: dict[str, Any] = {}
+        # The call owns its connection, so leaving this block hangs up, and Ollama stops writing.
+        async with _WholePromptTransport(verify=self._verify) as transport:
+            messages = [SystemMessage(prompt.system), HumanMessage(prompt.user)]
+            # The caller decides what a guest sees, so keep this out of LangGraph's message stream.
+            async for chunk in self._chat(prompt, transport).astream(messages, {"tags": ["nostream"]}):
+                ending |= chunk.response_metadata
+                if piece := str(chunk.text):
+                    pieces.append(piece)
+                    on_text(piece)
+        return self._completion("".join(pieces), ending, time.monotonic() - started)
+
+    def _chat(self, prompt: Prompt, transport: httpx.AsyncBaseTransport) -> ChatOllama:
+        return ChatOllama(
+            model=self._name,
+            base_url=self._url,
+            temperature=0,
+            reasoning=False,
+            num_ctx=NUM_CTX,
+            num_predict=prompt.max_tokens,
+            keep_alive=KEEP_ALIVE,
+            format=None if prompt.schema is None else dict(prompt.schema),
+            client_kwargs={
+                # Guests' words go to the chosen server alone: through no proxy, and after no redirect.
+                "trust_env": False,
+                "follow_redirects": False,
+                "verify": self._verify,
+                # Later than the deadline of `complete`; this one ends a warm-up that stalls.
+                "timeout": httpx.Timeout(prompt.seconds + 1, connect=_CONNECT_SECONDS),
+            },
+            async_client_kwargs={"transport": transport},
+        )
+
+    def _completion(self, text: str, ending: Mapping[str, Any], seconds: float) -> Completion:
+        reason = ending.get("done_reason")
+        if reason not in ("stop", "length"):
+            raise self._broke_off()
+        tokens_in, tokens_out = ending.get("prompt_eval_count") or 0, ending.get("eval_count") or 0
+        # Ollama drops the start of the prompt when the answer outgrows the context, and an older
+        # server does so for a long prompt too, whatever it was asked.
+        if tokens_in + tokens_out > NUM_CTX:
+            raise self._too_long()
+        return Completion(text, reason == "stop", tokens_in, tokens_out, seconds)
+
+    def _explain(self, error: Exception) -> ModelError:
+        match error:
+            case ModelError():
+                return error
+            case httpx.ConnectError() | httpx.ConnectTimeout():
+                explained = failures.unreachable(self._url)
+            case httpx.TransportError():
+                explained = self._broke_off()
+            case ResponseError():
+                explained = self._refusal(error)
+            case ValueError() if "No generation chunks" in str(error):
+                explained = self._broke_off()
+            case ValueError() | TypeError() | AttributeError():
+                explained = failures.not_ollama(self._url)
+            case _:
+                explained = failures.reported(f"{type(error).__name__}: {error}")
+        explained.__cause__ = error
+        return explained
+
+    def _refusal(self, error: ResponseError) -> ModelError:
+        problem = str(error.error).strip()
+        if not problem or problem.startswith("<") or 300 <= error.status_code < 400:
+            return failures.not_ollama(self._url)
+        if error.status_code == 404:
+            return (
+                failures.not_installed(self._name) if "model" in problem else failures.not_ollama(self._url)
+            )
+        if "exceeds" in problem and "context" in problem:
+            return self._too_long()
+        return failures.reported(problem)
+
+    def _broke_off(self) -> ModelError:
+        return ModelError("Ollama broke off before the end of its answer. See its log, and restart it.")
+
+    def _too_long(self) -> ModelError:
+        return ModelError(
+            f"The text is too long for {self._name} ({NUM_CTX} tokens). Send a shorter message."
+        )
