@@ -1,0 +1,176 @@
+"""Fetches the encoder once, and keeps it as a small CTranslate2 model."""
+
+import json
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+
+REPOSITORY = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+# The router's and the guides' thresholds were measured on these weights.
+REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+TOKENIZER = "sentencepiece.bpe.model"
+_WEIGHTS = "model.safetensors"
+_CHECKSUMS = "checksums.json"
+_FILES = ("model.bin", "config.json", "vocabulary.json", TOKENIZER)
+_LAYERS = _HEADS = 12
+_PROBE_SECONDS = 5
+
+Progress = Callable[[str], None]
+
+
+def is_present(folder: Path) -> bool:
+    return all(os.path.isfile(folder / name) for name in (*_FILES, _CHECKSUMS))  # noqa: PTH113 (never raises)
+
+
+def is_intact(folder: Path) -> bool:
+    """Checked before each load, since damaged weights give wrong vectors rather than an error."""
+    try:
+        return bool(json.loads((folder / _CHECKSUMS).read_bytes()) == _checksums(folder))
+    except (OSError, ValueError):
+        return False
+
+
+def install(folder: Path, progress: Progress) -> None:
+    """Builds the model beside `folder` and moves it in whole. Of several processes, one does the work."""
+    from filelock import FileLock, Timeout
+
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder.with_suffix(".lock"))
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        progress("Waiting for another desk to download the encoder")
+        lock.acquire()
+    work = folder.with_suffix(".part")
+    try:
+        if is_intact(folder):
+            return
+        shutil.rmtree(work, ignore_errors=True)
+        built = work / "built"
+        built.mkdir(parents=True)
+        weights, tokenizer = _fetch(work, progress)
+        progress("Preparing the encoder")
+        _convert(weights, built)
+        shutil.copyfile(tokenizer, built / TOKENIZER)
+        (built / _CHECKSUMS).write_text(json.dumps(_checksums(built)))
+        shutil.rmtree(folder, ignore_errors=True)
+        built.replace(folder)
+    finally:
+        shutil.rmtree(work, ignore_errors=True)
+        lock.release()
+
+
+def _checksums(folder: Path) -> dict[str, int]:
+    sums = dict.fromkeys(_FILES, 0)
+    for name in _FILES:
+        with (folder / name).open("rb") as file:
+            while block := file.read(1 << 20):
+                sums[name] = crc32(block, sums[name])
+    return sums
+
+
+def _fetch(work: Path, progress: Progress) -> tuple[Path, Path]:
+    # The hub reads these when it is imported. Xet would keep a second cache, and logs, of its own.
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
+    import huggingface_hub as hub
+
+    hub.logging.set_verbosity(hub.logging.CRITICAL)  # type: ignore[attr-defined]
+    # A download retries for a long while. This asks once, so that having no network shows at once.
+    address = hub.hf_hub_url(REPOSITORY, _WEIGHTS, revision=REVISION)
+    size = hub.get_hf_file_metadata(address, token=False, timeout=_PROBE_SECONDS).size or 0
+
+    def fetch(name: str, report: Progress) -> Path:
+        bar = _reporting_bar(size, report)
+        return Path(
+            hub.hf_hub_download(
+                REPOSITORY, name, revision=REVISION, cache_dir=work, token=False, tqdm_class=bar
+            )
+        )
+
+    progress(f"Downloading the encoder: 0 of {size // 10**6} MB")
+    return fetch(_WEIGHTS, progress), fetch(TOKENIZER, lambda line: None)
+
+
+def _reporting_bar(size: int, progress: Progress) -> Any:
+    """A stand-in for the hub's progress bar that prints nothing."""
+
+    class Bar:
+        def __init__(self, initial: int = 0, **_: object) -> None:
+            self.n = initial
+
+        def __enter__(self) -> "Bar":
+            return self
+
+        def __exit__(self, *_: object) -> None:
+            return None
+
+        def update(self, count: int) -> None:
+            before, self.n = self.n, self.n + count
+            if before // 10**7 != self.n // 10**7:
+                progress(f"Downloading the encoder: {self.n // 10**6} of {size // 10**6} MB")
+
+    return Bar
+
+
+def _convert(weights: Path, target: Path) -> None:
+    """Lays BERT's weights out as CTranslate2 wants them, with no need of PyTorch."""
+    from ctranslate2 import specs
+    from safetensors import safe_open
+
+    def tensor(name: str, rows: slice = slice(None)) -> Any:
+        # Opened for each read: a file that stays mapped counts in full towards the process's memory.
+        with safe_open(weights, framework="np") as file:
+            return np.array(file.get_slice(name)[rows])
+
+    def norm(spec: Any, name: str) -> None:
+        spec.gamma, spec.beta = tensor(f"{name}.weight"), tensor(f"{name}.bias")
+
+    def linear(spec: Any, *names: str) -> None:
+        _quantize(spec, (tensor(f"{name}.weight") for name in names))
+        spec.bias = np.concatenate([tensor(f"{name}.bias") for name in names])
+
+    encoder = specs.TransformerEncoderSpec(
+        _LAYERS, _HEADS, pre_norm=False, activation=specs.Activation.GELU, layernorm_embedding=True
+    )
+    encoder.scale_embeddings = False
+    words = "embeddings.word_embeddings.weight"
+    with safe_open(weights, framework="np") as file:
+        count = file.get_slice(words).get_shape()[0]
+    blocks = (slice(at, min(at + 10_000, count)) for at in range(0, count, 10_000))
+    _quantize(encoder.embeddings[0], (tensor(words, block) for block in blocks))
+    # Every token is of type 0, so that type's embedding folds into the positions.
+    encoder.position_encodings.encodings = (
+        tensor("embeddings.position_embeddings.weight") + tensor("embeddings.token_type_embeddings.weight")[0]
+    )
+    norm(encoder.layernorm_embedding, "embeddings.LayerNorm")
+    for number, layer in enumerate(encoder.layer):
+        at = f"encoder.layer.{number}"
+        attention = layer.self_attention
+        linear(attention.linear[0], *(f"{at}.attention.self.{each}" for each in ("query", "key", "value")))
+        linear(attention.linear[1], f"{at}.attention.output.dense")
+        norm(attention.layer_norm, f"{at}.attention.output.LayerNorm")
+        linear(layer.ffn.linear_0, f"{at}.intermediate.dense")
+        linear(layer.ffn.linear_1, f"{at}.output.dense")
+        norm(layer.ffn.layer_norm, f"{at}.output.LayerNorm")
+
+    model = specs.TransformerEncoderModelSpec(encoder)
+    model.config.layer_norm_epsilon = 1e-12
+    model.register_vocabulary([""] * count)  # The model is fed ids, and real words would only slow its load.
+    model.validate()
+    model.save(str(target))
+
+
+def _quantize(spec: Any, blocks: Any) -> None:
+    """Int8 with a scale for each row. CTranslate2's own pass needs over 1 GB for the word table."""
+    rows, scales = [], []
+    for block in blocks:
+        scale = 127 / np.maximum(np.abs(block).max(axis=1), np.float32(1e-12))
+        rows.append(np.rint(block * scale[:, None]).astype(np.int8))
+        scales.append(scale)
+    spec.weight, spec.weight_scale = np.concatenate(rows), np.concatenate(scales)
