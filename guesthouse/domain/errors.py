@@ -11,3 +11,11 @@ class FileError(DeskError):
     def __init__(self, message: str, problems: tuple[str, ...] = ()) -> None:
         super().__init__(message)
         self.problems = problems
+
+
+class StorageError(DeskError):
+    """The database or its folder cannot be used just now. What was accepted is kept."""
+
+
+class BusyError(DeskError):
+    """Another thread or process holds a lock, and the caller chose not to wait."""

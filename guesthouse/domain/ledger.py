@@ -12,7 +12,7 @@ from guesthouse.domain.stay import Stay
 BookingStatus = Literal["held", "confirmed", "cancelled"]
 RefundStatus = Literal["owed", "paid", "reversed"]
 RequestKind = Literal["booking", "change", "cancellation", "refund", "service"]
-RequestState = Literal["open", "shelved", "closed"]
+RequestState = Literal["open", "shelved", "approved", "declined", "withdrawn", "failed", "reversed"]
 TicketKind = Literal["emergency", "complaint", "question", "person"]
 
 RULE = "rule"
@@ -65,6 +65,19 @@ class Decision:
 
 
 @dataclass(frozen=True)
+class Ask:
+    """A request before it has a number."""
+
+    kind: RequestKind
+    signature: str
+    """Equal for two asks that want the same thing, on whichever branch."""
+    terms: Mapping[str, Any]
+    amount: Decimal
+    words: str
+    booking: str | None = None
+
+
+@dataclass(frozen=True)
 class Request:
     """Something that a guest asked for and that staff, or a rule, must decide."""
 
@@ -81,7 +94,9 @@ class Request:
     state: RequestState
     """Shelved: it belongs to a branch that is not current."""
     effect: int | None
-    """The entry that carried it out, while that stands."""
+    """The entry that carried it out, while that stands. A fork can reopen a request that has one."""
+    granted: Decimal | None
+    """The amount of that effect."""
     at: datetime
 
 

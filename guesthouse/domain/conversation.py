@@ -1,0 +1,114 @@
+"""Guests, their branches, and what was said on each."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from guesthouse.domain.errors import DeskError
+from guesthouse.domain.text import clean, one_line
+
+Role = Literal["guest", "assistant", "staff"]
+
+MAX_MESSAGE = 4000
+MAX_NAME = 80
+FIRST_BRANCH = "main"
+
+
+@dataclass(frozen=True)
+class Guest:
+    id: int
+    name: str
+    sample: bool
+    branch: str
+    """The current one."""
+    taken_by: str | None
+    """The member of staff who has taken the conversation over."""
+    unread: bool
+    waiting: int
+    """Open requests and tickets."""
+
+
+@dataclass(frozen=True)
+class Branch:
+    name: str
+    tip: str | None
+    """Its newest checkpoint. None before the first message."""
+    current: bool
+    parent: str | None
+    forked_at: str | None
+
+
+@dataclass(frozen=True)
+class Message:
+    id: int
+    role: Role
+    text: str
+    by: str | None
+    """The member of staff who wrote it."""
+    at: datetime
+
+
+@dataclass(frozen=True)
+class Step:
+    """One checkpoint, in words."""
+
+    id: str
+    parent: str | None
+    next: tuple[str, ...]
+    ran: tuple[str, ...]
+    """The nodes that led to it."""
+    summary: str
+    message: int | None
+    """The last message of the conversation as it then stood."""
+    caused: tuple[int, ...]
+    """Ledger entries that its turn had caused by then."""
+
+
+@dataclass(frozen=True)
+class PastTurn:
+    """One run of the graph, as one branch sees it: a fork may have left it half way."""
+
+    id: int
+    checkpoint: str
+    """Its last checkpoint on this branch."""
+    start: str | None
+    """The checkpoint that it began from."""
+    branch: str
+    """The branch that ran it."""
+    summary: str
+    waiting: bool
+    pruned: bool
+    at: datetime
+
+
+@dataclass(frozen=True)
+class Job:
+    """Work that the desk has accepted. It is kept until its turn is complete."""
+
+    id: int
+    guest: int
+    kind: Literal["message", "decision", "fork"]
+    details: Mapping[str, Any]
+    tries: int
+
+
+def accepted_text(text: str) -> str:
+    if len(text) > MAX_MESSAGE:
+        raise DeskError(
+            f"The message is too long: {len(text):,} characters, and the limit is {MAX_MESSAGE:,}. "
+            "Send it in parts."
+        )
+    text = clean(text)
+    if not text.strip(" \n\u200b\u200c\u200d\u2060"):
+        raise DeskError("The message is empty. Write something to send.")
+    return text
+
+
+def accepted_name(name: str, of: str) -> str:
+    name = one_line(name)
+    if not name:
+        raise DeskError(f"The name of the {of} is empty. Give one.")
+    if len(name) > MAX_NAME:
+        raise DeskError(f"The name of the {of} is over {MAX_NAME} characters. Give a shorter one.")
+    return name
