@@ -19,7 +19,8 @@ from guesthouse.domain.house import (
 )
 from guesthouse.domain.money import ZERO
 from guesthouse.files.guides import read_guides, with_facts_of
-from guesthouse.files.sections import Section, nearest, open_toml, refuse_if_any
+from guesthouse.files.reading import refuse_if_any
+from guesthouse.files.sections import Section, nearest, open_toml
 
 HOUSE_FILE = "house.toml"
 GUIDES = "guides"

@@ -1,9 +1,13 @@
 """Text from files, in whichever encoding Notepad or Excel saved them."""
 
 import codecs
+import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from guesthouse.domain.errors import FileError
+
+NOTHING_IMPORTED = "Nothing was imported."
 
 # UTF-32's little-endian mark begins with UTF-16's, so it comes first.
 _MARKS = (
@@ -13,10 +17,19 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
     (codecs.BOM_UTF8, "utf-8-sig"),
 )
+# What "ANSI" means on Windows in Thailand, the West, China, Taiwan, Japan, Korea, Russia and Central Europe.
+_CODE_PAGES = ("cp874", "cp1252", "gb18030", "big5hkscs", "cp932", "cp949", "cp1251", "cp1250")
 
 
 def refusal(problem: str) -> FileError:
     return FileError(problem, (problem,))
+
+
+def refuse_if_any(problems: Sequence[str], outcome: str = "") -> None:
+    """Raises with the first problem as the message, and all of them attached."""
+    if problems:
+        more = f"({len(problems) - 1:,} more to fix.)" if len(problems) > 1 else ""
+        raise FileError(" ".join(filter(None, (problems[0], more, outcome))), tuple(problems))
 
 
 def read_bytes(path: Path, megabytes: int) -> bytes:
@@ -44,10 +57,30 @@ def _encoding(data: bytes) -> str:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return encoding
-    try:
-        data.decode("utf-8")
-    except UnicodeDecodeError:
-        import chardet
+    # UTF-16 with no mark can pass for UTF-8, but every other byte of its Latin letters is zero.
+    even, odd = data[:200:2].count(0), data[1:200:2].count(0)
+    if max(even, odd) > max(4 * min(even, odd), len(data[:200]) // 10):
+        return "utf-16-be" if even > odd else "utf-16-le"
+    return "utf-8" if _fits(data, "utf-8") else _code_page(data)
 
-        return chardet.detect(data)["encoding"] or "utf-8"
-    return "utf-8"
+
+def _code_page(data: bytes) -> str:
+    import chardet
+
+    beyond_ascii = set(data) - set(range(128))
+    # A lone ฿ gives a detector nothing to go on. Western pages have ß there, which starts no word.
+    if beyond_ascii == set("฿".encode("cp874")) and not re.search(rb"[a-z]\xdf(?!\d)", data):
+        return "cp874"
+    # Only the words in doubt are shown to it: English headings and figures would outvote a few names.
+    doubtful = b" ".join(word for word in re.split(rb"[\x00-/:-?]", data[:2_000_000]) if not word.isascii())
+    pages = [page for page in _CODE_PAGES if _fits(data, page)]
+    found = chardet.detect(doubtful or data, include_encodings=pages or None, no_match_encoding="utf-8")
+    return found["encoding"] or "utf-8"
+
+
+def _fits(data: bytes, encoding: str) -> bool:
+    try:
+        data.decode(encoding)
+    except UnicodeDecodeError:
+        return False
+    return True

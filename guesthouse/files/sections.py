@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from difflib import get_close_matches
@@ -30,12 +30,6 @@ _FIXES_BY_LINE = (
     (r"(?i)=\s*(true|false|yes|no)\s*$", "Write true or false, in small letters."),
     ("", 'Write it as key = "text in quotes", or start a note with #.'),
 )
-
-
-def refuse_if_any(problems: Sequence[str]) -> None:
-    if problems:
-        more = f" ({len(problems) - 1} more to fix.)" if len(problems) > 1 else ""
-        raise FileError(problems[0] + more, tuple(problems))
 
 
 def nearest(word: str, known: Collection[str]) -> str:

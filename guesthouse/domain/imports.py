@@ -1,0 +1,54 @@
+"""Bookings as a file gives them, and what importing that file did."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+from guesthouse.domain.ledger import Booking
+from guesthouse.domain.stay import Stay
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImportedStay:
+    """One room for one stay. What the file leaves unsaid is None."""
+
+    key: str
+    """Recognises this stay in a later file from the same source."""
+    place: str
+    """Where in the file it is: "row 4"."""
+    reference: str | None
+    """The code that the guest knows it by."""
+    name: str
+    rooms: tuple[str, ...]
+    """The room that the file names, or all of the kind that it names. Empty is any room."""
+    stay: Stay
+    guests: int | None = None
+    total: Decimal | None = None
+    paid: Decimal | None = None
+    cancelled: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImportedFile:
+    source: str
+    """Files with the same source are versions of one list."""
+    stays: tuple[ImportedStay, ...]
+    calendar: bool = False
+    """A calendar lists all of its coming stays, so one that it no longer lists was cancelled."""
+    skipped: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImportReport:
+    """The bookings are as the import left them, or as it would in a dry run."""
+
+    source: str
+    dry_run: bool
+    added: tuple[Booking, ...]
+    changed: tuple[Booking, ...]
+    cancelled: tuple[Booking, ...]
+    unchanged: tuple[Booking, ...]
+    skipped: tuple[str, ...]
+    """Each row that was left out, with the reason."""
+    notes: tuple[str, ...]
+    """What was assumed, and what staff should look at."""

@@ -1,0 +1,134 @@
+"""The cells of a CSV file or an Excel workbook, with no meaning given to them yet."""
+
+import csv
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import islice
+
+from guesthouse.domain.errors import FileError
+from guesthouse.domain.text import one_line
+from guesthouse.files.columns import find_columns
+from guesthouse.files.reading import refusal
+
+MOST_MEGABYTES = 20
+MOST_ROWS = 50_000
+HEADING_ROWS = 50
+"""Titles and export details may take this many rows above the headings."""
+_MOST_COLUMNS = 200
+_LONGEST_CELL = 500
+_EXCEL_ROWS = 1_048_576
+_SEPARATORS = ",;\t|"
+# The apostrophe that keeps a spreadsheet from running a cell as a formula, and Excel's ="0123".
+_GUARDED = re.compile(r"""'(?=['=+\-@＝＋－＠])(.*)|="(.*)\"""")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    """Empty where the file has only one."""
+    rows: list[tuple[int, list[str]]]
+    """The rows that are not empty, each with the number that a spreadsheet shows beside it."""
+    separated: bool = False
+    """Its cells were split at a separator, so a stray one shifts the rest of a row."""
+
+
+def too_many_rows(name: str) -> FileError:
+    return refusal(f"{name} has more than {MOST_ROWS:,} rows. Split it into smaller files.")
+
+
+def csv_sheet(text: str, name: str) -> Sheet:
+    if sum(1 for _ in islice(re.finditer(r"(?m)^[^\w\n]*\w", text), 2 * MOST_ROWS)) > MOST_ROWS + 1:
+        raise too_many_rows(name)
+    reader = csv.reader(io.StringIO(text), delimiter=_separator(text), skipinitialspace=True, strict=True)
+    rows, line = [], 1
+    try:
+        for number, row in enumerate(reader, 1):
+            line = reader.line_num + 1
+            if any(row) and any(cells := [_text(cell) for cell in row[:_MOST_COLUMNS]]):
+                rows.append((number, cells))
+    except csv.Error:
+        raise refusal(
+            f'{name}, line {line}: a quotation mark (") is not closed. Close or remove it.'
+        ) from None
+    return Sheet("", rows, separated=True)
+
+
+def _separator(text: str) -> str:
+    """The one that splits a line into the most known headings. Amounts and titles mislead a count."""
+    lines = [line[:5000] for line in islice(io.StringIO(text), 2 * HEADING_ROWS)]
+
+    def headings(separator: str) -> int:
+        rows = (next(csv.reader([line], delimiter=separator, skipinitialspace=True), []) for line in lines)
+        return max((len(find_columns(row)) for row in rows), default=0)
+
+    return max(_SEPARATORS, key=headings)
+
+
+def workbook_sheets(data: bytes, name: str) -> list[Sheet]:
+    """The sheets that are not hidden. A formula gives the value that Excel last worked out."""
+    try:
+        _check_size(data, name)
+        with warnings.catch_warnings(action="ignore"):
+            sheets = list(_visible_sheets(data))
+    except FileError:
+        raise
+    except Exception:  # openpyxl passes on whatever its zip and XML readers raise.
+        raise refusal(
+            f"{name} is not an Excel workbook, or is damaged. Save it again as .xlsx or CSV."
+        ) from None
+    if sum(len(sheet.rows) - 1 for sheet in sheets) > MOST_ROWS:
+        raise too_many_rows(name)
+    return sheets if len(sheets) != 1 else [Sheet("", sheets[0].rows)]
+
+
+def _check_size(data: bytes, name: str) -> None:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        # zipfile never unpacks more than the size that is declared here.
+        if sum(part.file_size for part in archive.infolist()) > MOST_MEGABYTES * 1024 * 1024:
+            raise refusal(f"{name} unpacks to more than {MOST_MEGABYTES} MB. Split it, or save it as CSV.")
+        for part in archive.infolist():
+            with archive.open(part) as file:
+                rows = file.read(part.file_size).split(b"</row>")
+            if sum(b"</c>" in row for row in rows) > MOST_ROWS + 1:
+                raise too_many_rows(name)
+
+
+def _visible_sheets(data: bytes) -> Iterator[Sheet]:
+    from openpyxl import load_workbook
+
+    workbook = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+    for sheet in workbook.worksheets:
+        if sheet.sheet_state == "visible":
+            # The bounds are given because many exporters declare a size that leaves rows out.
+            rows = sheet.iter_rows(min_row=1, max_row=_EXCEL_ROWS, max_col=_MOST_COLUMNS, values_only=True)
+            if filled := list(_filled(rows)):
+                yield Sheet(one_line(sheet.title), filled)
+
+
+def _filled(rows: Iterable[tuple[object, ...]]) -> Iterator[tuple[int, list[str]]]:
+    for number, row in enumerate(rows, 1):
+        if row.count(None) < len(row):
+            cells = ["" if value is None else _spelt(value) for value in row]
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
+                yield number, cells
+
+
+def _spelt(value: object) -> str:
+    if isinstance(value, datetime):
+        return value.date().isoformat()
+    if isinstance(value, float):
+        return f"{value:.2f}".removesuffix(".00")
+    return _text(str(value))
+
+
+def _text(cell: str) -> str:
+    text = cell if cell.isascii() and cell.isalnum() else one_line(cell[:_LONGEST_CELL])
+    guarded = _GUARDED.fullmatch(text)
+    return (guarded[1] or guarded[2] or "") if guarded else text[:_LONGEST_CELL]
