@@ -1,0 +1,86 @@
+"""Card numbers are masked before a message is stored or shown."""
+
+import re
+from collections.abc import Iterator
+
+_MASK = "••••"
+_GAP = r"[\s.\-–—．－\u200b]{1,3}"
+_RUN = re.compile(rf"\d+(?:{_GAP}\d+)*")
+_GROUP = re.compile(r"\d+")
+_DIGITS = range(13, 20)
+_NAMED_CODE = re.compile(
+    r"((?:(?<![a-z])(?:cvv|cvc|cvn|csc|ccv|cid)2?|security (?:code|number)|รหัสหลังบัตร|เลขหลังบัตร|รหัสความปลอดภัย"
+    r"|安全码|安全碼|验证码|驗證碼|[后後]三位)[^\d\n]{0,12})\d{3,4}(?!\d)",
+    re.IGNORECASE,
+)
+# Three or four digits straight after the number, or after its expiry date.
+_BARE_CODE = re.compile(
+    rf"({_MASK} \d{{4}}(?:[^\d]{{1,20}}\d\d? ?[/／-] ?(?:\d{{4}}|\d\d)(?![\d/-]))?[\s,，/|]{{1,3}})\d{{3,4}}"
+    r"(?![\d/]|[.,:]\d| ?(?:baht|thb|บาท|泰铢|元))",
+    re.IGNORECASE,
+)
+
+
+def mask_cards(text: str) -> str:
+    """The text with each card number cut to its last four digits, and any security code hidden."""
+    masked = _RUN.sub(_mask_run, text)
+    if masked == text:
+        return text
+    return _BARE_CODE.sub(r"\1•••", _NAMED_CODE.sub(r"\1•••", masked))
+
+
+def _mask_run(run: re.Match[str]) -> str:
+    """A run of digit groups may hold a card between other numbers, such as a room's and an expiry date."""
+    text, groups = run[0], list(_GROUP.finditer(run[0]))
+    if run.string[run.start() - 1 : run.start()] == "+" and sum(len(group[0]) for group in groups) <= 15:
+        return text
+    pieces, done = [], 0
+    for first, last in _cards([group[0] for group in groups]):
+        digits = "".join(group[0] for group in groups[first:last])
+        pieces += [text[done : groups[first].start()], f"{_MASK} {''.join(str(int(d)) for d in digits[-4:])}"]
+        done = groups[last - 1].end()
+    return "".join(pieces) + text[done:]
+
+
+def _cards(groups: list[str]) -> Iterator[tuple[int, int]]:
+    first = 0
+    while first < len(groups):
+        ends = range(first + 1, min(first + _DIGITS[-1], len(groups)) + 1)
+        last = next((end for end in ends if _is_card(groups[first:end])), None)
+        # A mistyped number is still nearly all of a card, unless a sound one starts at the next group.
+        if (
+            last is None
+            and _is_card_shaped(groups[first : first + 4])
+            and not _is_card(groups[first + 1 : first + 5])
+        ):
+            last = first + 4
+        if last is None:
+            first += 1
+            continue
+        yield first, last
+        first = last
+
+
+def _is_card(groups: list[str]) -> bool:
+    sizes = [len(group) for group in groups]
+    if sum(sizes) not in _DIGITS or int(groups[0][0]) == 0:
+        return False
+    # One run of dates or phone numbers in ten passes the checksum, but they are not grouped as cards are.
+    grouped = all(size >= 4 for size in sizes[:-1]) or (
+        len(set(sizes)) == 1 and sizes[0] <= 2 and sum(sizes) >= 15
+    )
+    return grouped and _passes_luhn("".join(groups))
+
+
+def _is_card_shaped(groups: list[str]) -> bool:
+    sizes = sorted(len(group) for group in groups)
+    return (
+        sizes in ([4, 4, 4, 4], [3, 4, 4, 4], [4, 4, 4, 5])
+        and len(groups[0]) == 4
+        and int(groups[0][0]) in range(2, 7)
+    )
+
+
+def _passes_luhn(digits: str) -> bool:
+    doubled = (int(digit) * (1 + place % 2) for place, digit in enumerate(reversed(digits)))
+    return sum(value - 9 if value > 9 else value for value in doubled) % 10 == 0
