@@ -1,0 +1,245 @@
+"""Checks a model's draft against the facts that it was given, before a guest sees it.
+
+It catches a figure, weekday, name or ingredient that the facts lack, a dropped figure, a reversed denial, words
+and sentences that stray from the facts, the wrong language, an echo, a promise, and a dish called safe.
+
+It cannot catch the facts' own words put in a false order (two prices swapped, "from" for "to"), one added
+ordinary word, a dropped caveat that holds no figure, a wrong "yes" to a question that the facts leave open, or
+a promise in a wording that data/words/drafts.toml lacks. Nor does it know whether the facts are true.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+from guesthouse.language.diet import foods_in, mentions_allergy
+from guesthouse.language.encoder import Encoder
+from guesthouse.language.figures import figures
+from guesthouse.language.terms import fold, is_unspaced, stems, table, terms, weekdays
+
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<![ap]\.m\.)(?<!น\.)(?<!กม\.)\s+|(?<=[。！？\n])|(?<=ค่ะ) |(?<=ครับ) ")
+_CAPITALISED = re.compile(r"(?<![.!?:\n\"“] )(?<![\n\"“])(?<!^)\b[A-Z][A-Za-z]+")
+_SPARE_CHARACTERS = 60
+_SYNONYM = 0.70
+_ON_TOPIC = 0.45
+
+
+def check_draft(
+    draft: str, *, facts: Sequence[str], question: str, language: str, encoder: Encoder
+) -> str | None:
+    """None if the draft may be sent, else a reason that can go back to the model."""
+    review = _Review(draft.strip(), facts, question, language, encoder)
+    # Each rule runs only if those before it passed, so the ones that need the encoder come last.
+    rules = (_form, _safety, _promises, _figures, _days, _names, _denials, _key_figures, _meaning)
+    return next((reason for rule in rules for reason in rule(review)), None)
+
+
+def invented_numbers(text: str, sources: Sequence[str]) -> list[str]:
+    """The figures in the text that no source holds, in that unit."""
+    held = [figure for source in sources for figure in figures(source)]
+    return list(dict.fromkeys(figure.said for figure in figures(text) if not figure.is_among(held)))
+
+
+@dataclass(frozen=True)
+class _Review:
+    draft: str
+    facts: Sequence[str]
+    question: str
+    language: str
+    encoder: Encoder
+
+    @cached_property
+    def known(self) -> str:
+        return "\n".join(self.facts)
+
+    def adds(self, pattern: str) -> str | None:
+        """The first wording of this kind that is in the draft and not in the facts."""
+        added = (found[0] for found in _pattern(pattern).finditer(fold(self.draft)))
+        return next((said for said in added if said not in fold(self.known)), None)
+
+    def unknown(self, text: str, *, beside: str = "") -> dict[str, str]:
+        """The text's informative words that the facts do not use."""
+        source = fold(f"{self.known}\n{beside}")
+        held = terms(source).keys() | _harmless()
+        return {
+            term: word
+            for term, word in terms(text).items()
+            if term not in held and not (is_unspaced(term) and term in source)
+        }
+
+
+def _form(review: _Review) -> Iterator[str]:
+    words, draft = table("drafts"), fold(review.draft)
+    if not re.search(r"\w", draft):
+        yield "The reply is empty."
+    if len(review.draft) > 1.4 * len(review.known) + _SPARE_CHARACTERS:
+        yield "Too long. Use one or two short sentences."
+    # Names stay in Latin letters in Thai and Chinese, so those from the facts do not count as English.
+    if review.language != "en":
+        names = set(re.findall("[a-z]+", fold(review.known)))
+        draft = re.sub("[a-z]+", lambda word: "" if word[0] in names else word[0], draft)
+    counts = {language: len(re.findall(script, draft)) for language, script in words["scripts"].items()}
+    if review.language in counts and counts[review.language] <= 0.7 * sum(counts.values()):
+        yield f"Write in {words['language_names'][review.language]}."
+    if review.adds("prompt"):
+        yield "Write only the reply to the guest."
+    asked = re.sub(r"\W", "", fold(review.question))
+    if any(asked == re.sub(r"\W", "", fold(sentence)) for sentence in _sentences(review.draft)):
+        yield "Answer the question. Do not repeat it."
+
+
+def _safety(review: _Review) -> Iterator[str]:
+    about_allergy = mentions_allergy(f"{review.question} {review.draft} {review.known}")
+    for clause in _clauses(review.draft):
+        claim = _pattern("safe").search(clause) or (about_allergy and _pattern("reassuring").search(clause))
+        if not claim or _pattern("negation").search(clause[: claim.start()]):
+            continue
+        if about_allergy or claim[0] not in fold(review.known):
+            yield "Never call anything safe, or free of an allergen."
+    if about_allergy and _opens_with("yes", review.draft):
+        yield 'Do not say "yes" about an allergy.'
+    if about_allergy and _pattern("safe").search(fold(review.facts[0] if review.facts else "")):
+        if not _pattern("safe").search(fold(review.draft)):
+            yield "Keep the warning that no dish can be called safe."
+
+
+def _promises(review: _Review) -> Iterator[str]:
+    if promise := review.adds("promise"):
+        yield f'Promise nothing: leave out "{promise}".'
+
+
+def _figures(review: _Review) -> Iterator[str]:
+    held = figures(review.known)
+    # The guest's "3 of us" may come back, but their guess at a price or a time may not.
+    asked = figures(review.question)
+    counts = [figure for figure in asked if figure.unit is None and max(figure.values) <= 12]
+    for figure in figures(review.draft):
+        if not figure.is_among(held) and not (figure.unit is None and figure.is_among(counts)):
+            yield f'"{figure.said}" is not in the facts.'
+    if _opens_with("yes", review.draft) and any(f.unit and not f.is_among(held) for f in asked):
+        yield 'Do not say "yes" to a figure that is not in the facts.'
+
+
+def _days(review: _Review) -> Iterator[str]:
+    days, draft = weekdays(review.known), fold(review.draft)
+    daily = bool(_pattern("every_day").search(fold(review.known)))
+    if weekdays(draft) - days - (weekdays(review.question) if daily else set()):
+        yield "Name only the days that the facts name."
+    if said := review.adds("right_now"):
+        yield f'You do not know the time: leave out "{said}".'
+    if days and not daily:
+        asked_day = _pattern("this_day").search(fold(review.question))
+        other_day = asked_day or weekdays(review.question) - days
+        if (
+            not weekdays(draft)
+            or review.adds("this_day")
+            or review.adds("every_day")
+            or (other_day and _opens_with("yes", draft))
+            or (asked_day and _opens_with("no", draft))
+        ):
+            yield "You do not know today's date. Name the days as the facts do."
+
+
+def _names(review: _Review) -> Iterator[str]:
+    for name in _CAPITALISED.findall(review.draft):
+        if review.unknown(name, beside=review.question):
+            yield f'"{name}" is not in the facts.'
+    if foods := foods_in(review.draft) - foods_in(review.known) - foods_in(review.question):
+        yield f"The facts do not mention {min(foods)}."
+    if claim := review.adds("claim"):
+        yield f'"{claim}" is not in the facts.'
+
+
+def _denials(review: _Review) -> Iterator[str]:
+    fact_says, fact_denies = _stance(review.known)
+    says, denies = _stance(review.draft)
+    for term in says.keys() & fact_denies.keys() - fact_says.keys() - denies.keys():
+        # "There is a metro" reverses the facts. "Scooters? We do not rent them" only moves the word.
+        if not denies:
+            yield f'The facts say no to "{says[term]}". Keep that.'
+    for term in denies.keys() & fact_says.keys() - fact_denies.keys() - says.keys():
+        yield f'The facts do not say no to "{denies[term]}".'
+    if denies and not _pattern("negation").search(fold(review.known)):
+        yield "The facts deny nothing. Say only what they say."
+    asked = terms(review.question).keys()
+    if _opens_with("yes", review.draft) and asked & fact_denies.keys() - fact_says.keys():
+        yield 'The facts say no, so do not say "yes".'
+
+
+def _key_figures(review: _Review) -> Iterator[str]:
+    """The first fact's prices, times and distances are its point: those asked for, or else its first kind."""
+    measured = [figure for figure in figures(review.facts[0] if review.facts else "") if figure.unit]
+    if not measured:
+        return
+    kept = figures(review.draft)
+    units = {figure.unit for figure in measured if any(each.is_among([figure]) for each in kept)}
+    wanted = {
+        unit
+        for want in table("terms")["wants"].values()
+        if re.search(want["asked"], fold(review.question))
+        for unit in want["units"]
+    }
+    needed = [figure for figure in measured if figure.unit in wanted] or measured
+    unit = next((figure.unit for figure in needed if figure.unit in units), needed[0].unit)
+    # Both ends of a range count: "from ฿60" is not "฿60-120".
+    for figure in [figure for figure in needed if figure.unit == unit][:2]:
+        if not any(each.is_among([figure]) for each in kept):
+            yield f'Keep "{figure.said}" from the facts.'
+
+
+def _meaning(review: _Review) -> Iterator[str]:
+    held, said = terms(review.known), terms(review.draft)
+    if held and not (said.keys() & held.keys() - terms(review.question).keys() or figures(review.draft)):
+        if not (said.keys() & held.keys() and _pattern("negation").search(fold(review.draft))):
+            yield "Answer with what the facts say."
+
+    added = list(review.unknown(review.draft, beside=review.question).values())
+    if len(added) > 1 and held and review.encoder.semantic:
+        alike = review.encoder.encode(added) @ review.encoder.encode(list(held.values())).T
+        added = [word for word, row in zip(added, alike, strict=True) if row.max() < _SYNONYM]
+    if len(added) > 1:
+        yield f'"{added[0]}" and "{added[1]}" are not in the facts.'
+
+    strays = [sentence for sentence in _sentences(review.draft) if review.unknown(sentence)]
+    if strays and review.facts and review.encoder.semantic:
+        sources = [*review.facts, *_sentences(review.known)]
+        close = review.encoder.encode(strays) @ review.encoder.encode(sources).T
+        for sentence, row in zip(strays, close, strict=True):
+            if row.max() < _ON_TOPIC:
+                yield f'The facts do not say "{sentence}"'
+
+
+def _stance(text: str) -> tuple[dict[str, str], dict[str, str]]:
+    """The words that a text affirms, and those that follow a negation in their clause."""
+    says: dict[str, str] = {}
+    denies: dict[str, str] = {}
+    for clause in _clauses(text):
+        before, *negated = _pattern("negation").split(clause, maxsplit=1)
+        after = terms("".join(negated))
+        # With nothing after it, the negation is about what came before: "the metro does not run".
+        (denies if negated and not after.keys() - _harmless() else says).update(terms(before))
+        denies.update(after)
+    return says, denies
+
+
+def _opens_with(pattern: str, text: str) -> bool:
+    return bool(_pattern(pattern).search(fold(text)))
+
+
+def _sentences(text: str) -> list[str]:
+    return [sentence.strip() for sentence in _SENTENCE_END.split(text) if sentence.strip()]
+
+
+def _clauses(text: str) -> list[str]:
+    return _pattern("clause_end").split(fold(text))
+
+
+@cache
+def _pattern(name: str) -> re.Pattern[str]:
+    return re.compile(table("drafts")["patterns"][name])
+
+
+@cache
+def _harmless() -> frozenset[str]:
+    return stems(table("drafts")["harmless"])
