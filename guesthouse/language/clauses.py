@@ -1,0 +1,105 @@
+"""The places where a message might be cut. The router decides which of them part two requests."""
+
+import re
+from dataclasses import dataclass
+from enum import IntEnum
+from itertools import pairwise
+
+from guesthouse.language.phrases import phrases
+
+
+class Break(IntEnum):
+    """How plainly a clause is set off from the one before."""
+
+    GUESSED = 0
+    PAUSE = 1
+    SENTENCE = 2
+
+
+@dataclass(frozen=True)
+class Clause:
+    start: int
+    end: int
+    opens: Break
+
+
+_SENTENCE_END = re.compile(r"[!?。！？;；\n…]+[\s\"”’)]*|\.+[\"”’)]*(?:\s+|(?<=[a-z]{3}\.)(?=[A-Z]))")
+_PAUSE = re.compile(r"(?:(?<!\d),|,(?!\d)|，|\s[-–—]+\s)\s*|(?<=[\u3400-\u9fff])\s+(?=[\u3400-\u9fff])")
+_THAI_SPACE = re.compile(r"(?<=[\u0e01-\u0e4e]) +(?=[\u0e01-\u0e2e\u0e40-\u0e44])")
+_THAI_INITIAL = re.compile(r"[\u0e01-\u0e2e]\.\s*$")
+_WORD = re.compile(r"(?P<han>[\u3400-\u9fff])|(?P<thai>[\u0e01-\u0e2e])|[^\W\u0e00-\u0e7f\u3400-\u9fff]+")
+_WORDS_IN = {"han": 0.7, "thai": 0.4, None: 1.0}
+_SHORTEST = {Break.GUESSED: 2.5, Break.PAUSE: 0.5, Break.SENTENCE: 0.5}
+_LONGEST = 24
+
+
+def size(text: str) -> float:
+    """About how many words the text holds."""
+    return sum(_WORDS_IN[match.lastgroup] for match in _WORD.finditer(text))
+
+
+def clauses(text: str) -> list[Clause]:
+    """Spans that cover the whole text, in order."""
+    breaks = _breaks(text)
+    edges = [0, *sorted(at for at in breaks if 0 < at < len(text)), len(text)]
+    found: list[Clause] = []
+    for start, end in pairwise(edges):
+        clause = Clause(start, end, breaks.get(start, Break.SENTENCE))
+        if found and _belong_together(text, found[-1], clause):
+            found[-1] = Clause(found[-1].start, end, found[-1].opens)
+        else:
+            found.append(clause)
+    return [window for clause in found for window in _windows(text, clause)]
+
+
+def _breaks(text: str) -> dict[int, Break]:
+    breaks = {match.start(): Break.GUESSED for match in phrases("clauses", "openers").finditer(text)}
+    breaks |= {match.end(): Break.GUESSED for match in phrases("clauses", "closers").finditer(text)}
+    breaks |= {match.end(): Break.GUESSED for match in _THAI_SPACE.finditer(text)}
+    breaks |= {match.start(): Break.PAUSE for match in phrases("clauses", "joiners").finditer(text)}
+    breaks |= {match.end(): Break.PAUSE for match in _PAUSE.finditer(text)}
+    abbreviated = {match.end() for match in phrases("clauses", "abbreviations").finditer(text)}
+    for match in _SENTENCE_END.finditer(text):
+        if match.start() + 1 not in abbreviated and not _THAI_INITIAL.match(
+            text[match.start() - 1 : match.end()]
+        ):
+            breaks[match.end()] = Break.SENTENCE
+    breaks[0] = Break.SENTENCE
+    return breaks
+
+
+def _belong_together(text: str, first: Clause, second: Clause) -> bool:
+    before, after = text[first.start : first.end], text[second.start : second.end]
+    if min(size(before), size(after)) < _SHORTEST[second.opens]:
+        # A short start, such as "can you" in "..., and can you tell me", waits for the rest of its clause.
+        return size(before) < _SHORTEST[second.opens] or size(after) < _SHORTEST[Break.PAUSE]
+    if second.opens is Break.SENTENCE:
+        return False
+    return not without_joiner(before) or bool(phrases("clauses", "conditions").match(without_joiner(after)))
+
+
+def _windows(text: str, clause: Clause) -> list[Clause]:
+    """A run-on clause in short lengths, so that a few urgent words are not drowned by the rest."""
+    starts, words = [clause.start], 0.0
+    for match in _WORD.finditer(text, clause.start, clause.end):
+        if words >= _LONGEST:
+            starts.append(match.start())
+            words = 0
+        words += _WORDS_IN[match.lastgroup]
+    return [
+        Clause(start, end, clause.opens if start == clause.start else Break.GUESSED)
+        for start, end in pairwise([*starts, clause.end])
+    ]
+
+
+def without_joiner(text: str) -> str:
+    """The words of a clause, less the "and also" that ties it to the last one and the comma after it."""
+    text = text.strip().strip(",，;；、").strip()
+    while match := phrases("clauses", "ties").match(text):
+        text = text[match.end() :].lstrip(" ,，")
+    return text
+
+
+def is_condition(text: str) -> bool:
+    """Whether a clause only supposes something: "if I cancel" asks for no cancellation."""
+    return bool(phrases("clauses", "conditions").search(without_joiner(text)[:24]))

@@ -1,0 +1,36 @@
+"""What the router learns from: the examples in data/routes, and the house's own guides."""
+
+from collections.abc import Sequence
+
+from guesthouse.domain.guides import Guide
+from guesthouse.language.classifier import Lesson
+from guesthouse.settings import DATA
+
+CONTEXT = "context"
+"""The label of words that ask for nothing, such as "We land on Friday". It is never a route."""
+
+SHIPPED_GUIDES = ("house", "transport", "food")
+
+
+def lessons(guides: Sequence[Guide]) -> list[Lesson]:
+    """Labels are a route, or a route and an intent: "complaint", "refund.ask", "temples"."""
+    return [*_shipped(), *filter(lambda lesson: lesson.texts, map(_from_guide, guides))]
+
+
+def _shipped() -> list[Lesson]:
+    return [
+        Lesson(path.stem, tuple(line for line in lines if line and not line.startswith("#")))
+        for path in sorted((DATA / "routes").glob("*.txt"))
+        for lines in [path.read_text(encoding="utf-8").splitlines()]
+    ]
+
+
+def _from_guide(guide: Guide) -> Lesson:
+    texts = [ask for fact in guide.facts for ask in fact.asks]
+    if guide.name in SHIPPED_GUIDES:
+        # Answers read unlike questions, so they are a last resort where examples are plenty.
+        texts += [text for fact in guide.facts if not fact.asks for text in fact.text.values()]
+    else:
+        texts += [guide.name, *guide.title.values()]
+        texts += [text for fact in guide.facts for text in fact.text.values()]
+    return Lesson(guide.name, tuple(dict.fromkeys(texts)))
