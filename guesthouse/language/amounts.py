@@ -11,6 +11,7 @@ from guesthouse.language.fields.phrases import Item, Length, Sum
 
 # Below this, a number with no currency is more likely a count of something.
 _SMALLEST_BARE_SUM = 10
+_TOO_MANY_NIGHTS = 100
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _CUES = ("refund", "want", "paid")
 _PASSED_OVER = (
@@ -27,6 +28,7 @@ _PASSED_OVER = (
     "minus",
     "for",
     "to",
+    "dash",
     "back",
 )
 
@@ -71,6 +73,8 @@ def _sums(items: Sequence[Item]) -> dict[int, Amount]:
     for at, item in enumerate(items):
         if isinstance(item, Sum):
             sums[at] = Amount(item.value, item.currency)
+        elif isinstance(item, Length) and item.nights >= _TOO_MANY_NIGHTS and _cue(items, at) in _CUES:
+            sums[at] = Amount(Decimal(item.nights), None)  # In Thai, "500 back" is written as "500 nights".
         elif isinstance(item, str) and _NUMBER.fullmatch(item) and _is_sum(items, at, Decimal(item)):
             sums[at] = Amount(Decimal(item) * (-1 if _item(items, at - 1) == "minus" else 1), None)
     return sums
@@ -105,7 +109,7 @@ def _cue(items: Sequence[Item], at: int) -> Item:
 def _is_open(items: Sequence[Item], at: int) -> bool:
     """ "500 or 600" and "500 a night" do not say how much in all."""
     after = list(items[at + 1 : at + 3])
-    ranged = after[:1] in (["or"], ["to"], ["and"]) and (
+    ranged = after[:1] in (["or"], ["to"], ["dash"], ["and"]) and (
         isinstance(_item(items, at + 2), Sum) or bool(_NUMBER.fullmatch(str(_item(items, at + 2))))
     )
     return ranged or after[:1] == ["each"] or after == ["a", "night"] or _item(items, at - 1) == "each"

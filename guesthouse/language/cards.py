@@ -8,9 +8,12 @@ _GAP = r"[\s.\-–—．－\u200b]{1,3}"
 _RUN = re.compile(rf"\d+(?:{_GAP}\d+)*")
 _GROUP = re.compile(r"\d+")
 _DIGITS = range(13, 20)
-_NAMED_CODE = re.compile(
-    r"((?:(?<![a-z])(?:cvv|cvc|cvn|csc|ccv|cid)2?|security (?:code|number)|รหัสหลังบัตร|เลขหลังบัตร|รหัสความปลอดภัย"
-    r"|安全码|安全碼|验证码|驗證碼|[后後]三位)[^\d\n]{0,12})\d{3,4}(?!\d)",
+_DATE = re.compile(r"(?<!\d)(?:\d{4}|\d\d?)([.-])\d\d?\1(?:\d{4}|\d\d?)(?!\1?\d)")
+_CODE = r"[^\d\n•]{0,12})\d{3,4}(?!\d)"
+_CARD_CODE = re.compile(rf"((?:(?<![a-z])(?:cvv|cvc|ccv|cvn)2?|รหัสหลังบัตร|เลขหลังบัตร){_CODE}", re.IGNORECASE)
+# Without a card beside them, these could be about the gate or the safe.
+_OTHER_CODE = re.compile(
+    rf"((?:security (?:code|number)|\bcsc|\bcid|รหัสความปลอดภัย|安全[码碼]|验证码|驗證碼|[后後]三位){_CODE}",
     re.IGNORECASE,
 )
 # Three or four digits straight after the number, or after its expiry date.
@@ -24,9 +27,9 @@ _BARE_CODE = re.compile(
 def mask_cards(text: str) -> str:
     """The text with each card number cut to its last four digits, and any security code hidden."""
     masked = _RUN.sub(_mask_run, text)
-    if masked == text:
-        return text
-    return _BARE_CODE.sub(r"\1•••", _NAMED_CODE.sub(r"\1•••", masked))
+    if masked != text:
+        masked = _BARE_CODE.sub(r"\1•••", _OTHER_CODE.sub(r"\1•••", masked))
+    return _CARD_CODE.sub(r"\1•••", masked)
 
 
 def _mask_run(run: re.Match[str]) -> str:
@@ -34,8 +37,12 @@ def _mask_run(run: re.Match[str]) -> str:
     text, groups = run[0], list(_GROUP.finditer(run[0]))
     if run.string[run.start() - 1 : run.start()] == "+" and sum(len(group[0]) for group in groups) <= 15:
         return text
+    written = [group[0] for group in groups]
+    cards = list(_cards(written))
+    if not cards and not _DATE.search(text) and _is_card(["".join(written)]):
+        cards = [(0, len(groups))]  # However oddly it is grouped, the whole run is one number.
     pieces, done = [], 0
-    for first, last in _cards([group[0] for group in groups]):
+    for first, last in cards:
         digits = "".join(group[0] for group in groups[first:last])
         pieces += [text[done : groups[first].start()], f"{_MASK} {''.join(str(int(d)) for d in digits[-4:])}"]
         done = groups[last - 1].end()
@@ -66,10 +73,7 @@ def _is_card(groups: list[str]) -> bool:
     if sum(sizes) not in _DIGITS or int(groups[0][0]) == 0:
         return False
     # One run of dates or phone numbers in ten passes the checksum, but they are not grouped as cards are.
-    grouped = all(size >= 4 for size in sizes[:-1]) or (
-        len(set(sizes)) == 1 and sizes[0] <= 2 and sum(sizes) >= 15
-    )
-    return grouped and _passes_luhn("".join(groups))
+    return all(size >= 4 for size in sizes[:-1]) and _passes_luhn("".join(groups))
 
 
 def _is_card_shaped(groups: list[str]) -> bool:

@@ -59,7 +59,8 @@ def gives_surname(text: str, name_on_booking: str) -> bool:
     text = _plain(text)
     if re.match(f"[{_HAN}]", surname[0]):
         return _gives_chinese_surname(text, surname[0], "".join(given))
-    words = _WORD.findall(_parted(re.sub(r"gh[ -]{0,3}\d+|[a-z]*\d[a-z\d]*", " gh ", text), given + surname))
+    text = re.sub(r"gh[ -]{0,3}\d+|[a-z]*\d[a-z\d]*", " gh ", text)
+    words = _WORD.findall(_parted(text, given + surname))
     places = [at for at in range(len(words)) if words[at : at + len(surname)] == surname]
     if any(given and words[max(at - len(given), 0) : at] == given for at in places):
         return True
@@ -67,8 +68,15 @@ def gives_surname(text: str, name_on_booking: str) -> bool:
     ordinary = all(word in everyday for word in surname)
     if len(words) == len(surname) or (not ordinary and len(set(words) - everyday) <= _MOST_GUESSES):
         return bool(places)
+    before, _, after = text.partition(" gh ")
+    if after and surname in (_clauses(before)[-1:] + _clauses(after)[:1]):
+        return True
     offered = _offered(words, everyday, ordinary)
     return any(at + step in offered for at in places for step in range(len(surname)))
+
+
+def _clauses(text: str) -> list[list[str]]:
+    return [words for clause in re.split(r"[,.;!?\n]", text) if (words := _WORD.findall(clause))]
 
 
 def _offered(words: list[str], everyday: set[str], ordinary: bool) -> set[int]:
@@ -79,9 +87,7 @@ def _offered(words: list[str], everyday: set[str], ordinary: bool) -> set[int]:
     ]
     starts = [at + (words[at : at + 1] == ["is"]) for at in starts]
     if ordinary:
-        last = len(words) - 1
-        beside_reference = {last} if words[-2:-1] == ["gh"] else {0} if words[1:2] == ["gh"] else set()
-        return {*starts[:_MOST_INTRODUCTIONS], *beside_reference}
+        return set(starts[:_MOST_INTRODUCTIONS])
     starts = [at for at in starts if set(words[at : at + 1]) - everyday]
     offered = {at + step for at in starts[:_MOST_INTRODUCTIONS] for step in range(2)} | {len(words) - 1}
     if "gh" in words:
@@ -95,13 +101,14 @@ def _offered(words: list[str], everyday: set[str], ordinary: bool) -> set[int]:
 
 
 def _gives_chinese_surname(text: str, surname: str, given: str) -> bool:
-    """One character is part of many words, so it counts only as 姓王, 王先生, on its own or in the full name."""
+    """One character is in many words, so it counts only as 姓王, 王先生, alone or in the full name."""
     if given and re.search(f"{surname} ?{given}", text):
         return True
     size, honorifics = len(surname), "|".join(_words()["honorifics"])
     name = f"[{_HAN}]{{{size}}}"
     offers = re.findall(
-        rf"姓(?!名)氏?[是为: ]*({name})|({name})(?:{honorifics})|(?<![{_HAN}])({name})(?![{_HAN}])",
+        rf"(?:姓[氏名]?|名字|叫)[是为: ]*({name})|({name})(?:{honorifics})"
+        rf"|(?<![{_HAN}])({name})(?![{_HAN}])",
         text,
     )
     offered = {"".join(offer) for offer in offers}

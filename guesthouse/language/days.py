@@ -17,9 +17,9 @@ def mentioned_days(text: str, today: date, *, day_first: bool = True) -> list[da
         with suppress(Doubt):
             if day.weekend:
                 found += [either for either in weekend(day, today) if either >= today or day.weeks_ahead]
-            elif found and before in ("to", "until"):
+            elif found and before in ("to", "dash", "until"):
                 found.append(last_day(day, today, found[-1]))
             elif before != "not":
-                paired = at + 1 < len(days) and days[at + 1][1] in ("to", "until", "and", "or")
+                paired = at + 1 < len(days) and days[at + 1][1] in ("to", "dash", "until", "and", "or")
                 found.append(first_day(share_month(day, days[at + 1][0], today) if paired else day, today))
     return list(dict.fromkeys(found))

@@ -85,7 +85,7 @@ def _with_bare_numbers(items: list[Item], asked: Question | None) -> list[Item]:
             if not any(isinstance(i, People) and i.who in ("adults", "people", "everyone") for i in items):
                 items[at] = People(number, "people")
         elif (
-            beside(items, at, -1) == "until"
+            beside(items, at, -1) in ("until", "arrive", "leave")
             or isinstance(denied, Day)
             or _is_wanted(items, answering, "check_in")
         ):
@@ -112,7 +112,9 @@ def _is_wanted(items: list[Item], asked: Question | None, field: Question) -> bo
     if asked != field:
         return False
     if field == "check_in":
-        return not any(isinstance(item, Day) for item in items) or "to" in items
+        return not any(isinstance(item, Day) for item in items) or any(
+            word in items for word in ("to", "dash", "until")
+        )
     return not any(isinstance(item, Length if field == "nights" else People) for item in items)
 
 

@@ -65,7 +65,11 @@ def share_month(first: Day, last: Day, today: date) -> Day:
     if first.weekday is not None and first.day is None and first.weeks_ahead is None and last.weeks_ahead:
         earlier = last.weekday is not None and first.weekday < last.weekday
         return replace(first, weeks_ahead=last.weeks_ahead) if earlier else first
-    if first.day is None or last.day is None or _is_fixed(first):
+    if (
+        first.day is None
+        or last.day is None
+        or (_is_fixed(first) and (first.month or first.months_ahead is not None))
+    ):
         return first
     last_month = _fixed(last, today).month if _is_fixed(last) else last.month
     if last_month is None:
@@ -73,7 +77,7 @@ def share_month(first: Day, last: Day, today: date) -> Day:
     month = first.month or (last_month if first.day <= last.day else (last_month - 2) % 12 + 1)
     if first.month is None and first.day > last.day and 30 - first.day + last.day > _LONGEST_OVER_MONTH_END:
         raise Doubt("contradictory")
-    year = _fixed(last, today).year - (month > last_month) if _is_fixed(last) else None
+    year = _fixed(last, today).year - (month > last_month) if _is_fixed(last) else first.year
     return replace(first, month=month, year=year)
 
 
@@ -92,7 +96,9 @@ def _fixed(day: Day, today: date) -> date:
     if day.day is not None:
         if day.months_ahead is not None:
             return _date(*_months(today, day.months_ahead, day.months_ahead)[0], day.day)
-        return _date(day.year or today.year + (day.years_ahead or 0), day.month or 0, day.day)
+        if day.month is None:
+            raise Doubt("vague")
+        return _date(day.year or today.year + (day.years_ahead or 0), day.month, day.day)
     if day.days_ahead is not None:
         return today + timedelta(day.days_ahead)
     ahead = (day.weekday or 0) - today.weekday()

@@ -25,12 +25,14 @@ _SHAPES = {
     "numeric": r"(?:\d{4}(?P<y>[-/.])\d\d?(?P=y)\d\d?|\d\d?(?P<d>[-.])\d\d?(?P=d)(?:\d{4}|\d\d(?![-.]\d))"
     r"|\d\d?/\d\d?(?:/\d{4}|/\d\d)?)(?![\d/])",
     "time": r"\d\d?:\d\d(?::\d\d)?(?: ?[ap]m\b)?|\d\d?(?:\.\d\d)? ?am\b",
-    "phone": r"\+\d[\d ()-]{6,18}\d|0\d{1,3}[ -]\d{3,4}[ -]?\d{3,4}|\d{3,4}-\d{3,4}-\d{4}|0\d{3,}|\d{9,}",
+    "phone": r"0\d{1,3}[ -]\d{3,4}[ -]?\d{3,4}|\d{3,4}-\d{3,4}-\d{4}|0\d{3,}|\d{9,}",
     "ordinal": rf"\d\d? ?(?:st|nd|rd|th)(?![{_LETTER}])",
     "thousands": rf"\d{{1,4}}(?:\.\d\d?)? ?k(?![{_LETTER}])",
-    "digits": r"[1-9]\d?(?: \d00)(?![\d.,])|\d{1,3}(?:[.,]\d{3})+(?:[.,]\d\d?)?(?!\d)"
+    "digits": r"[1-9]\d? 000(?!\d)|\d\d?,\d\d(?= ?(?:€|eur))|(?<=€)\d\d?,\d\d(?!\d)"
+    r"|\d{1,3}(?:[.,]\d{3})+(?:[.,]\d\d?)?(?!\d)"
     r"|\d{3,}[.,]\d\d?(?!\d)|\d+(?:\.\d+)?",
 }
+_PHONE_ABROAD = r"\+\d[\d ()-]{6,18}\d"
 _CODE = r"gh[ -]?\d+|[a-z]{1,2}-\d{3,}|[a-z]+\d[a-z\d]*"
 _DATE_PART = re.compile(r"[\d/.-]+|th|nth|(?:month|weekday|today).*")
 
@@ -75,6 +77,7 @@ def _words() -> _Words:
     for language in LANGUAGES:
         for meaning, listed in _table()[language].items():
             symbols |= {fold(spelling.strip()): tuple(meaning.split()) for spelling in listed.split("|")}
+    symbols |= {f"{name}s": symbols[name] for name in WEEKDAYS if name.endswith("day")}
     # "Sept. 14" is one phrase, not two sentences.
     symbols |= {
         f"{w}.": symbols[w] for w in (*MONTHS, *WEEKDAYS) if w.isascii() and len(w) <= 4 and w != "may"
@@ -84,7 +87,8 @@ def _words() -> _Words:
     known = "|".join(f"{_start(first)}(?:{'|'.join(map(_rest, words))})" for first, words in by_start)
     shapes = "|".join(f"(?P<{name}>{shape})" for name, shape in _SHAPES.items())
     scanner = (
-        rf"(?P<known>{known})|{shapes}|(?P<code>{_CODE})|(?P<word>[{_LETTER}]+|[^\W\d_])|(?P<mark>[,.;!?\n])"
+        rf"(?P<abroad>{_PHONE_ABROAD})|(?P<known>{known})|{shapes}|(?P<code>{_CODE})"
+        rf"|(?P<word>[{_LETTER}]+|[^\W\d_])|(?P<mark>[,.;!?\n])"
     )
     return _Words(symbols, re.compile(scanner))
 
@@ -112,7 +116,7 @@ def gloss(text: str) -> list[str]:
         if isinstance(piece, _Numeral):
             run.append(piece)
         elif piece == "minus" and symbols and _DATE_PART.fullmatch(symbols[-1]):
-            symbols.append("to")
+            symbols.append("dash")
         elif piece and not (piece in ("word", "stop") and symbols[-1:] == [piece]):
             symbols.append(piece)
     return symbols
@@ -156,7 +160,7 @@ def _dash(before: str, after: str) -> Iterator[str]:
     if before == "\n" or (before.isdigit() and after.isascii() and after.isalpha()):
         return
     signs = after.isdigit() or (after != "" and unicodedata.category(after) == "Sc")
-    yield "minus" if signs and not (before.isascii() and before.isalnum()) else "to"
+    yield "minus" if signs and not (before.isascii() and before.isalnum()) else "dash"
 
 
 def _continues(last: _Numeral, following: _Numeral) -> bool:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from guesthouse.domain.calendar import common_era
 from guesthouse.language.fields.gloss import gloss
+from guesthouse.language.fields.joining import join_days, within_periods
 from guesthouse.language.fields.patterns import Found, Rule, apply_rules
 from guesthouse.language.fields.phrases import Day, Item, Length, People, Rooms, Shift, Sum, Unsure
 
@@ -35,7 +36,7 @@ def parse(text: str, *, day_first: bool = True) -> list[Item]:
         *_PARTY,
         *_LEFTOVERS,
     ]
-    return _join_days(apply_rules(rules, gloss(text)))
+    return within_periods(join_days(apply_rules(rules, gloss(text))))
 
 
 def _nothing(_: Found) -> Item:
@@ -45,6 +46,11 @@ def _nothing(_: Found) -> Item:
 def _sum(found: Found) -> Item:
     currency = found.symbols("currency")[0].partition(":")[2] or None
     return Sum(found.decimal("n") * (-1 if found.has("minus") else 1), currency)
+
+
+def _spaced_thousands(found: Found) -> list[Item]:
+    thousands = found.number("thousands")
+    return [str(thousands * 1000 + found.count())] if thousands else found.all_symbols()
 
 
 def _ahead(found: Found, name: str) -> int | None:
@@ -70,6 +76,10 @@ def _day(found: Found) -> Day:
     )
 
 
+def _period(found: Found) -> Item:
+    return Unsure("dates", within=replace(_day(found), weeks_ahead=_ahead(found, "weeks")))
+
+
 def _day_range(found: Found) -> list[Item]:
     return [Day(day=found.number("first")), *found.symbols("to"), Day(day=found.number("last"))]
 
@@ -81,7 +91,7 @@ def _first_of_two(found: Found) -> list[Item]:
 
 
 def _month_once(found: Found) -> list[Item]:
-    return [_day(found), "to", Day(found.number("last"))]
+    return [_day(found), *found.symbols("to"), Day(found.number("last"))]
 
 
 def _in_digits(written: str, day_first: bool) -> Day:
@@ -100,9 +110,9 @@ def _numeric_dates(day_first: bool) -> list[Rule]:
 
     return [
         # Before 号 or 日 the month comes first, as it always does in Chinese.
-        ("{all:((DOTTED|SLASHED) (to|until))? (DOTTED|SLASHED) th}", partial(dates, day_first=False)),
-        ("{all:DOTTED (to|until) DOTTED | (on|date) DOTTED} (?!UNIT)", dates),
-        ("{n:D} {to:to|until} {all:SLASHED}", lambda f: [Day(f.number("n")), *f.symbols("to"), *dates(f)]),
+        ("{all:((DOTTED|SLASHED) TO)? (DOTTED|SLASHED) th}", partial(dates, day_first=False)),
+        ("{all:DOTTED TO DOTTED | (on|date) DOTTED} (?!UNIT)", dates),
+        ("{n:D} {to:TO} {all:SLASHED}", lambda f: [Day(f.number("n")), *f.symbols("to"), *dates(f)]),
         ("{all:SLASHED} (?!SPAN)", dates),
     ]
 
@@ -153,16 +163,20 @@ def _extra_people(found: Found) -> Item:
 
 # Numbers that are neither dates nor counts of nights or people.
 _OTHER_NUMBERS: list[Rule] = [
+    # "2 500" is one number, but "room 2 500" is two.
+    ("(room|label|booking|date|the|MONTH|TO) D | {thousands:D} {n:HUNDREDS}", _spaced_thousands),
     ("(?<!room) (?<!label) minus? {n:NUMBER} {currency:CURRENCY} (?!minus? NUMBER (?!UNIT|TH|MONTH))", _sum),
     ("minus? {currency:SIGN} minus? {n:NUMBER}", _sum),
     ("minus? {n:NUMBER} {currency:CURRENCY}", _sum),
     ("{currency:CURRENCY} {n:NUMBER} (?!UNIT|TH|MONTH)", _sum),
     ("NUMBER percent", lambda _: "share"),
-    ("a D age (child|children)?", lambda _: ["1", "child"]),
+    ("(a|1) D age link? (child|children)?", lambda _: ["1", "child"]),
     ("aged D ((comma|and) D (?!UNIT))* (age|year)? | (D (comma|and))? D age", lambda _: []),
-    ("(NUMBER to)? NUMBER clock | NUMBER TH? thing", _nothing),
-    ("label is? NUMBER (?!TH|MONTH|people) (night|day)?", _nothing),
-    ("booked BYGONE | BYGONE stay (?=link)", _nothing),
+    ("(NUMBER TO)? NUMBER clock | NUMBER TH? thing", _nothing),
+    ("label (is|word)? NUMBER (?!TH|MONTH|UNIT)", _nothing),
+    ("booked (link|with|word|we)* (BYGONE | last (week|month|year) | in MONTH? YEAR | last MONTH)", _nothing),
+    # The old count in "from 2 to 3 people".
+    ("(?<=from) N (?=to N UNIT)", _nothing),
     ("(?<!month) the? D nth (SPAN|room|WHO) | the D th (SPAN|room|people) (?!of? MONTH)", _nothing),
 ]
 
@@ -171,27 +185,29 @@ _YEAR = (
 )
 _WHICH = "(this|last|next next?)"
 _DATES: list[Rule] = [
+    # A list of days does not say whether the last is a night or the day of leaving.
+    ("(D TH? comma)+ D TH? (comma|and) D TH? of? MONTH", lambda _: Unsure("dates")),
     ("({year:YEAR|D} year | {years:(this|next|last) year}) link? {month:MONTH} {day:D} TH?", _day),
     # In "for 2 March 14" and "March 14 April 2", the number before a month is not its day.
     ("(?<=for) {n:D} (?=MONTH the? D (?!UNIT))", lambda f: People(f.count(), "people")),
     ("{month:MONTH} {day:D} TH? (?=MONTH D (?!UNIT))", _day),
     # "12 to 18 August": the first day gets its month later, in dates.py.
     (
-        "{month:MONTH}? (the|date)? {day:D} TH? {to:to|until|and|or}(?=(the|date)? D TH? (of|month)? MONTH)",
+        "{month:MONTH}? (the|date)? {day:D} TH? {to:TO|and|or}(?=(the|date)? D TH? (of|month)? MONTH)",
         _first_of_two,
     ),
     ("(the|date)? {day:D} TH? (day? of|month|in)? {month:MONTH}" + _YEAR, _day),
     (
-        "{month:MONTH} (the|date)? {day:D} (TH|(?!UNIT)) (to|until) {last:D} (TH|(?!UNIT))" + _YEAR,
+        "{month:MONTH} (the|date)? {day:D} (TH|(?!UNIT)) {to:TO} {last:D} (TH|(?!UNIT))" + _YEAR,
         _month_once,
     ),
     ("{month:MONTH} (the|date)? {day:D} (TH|(?!UNIT))" + _YEAR, _day),
     ("(the|date)? {day:D} TH? (of|in)? {months:" + _WHICH + " month} (?!D TH)", _day),
     ("{months:" + _WHICH + " month} (link|on|comma)? (the|date)? {day:D} (TH|(?!UNIT))", _day),
-    ("(date|the) {first:D} TH? {to:to|until} (date|the)? {last:D} (TH|(?!UNIT))", _day_range),
-    ("{first:D} TH? {to:to|until} (date|the)? {last:D} TH", _day_range),
-    ("{first:D} TH {to:to|until} (date|the)? {last:D} (?!UNIT)", _day_range),
-    ("(?<=from) {first:D} {to:to|until|and} {last:D} (?!UNIT)", _day_range),
+    ("(date|the) {first:D} TH? {to:TO} (date|the)? {last:D} (TH|(?!UNIT))", _day_range),
+    ("{first:D} TH? {to:TO} (date|the)? {last:D} TH", _day_range),
+    ("{first:D} TH {to:TO} (date|the)? {last:D} (?!UNIT)", _day_range),
+    ("(?<=from) {first:D} {to:TO|and} {last:D} (?!UNIT)", _day_range),
     ("the? {day:D} th", _day),
     ("the {day:D} nth (?!word)", _day),
     ("date {day:D}", _day),
@@ -199,7 +215,7 @@ _DATES: list[Rule] = [
 ]
 
 _LENGTHS: list[Rule] = [
-    ("N (to|or) N SPAN | DOTTED SPAN", lambda _: Unsure("nights")),
+    ("N (to|dash|or) N SPAN | DOTTED SPAN", lambda _: Unsure("nights")),
     ("minus N SPAN", lambda _: Unsure("nights", "impossible")),
     ("in a? {n:N}? {span:day|week} (hence|thing)?", lambda f: Day(days_ahead=_span(f))),
     ("further? {n:COUNT} {span:day|week} hence", lambda f: Day(days_ahead=_span(f))),
@@ -212,16 +228,18 @@ _LENGTHS: list[Rule] = [
     ("(?<!for) (?<!stay) {n:COUNT} {span:day} from today0", lambda f: Day(days_ahead=_span(f))),
     ("(?<!for) (?<!stay) {n:COUNT} {span:week} on {weekday:WEEKDAY}", _weekday),
     ("{n:COUNT} {span:SPAN} (earlier|later|after) (?!the? WEEKDAY|TODAY)", _shift),
-    ("(earlier|later) (my|the|it|link|word|stay|booking|for)* {n:COUNT} {span:SPAN}", _shift),
+    ("(earlier|later) (my|the|link|word|code|stay|booking|for)* {n:COUNT} {span:SPAN}", _shift),
+    ("(add {n:COUNT} more?|another|more) {span:SPAN} before", lambda f: ["arrive", Shift(-_span(f))]),
     ("{n:COUNT} (more|fewer) {span:SPAN}", _extra_nights),
     ("{n:COUNT} {span:SPAN} (more|fewer) (?!WHO)", _extra_nights),
     ("(another|further|more) {n:N}? {span:SPAN}", _extra_nights),
-    ("(extend|add|cut) (my|the|link|word|stay|booking|for|room|day)* {n:COUNT} {span:SPAN}", _extra_nights),
+    ("(extend|add|cut) (my|the|link|word|code|stay|booking|for|room)* {n:COUNT} {span:SPAN}", _extra_nights),
+    ("change (my|the|stay|booking|link)* (link|back) COUNT (day|week)", lambda _: Unsure("dates")),
     ("{n:N} {span:SPAN} (?!each)", _length),
     ("(?<!each) (for|stay|only|actually|START) {n:a} {span:SPAN}", _length),
     ("{n:a} {span:week}", _length),
     ("(?<=for) the {span:night|week} (?!of)", _length),
-    ("(START|(?<=comma)|(?<=stop)) {span:night} {n:D} (?!UNIT)", _length),
+    ("(START|(?<=comma)|(?<=stop)|(?<=of)) {span:night} is? {n:D} (?!UNIT)", _length),
 ]
 
 _NAMED_DAYS: list[Rule] = [
@@ -237,15 +255,22 @@ _NAMED_DAYS: list[Rule] = [
         _nothing,
     ),
     ("{weekday:WEEKDAY} | weekend", _weekday),
-    ("(in|for|vague|earlier|later|next|this|to|month) MONTH YEAR?", lambda _: Unsure("dates")),
+    ("(in|for|vague|earlier|later|next|this|to|month) {month:MONTH} {year:YEAR}?", _period),
+    ("(START|(?<=actually)|(?<=link)) {month:MONTH} (?=link|stop|comma|END)", _period),
     ("maybe MONTH", _nothing),
-    ("MONTH YEAR? | (this|next|vague) (week|month|year)", lambda _: Unsure("dates")),
+    ("{month:MONTH} {year:YEAR}?", _period),
+    (
+        "(?<=in) {year:YEAR} | {years:(this|next) year} | {months:(this|next) month}"
+        "| {weeks:next next? week}",
+        _period,
+    ),
+    ("(this|vague) (week|month|year)", lambda _: Unsure("dates")),
     ("last (week|month|year) | (week|month) ago", lambda _: Unsure("dates", "past")),
     ("COUNT month", lambda _: Unsure("nights")),
 ]
 
 _PARTY: list[Rule] = [
-    ("N (to|or) N WHO", lambda _: Unsure("guests")),
+    ("N (to|dash|or) N WHO", lambda _: Unsure("guests")),
     ("minus N WHO", lambda _: Unsure("guests", "impossible")),
     ("no WHO | each (people|adult|child) | N WHO (each|in each) room?", _nothing),
     (
@@ -267,32 +292,17 @@ _PARTY: list[Rule] = [
     ("a {who:adult|couple}", _people),
     ("(?<=for) a {who:people}", _people),
     ("a? {who:child|children|companion|companions}", _people),
-    ("only (for|is)? me (?!and|with) | (?<=for) me only | START me END", lambda _: People(1, "everyone")),
+    (
+        "(only (for|is)? | (?<=room) for) me (?!and|with|comma my) | (?<=for) me only | START me END",
+        lambda _: People(1, "everyone"),
+    ),
     ("we (is|link)+ only? {n:D} (?!word|UNIT|TH)", lambda f: People(f.count(), "everyone")),
 ]
 
 _LEFTOVERS: list[Rule] = [
+    ("a (?=kind+ room? and COUNT kind)", lambda _: "1"),
+    ("{all:N kind+ room? and} a (?=kind)", lambda f: [*f.symbols("all"), "1"]),
     ("{n:N} (room? kind)* room", lambda f: [Rooms(f.count()), "room"]),
     ("{n:N} kind+ (?!thing)", lambda f: [Rooms(f.count()), "room"]),
-    ("(room|booking) is? N | at NUMBER | (in|year) YEAR | NUMBER (year|TH)", _nothing),
+    ("(room|booking) is? N | at NUMBER | year YEAR | NUMBER (year|TH)", _nothing),
 ]
-
-
-def _join_days(items: list[Item]) -> list[Item]:
-    """Neighbours that name one day become one phrase: "Friday, 14 March", "tomorrow night"."""
-    joined: list[Item] = []
-    for item in items:
-        at = -2 if joined[-1:] == ["comma"] and len(joined) > 1 else -1
-        last = joined[at] if joined else None
-        if isinstance(last, Day) and item == "night" and at == -1:
-            joined[-1] = replace(last, night=True)
-        elif isinstance(last, Day) and isinstance(item, Day) and not _ways(last) & _ways(item):
-            said = {name: value for name, value in vars(item).items() if value != getattr(Day, name)}
-            joined[at:] = [replace(last, **said)]
-        else:
-            joined.append(item)
-    return joined
-
-
-def _ways(day: Day) -> set[str]:
-    return {way for way in ("day", "weekday", "days_ahead") if getattr(day, way) is not None}

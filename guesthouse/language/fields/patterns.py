@@ -27,6 +27,8 @@ CLASSES = {
     "BYGONE": r"<today-\d>",
     "SIGN": r"<sign:\w+>",
     "CURRENCY": r"<(?:sign|money):\w*>",
+    "HUNDREDS": r"<\d00>",
+    "TO": r"<(?:to|until|dash)>",
     "TH": r"<n?th>",
     "SPAN": r"<(?:night|day|week)>",
     "WHO": r"<(?:people|adult|child|children|companions?|couple|of_us)>",

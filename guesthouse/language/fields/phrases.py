@@ -75,13 +75,15 @@ class Unsure:
 
     field: Literal["dates", "nights", "guests"]
     problem: Problem = "vague"
+    within: Day | None = None
+    """The week, month or year that was named, which a day elsewhere in the message may lack."""
 
 
 Phrase = Day | Length | Shift | People | Rooms | Sum | Unsure
 Item = Phrase | str
 """A phrase, or a symbol that no phrase took."""
 
-_SMALL_WORDS = frozenset({"the", "a", "on", "for", "is", "of", "my", "date", "in", "at", "only"})
+_SMALL_WORDS = frozenset({"the", "a", "on", "for", "is", "of", "my", "date", "following", "in", "at", "only"})
 
 
 def beside(items: Sequence[Item], at: int, step: Literal[-1, 1]) -> Item:

@@ -10,6 +10,7 @@ from guesthouse.language.fields.phrases import Day, Doubt, Item, Length, Shift, 
 from guesthouse.language.fields.roles import Role, find_roles
 
 _WEEKEND_NIGHTS = 2
+_RANGE = ("to", "dash", "until")
 
 
 @dataclass(frozen=True)
@@ -38,13 +39,20 @@ def gather(items: Sequence[Item], known: StayDetails, *, expects_last: bool) -> 
         _Mention(i, roles.get(at), beside(items, at, -1)) for at, i in enumerate(items) if isinstance(i, Day)
     ]
     days = _without_old_days(_without_asides(days), items, known)
+    length = stated_length(items)
+    if length and length.extra:
+        # In "we leave on Friday but want one more night", the day only repeats what is known.
+        ends = {"in": known.check_in, "out": known.check_out}
+        days = [m for m in days if not (m.role and _names(m.day, ends[m.role]))]
+    if len(days) > 1 and any(items[at : at + 2] == ["night", "of"] for at in range(len(items))):
+        days[-1] = replace(days[-1], day=replace(days[-1].day, night=True))
     if any(mention.before == "or" for mention in days[1:]):
         raise Doubt("vague")
     first, last = _ends(days, expects_last and "actually" not in items and "change" not in items)
     shifts = [(item, roles.get(at)) for at, item in enumerate(items) if isinstance(item, Shift)]
     shift, shift_role = shifts[0] if shifts else (None, None)
-    one_night = len(days) == 1 and days[0].day.night and days[0].role is None
-    return Said(first, last, stated_length(items), shift, shift_role, one_night)
+    one_night = len(days) == 1 and days[0].day.night and days[0].role != "in" and days[0].before not in _RANGE
+    return Said(first, last, length, shift, shift_role, one_night)
 
 
 def stated_length(items: Sequence[Item]) -> Length | None:
@@ -62,13 +70,19 @@ def stated_length(items: Sequence[Item]) -> Length | None:
 
 def _without_asides(days: list[_Mention]) -> list[_Mention]:
     """Drops the "today" of "I'm writing today about 14 March", and a day that is said twice."""
-    starts = [m for m in days if m.day.day is not None and m.role != "out" and m.before not in ("to", "and")]
+    starts = [
+        m for m in days if m.day.day is not None and m.role != "out" and m.before not in (*_RANGE, "and")
+    ]
     kept: dict[Day, _Mention] = {}
     for m in days:
         if not (
-            starts and m.day.day is None and m.day.days_ahead is not None and not m.role and m.before != "to"
+            starts
+            and m.day.day is None
+            and m.day.days_ahead is not None
+            and not m.role
+            and m.before not in _RANGE
         ):
-            key = m.day if m.role != "out" and m.before != "to" else replace(m.day, plus=-1)
+            key = m.day if m.role != "out" and m.before not in _RANGE else replace(m.day, plus=-1)
             kept.setdefault(key, m)
     return list(kept.values())
 
@@ -79,8 +93,11 @@ def _without_old_days(days: list[_Mention], items: Sequence[Item], known: StayDe
     if not old and len(days) > 1 and ("change" in items or "extend" in items) and days[0].before != "to":
         half = days[: len(days) // 2]
         recognised = _names(half[0].day, known.check_in) or _names(half[0].day, known.check_out)
-        replaced = days[len(half)].before in ("to", "is") or "extend" in items
-        moved = known.check_in is None and days[0].before == "from" and days[1].before == "to"
+        replaced = days[len(half)].before not in ("until", "dash", "and") or "extend" in items
+        # With no stay to compare, it is a move only where "from" belongs to the verb of changing.
+        verbs = [item for item in items[: items.index(days[0].day)] if item in ("change", "want", "stop")]
+        from_to = days[0].before == "from" and days[1].before == "to"
+        moved = known.check_in is None and from_to and verbs[-1:] == ["change"]
         if (recognised and replaced) or moved or len(days) == 4:
             old = half
     new = [m for m in days if m not in old]
@@ -124,6 +141,11 @@ def merge(said: Said, items: Sequence[Item], known: StayDetails, today: date) ->
     """The known stay with what was said put in. Raises Doubt rather than guess."""
     check_in, check_out = _dates(said, known, today)
     nights = _nights(said.length, known)
+    if said.one_night and known.check_out and "actually" not in items and "change" not in items:
+        # Asking for the night of the day of leaving is asking to stay on.
+        night = first_day(said.first or said.last or Day(), today)
+        if night == known.check_out:
+            check_in, check_out = None, night + timedelta(1)
     for item in items:
         if isinstance(item, Unsure) and item.field == "dates" and not (check_in or check_out):
             raise Doubt(item.problem)
@@ -134,11 +156,9 @@ def merge(said: Said, items: Sequence[Item], known: StayDetails, today: date) ->
         check_out = check_in + timedelta(said.shift.days)
     elif said.shift and not (check_in or check_out):
         check_in, check_out = _shifted(said.shift, said.shift_role, known)
-    if said.length and said.length.extra and check_in and known.check_in and check_in < known.check_in:
-        check_out = check_out or (known.check_out if nights else None)
     if said.first and check_in and not check_out and nights is None:
         if said.first.weekend:
-            check_out = weekend(said.first, check_in)[1] if known.nights is None else None
+            check_out = check_in + timedelta(6 - check_in.weekday()) if known.nights is None else None
         elif said.one_night and (known.nights is None or "only" in items):
             nights = 1
 
@@ -188,7 +208,7 @@ def _dates(said: Said, known: StayDetails, today: date) -> tuple[date | None, da
         if first.day is None and first.weekday is not None and first.weeks_ahead is None and known.check_in:
             # "Saturday instead" is the Saturday of the stay being discussed.
             nearest = check_in + timedelta(7 * round((known.check_in - check_in).days / 7))
-            check_in = max(check_in, nearest)
+            check_in = nearest if nearest == known.check_in else max(check_in, nearest)
         if check_in < today and check_in != known.check_in:
             raise Doubt("past")
     if said.last:
