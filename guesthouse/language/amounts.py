@@ -9,8 +9,9 @@ from typing import Literal
 from guesthouse.language.fields.grammar import parse
 from guesthouse.language.fields.phrases import Item, Length, Sum
 
-# Below this, a number with no currency is more likely a count of something.
-_SMALLEST_BARE_SUM = 10
+# Below these, a number with no currency is more likely a count or an age. A cue is a word like "want".
+_SMALLEST_CUED_SUM = 10
+_SMALLEST_BARE_SUM = 100
 _TOO_MANY_NIGHTS = 100
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _CUES = ("refund", "want", "paid")
@@ -51,11 +52,15 @@ def read_refund_amount(text: str) -> Amount | Literal["unclear"] | None:
     sums = _sums(items)
     claims = {at: _claim(items, at) for at in sums}
     strongest = max(claims.values(), default=0)
-    if strongest < 2 and _asks_for_a_share(items):
+    if (strongest < 2 and "share" in items) or (strongest < 1 and _asks_for_nights(items)):
         return "unclear"
     if not sums:
         return None
     asked = [at for at in sums if claims[at] == strongest]
+    # "Refund 300 for the noise and 200 for the shower" asks for both.
+    asked += [at for at in sums if at > asked[0] and claims[at] and _cue(items, at) in ("and", "or")]
+    if any(_item(items, at - 1) == "and" for at in asked[1:]):
+        return "unclear"
     amounts = {sums[at] for at in asked}
     named = {amount for amount in amounts if amount.currency}
     if (
@@ -83,9 +88,11 @@ def _sums(items: Sequence[Item]) -> dict[int, Amount]:
 def _is_sum(items: Sequence[Item], at: int, value: Decimal) -> bool:
     cue, after = _cue(items, at), _item(items, at + 1)
     if after == "word":
-        return cue in _CUES and value >= 5 * _SMALLEST_BARE_SUM
+        return cue in _CUES and value >= _SMALLEST_BARE_SUM
+    if cue == "refund" or after in ("back", "refund"):
+        return True
     alone = all(item in ("link", "stop", "minus") for item in (*items[:at][-3:], *items[at + 1 : at + 4]))
-    return value >= _SMALLEST_BARE_SUM or cue == "refund" or after in ("back", "refund") or alone
+    return alone or value >= (_SMALLEST_CUED_SUM if cue in _CUES else _SMALLEST_BARE_SUM)
 
 
 def _claim(items: Sequence[Item], at: int) -> int:
@@ -115,13 +122,10 @@ def _is_open(items: Sequence[Item], at: int) -> bool:
     return ranged or after[:1] == ["each"] or after == ["a", "night"] or _item(items, at - 1) == "each"
 
 
-def _asks_for_a_share(items: Sequence[Item]) -> bool:
-    """ "Half", "50%", or a number of nights given where a sum would be."""
-    return "share" in items or any(
-        isinstance(item, Length)
-        and (_cue(items, at) == "refund" or _item(items, at + 1) in ("back", "refund"))
-        for at, item in enumerate(items)
-    )
+def _asks_for_nights(items: Sequence[Item]) -> bool:
+    """Whether a number of nights stands where a sum would, as in "refund one night"."""
+    lengths = [at for at, item in enumerate(items) if isinstance(item, Length)]
+    return any(_cue(items, at) == "refund" or _item(items, at + 1) in ("back", "refund") for at in lengths)
 
 
 def _item(items: Sequence[Item], at: int) -> Item:

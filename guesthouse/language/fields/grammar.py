@@ -186,7 +186,7 @@ _YEAR = (
 _WHICH = "(this|last|next next?)"
 _DATES: list[Rule] = [
     # A list of days does not say whether the last is a night or the day of leaving.
-    ("(D TH? comma)+ D TH? (comma|and) D TH? of? MONTH", lambda _: Unsure("dates")),
+    ("D TH? comma D TH? (comma|and) D TH? of? MONTH", lambda _: Unsure("dates")),
     ("({year:YEAR|D} year | {years:(this|next|last) year}) link? {month:MONTH} {day:D} TH?", _day),
     # In "for 2 March 14" and "March 14 April 2", the number before a month is not its day.
     ("(?<=for) {n:D} (?=MONTH the? D (?!UNIT))", lambda f: People(f.count(), "people")),

@@ -73,17 +73,12 @@ def _without_asides(days: list[_Mention]) -> list[_Mention]:
     starts = [
         m for m in days if m.day.day is not None and m.role != "out" and m.before not in (*_RANGE, "and")
     ]
-    kept: dict[Day, _Mention] = {}
-    for m in days:
-        if not (
-            starts
-            and m.day.day is None
-            and m.day.days_ahead is not None
-            and not m.role
-            and m.before not in _RANGE
-        ):
-            key = m.day if m.role != "out" and m.before not in _RANGE else replace(m.day, plus=-1)
-            kept.setdefault(key, m)
+    kept: dict[tuple[Day, bool], _Mention] = {}
+    for mention in days:
+        ends_range = mention.role == "out" or mention.before in _RANGE
+        in_passing = mention.day.day is None and mention.day.days_ahead is not None and not mention.role
+        if not (starts and in_passing and not ends_range):
+            kept.setdefault((mention.day, ends_range), mention)
     return list(kept.values())
 
 
