@@ -1,7 +1,8 @@
 """Bookings as a file gives them, and what importing that file did."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
+from hashlib import sha256
 
 from guesthouse.domain.ledger import Booking
 from guesthouse.domain.stay import Stay
@@ -24,7 +25,13 @@ class ImportedStay:
     guests: int | None = None
     total: Decimal | None = None
     paid: Decimal | None = None
+    refunded: Decimal | None = None
     cancelled: bool = False
+
+    def remembered(self) -> "ImportedStay":
+        """As it is kept for the next import. A digest of the name shows a change, and names nobody."""
+        digest = self.name and sha256(self.name.encode()).hexdigest()[:16]
+        return replace(self, place="", name=digest, refunded=None)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -105,6 +105,8 @@ def _stay(event: Any, house: House) -> Stay:
         start = event["DTSTART"].dt
         if "DTEND" in event:
             end = event["DTEND"].dt
+        elif event.errors and "DURATION" not in event:
+            raise ValueError("a line that could not be parsed may have been its end")
         else:
             end = start + (event["DURATION"].dt if "DURATION" in event else timedelta(1))
         stay = Stay(_day(start, house), _day(end, house))

@@ -87,9 +87,8 @@ def _house(top: Section) -> House:
 
 def _symbol(top: Section, currency: str) -> str:
     symbol = top.text("symbol", "฿", currency or "THB")
-    if "?" in symbol:
-        top.complain("symbol", "was lost when the file was saved. Type it again, and save as UTF-8.")
-    return symbol
+    # Saving as ANSI leaves a question mark for a sign that the code page lacks.
+    return currency if symbol == "?" else symbol
 
 
 def _timezone(top: Section) -> ZoneInfo:

@@ -12,16 +12,13 @@ from guesthouse.files.words import fold, words
 
 _FIGURE = re.compile(r"(\D*?)(\d(?:[\d.,' ’]*\d)?(?:[eE][+-]?\d\d?)?)(?:[.,][-–]+)?(\D*)")
 _BY_MARK = {
-    mark: re.compile(
-        rf"(\d+|[1-9]\d{{0,2}}(?:[{other} '’]\d{{2,3}})*[{other} '’]\d{{3}})(?:\{mark}(\d+))?([eE].+)?"
-    )
+    mark: re.compile(rf"(\d+|[1-9]\d{{0,2}}(?:[{other} '’]\d{{2,3}})*[{other} '’]\d{{3}})(?:\{mark}(\d+))?")
     for mark, other in (".,", ",.")
 }
 
 
 def is_blank(cell: str) -> bool:
-    # Excel's #N/A is a formula that failed, not an owner saying "none".
-    return not cell or (not cell.startswith("#") and fold(cell) in words().blank) or not cell.strip("-–— ")
+    return not cell.strip("-–— ") or fold(cell) in words().blank
 
 
 def check_currency(written: str, house: House) -> None:
@@ -52,7 +49,7 @@ def read_amount(cell: str, house: House, mark: str | None) -> Decimal:
         raise DeskError(f'"{cell}" is not an amount of 0 or more. Write it like 1500 or 1,500.50.')
     for sign in signs:
         if not is_currency(sign) and fold(sign) not in (fold(house.currency), fold(house.symbol)):
-            raise DeskError(f'"{cell}" has more in it than an amount. Write it like 1500 or 1,500.50.')
+            raise DeskError(f'"{cell}" is not a plain amount. Write it like 1500 or 1,500.50.')
         check_currency(sign, house)
     if len(set(readings.values())) > 1:
         # No price has three decimals, so 1,500 needs no proof. But databases do print 900.000 for 900.
@@ -66,10 +63,11 @@ def read_amount(cell: str, house: House, mark: str | None) -> Decimal:
 
 def _readings(figure: str) -> dict[str, Decimal]:
     """What the figure is worth under each decimal mark that fits it."""
+    if re.fullmatch(r"\d+([.,]\d+)?[eE].+", figure):
+        return dict.fromkeys(_BY_MARK, Decimal(figure.replace(",", ".")))
     matches = {mark: pattern.fullmatch(figure) for mark, pattern in _BY_MARK.items()}
     return {
-        mark: Decimal(re.sub(r"\D", "", match[1]) + "." + (match[2] or "0") + (match[3] or "")).normalize()
-        + 0
+        mark: Decimal(re.sub(r"\D", "", match[1]) + (f".{match[2]}" if match[2] else ""))
         for mark, match in matches.items()
         if match
     }

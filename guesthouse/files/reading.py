@@ -17,8 +17,11 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
     (codecs.BOM_UTF8, "utf-8-sig"),
 )
-# What "ANSI" means on Windows in Thailand, the West, China, Taiwan, Japan, Korea, Russia and Central Europe.
-_CODE_PAGES = ("cp874", "cp1252", "gb18030", "big5hkscs", "cp932", "cp949", "cp1251", "cp1250")
+# What "ANSI" means on Windows in Thailand, the West, China, Taiwan, Japan, Korea and Russia.
+# Central Europe's page is left out: on a few names it cannot be told from the Western one.
+_CODE_PAGES = ("cp874", "cp1252", "gb18030", "big5hkscs", "cp932", "cp949", "cp1251")
+_FEW_NAMES = 24  # In bytes.
+_WESTERN_SIGNS = set("€£\u00a0“”‘’–—".encode("cp1252"))
 
 
 def refusal(problem: str) -> FileError:
@@ -61,7 +64,10 @@ def _encoding(data: bytes) -> str:
     even, odd = data[:200:2].count(0), data[1:200:2].count(0)
     if max(even, odd) > max(4 * min(even, odd), len(data[:200]) // 10):
         return "utf-16-be" if even > odd else "utf-16-le"
-    return "utf-8" if _fits(data, "utf-8") else _code_page(data)
+    # UTF-8 with a stray byte is refused. A code page would accept it, and garble every name.
+    text = data.decode("utf-8", "replace")
+    broken, beyond_ascii = text.count("\ufffd"), len(text) - len(text.encode("ascii", "ignore"))
+    return "utf-8" if broken * 5 <= beyond_ascii else _code_page(data)
 
 
 def _code_page(data: bytes) -> str:
@@ -74,7 +80,16 @@ def _code_page(data: bytes) -> str:
     # Only the words in doubt are shown to it: English headings and figures would outvote a few names.
     doubtful = b" ".join(word for word in re.split(rb"[\x00-/:-?]", data[:2_000_000]) if not word.isascii())
     pages = [page for page in _CODE_PAGES if _fits(data, page)]
-    found = chardet.detect(doubtful or data, include_encodings=pages or None, no_match_encoding="utf-8")
+    # Accents stand among plain letters. Thai, Chinese and Cyrillic words are beyond ASCII throughout.
+    plain, other = len(re.findall(rb"[A-Za-z]", doubtful)), len(re.findall(rb"[\x80-\xff]", doubtful))
+    if "cp1252" in pages and (plain > other or beyond_ascii <= _WESTERN_SIGNS):
+        return "cp1252"
+    # A few names are too little to tell Korean from Chinese, which the desk speaks.
+    if other < _FEW_NAMES and "gb18030" in pages:
+        pages = [page for page in pages if page != "cp949"]
+    if not pages:
+        return "utf-8"
+    found = chardet.detect(doubtful or data, include_encodings=pages, no_match_encoding=pages[0])
     return found["encoding"] or "utf-8"
 
 

@@ -19,6 +19,7 @@ from guesthouse.files.words import fold, status_of, words
 
 AMOUNTS = ("total", "rate", "paid", "balance", "refunded")
 _LONGEST_STAY = 1100
+_FAILED_FORMULA = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 
 T = TypeVar("T")
 
@@ -33,6 +34,8 @@ class Row:
     def read(self, field: str, reader: Callable[[str], T]) -> T | None:
         """The cell's value, or None if it is blank. An error names the column."""
         cell = self.cells.get(field, "")
+        if _FAILED_FORMULA.fullmatch(cell):
+            raise DeskError(f"{self.headings[field]} is a formula with no value ({cell}). Type the value in.")
         try:
             return None if is_blank(cell) else reader(cell)
         except DeskError as error:
@@ -50,9 +53,11 @@ class RowReader:
     def stays(self, row: Row) -> list[ImportedStay]:
         """One for each room that the row books, with its guests and money shared among them."""
         stay, choices = self._stay(row), self._rooms(row)
-        total, paid = self._money(row, stay.nights * len(choices))
-        guests = self._guests(row)
-        cancelled = row.read("status", _status) == "cancelled"
+        count = len(choices)
+        total, paid = self._money(row, stay.nights * count)
+        refunded = row.read("refunded", self._amount)
+        if refunded and refunded > (paid or ZERO):
+            raise DeskError("has more refunded than paid. Correct one of them.")
         return [
             ImportedStay(
                 key="",
@@ -61,18 +66,13 @@ class RowReader:
                 name=_name(row),
                 rooms=rooms,
                 stay=stay,
-                guests=party or None,
-                total=None if total is None else price,
-                paid=None if paid is None else payment,
-                cancelled=cancelled,
+                guests=_share(self._guests(row), part, count) or None,
+                total=_money_share(total, part, count),
+                paid=_money_share(paid, part, count),
+                refunded=_money_share(refunded, part, count),
+                cancelled=row.read("status", _status) == "cancelled",
             )
-            for rooms, party, price, payment in zip(
-                choices,
-                _shares(guests, len(choices)),
-                map(from_hundredths, _shares(to_hundredths(total or ZERO), len(choices))),
-                map(from_hundredths, _shares(to_hundredths(paid or ZERO), len(choices))),
-                strict=True,
-            )
+            for part, rooms in enumerate(choices)
         ]
 
     def _date(self, cell: str) -> date:
@@ -122,7 +122,7 @@ class RowReader:
         return read_amount(cell, self.house, self.decimal_mark)
 
     def _money(self, row: Row, room_nights: int) -> tuple[Decimal | None, Decimal | None]:
-        """The total, and what was paid and not refunded."""
+        """The total, and what was paid of it."""
         row.read("currency", lambda cell: check_currency(cell, self.house))
         total = row.read("total", self._amount)
         if total is None and (rate := row.read("rate", self._amount)) is not None:
@@ -137,19 +137,23 @@ class RowReader:
             if payment == "paid" and total is None:
                 raise DeskError("is marked as paid, but has no amount. Fill in its total.")
             paid = total if payment == "paid" else ZERO
-        if paid and (refunded := row.read("refunded", self._amount)):
-            paid = max(paid - refunded, ZERO)
         return total, paid
 
 
-def _shares(whole: int, parts: int) -> list[int]:
-    return [whole // parts + (part < whole % parts) for part in range(parts)]
+def _share(whole: int, part: int, parts: int) -> int:
+    return whole // parts + (part < whole % parts)
+
+
+def _money_share(amount: Decimal | None, part: int, parts: int) -> Decimal | None:
+    return None if amount is None else from_hundredths(_share(to_hundredths(amount), part, parts))
 
 
 def _name(row: Row) -> str:
-    name, first, last = (row.cells.get(field, "") for field in ("name", "first_name", "last_name"))
+    name, first, last = (
+        row.cells.get(field, "").rstrip("-–— ") for field in ("name", "first_name", "last_name")
+    )
     given = name or first
-    return (given if last in given.split() else f"{given} {last}").strip(" -–—")
+    return (given if last in given.split() else f"{given} {last}").strip()
 
 
 def _reference(cell: str) -> str:

@@ -15,6 +15,8 @@ from guesthouse.domain.text import LANGUAGES, Wording, clean, one_line
 from guesthouse.files.reading import decode, read_bytes
 
 _MEGABYTES = 2
+# Web pages and Chinese keyboards give spaces that look ordinary, and that TOML refuses.
+_ODD_SPACE = re.compile("[\u00a0\u2007\u202f\u3000]")
 _HEADER = re.compile(r"\s*\[\[?\s*([\w.-]+)\s*\]\]?\s*(?:#.*)?")
 _POSITION = re.compile(r"(.*) \(at (?:line (\d+), column \d+|end of document)\)", re.DOTALL)
 # The first that matches the parser's message, or else the line itself, gives the fix.
@@ -41,13 +43,18 @@ def nearest(word: str, known: Collection[str]) -> str:
 def open_toml(path: Path, problems: list[str]) -> "Section | None":
     """The top of the file, or None if it cannot be parsed."""
     try:
-        text = decode(read_bytes(path, _MEGABYTES), str(path))
+        text = _ODD_SPACE.sub(" ", decode(read_bytes(path, _MEGABYTES), str(path)))
         return Section(tomllib.loads(text, parse_float=Decimal), path, text, problems)
     except FileError as error:
         problems.extend(error.problems)
     except (ValueError, RecursionError) as error:
         problems.append(_syntax_problem(path, text, str(error)))
     return None
+
+
+def _is_lost(language: str, text: str) -> bool:
+    """Saving as ANSI turns a script that the code page lacks into question marks. Guests get English then."""
+    return language != "en" and "??" in text and not any(c.isalpha() and not c.isascii() for c in text)
 
 
 def _syntax_problem(path: Path, text: str, message: str) -> str:
@@ -78,7 +85,7 @@ class Section:
         line = self._line(self.prefix or key)
         place = f"{self.path}, line {line}" if line else str(self.path)
         name = ".".join(part for part in (self.heading, self.prefix, key) if part)
-        self.problems.append(one_line(f"{place}: {name} {problem}"))
+        self.problems.append(one_line(f"{place}: {one_line(name, 60)} {one_line(problem, 300)}"))
 
     def allow(self, *keys: str) -> None:
         for key in self.values:
@@ -94,6 +101,8 @@ class Section:
 
     def whole(self, key: str, least: int, most: int, default: int | None = None) -> int:
         value = self.values.get(key, default)
+        if isinstance(value, str) and re.fullmatch(r"\d{1,9}", value):
+            value = int(value)
         if type(value) is int and least <= value <= most:
             return value
         self.expected(key, f"a whole number from {least} to {most}", str(default or least))
@@ -132,7 +141,8 @@ class Section:
             if not isinstance(self.values.get(language, ""), str):
                 self.expected(language, "text in quotes", '"..."')
         written = ((language, self.values.get(language)) for language in LANGUAGES)
-        return {language: clean(text) for language, text in written if isinstance(text, str) and clean(text)}
+        texts = {language: clean(text) for language, text in written if isinstance(text, str)}
+        return {language: text for language, text in texts.items() if text and not _is_lost(language, text)}
 
     def wording(self, key: str, default: str) -> Wording:
         if not isinstance(self.values.get(key), dict):

@@ -23,6 +23,7 @@ _MOST_COLUMNS = 200
 _LONGEST_CELL = 500
 _EXCEL_ROWS = 1_048_576
 _SEPARATORS = ",;\t|"
+_UNWORKED = re.compile(rb'<c (r="\w+")(?: s="\d+")?(?: t="n")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 # The apostrophe that keeps a spreadsheet from running a cell as a formula, and Excel's ="0123".
 _GUARDED = re.compile(r"""'(?=['=+\-@＝＋－＠])(.*)|="(.*)\"""")
 
@@ -72,9 +73,8 @@ def _separator(text: str) -> str:
 def workbook_sheets(data: bytes, name: str) -> list[Sheet]:
     """The sheets that are not hidden. A formula gives the value that Excel last worked out."""
     try:
-        _check_size(data, name)
         with warnings.catch_warnings(action="ignore"):
-            sheets = list(_visible_sheets(data))
+            sheets = list(_visible_sheets(_prepared(data, name)))
     except FileError:
         raise
     except Exception:  # openpyxl passes on whatever its zip and XML readers raise.
@@ -86,22 +86,26 @@ def workbook_sheets(data: bytes, name: str) -> list[Sheet]:
     return sheets if len(sheets) != 1 else [Sheet("", sheets[0].rows)]
 
 
-def _check_size(data: bytes, name: str) -> None:
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        # zipfile never unpacks more than the size that is declared here.
+def _prepared(data: bytes, name: str) -> io.BytesIO:
+    """The workbook, once its size is known to be safe, with each formula that has no value made an error."""
+    prepared = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(data)) as archive, zipfile.ZipFile(prepared, "w") as copy:
         if sum(part.file_size for part in archive.infolist()) > MOST_MEGABYTES * 1024 * 1024:
             raise refusal(f"{name} unpacks to more than {MOST_MEGABYTES} MB. Split it, or save it as CSV.")
         for part in archive.infolist():
             with archive.open(part) as file:
-                rows = file.read(part.file_size).split(b"</row>")
-            if sum(b"</c>" in row for row in rows) > MOST_ROWS + 1:
+                content = file.read(part.file_size)
+            if sum(b"</c>" in row for row in content.split(b"</row>")) > MOST_ROWS + 1:
                 raise too_many_rows(name)
+            # openpyxl reads it as an empty cell, which would pass for "nothing paid".
+            copy.writestr(part.filename, _UNWORKED.sub(rb'<c \1 t="e"><v>#FORMULA!</v></c>', content))
+    return prepared
 
 
-def _visible_sheets(data: bytes) -> Iterator[Sheet]:
+def _visible_sheets(file: io.BytesIO) -> Iterator[Sheet]:
     from openpyxl import load_workbook
 
-    workbook = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+    workbook = load_workbook(file, read_only=True, data_only=True, keep_links=False)
     for sheet in workbook.worksheets:
         if sheet.sheet_state == "visible":
             # The bounds are given because many exporters declare a size that leaves rows out.

@@ -142,6 +142,8 @@ def _remarks(row: Row, stays: list[ImportedStay], house: House) -> Iterator[str]
         return
     if len(stays) > 1:
         yield f"{row.place}: books {len(stays)} rooms, which share its guests and its money equally."
+    if not first.rooms and "room" in row.headings:
+        yield f"{row.place}: names no room, so any free room will do."
     if first.name and first.stay.nights > house.max_nights:
         yield f"{row.place}: lasts {first.stay.nights} nights. Check its dates."
     if status_of(row.cells.get("status", "")) == "unsure":
