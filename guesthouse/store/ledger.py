@@ -3,6 +3,7 @@
 from guesthouse.store.bookings import Bookings
 from guesthouse.store.database import Database
 from guesthouse.store.entries import Entries
+from guesthouse.store.imports import Imports
 from guesthouse.store.refunds import Refunds
 from guesthouse.store.requests import Requests
 from guesthouse.store.tickets import Tickets
@@ -17,3 +18,4 @@ class Ledger:
         self.requests = Requests(db)
         self.tickets = Tickets(db)
         self.entries = Entries(db)
+        self.imports = Imports(db)

@@ -1,0 +1,1 @@
+"""The steps of an import that need no database: matching rows to bookings, merging, and giving out rooms."""
