@@ -1,94 +1,158 @@
-"""Two measures of how well each fact fits a question: whole-sentence meaning, and word-by-word cover."""
+"""Scores each fact for how well it fits a question, from sentence meaning and from word-by-word cover.
 
-from collections import Counter
+The nearest fact is not always an answer: "the bus to Mae Sot" lies close to "the bus to Pai". So several
+signs are weighed together, and a score above zero means that the fact is likelier to answer than not.
+"""
+
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from guesthouse.domain.guides import Fact, Guide
 from guesthouse.language.arrays import Vectors
 from guesthouse.language.encoder import Encoder, encode_cached
-from guesthouse.language.terms import fold, is_unspaced, terms
+from guesthouse.language.terms import fold, is_han, is_unspaced, script, table, terms
+
+Scores = NDArray[np.float64]
 
 # Facts are encoded and cached in runs of this many, so teaching one more costs only the last run.
 _RUN = 12
-# Two words this far apart are unrelated, and this close are the same thing.
-_UNRELATED, _SYNONYMS = 0.55, 0.90
+# The cosines at which two words are unrelated, and at which they are the same thing.
+_UNRELATED, _SYNONYMS = 0.65, 0.95
+# A fact should stand out from this many rivals. A small house is padded with rivals of ordinary closeness.
+_RIVALS, _ORDINARY = 8, 0.35
+_MOST_TERMS = 16
+_SAME_QUESTION = 0.85
 
 
 class FactIndex:
     def __init__(self, encoder: Encoder, guides: Sequence[Guide], cache: Path) -> None:
+        """There must be at least one fact."""
         self.facts = [fact for guide in guides for fact in guide.facts]
         self._encoder = encoder
-        self._texts = [fold(" ".join(_wordings(fact))) for fact in self.facts]
-        self._terms = [terms(text) for text in self._texts]
-        self._spread = Counter(term for held in self._terms for term in held)
+        self._weights: dict[str, float] = table("fact_weights")["meaning" if encoder.semantic else "words"]
+        self._texts = [fold("\n".join(_wordings(fact))) for fact in self.facts]
+        self._scripts = [{script(text) for text in _wordings(fact)} for fact in self.facts]
 
-        vectors: dict[str, Vectors] = {}
-        start = 0
+        sentences = [text for fact in self.facts for text in _wordings(fact)]
+        said = {text: terms(text) for text in sentences}
+        self._vectors: dict[str, Vectors] = {}
         for guide in guides:
-            end = start + len(guide.facts)
-            for at in range(start, end, _RUN):
-                run = range(at, min(at + _RUN, end))
-                texts = sorted(
-                    {t for n in run for t in (*_wordings(self.facts[n]), *self._terms[n].values())}
-                )
-                vectors.update(zip(texts, encode_cached(encoder, texts, cache), strict=True))
-            start = end
-        self._vectors = vectors
-        self._sentences = _Rows([_wordings(fact) for fact in self.facts], vectors)
-        # A fact with no informative word still needs a row.
-        self._words = _Rows(
-            [
-                list(held.values()) or _wordings(fact)
-                for fact, held in zip(self.facts, self._terms, strict=True)
-            ],
-            vectors,
+            for at in range(0, len(guide.facts), _RUN):
+                run = {text for fact in guide.facts[at : at + _RUN] for text in _wordings(fact)}
+                texts = sorted(run.union(*(said[text].values() for text in run)))
+                self._vectors.update(zip(texts, encode_cached(encoder, texts, cache), strict=True))
+
+        # Each fact owns a run of sentence rows, and each distinct word has a column.
+        self._starts = np.cumsum([0, *(len(_wordings(fact)) for fact in self.facts)])[:-1]
+        self._sentences = np.array([self._vectors[text] for text in sentences])
+        centres = np.add.reduceat(self._sentences, self._starts)
+        self._centres = centres / np.linalg.norm(centres, axis=1, keepdims=True)
+        vocabulary = {term: word for found in said.values() for term, word in found.items()} or {
+            "": sentences[0]
+        }
+        self._columns = {term: column for column, term in enumerate(vocabulary)}
+        self._words = np.array([self._vectors[word] for word in vocabulary.values()])
+        uses = np.zeros((len(sentences), len(vocabulary)), dtype=np.float32)
+        for row, text in zip(uses, sentences, strict=True):
+            row[[self._columns[term] for term in said[text]]] = 1
+        self._holds = np.maximum.reduceat(uses, self._starts)
+        shares = uses * _rarity(self._holds.sum(axis=0))
+        self._shares = shares / np.maximum(shares.sum(axis=1, keepdims=True), 1e-9)
+
+    def scores(self, question: str) -> Scores:
+        """For each fact, the log-odds that it answers the question."""
+        signs = self.signs(question)
+        if not signs:  # "Where are you?" has no informative word, so only its like will do.
+            return (self.closeness(question) - _SAME_QUESTION) * 20
+        return (
+            np.sum([self._weights[name] * sign for name, sign in signs.items()], axis=0)
+            - self._weights["bar"]
         )
 
-    def encode(self, texts: Sequence[str]) -> Vectors:
+    def signs(self, question: str) -> dict[str, Scores]:
+        """Each kind of evidence, with a value for each fact."""
+        asked = self._terms(question)
+        if not asked:
+            return {}
+        vectors = self._encode([question, *asked.values()])
+        whole, words = vectors[0], vectors[1:]
+        alike, held, cover = self._compare(asked, words)
+        rarity = _rarity(held.sum(axis=1))
+        # A word matters as far as the sentence is about it, and few facts use it.
+        matters = rarity * np.clip(_dot(words, whole), 0.1, 1)
+        sought = self._terms(" ".join(re.findall(table("terms")["patterns"]["sought"], fold(question))))
+        missing = matters[:, None] * (1 - cover)
+        cosines = _dot(self._sentences, whole)
+        close, central = self._best(cosines), _dot(self._centres, whole)
+        covered = matters @ cover / matters.sum()
+        # A fact written only in another language cannot be blamed for sharing no spelling.
+        readable = np.array([script(question) in scripts for scripts in self._scripts])
+        return {
+            "close": close,
+            "closer_than_rivals": close - _rivals(close),
+            "more_central_than_rivals": central - _rivals(central),
+            "words_covered": covered,
+            "words_spelled": np.where(readable, rarity @ held / rarity.sum(), covered),
+            "best_word": (matters[:, None] * cover).max(axis=0),
+            "sought_missing": (missing * np.array([[term in sought] for term in asked])).max(axis=0),
+            "ask_repeated": self._best(_dot(self._shares, alike.max(axis=0)) + cosines) / 2,
+        }
+
+    def closeness(self, question: str) -> Scores:
+        """For each fact, the cosine of its nearest wording or ask."""
+        return self._best(_dot(self._sentences, self._encode([question])[0]))
+
+    def cover(self, text: str) -> dict[str, Scores]:
+        """For each informative word, how far each fact holds it or a word like it, from 0 to 1."""
+        asked = self._terms(text)
+        if not asked:
+            return {}
+        return dict(zip(asked, self._compare(asked, self._encode(list(asked.values())))[2], strict=True))
+
+    def _terms(self, text: str) -> dict[str, str]:
+        return dict(list(terms(text, self._columns).items())[-_MOST_TERMS:])
+
+    def _compare(self, asked: dict[str, str], words: Vectors) -> tuple[Scores, Scores, Scores]:
+        """For each word: its likeness to each known word, the facts that spell it, and its cover by each fact."""
+        cosines = np.array([_dot(self._words, word) for word in words])
+        alike = 0.9 * np.clip((cosines - _UNRELATED) / (_SYNONYMS - _UNRELATED), 0, 1)
+        held = np.zeros((len(asked), len(self.facts)))
+        for row, term in enumerate(asked):
+            if term in self._columns:
+                alike[row, self._columns[term]] = 1
+                held[row] = self._holds[:, self._columns[term]]
+            # Thai and Chinese are not cut into words the same way in every sentence.
+            if is_unspaced(term) and len(term) > (1 if is_han(term) else 3):
+                held[row] = [term in text for text in self._texts]
+        cover = np.array([(self._holds[:, row > 0] * row[row > 0]).max(axis=1, initial=0) for row in alike])
+        return alike, held, np.maximum(cover, held)
+
+    def _encode(self, texts: Sequence[str]) -> Vectors:
         new = [text for text in texts if text not in self._vectors]
         fresh = dict(zip(new, self._encoder.encode(new), strict=True))
         return np.array([fresh[text] if text in fresh else self._vectors[text] for text in texts])
 
-    def closeness(self, question: Vectors) -> Vectors:
-        """For each fact, the cosine of its nearest wording or ask."""
-        return self._sentences.nearest(question)
-
-    def cover(self, term: str, vector: Vectors) -> Vectors:
-        """For each fact, 1 if it holds the word, less for a word of like meaning, 0 for nothing like it."""
-        alike = np.clip((self._words.nearest(vector) - _UNRELATED) / (_SYNONYMS - _UNRELATED), 0, 1)
-        return np.maximum(alike, self.holds(term))
-
-    def holds(self, term: str) -> Vectors:
-        # Thai and Chinese are not cut into words the same way in every sentence.
-        inside = is_unspaced(term) and len(term) > (3 if term < "\u3400" else 1)
-        return np.array(
-            [
-                term in held or (inside and term in text)
-                for held, text in zip(self._terms, self._texts, strict=True)
-            ],
-            dtype=np.float32,
-        )
-
-    def rarity(self, term: str) -> float:
-        """1 for a word that at most one fact holds, and less the more hold it."""
-        return float(max(self._spread[term], 1) ** -0.35)
-
-
-class _Rows:
-    """Several vectors for each fact, in one matrix."""
-
-    def __init__(self, groups: Sequence[Sequence[str]], vectors: dict[str, Vectors]) -> None:
-        self._matrix = np.array([vectors[text] for group in groups for text in group])
-        self._starts = np.cumsum([0, *(len(group) for group in groups)])[:-1]
-
-    def nearest(self, vector: Vectors) -> Vectors:
-        # einsum stays on this thread, where BLAS would wake others to compete with the chat model.
-        best: Vectors = np.maximum.reduceat(np.einsum("ij,j->i", self._matrix, vector), self._starts)
-        return best
+    def _best(self, by_sentence: Scores) -> Scores:
+        return np.maximum.reduceat(by_sentence, self._starts)
 
 
 def _wordings(fact: Fact) -> list[str]:
     return [*fact.text.values(), *fact.asks]
+
+
+def _rarity(facts_using: Scores) -> Scores:
+    return np.maximum(facts_using, 1) ** -0.35
+
+
+def _rivals(cosines: Scores) -> float:
+    return float(np.sort(np.append(cosines, [_ORDINARY] * _RIVALS))[-_RIVALS:].mean())
+
+
+def _dot(rows: Vectors, vector: Vectors | Scores) -> Scores:
+    # einsum stays on this thread, where BLAS would wake others to compete with the chat model.
+    products: Vectors = np.einsum("ij,j->i", rows, vector.astype(np.float32))
+    return products.astype(np.float64)

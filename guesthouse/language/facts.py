@@ -1,11 +1,12 @@
 """Finds the facts that answer a guest's question, or finds that none does.
 
-The nearest fact is not always an answer: "the bus to Mae Sot" lies close to "the bus to Pai". So a fact must
-be close in meaning, must account for the question's informative words, and must hold the kind of thing that
-was asked for, such as a price. The day, the hour and the guest's diet then choose among those that qualify.
+A fact must fit the question, and hold the kind of thing that was asked for, such as a price. The day, the
+hour and the guest's diet then choose among those that qualify.
 """
 
-from collections.abc import Iterable, Mapping
+import math
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -13,17 +14,22 @@ from pathlib import Path
 import numpy as np
 
 from guesthouse.domain.guides import Fact, Guide
-from guesthouse.language.diet import Diet
+from guesthouse.domain.text import in_language
+from guesthouse.language.diet import Diet, mentions_allergy, read_diet
 from guesthouse.language.encoder import Encoder
-from guesthouse.language.fact_index import FactIndex
-from guesthouse.language.terms import terms
+from guesthouse.language.fact_index import FactIndex, Scores
+from guesthouse.language.occasion import Occasion, read_occasion
+from guesthouse.language.terms import fold, stems, table
 
-_ENOUGH = 0.70
-_COVER_SHARE = 0.5
-_ROUTED = 0.03
-_TIE = 0.03
-_LONGEST = 500
-_MOST_TERMS = 16
+# In log-odds, like the index's scores.
+_ROUTED = 0.5
+_RIVAL = 4.0
+_TIE = 0.8
+_TIMELY = 2.5
+_CONTEXT = 10.0
+
+_COVERED = 0.5
+_LONGEST = 600
 _NO_DIET = Diet()
 
 
@@ -31,13 +37,13 @@ _NO_DIET = Diet()
 class Match:
     fact: Fact
     score: float
-    """From 0 to 1: how well it fits the question."""
+    """From 0.5 to 1: how likely it is to answer the question."""
 
 
 class FactFinder:
-    def __init__(self, encoder: Encoder, guides: Iterable[Guide] | Mapping[str, Guide], cache: Path) -> None:
-        listed = list(guides.values() if isinstance(guides, Mapping) else guides)
-        self._index = FactIndex(encoder, listed, cache)
+    def __init__(self, encoder: Encoder, guides: Iterable[Guide], cache: Path) -> None:
+        written = [guide for guide in guides if guide.facts]
+        self._search = _Search(FactIndex(encoder, written, cache)) if written else None
 
     def find(
         self,
@@ -48,18 +54,121 @@ class FactFinder:
         diet: Diet = _NO_DIET,
         after: str | None = None,
     ) -> list[Match]:
-        """The one or two facts that answer the question, best first, or none."""
-        index = self._index
-        asked = terms(f"{after or ''} {question}")
-        if not asked or not index.facts:
+        """The one or two facts that answer the question, best first, or none.
+
+        `guide` is preferred but not required. `after` is the question that this one follows up.
+        """
+        if not self._search or not re.search(r"\w", question):
             return []
-        whole, *vectors = index.encode([f"{after or ''} {question}".strip(), *asked.values()])
-        weights = np.array([index.rarity(term) for term in asked])
-        cover = (
-            weights
-            @ np.array([index.cover(t, v) for t, v in zip(asked, vectors, strict=True)])
-            / weights.sum()
+        return self._search.find(question[-_LONGEST:], guide, now, diet, (after or "")[-_LONGEST:])
+
+
+def wants(question: str) -> set[str]:
+    """The kinds of answer that a question asks for: a price, a time, a length."""
+    return {
+        name for name, want in table("terms")["wants"].items() if re.search(want["asked"], fold(question))
+    }
+
+
+def offers(fact: Fact) -> set[str]:
+    """The kinds of answer that a fact holds."""
+    words = table("terms")
+    if re.search(words["patterns"]["lacking"], fold(in_language(fact.text, "en"))):
+        return set(words["wants"])
+    text = fold(" ".join(fact.text.values()))
+    held = {name for name, want in words["wants"].items() if re.search(want["held"], text)}
+    return held.union(*(wants(ask) for ask in fact.asks))
+
+
+class _Search:
+    def __init__(self, index: FactIndex) -> None:
+        self._index = index
+        self._facts = index.facts
+        self._offers = [offers(fact) for fact in index.facts]
+        eating = table("terms")["eating"]
+        self._meals, self._kinds, self._courses = (
+            stems(eating[key]) for key in ("meals", "kinds", "courses")
         )
-        scores = (index.closeness(whole) + cover) / 2
-        best = int(scores.argmax())
-        return [Match(index.facts[best], float(scores[best]))] if scores[best] >= _ENOUGH else []
+
+    def find(self, question: str, guide: str | None, now: datetime, diet: Diet, after: str) -> list[Match]:
+        routed = _ROUTED * np.array([fact.guide == guide for fact in self._facts])
+        wanted = wants(question) or (wants(after) if not _points_back(question) else set())
+        # "How much is it and how long does it take?" is served by either.
+        able = np.array([not wanted or bool(wanted & offered) for offered in self._offers])
+        scores = self._follow_up(question, after) if after else self._index.scores(question)
+        # With the best fact unable to answer, a far worse one is about something else.
+        scores = np.where(able & (scores > scores.max() - _RIVAL), scores + routed, -np.inf)
+        occasion = read_occasion(question, now, after)
+        ranked = self._ranked(scores, occasion)
+        chosen = self._for_diet(ranked, f"{after} {question}", diet)
+        if chosen is None:
+            chosen = ranked[:1] + [
+                n for n in ranked[1:2] if self._adds(n, ranked[0], question, scores, occasion)
+            ]
+        return [Match(self._facts[n], 1 / (1 + math.exp(-max(scores[n], 0)))) for n in chosen]
+
+    def _follow_up(self, question: str, after: str) -> Scores:
+        index = self._index
+        own = list(index.cover(question).values())
+        if not own:
+            return index.scores(after)
+        holds_news = np.min(own, axis=0) >= _COVERED
+        if _points_back(question):
+            # "Is it free?" stays with what the last question was about.
+            return np.where(holds_news, index.scores(after), -np.inf)
+        together = np.where(holds_news, index.scores(f"{after} {question}"), -np.inf)
+        if together.max() > 0:
+            return together
+        alone, context = index.scores(question), index.closeness(after)
+        return np.where(alone > 0, alone + _CONTEXT * np.maximum(context, 0), -np.inf)
+
+    def _ranked(self, scores: Scores, occasion: Occasion) -> list[int]:
+        """A market that is shut loses to a rival that is open, but stands if it alone was asked about."""
+        fitting = [int(n) for n in np.flatnonzero(scores > 0)]
+        return sorted(fitting, key=lambda n: -scores[n] - _TIMELY * occasion.favours(self._facts[n]))
+
+    def _adds(self, second: int, first: int, question: str, scores: Scores, occasion: Occasion) -> bool:
+        """Whether the runner-up speaks to a word that the best leaves out, or is another answer as good."""
+        one, other = self._facts[first], self._facts[second]
+        if occasion.favours(other) < 0 or one.guide != other.guide or other.guests_only:
+            return False
+        covers = self._index.cover(question).values()
+        if any(cover[second] == 1 and cover[first] < _COVERED for cover in covers):
+            return bool(scores[second] > scores[first] - 2 * _TIE)
+        # An owner who gives two facts the same ask means both as answers to it.
+        return bool(set(one.asks) & set(other.asks)) and bool(scores[second] > scores[first] - 2 * _TIE)
+
+    def _for_diet(self, ranked: list[int], question: str, diet: Diet) -> list[int] | None:
+        """The advice for this guest, or None if the question is not one that a diet should shape."""
+        said = read_diet(question)
+        diet = Diet(diet.diets | said.diets, diet.allergies | said.allergies)
+        if not ranked or diet == _NO_DIET or mentions_allergy(question):
+            return None
+        best = self._facts[ranked[0]]
+        cover = self._index.cover(question)
+        general = self._meals | self._kinds | self._courses
+        if any(held[ranked[0]] == 1 for term, held in cover.items() if term not in general):
+            return None  # Asked about by name.
+        clashes = bool(best.contains & diet.avoided)
+        if not clashes and (not cover.keys() & self._meals or cover.keys() & self._courses):
+            return None
+
+        allowed = [n for n, fact in enumerate(self._facts) if not fact.contains & diet.avoided]
+        if suited := [n for n in allowed if self._facts[n].suits & diet.diets]:
+            return [max(suited, key=lambda n: len(self._facts[n].suits & diet.diets))]
+        if others := [n for n in ranked if n in allowed]:
+            return others[:1]
+        # Nothing can be suggested, so say what the guide says about the allergy, or else where to eat.
+        fallback = table("terms")["eating"]
+        for ask in [
+            *(fallback["allergy_ask"].format(food=food) for food in sorted(diet.allergies)),
+            fallback["ask"],
+        ]:
+            scores = self._index.scores(ask)
+            if advice := [n for n in allowed if scores[n] > 0]:
+                return [max(advice, key=lambda n: scores[n])]
+        return []
+
+
+def _points_back(question: str) -> bool:
+    return bool(re.search(table("terms")["patterns"]["pointing"], fold(question)))

@@ -3,6 +3,7 @@
 import re
 import tomllib
 import unicodedata
+from collections.abc import Container
 from functools import cache, lru_cache
 from typing import Any
 
@@ -13,6 +14,8 @@ from guesthouse.domain.calendar import WEEKDAYS
 from guesthouse.settings import DATA
 
 _CONTRACTION = re.compile(r"n't\b|'(?:s|m|re|ve|ll|d)\b")
+# "wi-fi" and "a/c" are one word, where "air-conditioned" is two.
+_JOINER = re.compile(r"(?<=\b[a-z])[-/](?=[a-z]\b)|(?<=\b[a-z]{2})-(?=[a-z]{2}\b)")
 _HAN = re.compile("[\u3400-\u9fff]+")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3400-\u9fff]")
 _LETTER = re.compile(r"[^\W\d_]")
@@ -41,6 +44,10 @@ def is_unspaced(word: str) -> bool:
     return bool(_UNSPACED.match(word))
 
 
+def is_han(word: str) -> bool:
+    return bool(_HAN.match(word))
+
+
 def weekdays(text: str) -> set[int]:
     return {WEEKDAYS[name] for name in _WEEKDAY.findall(fold(text))}
 
@@ -56,23 +63,27 @@ def stems(listed: str) -> frozenset[str]:
     return frozenset(stem(word) for word in listed.split())
 
 
-def terms(text: str) -> dict[str, str]:
-    """Each informative word as written, by its stem. Numbers and weekdays are read elsewhere."""
+def terms(text: str, known: Container[str] | None = None) -> dict[str, str]:
+    """Each informative word as written, by its stem. Numbers and weekdays are read elsewhere.
+
+    The breaker cuts a Thai or Chinese name that it does not know into scraps, so neighbours that are
+    both outside `known` are joined again.
+    """
     text = fold(text).encode(errors="replace").decode().replace("can't", "can").replace("won't", "will")
-    text = _WEEKDAY.sub(" ", _CONTRACTION.sub("", text))
+    text = _WEEKDAY.sub(" ", _JOINER.sub("", _CONTRACTION.sub("", text)))
     found: list[str] = []
-    joinable = False
+    after_scrap = False
     for word in WordBreaker(text, "en"):
         if not _LETTER.match(word) or _is_plain(word):
-            joinable = False
+            after_scrap = False
             continue
-        # The breaker spells out a Chinese name that it does not know, one character at a time.
-        single = len(word) == 1 and bool(_HAN.match(word))
-        if single and joinable:
+        single = len(word) == 1 and is_han(word)
+        scrap = single or (known is not None and is_unspaced(word) and not is_han(word) and word not in known)
+        if scrap and after_scrap:
             found[-1] += word
         else:
             found.append(word)
-        joinable = single
+        after_scrap = scrap
     return {stem(word): word for word in found}
 
 
@@ -87,3 +98,9 @@ def _is_plain(word: str) -> bool:
 @cache
 def _plain() -> frozenset[str]:
     return stems(" ".join(table("terms")["plain"].values()))
+
+
+def script(text: str) -> str:
+    """The language that the text's letters belong to. Any Thai or Chinese outweighs names in Latin letters."""
+    letter = _UNSPACED.search(text)
+    return "en" if not letter else "zh" if is_han(letter[0]) else "th"
