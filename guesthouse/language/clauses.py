@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import IntEnum
 from itertools import pairwise
+from statistics import median
 
 from guesthouse.language.phrases import phrases
 
@@ -25,7 +26,8 @@ class Clause:
 
 _SENTENCE_END = re.compile(r"[!?。！？;；\n…]+[\s\"”’)]*|\.+[\"”’)]*(?:\s+|(?<=[a-z]{3}\.)(?=[A-Z]))")
 _PAUSE = re.compile(r"(?:(?<!\d),|,(?!\d)|，|\s[-–—]+\s)\s*|(?<=[\u3400-\u9fff])\s+(?=[\u3400-\u9fff])")
-_THAI_SPACE = re.compile(r"(?<=[\u0e01-\u0e4e]) +(?=[\u0e01-\u0e2e\u0e40-\u0e44])")
+# Thai marks a pause with a space, between phrases rather than words.
+_THAI_PAUSE = re.compile(r"(?<=[\u0e01-\u0e4e]{7}) +(?=[\u0e01-\u0e4e]{7})")
 _THAI_INITIAL = re.compile(r"[\u0e01-\u0e2e]\.\s*$")
 _WORD = re.compile(r"(?P<han>[\u3400-\u9fff])|(?P<thai>[\u0e01-\u0e2e])|[^\W\u0e00-\u0e7f\u3400-\u9fff]+")
 _WORDS_IN = {"han": 0.7, "thai": 0.4, None: 1.0}
@@ -55,7 +57,9 @@ def clauses(text: str) -> list[Clause]:
 def _breaks(text: str) -> dict[int, Break]:
     breaks = {match.start(): Break.GUESSED for match in phrases("clauses", "openers").finditer(text)}
     breaks |= {match.end(): Break.GUESSED for match in phrases("clauses", "closers").finditer(text)}
-    breaks |= {match.end(): Break.GUESSED for match in _THAI_SPACE.finditer(text)}
+    runs = text.split()
+    if len(runs) < 4 or median(map(len, runs)) > 6:  # Dictation spaces every word, and marks nothing.
+        breaks |= {match.end(): Break.PAUSE for match in _THAI_PAUSE.finditer(text)}
     breaks |= {match.start(): Break.PAUSE for match in phrases("clauses", "joiners").finditer(text)}
     breaks |= {match.end(): Break.PAUSE for match in _PAUSE.finditer(text)}
     abbreviated = {match.end() for match in phrases("clauses", "abbreviations").finditer(text)}
@@ -73,9 +77,7 @@ def _belong_together(text: str, first: Clause, second: Clause) -> bool:
     if min(size(before), size(after)) < _SHORTEST[second.opens]:
         # A short start, such as "can you" in "..., and can you tell me", waits for the rest of its clause.
         return size(before) < _SHORTEST[second.opens] or size(after) < _SHORTEST[Break.PAUSE]
-    if second.opens is Break.SENTENCE:
-        return False
-    return not without_joiner(before) or bool(phrases("clauses", "conditions").match(without_joiner(after)))
+    return not size(without_joiner(before))
 
 
 def _windows(text: str, clause: Clause) -> list[Clause]:
@@ -102,4 +104,8 @@ def without_joiner(text: str) -> str:
 
 def is_condition(text: str) -> bool:
     """Whether a clause only supposes something: "if I cancel" asks for no cancellation."""
-    return bool(phrases("clauses", "conditions").search(without_joiner(text)[:24]))
+    return bool(phrases("clauses", "conditions").match(text)) and not is_question(text)
+
+
+def is_question(text: str) -> bool:
+    return bool(phrases("clauses", "questions").search(text))

@@ -38,6 +38,12 @@ def detect_language(text: str) -> str | None:
     return "en" if english else None
 
 
+def is_only_grammar(text: str) -> bool:
+    """Whether the text is English with no subject of its own, such as "can you tell"."""
+    text = text.lower().replace("’", "'")
+    return text.isascii() and _words("english_grammar").issuperset(_LATIN_WORD.findall(text))
+
+
 @cache
 def _words(key: str) -> frozenset[str]:
     return frozenset(table("languages")[key].split())

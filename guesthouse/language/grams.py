@@ -9,11 +9,17 @@ _PIECE = re.compile(
 )
 _DIGITS = re.compile(r"\d+(?:[.,:]\d+)*")
 _APOSTROPHE = re.compile("['’`]")
+_THAI_GAP = re.compile(r"(?<=[\u0e01-\u0e4e]) +(?=[\u0e01-\u0e4e])")
+
+
+def closed_up(text: str) -> str:
+    """Thai without its spaces. Dictation puts one after every word, and typists put them where they like."""
+    return _THAI_GAP.sub("", text)
 
 
 def grams(text: str) -> set[str]:
     """Words, pairs of words, and short runs of letters. All numbers count as the same word."""
-    text = _DIGITS.sub(" 0 ", _APOSTROPHE.sub("", unicodedata.normalize("NFKC", text).casefold()))
+    text = _DIGITS.sub(" 0 ", _APOSTROPHE.sub("", unicodedata.normalize("NFKC", closed_up(text)).casefold()))
     found: set[str] = set()
     previous = "^"
     for match in _PIECE.finditer(text):

@@ -10,7 +10,16 @@ import numpy as np
 from guesthouse.domain.guides import Guide
 from guesthouse.language.arrays import Vectors
 from guesthouse.language.classifier import Classifier
-from guesthouse.language.clauses import Break, Clause, clauses, is_condition, size, without_joiner
+from guesthouse.language.clauses import (
+    Break,
+    Clause,
+    clauses,
+    is_condition,
+    is_question,
+    size,
+    without_joiner,
+)
+from guesthouse.language.detect import is_only_grammar
 from guesthouse.language.encoder import Encoder
 from guesthouse.language.grams import grams
 from guesthouse.language.lessons import CONTEXT, SHIPPED_GUIDES, lessons
@@ -96,36 +105,37 @@ class Router:
         self, found: Sequence[Clause], words: Sequence[str], chances: dict[int, Vectors]
     ) -> list[_Request]:
         requests: list[_Request] = []
-        supposing = False
         for at, row in chances.items():
+            if is_condition(words[at]) and row[self._emergency] < _ALARM_IN_CLAUSE:
+                continue
+            first = at
+            if at and found[at].opens is not Break.SENTENCE and is_condition(words[at - 1]):
+                # What follows "if I cancel," is supposed too, and is read with it.
+                first = at - 1
+                row = self._classifier.chances([f"{words[first]} {words[at]}"])[0]
             closes = found[at + 1].opens if at + 1 < len(found) else Break.SENTENCE
-            # What follows "if I cancel," is supposed too, and is read with it.
-            supposed = supposing and found[at].opens is not Break.SENTENCE
-            supposing = is_condition(words[at]) and closes is not Break.SENTENCE
-            if supposing:
-                continue
-            if supposed:
-                row = self._classifier.chances([f"{words[at - 1]} {words[at]}"])[0]
-            alarmed = row[self._emergency] >= _ALARM_IN_CLAUSE
-            part = self._part(words[at], row, alarmed)
-            own = part.confidence * (1 - row[self._context])
-            if not alarmed and (part.route == "other" or own < _STANDS_ALONE[min(found[at].opens, closes)]):
-                continue
-            first = at - supposed
-            if requests and self._continues(requests[-1].part, part, found[first]):
+            part = self._standing(words[at], row, min(found[at].opens, closes))
+            if part and requests and self._continues(requests[-1].part, part):
                 best = max(requests[-1].part, part, key=lambda each: each.confidence)
                 requests[-1] = _Request(requests[-1].first, at, best)
-            else:
+            elif part:
                 requests.append(_Request(first, at, part))
         # A flood of requests is cut short, but never of its emergency.
         kept = sorted(requests, key=lambda request: request.part.route != "emergency")[:_MOST_PARTS]
         return sorted(kept, key=lambda request: request.first)
 
-    def _continues(self, last: Part, part: Part, clause: Clause) -> bool:
+    def _standing(self, text: str, chances: Vectors, set_off: Break) -> Part | None:
+        """The clause as a request of its own, or None if it only supports its neighbours."""
+        if chances[self._emergency] >= _ALARM_IN_CLAUSE:
+            return self._part(text, chances, alarmed=True)
+        part = self._part(text, chances, alarmed=False)
+        asks = part.confidence * (1 - chances[self._context]) >= _STANDS_ALONE[set_off]
+        return part if asks and part.route != "other" and not is_only_grammar(text) else None
+
+    def _continues(self, last: Part, part: Part) -> bool:
         if (last.route, last.intent) != (part.route, part.intent):
             return False
-        questions = all(phrases("clauses", "questions").search(each.text) for each in (last, part))
-        return not (part.route in self._guides and questions)
+        return not (part.route in self._guides and is_question(last.text) and is_question(part.text))
 
     def _part(self, text: str, chances: Vectors, alarmed: bool) -> Part:
         """The likeliest route, given that the text is more than context."""
