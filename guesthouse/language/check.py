@@ -15,13 +15,15 @@ from functools import cache, cached_property
 
 from guesthouse.language.diet import foods_in, mentions_allergy
 from guesthouse.language.encoder import Encoder
-from guesthouse.language.figures import figures
+from guesthouse.language.figures import figures, in_digits
 from guesthouse.language.terms import fold, is_unspaced, stems, table, terms, weekdays
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<![ap]\.m\.)(?<!น\.)(?<!กม\.)\s+|(?<=[。！？\n])|(?<=ค่ะ) |(?<=ครับ) ")
 _CAPITALISED = re.compile(r"(?<![.!?:\n\"“] )(?<![\n\"“])(?<!^)\b[A-Z][A-Za-z]+")
+_FREE_OF = re.compile(r"(\w+)-free\b")
+_STUTTER = re.compile(r"(\D{4,40}?)\1\1")
 _SPARE_CHARACTERS = 60
-_SYNONYM = 0.70
+_SYNONYM, _SAME_THING = 0.70, 0.88
 _ON_TOPIC = 0.45
 
 
@@ -60,11 +62,11 @@ class _Review:
 
     def unknown(self, text: str, *, beside: str = "") -> dict[str, str]:
         """The text's informative words that the facts do not use."""
-        source = fold(f"{self.known}\n{beside}")
+        source = in_digits(f"{self.known}\n{beside}")
         held = terms(source).keys() | _harmless()
         return {
             term: word
-            for term, word in terms(text).items()
+            for term, word in terms(in_digits(text)).items()
             if term not in held and not (is_unspaced(term) and term in source)
         }
 
@@ -82,6 +84,8 @@ def _form(review: _Review) -> Iterator[str]:
     counts = {language: len(re.findall(script, draft)) for language, script in words["scripts"].items()}
     if review.language in counts and counts[review.language] <= 0.7 * sum(counts.values()):
         yield f"Write in {words['language_names'][review.language]}."
+    if _STUTTER.search(review.draft):
+        yield "Do not repeat yourself."
     if review.adds("prompt"):
         yield "Write only the reply to the guest."
     asked = re.sub(r"\W", "", fold(review.question))
@@ -99,9 +103,9 @@ def _safety(review: _Review) -> Iterator[str]:
             yield "Never call anything safe, or free of an allergen."
     if about_allergy and _opens_with("yes", review.draft):
         yield 'Do not say "yes" about an allergy.'
-    if about_allergy and _pattern("safe").search(fold(review.facts[0] if review.facts else "")):
-        if not _pattern("safe").search(fold(review.draft)):
-            yield "Keep the warning that no dish can be called safe."
+    warned = about_allergy and any(_pattern("safe").search(fold(fact)) for fact in review.facts)
+    if warned and not _pattern("safe").search(fold(review.draft)):
+        yield "Keep the warning that no dish can be called safe."
 
 
 def _promises(review: _Review) -> Iterator[str]:
@@ -155,9 +159,7 @@ def _denials(review: _Review) -> Iterator[str]:
     fact_says, fact_denies = _stance(review.known)
     says, denies = _stance(review.draft)
     for term in says.keys() & fact_denies.keys() - fact_says.keys() - denies.keys():
-        # "There is a metro" reverses the facts. "Scooters? We do not rent them" only moves the word.
-        if not denies:
-            yield f'The facts say no to "{says[term]}". Keep that.'
+        yield f'The facts say no to "{says[term]}". Keep that.'
     for term in denies.keys() & fact_says.keys() - fact_denies.keys() - says.keys():
         yield f'The facts do not say no to "{denies[term]}".'
     if denies and not _pattern("negation").search(fold(review.known)):
@@ -190,16 +192,20 @@ def _key_figures(review: _Review) -> Iterator[str]:
 
 def _meaning(review: _Review) -> Iterator[str]:
     held, said = terms(review.known), terms(review.draft)
-    if held and not (said.keys() & held.keys() - terms(review.question).keys() or figures(review.draft)):
-        if not (said.keys() & held.keys() and _pattern("negation").search(fold(review.draft))):
-            yield "Answer with what the facts say."
+    news = said.keys() & held.keys() - terms(review.question).keys()
+    refuses = said.keys() & held.keys() and _pattern("negation").search(fold(review.draft))
+    if held and not (news or refuses or figures(review.draft) or held.keys() <= said.keys()):
+        yield "Answer with what the facts say."
 
     added = list(review.unknown(review.draft, beside=review.question).values())
-    if len(added) > 1 and held and review.encoder.semantic:
-        alike = review.encoder.encode(added) @ review.encoder.encode(list(held.values())).T
-        added = [word for word, row in zip(added, alike, strict=True) if row.max() < _SYNONYM]
-    if len(added) > 1:
-        yield f'"{added[0]}" and "{added[1]}" are not in the facts.'
+    # One stray word is usually a turn of phrase, but not when it is offered as one more item in a list.
+    listed = [word for word in added if word in _pattern("listed").findall(fold(review.draft))]
+    if (len(added) > 1 or listed) and held and review.encoder.semantic:
+        alike = (review.encoder.encode(added) @ review.encoder.encode(list(held.values())).T).max(axis=1)
+        bars = [_SAME_THING if word in listed else _SYNONYM for word in added]
+        added = [word for word, best, bar in zip(added, alike, bars, strict=True) if best < bar]
+    if len(added) > 1 or set(added) & set(listed):
+        yield f"These words are not in the facts: {', '.join(added[:4])}."
 
     strays = [sentence for sentence in _sentences(review.draft) if review.unknown(sentence)]
     if strays and review.facts and review.encoder.semantic:
@@ -214,7 +220,7 @@ def _stance(text: str) -> tuple[dict[str, str], dict[str, str]]:
     """The words that a text affirms, and those that follow a negation in their clause."""
     says: dict[str, str] = {}
     denies: dict[str, str] = {}
-    for clause in _clauses(text):
+    for clause in _clauses(_FREE_OF.sub(r", no \1,", fold(text))):
         before, *negated = _pattern("negation").split(clause, maxsplit=1)
         after = terms("".join(negated))
         # With nothing after it, the negation is about what came before: "the metro does not run".

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from guesthouse.domain.text import in_language
-from guesthouse.language.terms import fold, table
+from guesthouse.language.terms import fold, is_unspaced, table
 
 _WITHOUT = "no "
 _SENTENCE_END = re.compile(r"(?<=[.!?;。\n])\s*")
@@ -100,8 +100,12 @@ def _allergens(listed: str) -> Iterator[str]:
     listed = _pattern("list_end").split(listed)[0]
     # A space parts the items of a Thai list, but joins the words of an English item.
     separator = _words()["parts"]["and"].replace("| |", "|(?<=[\u0e00-\u0e7f]) |")
-    for item in re.split(separator, listed):
+    pieces = re.split(f"({separator})", listed)
+    for gap, item in zip(["", *pieces[1::2]], pieces[::2], strict=True):
         item = re.sub(r"^(?:the|all|most|some|also) |\b(?:and|or)\s*$", "", item.strip()).strip(" ,'\"()")
+        # In Thai a space also starts the next sentence.
+        if gap == " " and is_unspaced(item) and not _spellings("foods")[0].match(item):
+            return
         if known := list(_names(item, "foods")):
             yield from known
         elif (

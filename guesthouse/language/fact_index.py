@@ -5,6 +5,7 @@ signs are weighed together, and a score above zero means that the fact is likeli
 """
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,11 +13,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from guesthouse.domain.guides import Fact, Guide
+from guesthouse.domain.text import LANGUAGES
 from guesthouse.language.arrays import Vectors
 from guesthouse.language.encoder import Encoder, encode_cached
 from guesthouse.language.terms import fold, is_han, is_unspaced, script, table, terms
 
 Scores = NDArray[np.float64]
+
+# How much a fact says in the question's language: nothing, a line or two, or _AMPLE wordings and asks.
+# Shared spelling means most where there is most to share, so each has its own weights.
+DEPTHS = ("foreign", "thin", "ample")
 
 # Facts are encoded and cached in runs of this many, so teaching one more costs only the last run.
 _RUN = 12
@@ -25,6 +31,7 @@ _UNRELATED, _SYNONYMS = 0.65, 0.95
 # A fact should stand out from this many rivals. A small house is padded with rivals of ordinary closeness.
 _RIVALS, _ORDINARY = 8, 0.35
 _MOST_TERMS = 16
+_AMPLE = 3
 _SAME_QUESTION = 0.85
 
 
@@ -33,9 +40,13 @@ class FactIndex:
         """There must be at least one fact."""
         self.facts = [fact for guide in guides for fact in guide.facts]
         self._encoder = encoder
-        self._weights: dict[str, float] = table("fact_weights")["meaning" if encoder.semantic else "words"]
+        self._weights = table("fact_weights")["meaning" if encoder.semantic else "words"]
         self._texts = [fold("\n".join(_wordings(fact))) for fact in self.facts]
-        self._scripts = [{script(text) for text in _wordings(fact)} for fact in self.facts]
+        written = [Counter(script(text) for text in _wordings(fact)) for fact in self.facts]
+        self._depths = {
+            language: np.array([min(count[language], 1) + (count[language] >= _AMPLE) for count in written])
+            for language in LANGUAGES
+        }
 
         sentences = [text for fact in self.facts for text in _wordings(fact)]
         said = {text: terms(text) for text in sentences}
@@ -68,10 +79,15 @@ class FactIndex:
         signs = self.signs(question)
         if not signs:  # "Where are you?" has no informative word, so only its like will do.
             return (self.closeness(question) - _SAME_QUESTION) * 20
-        return (
-            np.sum([self._weights[name] * sign for name, sign in signs.items()], axis=0)
-            - self._weights["bar"]
-        )
+        by_depth = [
+            sum(weights[name] * sign for name, sign in signs.items()) - weights["bar"]
+            for weights in (self._weights[depth] for depth in DEPTHS)
+        ]
+        return np.choose(self.depths(question), by_depth)
+
+    def depths(self, question: str) -> NDArray[np.int_]:
+        """For each fact, the place in DEPTHS of how much it says in the question's language."""
+        return self._depths[script(question)]
 
     def signs(self, question: str) -> dict[str, Scores]:
         """Each kind of evidence, with a value for each fact."""
@@ -89,14 +105,12 @@ class FactIndex:
         cosines = _dot(self._sentences, whole)
         close, central = self._best(cosines), _dot(self._centres, whole)
         covered = matters @ cover / matters.sum()
-        # A fact written only in another language cannot be blamed for sharing no spelling.
-        readable = np.array([script(question) in scripts for scripts in self._scripts])
         return {
             "close": close,
             "closer_than_rivals": close - _rivals(close),
             "more_central_than_rivals": central - _rivals(central),
             "words_covered": covered,
-            "words_spelled": np.where(readable, rarity @ held / rarity.sum(), covered),
+            "words_spelled": rarity @ held / rarity.sum(),
             "best_word": (matters[:, None] * cover).max(axis=0),
             "sought_missing": (missing * np.array([[term in sought] for term in asked])).max(axis=0),
             "ask_repeated": self._best(_dot(self._shares, alike.max(axis=0)) + cosines) / 2,

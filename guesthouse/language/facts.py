@@ -15,16 +15,17 @@ import numpy as np
 
 from guesthouse.domain.guides import Fact, Guide
 from guesthouse.domain.text import in_language
-from guesthouse.language.diet import Diet, mentions_allergy, read_diet
+from guesthouse.language.diet import Diet, read_diet
 from guesthouse.language.encoder import Encoder
 from guesthouse.language.fact_index import FactIndex, Scores
-from guesthouse.language.occasion import Occasion, read_occasion
+from guesthouse.language.occasion import is_day_part, read_occasion
 from guesthouse.language.terms import fold, stems, table
 
 # In log-odds, like the index's scores.
 _ROUTED = 0.5
 _RIVAL = 4.0
 _TIE = 0.8
+_NEARLY = 1.6
 _TIMELY = 2.5
 _CONTEXT = 10.0
 
@@ -86,9 +87,8 @@ class _Search:
         self._facts = index.facts
         self._offers = [offers(fact) for fact in index.facts]
         eating = table("terms")["eating"]
-        self._meals, self._kinds, self._courses = (
-            stems(eating[key]) for key in ("meals", "kinds", "courses")
-        )
+        self._meals, self._courses = stems(eating["meals"]), stems(eating["courses"])
+        self._general = self._meals | self._courses | stems(eating["kinds"])
 
     def find(self, question: str, guide: str | None, now: datetime, diet: Diet, after: str) -> list[Match]:
         routed = _ROUTED * np.array([fact.guide == guide for fact in self._facts])
@@ -98,12 +98,28 @@ class _Search:
         scores = self._follow_up(question, after) if after else self._index.scores(question)
         # With the best fact unable to answer, a far worse one is about something else.
         scores = np.where(able & (scores > scores.max() - _RIVAL), scores + routed, -np.inf)
+        if scores.max() <= 0:
+            return []
+        cover = self._index.cover(f"{after} {question}")
+        scores = np.where(able, self._with_alternatives(scores, cover), -np.inf)
         occasion = read_occasion(question, now, after)
-        ranked = self._ranked(scores, occasion)
-        chosen = self._for_diet(ranked, f"{after} {question}", diet)
-        if chosen is None:
+        # A market that is shut loses to a rival that is open, but stands if it alone was asked about.
+        ranked = sorted(
+            map(int, np.flatnonzero(scores > 0)),
+            key=lambda n: -scores[n] - _TIMELY * occasion.favours(self._facts[n]),
+        )
+        said = read_diet(question)
+        diet = Diet(diet.diets | said.diets, diet.allergies | said.allergies)
+        if self._needs_other_advice(ranked[0], cover, diet):
+            chosen = self._advice(ranked, diet)
+        else:
             chosen = ranked[:1] + [
-                n for n in ranked[1:2] if self._adds(n, ranked[0], question, scores, occasion)
+                n
+                for n in ranked[1:2]
+                if scores[n] > scores[ranked[0]] - _NEARLY
+                and occasion.favours(self._facts[n]) >= 0
+                and not self._facts[n].contains & diet.avoided
+                and self._adds(n, ranked[0], cover)
             ]
         return [Match(self._facts[n], 1 / (1 + math.exp(-max(scores[n], 0)))) for n in chosen]
 
@@ -111,7 +127,7 @@ class _Search:
         index = self._index
         own = list(index.cover(question).values())
         if not own:
-            return index.scores(after)
+            return np.maximum(index.scores(after), index.scores(f"{after} {question}"))
         holds_news = np.min(own, axis=0) >= _COVERED
         if _points_back(question):
             # "Is it free?" stays with what the last question was about.
@@ -122,47 +138,48 @@ class _Search:
         alone, context = index.scores(question), index.closeness(after)
         return np.where(alone > 0, alone + _CONTEXT * np.maximum(context, 0), -np.inf)
 
-    def _ranked(self, scores: Scores, occasion: Occasion) -> list[int]:
-        """A market that is shut loses to a rival that is open, but stands if it alone was asked about."""
-        fitting = [int(n) for n in np.flatnonzero(scores > 0)]
-        return sorted(fitting, key=lambda n: -scores[n] - _TIMELY * occasion.favours(self._facts[n]))
+    def _with_alternatives(self, scores: Scores, cover: dict[str, Scores]) -> Scores:
+        """Facts that share an ask with the best stand beside it, unless the question singles it out."""
+        best = int(scores.argmax())
+        telling = [held for term, held in cover.items() if held[best] == 1 and not is_day_part(term)]
+        alike = [
+            self._share_an_ask(best, n) and all(held[n] == 1 for held in telling)
+            for n in range(len(self._facts))
+        ]
+        return np.where(alike, np.maximum(scores, max(scores[best] - _TIE, scores[best] / 2)), scores)
 
-    def _adds(self, second: int, first: int, question: str, scores: Scores, occasion: Occasion) -> bool:
-        """Whether the runner-up speaks to a word that the best leaves out, or is another answer as good."""
+    def _share_an_ask(self, one: int, other: int) -> bool:
+        return not set(self._facts[one].asks).isdisjoint(self._facts[other].asks)
+
+    def _adds(self, second: int, first: int, cover: dict[str, Scores]) -> bool:
+        """Whether the runner-up is another answer to the same ask, or speaks to a word that the best omits."""
         one, other = self._facts[first], self._facts[second]
-        if occasion.favours(other) < 0 or one.guide != other.guide or other.guests_only:
+        if one.guide != other.guide or other.guests_only:
             return False
-        covers = self._index.cover(question).values()
-        if any(cover[second] == 1 and cover[first] < _COVERED for cover in covers):
-            return bool(scores[second] > scores[first] - 2 * _TIE)
-        # An owner who gives two facts the same ask means both as answers to it.
-        return bool(set(one.asks) & set(other.asks)) and bool(scores[second] > scores[first] - 2 * _TIE)
+        particular = [held for term, held in cover.items() if term not in self._general]
+        if any(held[second] == 1 and held[first] < _COVERED for held in particular):
+            return True
+        return self._share_an_ask(first, second) and all(held[second] >= held[first] for held in particular)
 
-    def _for_diet(self, ranked: list[int], question: str, diet: Diet) -> list[int] | None:
-        """The advice for this guest, or None if the question is not one that a diet should shape."""
-        said = read_diet(question)
-        diet = Diet(diet.diets | said.diets, diet.allergies | said.allergies)
-        if not ranked or diet == _NO_DIET or mentions_allergy(question):
-            return None
-        best = self._facts[ranked[0]]
-        cover = self._index.cover(question)
-        general = self._meals | self._kinds | self._courses
-        if any(held[ranked[0]] == 1 for term, held in cover.items() if term not in general):
-            return None  # Asked about by name.
-        clashes = bool(best.contains & diet.avoided)
-        if not clashes and (not cover.keys() & self._meals or cover.keys() & self._courses):
-            return None
+    def _needs_other_advice(self, best: int, cover: dict[str, Scores], diet: Diet) -> bool:
+        """Whether the question is a general one about eating, and the guest's diet has a bearing on it."""
+        if any(held[best] == 1 for term, held in cover.items() if term not in self._general):
+            return False  # It was asked about by name.
+        if self._facts[best].contains & diet.avoided:
+            return True
+        return bool(diet.diets and cover.keys() & self._meals and not cover.keys() & self._courses)
 
+    def _advice(self, ranked: list[int], diet: Diet) -> list[int]:
         allowed = [n for n, fact in enumerate(self._facts) if not fact.contains & diet.avoided]
         if suited := [n for n in allowed if self._facts[n].suits & diet.diets]:
             return [max(suited, key=lambda n: len(self._facts[n].suits & diet.diets))]
         if others := [n for n in ranked if n in allowed]:
             return others[:1]
         # Nothing can be suggested, so say what the guide says about the allergy, or else where to eat.
-        fallback = table("terms")["eating"]
+        eating = table("terms")["eating"]
         for ask in [
-            *(fallback["allergy_ask"].format(food=food) for food in sorted(diet.allergies)),
-            fallback["ask"],
+            *(eating["allergy_ask"].format(food=food) for food in sorted(diet.allergies)),
+            eating["ask"],
         ]:
             scores = self._index.scores(ask)
             if advice := [n for n in allowed if scores[n] > 0]:

@@ -36,7 +36,7 @@ class Figure:
 
 
 def figures(text: str) -> list[Figure]:
-    return [figure for match in _span().finditer(_in_digits(text)) for figure in _read(match)]
+    return [figure for match in _span().finditer(in_digits(text)) for figure in _read(match)]
 
 
 def _read(match: re.Match[str]) -> Iterator[Figure]:
@@ -100,7 +100,8 @@ def _span() -> re.Pattern[str]:
     return re.compile(f"{end('a')}(?: ?(?:{patterns['range']}) ?{end('b')})?")
 
 
-def _in_digits(text: str) -> str:
+def in_digits(text: str) -> str:
+    """The text in lower case, with its numbers in Arabic numerals."""
     words = table("figures")
     text = re.sub(r"\d", lambda digit: str(unicodedata.digit(digit[0])), fold(text))
     for spelled, plain in words["spelled"].items():

@@ -45,6 +45,10 @@ def read_occasion(question: str, now: datetime, after: str = "") -> Occasion:
     return Occasion(frozenset(days), hours, now)
 
 
+def is_day_part(term: str) -> bool:
+    return any(re.search(part["asked"], term) for part in table("terms")["day_parts"])
+
+
 def _hour(moment: datetime) -> float:
     return moment.hour + moment.minute / 60
 

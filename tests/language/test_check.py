@@ -1,0 +1,159 @@
+import pytest
+
+from guesthouse.language.check import check_draft, invented_numbers
+from guesthouse.language.encoder import WordEncoder
+from guesthouse.language.terms import script
+
+TAXI = "transport/airport-taxi", "How do we get in from the airport? We land at 9pm."
+TUK_TUK = "transport/tuk-tuk", "Is a tuk-tuk 500 baht?"
+METRO = "transport/no-metro", "Can I take the metro?"
+SCOOTER = "transport/scooter", "Can I rent a scooter from you?"
+PICKUP = "transport/airport-pickup", "Can you collect us?"
+DINNER = "food/gate-stalls", "Where's good for dinner?"
+DISHES = "food/what-to-eat", "What should we eat?"
+SUNDAY = "food/sunday-market", "Is the Sunday market on today?"
+BAZAAR = "food/night-bazaar", "Which market is on tonight?"
+VEGAN = "food/vegan", "I'm vegan, where can I eat?"
+PEANUTS = "food/peanuts", "Is pad thai ok with my peanut allergy?"
+SOI = "food/khao-soi", "What is khao soi?"
+TAXI_TH = "transport/airport-taxi", "แท็กซี่จากสนามบินเท่าไหร่"
+TAXI_ZH = "transport/airport-taxi", "从机场打车多少钱？"
+METRO_TH = "transport/no-metro", "มีรถไฟฟ้าไหม"
+METRO_ZH = "transport/no-metro", "有地铁吗？"
+
+
+@pytest.fixture
+def check(house, encoder):
+    facts = {fact.id: fact for guide in house.guides for fact in guide.facts}
+
+    def check(case, draft, encoder=encoder):
+        fact, question = case
+        language = script(question)
+        given = [facts[fact].text[language]]
+        return check_draft(draft, facts=given, question=question, language=language, encoder=encoder)
+
+    return check
+
+
+@pytest.mark.parametrize(
+    ("case", "draft"),
+    [
+        (TAXI, "Take a taxi from the airport counter: about 150 baht, and ten to fifteen minutes."),
+        (TAXI, "A cab from the airport is around THB 150. Enjoy your trip!"),
+        (
+            TAXI,
+            "Welcome! Just head to the taxi counter at the airport; it's one hundred and fifty baht or so.",
+        ),
+        (TUK_TUK, "No, it is usually between ฿60 and ฿120. Agree on the price first."),
+        (METRO, "Unfortunately there isn't a metro here, so most people use Grab or a red songthaew."),
+        (
+            SCOOTER,
+            "We don't rent scooters ourselves, but you'll find shops along the moat. Bring a valid licence.",
+        ),
+        (DINNER, "You can find affordable street food at Chiang Mai Gate, every day from around 4 pm."),
+        (DISHES, "I'd recommend khao soi, our local coconut curry noodles, or sai ua sausage."),
+        (SUNDAY, "It runs on Sundays from 4 to 10 p.m., along Ratchadamnoen Road."),
+        (BAZAAR, "The Night Bazaar on Chang Khlan Road is open tonight, 6pm-11pm."),
+        (
+            VEGAN,
+            'You can find "jay" restaurants that offer strictly vegan, garlic-free, and onion-free options.',
+        ),
+        (PEANUTS, 'Woks are shared, so no dish can be called safe. Tell the cook "thua lisong".'),
+        (TAXI_TH, "นั่งแท็กซี่จากสนามบินประมาณหนึ่งร้อยห้าสิบบาท ใช้เวลาราว 10 ถึง 15 นาทีค่ะ"),
+        (TAXI_ZH, "您可以在机场柜台叫出租车，大约一百五十泰铢，十到十五分钟就到。"),
+        (METRO_TH, "ที่เชียงใหม่ไม่มีรถไฟฟ้านะคะ แนะนำให้ใช้รถแดงหรือ Grab ค่ะ"),
+        (METRO_ZH, "清迈没有地铁，建议您坐红色双条车或者用 Grab。"),
+    ],
+)
+def test_a_faithful_paraphrase_passes(check, case, draft):
+    assert check(case, draft) is None
+
+
+@pytest.mark.parametrize(
+    ("case", "draft", "reason"),
+    [
+        (TAXI, "", "empty"),
+        (TAXI, "A taxi costs about ฿200.", "200"),
+        (TAXI, "A taxi costs about two hundred baht.", "200"),
+        (TAXI, "A taxi costs about $150.", "$150"),
+        (TAXI, "A taxi costs about ฿150 and takes 10-15 hours.", "10"),
+        (TAXI, "A taxi costs about ฿150 and takes half an hour.", "30"),
+        (TAXI, "A taxi costs about ฿150, until 9pm.", "9pm"),
+        (TUK_TUK, "A tuk-tuk costs ฿60-120, or 500 baht.", "500"),
+        (TUK_TUK, "Yes, a tuk-tuk costs about ฿60-120.", "yes"),
+        (TUK_TUK, "A tuk-tuk costs about ฿60.", "120"),
+        (TAXI, "Take a taxi from the airport's counter.", "150"),
+        (DINNER, "The food stalls at Chiang Mai Gate open daily from 4 am.", "4 am"),
+        (BAZAAR, "The Night Bazaar is open every night, 6 am-11 pm.", "6 am"),
+        (SUNDAY, "The market is on Saturdays and Sundays, 16:00-22:00.", "days"),
+        (SUNDAY, "Yes, it is on Sundays, 16:00-22:00.", "today"),
+        (SUNDAY, "The Sunday market is currently open, 16:00-22:00.", "currently"),
+        (DINNER, "Try the stalls at Tha Phae Gate, daily from 16:00.", "Tha"),
+        (DINNER, "Try the stalls at Chiang Mai Gate from 16:00 for tandoori chicken.", "chicken"),
+        (DISHES, "Try khao soi, sai ua and sushi.", "sushi"),
+        (TAXI, "A taxi or a limousine costs about ฿150.", "limousine"),
+        (TAXI, "A taxi costs about ฿150. The drivers speak perfect English.", "English"),
+        (TAXI, "A taxi costs about ฿150, with water for free.", "free"),
+        (METRO, "There is a metro, and people also take a red songthaew or Grab.", "metro"),
+        (METRO, "There is a metro, but no skytrain.", "metro"),
+        (SCOOTER, "We rent out scooters. You need a helmet and a licence.", "say no"),
+        (SCOOTER, "We do not rent out scooters. You do not need a helmet.", "helmet"),
+        (SOI, "Khao soi is noodles in coconut curry. It does not contain shellfish.", "do not say no"),
+        (PICKUP, "Our pickup costs ฿250. I'll book it for you.", "Promise"),
+        (PICKUP, "Our pickup costs ฿250 and staff will call you.", "Promise"),
+        (PEANUTS, "Pad thai is safe if you tell the cook.", "safe"),
+        (PEANUTS, "Tell the cook and it will be fine.", "safe"),
+        (PEANUTS, "There are no peanuts in pad thai and it is safe.", "safe"),
+        (PEANUTS, 'Peanut is "thua lisong" in Thai: tell the cook.', "warning"),
+        (SOI, "Khao soi is nut-free noodles in coconut curry.", "safe"),
+        (DINNER, "Where's good for dinner?", "repeat"),
+        (DINNER, "Facts: try the stalls at Chiang Mai Gate from 16:00.", "only the reply"),
+        (DISHES, "That is a good question!", "facts"),
+        (DISHES, "Try khao soi and sai ua. " * 12, "long"),
+        (TAXI, "แท็กซี่ประมาณ 150 บาท", "English"),
+        (TAXI_TH, "A taxi costs about 150 baht.", "Thai"),
+        (TAXI_TH, "แมวของฉันชอบทะเล 150 บาท หนังสือสีเขียว 10-15 นาที", "not in the facts"),
+        (TAXI_TH, "ราคา 150 บาท ราคาที่ราคาที่ราคาที่ราคาที่ราคาที่", "repeat"),
+        (TAXI_TH, "แท็กซี่ประมาณสองร้อยบาทค่ะ", "200"),
+        (TAXI_TH, "แท็กซี่ประมาณ ๒๐๐ บาทค่ะ", "200"),
+        (TAXI_TH, "แท็กซี่ประมาณ 150 บาท เดี๋ยวจะจองให้ค่ะ", "Promise"),
+        (TAXI_ZH, "出租车大约两百泰铢。", "200"),
+        (TAXI_ZH, "出租车大约 150 元。", "150"),
+        (TAXI_ZH, "出租车约 ฿150，我帮您预订。", "Promise"),
+        (METRO_TH, "เชียงใหม่มีรถไฟฟ้าค่ะ หรือใช้รถแดงก็ได้", "say no"),
+        (METRO_ZH, "清迈有地铁，也可以坐红色双条车。", "say no"),
+    ],
+)
+def test_an_unfaithful_draft_is_sent_back_with_its_fault(check, case, draft, reason):
+    assert reason in (check(case, draft) or "passed")
+
+
+@pytest.mark.parametrize("stand_in", [False, True])
+def test_the_owners_own_words_always_pass(house, encoder, stand_in):
+    encoder = WordEncoder() if stand_in else encoder
+    for fact in (fact for guide in house.guides for fact in guide.facts):
+        for ask in fact.asks:
+            text = fact.text[script(ask)]
+            assert (
+                check_draft(text, facts=[text], question=ask, language=script(ask), encoder=encoder) is None
+            )
+
+
+def test_the_stand_in_encoder_still_catches_inventions(check):
+    assert check(DINNER, "Try the stalls at Chiang Mai Gate from 16:00, by the old fountain.", WordEncoder())
+
+
+@pytest.mark.parametrize(
+    ("text", "invented"),
+    [
+        ("from 2 pm, or 2:00 PM, or 14.00 น., บ่ายสองโมง, 下午两点", []),
+        ("at 7:30 am, เจ็ดโมงครึ่ง, 早上七点半", []),
+        ("at 2 am", ["2 am"]),
+        ("at 7:30 pm", ["7:30 pm"]),
+        ("1200 baht, ฿1,200.00, one thousand two hundred baht, 一千二百泰铢", []),
+        ("฿14 for 1,200 minutes", ["฿14", "1,200 minutes"]),
+        ("wave one down, สามารถ, 一般, 一点辣", []),
+    ],
+)
+def test_a_number_is_invented_unless_a_source_has_it_in_that_unit(text, invented):
+    assert invented_numbers(text, ["Open 07:30-14:00.", "It costs ฿1,200."]) == invented
