@@ -25,6 +25,8 @@ class Settings:
     """Any form that Ollama's own client takes."""
     now: str | None = None
     """Fixes the clock, in the house's time zone: 2027-03-10T15:00."""
+    model_seconds: float = 45
+    """How long one model call may take."""
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "Settings":
@@ -37,4 +39,14 @@ class Settings:
             model=environment.get("GUESTHOUSE_MODEL") or None,
             ollama_host=environment.get("OLLAMA_HOST") or None,
             now=environment.get("GUESTHOUSE_NOW") or None,
+            model_seconds=_seconds(environment.get("GUESTHOUSE_MODEL_SECONDS")) or cls.model_seconds,
         )
+
+
+def _seconds(typed: str | None) -> float | None:
+    # ValueError, because this module sits beside the domain and cannot import its errors.
+    if typed and not (typed.isdecimal() and int(typed) > 0):
+        raise ValueError(
+            f"GUESTHOUSE_MODEL_SECONDS is {typed!r}. Give a whole number of seconds, such as 90."
+        )
+    return int(typed) if typed else None

@@ -1,10 +1,14 @@
 """Fixtures for every test. No test touches the user's own home or Ollama."""
 
+from contextlib import ExitStack
+from dataclasses import replace
+
 import pytest
 
 from guesthouse.settings import SAMPLE_HOUSE, Settings
 
 NOW = "2027-03-10T15:00"  # A Wednesday.
+ANNA = "Anna Keller (sample)"  # GH-1041, room 3, 9-12 March, ฿2,700 paid.
 CACHE = Settings.from_environment().cache
 
 
@@ -35,3 +39,33 @@ def house():
     from guesthouse.files.house import load_house
 
     return load_house(SAMPLE_HOUSE)
+
+
+@pytest.fixture
+def settings():
+    return Settings.from_environment()
+
+
+@pytest.fixture
+def open_desk(settings, encoder, monkeypatch):
+    """Opens desks on this test's home, with any settings changed, and closes them afterwards."""
+    from guesthouse.desk.desk import Desk
+
+    monkeypatch.setattr("guesthouse.desk.engine.load_encoder", lambda *_: encoder)
+    with ExitStack() as opened:
+        yield lambda **changes: opened.enter_context(Desk(replace(settings, **changes)))
+
+
+@pytest.fixture
+def desk(open_desk):
+    """The sample house, with its sample guests and no chat model."""
+    return open_desk()
+
+
+@pytest.fixture
+def own_desk(open_desk, settings):
+    """The sample's files as the owner's own: the same rooms, with no guests or bookings."""
+    from guesthouse.files.home import copy_sample_house
+
+    copy_sample_house(settings.home)
+    return open_desk()

@@ -90,7 +90,6 @@ class Job:
     guest: int
     kind: Literal["message", "decision", "fork"]
     details: Mapping[str, Any]
-    tries: int
 
 
 def accepted_text(text: str) -> str:

@@ -74,7 +74,8 @@ class Guests:
 
     def switch(self, guest: int, name: str) -> None:
         self._db.write(
-            "UPDATE guests SET branch = (SELECT id FROM branches WHERE guest = ?1 AND name = ?2) WHERE id = ?1",
+            "UPDATE guests SET branch = (SELECT id FROM branches WHERE guest = ?1 AND name = ?2)"
+            " WHERE id = ?1",
             *(guest, name),
         )
 

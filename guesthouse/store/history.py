@@ -52,10 +52,6 @@ class History:
     def trace(self, turn: int) -> dict[str, Any] | None:
         return _loaded(self._db.value("SELECT trace FROM turns WHERE id = ?", turn))
 
-    def latest_traces(self, limit: int) -> list[dict[str, Any]]:
-        rows = self._db.rows("SELECT trace FROM turns WHERE trace NOT NULL ORDER BY id DESC LIMIT ?", limit)
-        return [json.loads(row[0]) for row in rows]
-
     def step(self, checkpoint: str | None) -> Step | None:
         return next(
             (_step(row) for row in self._db.rows("SELECT * FROM steps WHERE id = ?", checkpoint)), None
@@ -64,7 +60,8 @@ class History:
     def matching(self, guest: int, short: str) -> list[Step]:
         """The guest's checkpoints whose id starts or ends like this."""
         rows = self._db.rows("SELECT * FROM steps WHERE id = ? AND guest = ?", short, guest) or self._db.rows(
-            "SELECT * FROM steps WHERE guest = ?1 AND ?2 IN (substr(id, 1, length(?2)), substr(id, -length(?2)))",
+            "SELECT * FROM steps WHERE guest = ?1"
+            " AND ?2 IN (substr(id, 1, length(?2)), substr(id, -length(?2)))",
             *(guest, short),
         )
         return [_step(row) for row in rows]
@@ -98,6 +95,23 @@ class History:
             )
             for turn, step, start, branch, summary, after, pruned, at in rows
         ]
+
+    def of_turn(self, turn: int) -> list[Step]:
+        sql = "SELECT * FROM steps WHERE guest = (SELECT guest FROM turns WHERE id = ?1) AND turn = ?1"
+        return [_step(row) for row in self._db.rows(sql, turn)]
+
+    def last_in_common(self, one: str | None, other: str | None) -> Step | None:
+        """The newest checkpoint that both descend from, which may be one of the two."""
+        return self.step(
+            self._db.value(
+                """WITH RECURSIVE
+                       one (id) AS (SELECT ? UNION ALL SELECT parent FROM steps JOIN one USING (id)),
+                       other (id, depth) AS (
+                           SELECT ?, 0 UNION ALL SELECT parent, depth + 1 FROM steps JOIN other USING (id))
+                   SELECT id FROM other WHERE id IN one ORDER BY depth LIMIT 1""",
+                *(one, other),
+            )
+        )
 
     def caused_up_to(self, checkpoint: str | None) -> set[int]:
         """Every ledger entry that the conversation had caused by this checkpoint."""

@@ -20,13 +20,10 @@ class Jobs:
 
     def of_guest(self, guest: int) -> list[Job]:
         rows = self._db.rows("SELECT * FROM jobs WHERE guest = ? ORDER BY id", guest)
-        return [Job(r["id"], guest, r["kind"], json.loads(r["details"]), r["tries"]) for r in rows]
+        return [Job(r["id"], guest, r["kind"], json.loads(r["details"])) for r in rows]
 
     def guests(self) -> list[int]:
         return [row[0] for row in self._db.rows("SELECT DISTINCT guest FROM jobs")]
-
-    def count_try(self, job: Job) -> None:
-        self._db.write("UPDATE jobs SET tries = tries + 1 WHERE id = ?", job.id)
 
     def remove(self, job: Job) -> None:
         self._db.write("DELETE FROM jobs WHERE id = ?", job.id)

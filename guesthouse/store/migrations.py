@@ -40,8 +40,7 @@ CREATE TABLE jobs (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     guest INTEGER NOT NULL REFERENCES guests ON DELETE CASCADE,
     kind TEXT NOT NULL,
-    details TEXT NOT NULL,
-    tries INTEGER NOT NULL DEFAULT 0
+    details TEXT NOT NULL
 );
 CREATE TABLE turns (
     id INTEGER PRIMARY KEY,
@@ -67,6 +66,12 @@ CREATE TABLE steps (
     caused TEXT NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX steps_by_guest ON steps (guest, turn);
+CREATE TABLE draft_records (
+    model TEXT NOT NULL,
+    language TEXT NOT NULL,
+    marks TEXT NOT NULL,
+    PRIMARY KEY (model, language)
+) WITHOUT ROWID;
 
 CREATE TABLE bookings (
     id INTEGER PRIMARY KEY,
@@ -100,6 +105,13 @@ WHEN NEW.status != 'cancelled' AND NEW.check_out > (
     WHERE room = NEW.room AND status != 'cancelled' AND check_out > NEW.check_in AND id != NEW.id
     ORDER BY check_out LIMIT 1)
 BEGIN SELECT RAISE(ABORT, 'a room cannot be sold twice for one night'); END;
+CREATE TABLE imported (
+    source TEXT NOT NULL,
+    key TEXT NOT NULL,
+    booking TEXT NOT NULL REFERENCES bookings (reference) ON DELETE CASCADE,
+    said TEXT NOT NULL,
+    PRIMARY KEY (source, booking)
+) WITHOUT ROWID;
 CREATE TABLE links (
     guest INTEGER NOT NULL REFERENCES guests ON DELETE CASCADE,
     booking TEXT NOT NULL REFERENCES bookings (reference),
@@ -115,7 +127,8 @@ CREATE TABLE refunds (
 );
 CREATE INDEX refunds_by_booking ON refunds (booking);
 CREATE TRIGGER no_refund_beyond_what_was_paid BEFORE INSERT ON refunds
-WHEN NEW.amount + (SELECT ifnull(sum(amount), 0) FROM refunds WHERE booking = NEW.booking AND status != 'reversed')
+WHEN NEW.amount
+    + (SELECT ifnull(sum(amount), 0) FROM refunds WHERE booking = NEW.booking AND status != 'reversed')
     > (SELECT paid FROM bookings WHERE reference = NEW.booking)
 BEGIN SELECT RAISE(ABORT, 'refunds cannot exceed what was paid'); END;
 CREATE TRIGGER no_payment_below_its_refunds BEFORE UPDATE OF paid ON bookings

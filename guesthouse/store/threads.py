@@ -3,6 +3,7 @@
 from contextlib import AbstractContextManager
 
 from guesthouse.store.database import Database
+from guesthouse.store.drafts import DraftRecords
 from guesthouse.store.guests import Guests
 from guesthouse.store.history import History
 from guesthouse.store.jobs import Jobs
@@ -17,6 +18,7 @@ class Threads:
         self.messages = Messages(db)
         self.jobs = Jobs(db)
         self.history = History(db)
+        self.drafts = DraftRecords(db)
 
     def lock(self, guest: int, *, wait: bool = True) -> AbstractContextManager[None]:
         """Two runs on one thread would lose a message, so every run holds this."""

@@ -1,0 +1,84 @@
+"""What staff are shown about a request or a ticket."""
+
+from guesthouse.desk.views import Card, InboxItem
+from guesthouse.domain.house import House
+from guesthouse.domain.ledger import Booking, Request, Ticket
+from guesthouse.domain.requests import most_allowed, stay_in, summarise
+from guesthouse.domain.text import one_line
+from guesthouse.store import holds
+from guesthouse.store.ledger import Ledger
+
+_TICKETS = {
+    "emergency": (
+        "EMERGENCY",
+        "The guest has been given the emergency numbers. Go to them, or call them, now.",
+    ),
+    "complaint": ("Complaint", "The guest has been told that staff will reply here."),
+    "question": (
+        "Question",
+        "No guide answers this. Save your answer to one, and the next guest gets it at once.",
+    ),
+    "person": ("Wants a person", "Answer here, or take the conversation over."),
+}
+
+
+def request_item(house: House, request: Request, guest: str) -> InboxItem:
+    return InboxItem(
+        request.id, guest, request.kind, summarise(house, request), request.amount, False, request.at
+    )
+
+
+def ticket_item(ticket: Ticket, guest: str) -> InboxItem:
+    repeats = f" (+{len(ticket.words) - 1} more)" if len(ticket.words) > 1 else ""
+    summary = f"{_TICKETS[ticket.kind][0]}: {one_line(ticket.words[0], 100)}{repeats}"
+    return InboxItem(ticket.id, guest, "ticket", summary, None, ticket.kind == "emergency", ticket.at)
+
+
+def ticket_card(ledger: Ledger, ticket: Ticket, guest: str) -> Card:
+    bookings = tuple(b for b in ledger.bookings.of_guest(ticket.guest) if b.status != "cancelled")
+    rule = _TICKETS[ticket.kind][1]
+    return Card(ticket_item(ticket, guest), ticket.words, bookings, rule, teachable=ticket.kind == "question")
+
+
+def request_card(ledger: Ledger, house: House, request: Request, guest: str) -> Card:
+    bookings = tuple(map(ledger.bookings.get, request.bookings))
+    return Card(
+        item=request_item(house, request, guest),
+        words=(request.words,),
+        bookings=bookings,
+        rule=_rule(house, request),
+        attempt=request.attempt,
+        most=most_allowed(request, next(iter(bookings), None)),
+        warning=_warning(ledger, house, request, bookings),
+    )
+
+
+def _rule(house: House, request: Request) -> str:
+    match request.kind:
+        case "refund":
+            limit = house.money(house.refunds.automatic_limit)
+            return f"Only a named sum within {limit}, over all of a booking's refunds, needs no approval."
+        case "cancellation":
+            return f"On the day of asking, the tiers waived {request.terms['percent']}% of the price."
+        case "booking":
+            return f"A hold lasts {house.hold_hours} hours. The room is checked again when you approve."
+        case "change":
+            return "The new nights are not held. They are checked again when you approve."
+        case "service":
+            where = "is added to the booking's total" if request.bookings else "has no booking to go on"
+            return f"The price {where}."
+
+
+def _warning(ledger: Ledger, house: House, request: Request, bookings: tuple[Booking, ...]) -> str | None:
+    if request.effect is not None:
+        stands = summarise(house, request, request.granted)
+        return f"Kept from another branch: {stands}. Approving adds nothing. To undo it, fork and reverse."
+    if request.kind in ("booking", "change"):
+        stay = stay_in(request.terms)
+        if not all(
+            holds.room_like(ledger, house, request.terms.get("room", b.room), stay, b) for b in bookings
+        ):
+            return "The room has gone. If you approve, the guest is told that it is no longer available."
+        if any(booking.lapsed for booking in bookings):
+            return "The hold has lapsed, but the room is still free."
+    return None

@@ -1,0 +1,121 @@
+"""Guests' conversations: writing in them, reading them, and taking them over."""
+
+from guesthouse.desk.office import Office
+from guesthouse.desk.runner import Runner
+from guesthouse.desk.views import Profile, Queued, Turn
+from guesthouse.domain.conversation import Branch, Guest, Message, Role, accepted_name, accepted_text
+from guesthouse.domain.errors import DeskError
+from guesthouse.domain.text import LANGUAGES, one_line
+from guesthouse.language.cards import mask_cards
+
+
+def staff_name(by: str) -> str:
+    return accepted_name(by, "member of staff")
+
+
+def message_job(role: Role, text: str, by: str | None = None) -> dict[str, object]:
+    """Card numbers are masked here, before the text is first stored."""
+    text = mask_cards(accepted_text(text))
+    summary = f'{by} wrote "{one_line(text, 60)}"' if by else f'"{one_line(text, 70)}"'
+    return {"incoming": {"role": role, "text": text} | ({"by": by} if by else {}), "summary": summary}
+
+
+def branch_of(office: Office, guest: Guest, name: str | None) -> Branch:
+    """The current one, unless named."""
+    branches = office.threads.guests.branches(guest.id)
+    for branch in branches:
+        if branch.current if name is None else branch.name == one_line(name):
+            return branch
+    known = one_line(", ".join(branch.name for branch in branches), 200)
+    raise DeskError(f"{guest.name} has no branch named {one_line(name or '', 80)!r}. There is: {known}.")
+
+
+class Conversations:
+    def __init__(self, office: Office, runner: Runner) -> None:
+        self._office, self._runner, self._threads = office, runner, office.threads
+
+    def guests(self) -> list[Guest]:
+        return self._threads.guests.all()
+
+    def guest(self, name: str) -> Guest:
+        return self._office.guest(name)
+
+    def start(self, name: str) -> Guest:
+        """The guest of that name, who is added if new. Case does not matter."""
+        name = mask_cards(accepted_name(name, "guest"))
+        with self._office.db.transaction():
+            return self._threads.guests.find(name) or self._threads.guests.add(name)
+
+    def send(self, name: str, text: str) -> int:
+        """Accepts a guest's message, at once and for good. Pass the number to `finish` for its turn."""
+        job = message_job("guest", text)
+        with self._office.db.transaction():
+            return self._threads.jobs.add(self.start(name).id, "message", job)
+
+    def finish(self, name: str, number: int) -> Turn:
+        return self._runner.finish(self.start(name).id, number)
+
+    def say(self, name: str, text: str) -> Turn:
+        return self.finish(name, self.send(name, text))
+
+    def say_as_staff(self, name: str, text: str, by: str) -> Turn:
+        guest = self.guest(name)
+        job = self._threads.jobs.add(guest.id, "message", message_job("staff", text, staff_name(by)))
+        return self._runner.finish(guest.id, job)
+
+    def stop(self, name: str) -> bool:
+        """Stops the model. The turn ends in the owner's own words."""
+        return self._runner.stop(self.guest(name).id)
+
+    def transcript(self, name: str, branch: str | None = None, limit: int | None = None) -> list[Message]:
+        """Oldest first. With a limit, the last so many."""
+        tip = self._threads.history.step(branch_of(self._office, self.guest(name), branch).tip)
+        return self.ending_at(tip.message if tip else None, limit)
+
+    def ending_at(self, message: int | None, limit: int | None = None) -> list[Message]:
+        """The conversation up to a message, such as a Step's."""
+        return self._threads.messages.ending_at(message, limit)
+
+    def with_queue(self, name: str, limit: int | None = None) -> tuple[list[Message], list[Queued]]:
+        """The transcript, and the messages that wait for their turn. Each message is in one or the other."""
+        guest = self.guest(name)
+        while True:
+            jobs, messages = self._threads.jobs.of_guest(guest.id), self.transcript(name, limit=limit)
+            if jobs == self._threads.jobs.of_guest(guest.id):
+                waiting = [job.details["incoming"] for job in jobs if "incoming" in job.details]
+                return messages, [Queued(each["role"], each["text"], each.get("by")) for each in waiting]
+
+    def mark_read(self, name: str) -> None:
+        if (guest := self.guest(name)).unread:
+            self._threads.guests.mark_read(guest.id)
+
+    def take_over(self, name: str, by: str) -> None:
+        """Needs no lock: a running turn sees it, stops its model and sends nothing."""
+        self._set_taken(name, staff_name(by), "Took the conversation over", by)
+
+    def hand_back(self, name: str, by: str) -> None:
+        if self.guest(name).taken_by is None:
+            raise DeskError(f"Nobody has taken over the conversation with {self.guest(name).name}.")
+        self._set_taken(name, None, "Handed the conversation back", by)
+
+    def profile(self, name: str) -> Profile:
+        return self._runner.engine.profile(self.guest(name).id)
+
+    def set_profile(self, name: str, profile: Profile) -> None:
+        if profile.language not in (None, *LANGUAGES):
+            raise DeskError(
+                f"The desk cannot reply in {profile.language!r}. Choose from {', '.join(LANGUAGES)}."
+            )
+        diets, allergies = (
+            tuple(filter(None, (one_line(term, 40).casefold() for term in terms)))
+            for terms in (profile.diets, profile.allergies)
+        )
+        self._runner.engine.set_profile(self.guest(name).id, Profile(profile.language, diets, allergies))
+
+    def _set_taken(self, name: str, holder: str | None, summary: str, by: str) -> None:
+        with self._office.db.transaction():
+            guest = self.guest(name)
+            self._threads.guests.set_taken_by(guest.id, holder)
+            self._office.ledger.entries.add(
+                "takeover", f"guest {guest.id}", summary, by=staff_name(by), guest=guest.id
+            )

@@ -1,0 +1,103 @@
+"""The desk: everything that the TUI and the commands can do. Any thread may call it."""
+
+from collections.abc import Hashable
+from datetime import datetime
+from types import TracebackType
+from typing import Self
+
+from guesthouse.desk.books import Books
+from guesthouse.desk.conversations import Conversations
+from guesthouse.desk.events import Listener
+from guesthouse.desk.forks import Forks
+from guesthouse.desk.inbox import Inbox
+from guesthouse.desk.office import Office
+from guesthouse.desk.runner import Runner
+from guesthouse.desk.timeline import Timeline
+from guesthouse.desk.views import Diagram, Status
+from guesthouse.domain.errors import DeskError
+from guesthouse.domain.house import House
+from guesthouse.settings import Settings
+
+
+def diagram() -> Diagram:
+    """The graph's nodes and edges, read from the compiled graph."""
+    from guesthouse.desk import engine
+
+    return engine.diagram()
+
+
+class Desk:
+    """Opening one is quick. LangGraph, the encoder and the model load when first needed, or on `load`."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._office = Office(settings)
+        self._runner = Runner(self._office)
+        self.is_sample = self._office.is_sample
+        self.conversations = Conversations(self._office, self._runner)
+        self.inbox = Inbox(self._office, self._runner)
+        self.timeline = Timeline(self._office, self._runner)
+        self.forks = Forks(self._office, self._runner, self.timeline, self.inbox)
+        self.books = Books(self._office, self.inbox)
+
+    @property
+    def house(self) -> House:
+        return self._office.house
+
+    @property
+    def house_notice(self) -> str | None:
+        """Why an edit to the house files was not taken up."""
+        return self._office.house_notice
+
+    def now(self) -> datetime:
+        return self._office.now()
+
+    def listen(self, listener: Listener) -> None:
+        """It is called on working threads, and must neither block nor raise."""
+        self._office.listeners.append(listener)
+
+    def version(self) -> Hashable:
+        """Differs after any change to the database, by this process or another."""
+        return self._office.db.version()
+
+    def recover(self) -> None:
+        """Finishes any turn that a process died in. Quick where there is none."""
+        self._runner.recover()
+
+    def load(self) -> Status:
+        """Loads everything now, and warms the model, so that the first turn is quick."""
+        engine = self._runner.engine
+        engine.warm()
+        engine.readers()
+        return engine.status()
+
+    def status(self) -> Status | None:
+        """None until the graph has loaded. It never waits."""
+        return self._runner.loaded.status() if self._runner.loaded else None
+
+    def installed_models(self) -> list[str]:
+        from guesthouse.llm.choice import installed_models
+        from guesthouse.llm.model import ModelError
+
+        try:
+            return installed_models(self.settings.ollama_host)
+        except ModelError as error:
+            raise DeskError(str(error)) from error
+
+    def use_model(self, name: str) -> Status:
+        """An installed model, or "none", until the desk is closed."""
+        self._runner.engine.use_model(name)
+        return self.load()
+
+    def close(self) -> None:
+        """Prompt. A running turn ends without the model, and queued messages wait for the next start."""
+        if self._runner.close():
+            self._office.db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        self.close()

@@ -1,0 +1,245 @@
+"""Rewinding. A fork starts a branch at a checkpoint; the ledger keeps or reverses what came after it."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import count, takewhile
+from typing import Any, Literal
+
+from guesthouse.desk import moments
+from guesthouse.desk.conversations import branch_of, message_job, staff_name
+from guesthouse.desk.inbox import Inbox
+from guesthouse.desk.office import Office
+from guesthouse.desk.runner import Runner
+from guesthouse.desk.timeline import Timeline, short_id
+from guesthouse.desk.views import ForkPlan, Turn
+from guesthouse.domain.conversation import Branch, Guest, Step, accepted_name
+from guesthouse.domain.errors import DeskError
+from guesthouse.domain.ledger import Entry
+from guesthouse.store import holds, reversals
+
+# No turn has more checkpoints than the graph's step limit, and a few decisions may follow it.
+_LOOK_BACK = 200
+
+
+@dataclass(frozen=True)
+class Continue:
+    """Goes on from the checkpoint. A message comes next if the graph was at rest, else replaces one."""
+
+    message: str | None = None
+
+
+@dataclass(frozen=True)
+class Again:
+    """Runs the guest's last message again, or this one in its place."""
+
+    edited: str | None = None
+
+
+@dataclass(frozen=True)
+class Reroute:
+    """Sends one slice of the guest's last message down another route."""
+
+    route: str
+    slice: int = 0
+
+
+@dataclass(frozen=True)
+class Decide:
+    """At an approval, decides afresh. The request needs naming only where several wait."""
+
+    approved: bool
+    request: str | None = None
+    amount: Decimal | None = None
+    note: str = ""
+
+
+Action = Continue | Again | Reroute | Decide
+
+
+class Forks:
+    def __init__(self, office: Office, runner: Runner, timeline: Timeline, inbox: Inbox) -> None:
+        self._office, self._runner, self._timeline, self._inbox = office, runner, timeline, inbox
+        self._ledger, self._guests, self._history = (
+            office.ledger,
+            office.threads.guests,
+            office.threads.history,
+        )
+
+    def plan(self, name: str, checkpoint: str, action: Action | None = None) -> ForkPlan:
+        """Changes nothing. The effects depend on the action: a message runs again from its start."""
+        guest, chosen = self._office.guest(name), self._timeline.step(name, checkpoint)
+        step = self._fork_point(guest, chosen, action or Continue())
+        source = self._source(guest, chosen)
+        effects = self._effects(source.tip, step, self._values(guest, step).get("open_requests", []))
+        arrival, routing = self._arrival(guest, chosen), self._routing(chosen)
+        return ForkPlan(
+            step=step,
+            branch=source.name,
+            name=self._free_name(guest, None),
+            effects=tuple(effects),
+            obstacle=reversals.obstacle(self._ledger, effects),
+            message=self._runner.engine.arriving(guest.id, arrival.id)["text"] if arrival else None,
+            slices=moments.slices_in(self._values(guest, routing)) if routing else (),
+            waiting=tuple(self._values(guest, chosen)["open_requests"]) if "approval" in chosen.next else (),
+        )
+
+    def fork(
+        self,
+        name: str,
+        checkpoint: str,
+        action: Action | None = None,
+        *,
+        by: str,
+        effects: Literal["keep", "reverse"] | None = None,
+        branch: str | None = None,
+    ) -> Turn:
+        """The reversal, the branch and its first job are one commit, so no fork is left half made."""
+        action, by = action or Continue(), staff_name(by)
+        guest, chosen = self._office.guest(name), self._timeline.step(name, checkpoint)
+        step, house, jobs = (
+            self._fork_point(guest, chosen, action),
+            self._office.house,
+            self._office.threads.jobs,
+        )
+        values = self._values(guest, step)
+        waiting = values.get("open_requests", [])
+        with self._runner.at_rest(guest.id):
+            source = self._source(guest, chosen)
+            reversed_by = self._settle_effects(self._effects(source.tip, step, waiting), effects, by)
+            branch = self._free_name(guest, branch)
+            self._guests.add_branch(guest.id, branch, source.name, step.id)
+            self._guests.switch(guest.id, branch)
+            holds.reconcile(self._ledger, house, guest.id, waiting)
+            first = {"summary": f"Forked from {source.name} at {short_id(step.id)}", "caused": reversed_by}
+            last = jobs.add(guest.id, "fork", first | self._first_job(guest, step, values, action))
+            if isinstance(action, Continue) and action.message is not None and _at_rest(step):
+                last = jobs.add(guest.id, "message", message_job("guest", action.message))
+            if isinstance(action, Decide):
+                request = _request_to_decide(action, step, waiting)
+                _, last = self._inbox.record_decision(
+                    request, action.approved, by, action.amount, action.note
+                )
+        return self._runner.result(last)
+
+    def switch(self, name: str, branch: str) -> None:
+        """Requests that wait on that branch come back to the inbox, and their rooms are checked again."""
+        guest, engine, house = self._office.guest(name), self._runner.engine, self._office.house
+        with self._runner.at_rest(guest.id):
+            target = branch_of(self._office, guest, branch)
+            waiting = engine.snapshot(guest.id, target.tip).values["open_requests"] if target.tip else []
+            self._guests.switch(guest.id, target.name)
+            holds.reconcile(self._ledger, house, guest.id, waiting)
+
+    def rename(self, name: str, branch: str, new_name: str) -> None:
+        guest = self._office.guest(name)
+        with self._ledger.transaction():
+            old = branch_of(self._office, guest, branch).name
+            self._guests.rename_branch(guest.id, old, self._free_name(guest, new_name))
+
+    def _fork_point(self, guest: Guest, chosen: Step, action: Action) -> Step:
+        replaces = isinstance(action, Continue) and action.message is not None and not _at_rest(chosen)
+        if isinstance(action, Again) or replaces:
+            step, lack = self._arrival(guest, chosen), "No message from the guest is stored before"
+        elif isinstance(action, Reroute):
+            step, lack = self._routing(chosen), "No message had been routed by"
+        else:
+            return chosen
+        if step is None:
+            raise DeskError(f"{lack} checkpoint {short_id(chosen.id)}. Choose a later one.")
+        return step
+
+    def _first_job(self, guest: Guest, step: Step, values: Any, action: Action) -> dict[str, Any]:
+        match action:
+            case Again(edited=str(text)) | Continue(message=str(text)) if not _at_rest(step):
+                return message_job("guest", text)
+            case Again():
+                return {"summary": message_job(**self._runner.engine.arriving(guest.id, step.id))["summary"]}
+            case Reroute():
+                parts = self._rerouted(values["parts"], action)
+                return {"parts": parts, "summary": f"Rerouted to {action.route}"}
+        return {}
+
+    def _rerouted(self, parts: list[dict[str, Any]], action: Reroute) -> list[dict[str, Any]]:
+        routes = self._office.house.routes
+        if action.route not in routes:
+            raise DeskError(f"There is no route {action.route!r}. Choose from {', '.join(routes)}.")
+        if not 0 <= action.slice < len(parts):
+            raise DeskError(
+                f"That message has {len(parts)} slice(s), so there is no slice {action.slice + 1}."
+            )
+        old = parts[action.slice]
+        intent = old["intent"] if old["route"] == action.route else ""
+        new = {"text": old["text"], "route": action.route, "intent": intent, "confidence": 1.0, "by": "staff"}
+        return [new if number == action.slice else part for number, part in enumerate(parts)]
+
+    def _arrival(self, guest: Guest, step: Step) -> Step | None:
+        """The input checkpoint of the guest's last message by this step."""
+        inputs = (
+            each for each in self._history.steps_back(step.id, _LOOK_BACK) if moments.START in each.next
+        )
+        arriving = self._runner.engine.arriving
+        return next((each for each in inputs if _from_guest(arriving(guest.id, each.id))), None)
+
+    def _routing(self, step: Step) -> Step | None:
+        """The checkpoint just after this step's message was classified, even if that came later."""
+        turn = self._history.turns_back(step.id, 1)[0]
+        earlier = takewhile(
+            lambda each: moments.START not in each.next, self._history.steps_back(step.id, _LOOK_BACK)
+        )
+        return next(
+            (each for each in (*earlier, *self._history.of_turn(turn.id)) if "classify" in each.ran), None
+        )
+
+    def _source(self, guest: Guest, step: Step) -> Branch:
+        """The current branch if the checkpoint is on it, and else the branch that made it."""
+        current = branch_of(self._office, guest, None)
+        if self._history.last_in_common(current.tip, step.id) == step:
+            return current
+        return branch_of(self._office, guest, self._history.turns_back(step.id, 1)[0].branch)
+
+    def _effects(self, tip: str | None, step: Step, waiting: list[str]) -> list[Entry]:
+        """What the branch caused after the step, and what a fork kept of the requests that wait there."""
+        kept = {request.effect for request in map(self._ledger.requests.get, waiting) if request.effect}
+        caused = self._history.caused_up_to(tip) - self._history.caused_up_to(step.id)
+        return reversals.standing(self._ledger, caused | kept)
+
+    def _settle_effects(self, effects: list[Entry], choice: str | None, by: str) -> list[int]:
+        if not effects or choice == "keep":
+            return []
+        if choice is None:
+            listed = "; ".join(entry.summary for entry in effects)
+            raise DeskError(f"After that checkpoint came: {listed}. Fork with --keep or --reverse.")
+        try:
+            return reversals.reverse(self._ledger, effects, by)
+        except reversals.IrreversibleError as obstacle:
+            raise DeskError(f"{obstacle} Nothing was reversed. Fork with --keep instead.") from None
+
+    def _free_name(self, guest: Guest, wanted: str | None) -> str:
+        taken = {branch.name for branch in self._guests.branches(guest.id)}
+        if wanted is None:
+            return next(name for number in count(1) if (name := f"fork-{number}") not in taken)
+        if (wanted := accepted_name(wanted, "branch")) in taken:
+            raise DeskError(f"{guest.name} already has a branch named {wanted!r}. Choose another name.")
+        return wanted
+
+    def _values(self, guest: Guest, step: Step) -> dict[str, Any]:
+        return dict(self._runner.engine.snapshot(guest.id, step.id).values)
+
+
+def _at_rest(step: Step) -> bool:
+    return step.next in ((), ("approval",))
+
+
+def _from_guest(incoming: dict[str, Any]) -> bool:
+    return incoming.get("role") == "guest" and not incoming.get("failed")
+
+
+def _request_to_decide(action: Decide, step: Step, waiting: list[str]) -> str:
+    if "approval" not in step.next:
+        raise DeskError(
+            f"Nothing waited for staff at checkpoint {short_id(step.id)}. Choose one where something did."
+        )
+    request = action.request.upper() if action.request else waiting[0] if len(waiting) == 1 else None
+    if request is None or request not in waiting:
+        raise DeskError(f"Name one of the requests that waited there: {', '.join(waiting)}.")
+    return request

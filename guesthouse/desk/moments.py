@@ -1,0 +1,107 @@
+"""Checkpoints and state, put into words and views."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from guesthouse.desk.views import Moment, NodeCost, Slice
+from guesthouse.domain.conversation import Step
+from guesthouse.domain.text import one_line
+
+START = "__start__"
+Values = Mapping[str, Any]
+
+_DID = {
+    "emergency": "gave the emergency numbers",
+    "booking": "saw to the booking",
+    "refund": "applied the refund rules",
+    "complaint": "reported the complaint",
+    "staff": "called for staff",
+    "chat": "made small talk",
+    "specialist": "looked in the guides",
+    "tools": "ran the agent's tool",
+    "settle": "applied the decision",
+}
+
+
+def describe(
+    checkpoint: str, parent: str | None, ran: Sequence[str], after: Sequence[str], values: Values
+) -> Step:
+    did = [_did(node, after, values) for node in dict.fromkeys(ran)]
+    if "approval" in after:
+        did.append(f"waiting for staff on {', '.join(values['open_requests'])}")
+    summary = "a message arrived" if START in after else "; ".join(did) or "forked here"
+    return Step(
+        id=checkpoint,
+        parent=parent,
+        next=tuple(after),
+        ran=tuple(ran),
+        summary=summary[0].upper() + summary[1:],
+        message=values.get("last_message"),
+        caused=tuple(values.get("caused", ())),
+    )
+
+
+def _did(node: str, after: Sequence[str], values: Values) -> str:
+    match node:
+        case "__start__":
+            return f'{values["incoming"]["role"]} wrote "{one_line(values["incoming"]["text"], 50)}"'
+        case "screen":
+            return (
+                "screened: an emergency"
+                if values["emergency"]
+                else f"screened: language {values['language']}"
+            )
+        case "classify":
+            return f"routed to {', '.join(routes_in(values))}"
+        case "supervisor":
+            return "briefed the specialists" if "specialist" in after else "checked the answers"
+        case "agent":
+            return f"agent chose {values['agent_steps'][-1]['tool']}"
+        case "reply":
+            return "replied" if values["messages"][-1]["role"] == "assistant" else "stayed silent"
+        case "approval":
+            return f"staff decided {values['decision']['request']}"
+    return _DID.get(node, node)
+
+
+def routes_in(values: Values) -> list[str]:
+    return list(dict.fromkeys(part["route"] for part in values.get("parts", [])))
+
+
+def slices_in(values: Values) -> tuple[Slice, ...]:
+    slices = []
+    for number, part in enumerate(values.get("parts", [])):
+        steps = [step for step in values.get("agent_steps", []) if step["part"] == number]
+        assignments = [each for each in values.get("assignments", []) if each["part"] == number]
+        work = [*assignments, *steps]
+        slices.append(
+            Slice(
+                text=part["text"],
+                route=part["route"],
+                intent=part["intent"],
+                confidence=part["confidence"],
+                by=part["by"],
+                outcome="unsure" if part.get("unsure") else assignments[0]["status"] if assignments else "",
+                facts=tuple(fact for each in work for fact in each.get("facts", [])),
+                rejected=tuple(
+                    (no["draft"], no["reason"]) for each in work for no in each.get("rejected", [])
+                ),
+                tools=tuple(
+                    (s["tool"], " ".join(s.get("result", []))) for s in steps if s["tool"] != "answer"
+                ),
+            )
+        )
+    return tuple(slices)
+
+
+def moment(steps: Sequence[Step], values: Values, before: Values, trace: Values) -> Moment:
+    """`steps` are its turn's, oldest first, ending at the moment itself."""
+    path = tuple(node for step in steps for node in step.ran if node != START)
+    costs = []
+    for node in dict.fromkeys(path):
+        calls = [call for call in trace.get("calls", []) if call["node"] == node]
+        seconds = sum(run["seconds"] for run in trace.get("nodes", []) if run["node"] == node)
+        tokens_in, tokens_out = (sum(call[key] for call in calls) for key in ("tokens_in", "tokens_out"))
+        costs.append(NodeCost(node, seconds, len(calls), tokens_in, tokens_out))
+    changed = tuple(key for key in values if (values[key] or None) != (before.get(key) or None))
+    return Moment(steps[-1], values, changed, slices_in(values), path, tuple(costs))

@@ -1,0 +1,165 @@
+"""One job's run through the graph, from the current branch's tip to where it comes to rest."""
+
+import logging
+import sqlite3
+import time
+import traceback
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any
+
+from langgraph.types import Command, StreamMode
+
+from guesthouse.desk import moments
+from guesthouse.desk.engine import Engine, address
+from guesthouse.desk.events import Checkpointed, Drafting, NodeBegan
+from guesthouse.desk.office import Office
+from guesthouse.domain.conversation import Guest, Job, Step
+from guesthouse.domain.errors import StorageError
+from guesthouse.graph.calls import Calls
+from guesthouse.graph.context import Context
+from guesthouse.store.database import in_plain_words
+
+_log = logging.getLogger(__name__)
+
+
+class Run:
+    """The caller holds the guest's lock."""
+
+    def __init__(
+        self,
+        office: Office,
+        engine: Engine,
+        guest: Guest,
+        job: Job,
+        start: str | None,
+        stop: Callable[[], bool],
+    ) -> None:
+        self._office, self._engine, self._guest, self._job, self._start = office, engine, guest, job, start
+        self.steps: list[Step] = []
+        self.values: Mapping[str, Any] = {}
+        self.tip = start
+        self.broke: str | None = None
+        self._node_times: list[dict[str, Any]] = []
+        with in_plain_words(office.db.path):
+            self._left_at = self._where_it_was_left()
+        # Recovery must be prompt, and a decision has nothing to read or phrase.
+        model = None if self._left_at or job.kind == "decision" else engine.model()
+        self.calls = Calls(model, office.settings.model_seconds, stop)
+        self._context = Context(
+            guest=guest,
+            house=office.house,
+            ledger=office.ledger,
+            threads=office.threads,
+            readers=engine.readers,
+            model=self.calls,
+            caused_before=cache(lambda: office.threads.history.caused_up_to(start)),
+        )
+
+    @property
+    def trace(self) -> dict[str, Any]:
+        return {"nodes": self._node_times, "calls": self.calls.made}
+
+    def complete(self) -> None:
+        with in_plain_words(self._office.db.path):
+            try:
+                self._resume(self._left_at) if self._left_at else self._begin()
+            except (StorageError, sqlite3.OperationalError):
+                raise
+            except Exception as error:
+                self._hand_to_staff(error)
+
+    def _begin(self) -> None:
+        details, start = self._job.details, self._start
+        if self._job.kind == "decision":
+            # A bare value would answer whatever is pending now, so the interrupt and the request are named.
+            (waiting,) = self._engine.snapshot(self._guest.id, start or "").interrupts
+            answer = {"request": details["request"], "attempt": details["attempt"]}
+            self._stream(Command(resume={waiting.id: answer}), start)
+        elif "incoming" in details:
+            self._stream({"incoming": details["incoming"]}, start)
+        elif "parts" in details:
+            change = {"parts": details["parts"], "topic": details["parts"][-1]}
+            config = self._engine.graph.update_state(self._address(start), change, as_node="classify")
+            self._resume(config["configurable"]["checkpoint_id"])
+        else:
+            # With no input LangGraph copies the checkpoint and goes on from the copy. A resume here would
+            # replay the old answer.
+            self._stream(None, start)
+
+    def _resume(self, checkpoint: str) -> None:
+        """Goes on from one of this job's own checkpoints."""
+        earlier = []
+        at: str | None = checkpoint
+        while at is not None and at != self._start:
+            earlier.append(snapshot := self._engine.snapshot(self._guest.id, at))
+            at = _id_in(snapshot.parent_config)
+        for snapshot in reversed(earlier):
+            source = (snapshot.metadata or {}).get("source")
+            self._reached(snapshot.config, snapshot.parent_config, source, snapshot.next, snapshot.values)
+        self._stream(None, checkpoint)
+
+    def _hand_to_staff(self, error: Exception) -> None:
+        """A run that broke would break again and block the queue, so a plainer one takes its place."""
+        # An exception's own text may quote a guest, and the log must not.
+        _log.error(
+            "A turn failed with %s\n%s",
+            type(error).__name__,
+            "".join(traceback.format_tb(error.__traceback__)),
+        )
+        self.broke = (
+            f"The desk failed on this step ({type(error).__name__}) and passed it to staff. See the log."
+        )
+        self.steps, self.tip = [], self._start
+        incoming = self._job.details.get("incoming", {"role": "guest", "text": ""})
+        self._stream({"incoming": {**incoming, "failed": True}}, self._start)
+
+    def _stream(self, given: Any, checkpoint: str | None) -> None:
+        name = self._guest.name
+        began: dict[str, float] = {}
+        modes: list[StreamMode] = (
+            ["checkpoints", "tasks", "custom"] if self.calls.name else ["checkpoints", "tasks"]
+        )
+        event: Any
+        for mode, event in self._engine.graph.stream(
+            given, self._address(checkpoint), context=self._context, stream_mode=modes, durability="sync"
+        ):
+            if mode == "checkpoints":
+                source = event["metadata"].get("source")
+                self._reached(event["config"], event["parent_config"], source, event["next"], event["values"])
+            elif mode == "custom":
+                self._office.tell(Drafting(name, event["part"], event["draft"]))
+            elif event["id"] in began:
+                seconds = round(time.monotonic() - began.pop(event["id"]), 4)
+                self._node_times.append({"node": event["name"], "seconds": seconds})
+            else:
+                began[event["id"]] = time.monotonic()
+                self._office.tell(NodeBegan(name, event["name"]))
+
+    def _reached(self, config: Any, parent_config: Any, source: str | None, after: Any, values: Any) -> None:
+        checkpoint, parent, before = _id_in(config) or "", _id_in(parent_config), self.values
+        self.values = values
+        # A run that goes on from a checkpoint reports that one again first.
+        if checkpoint == self.tip:
+            return
+        last = self.steps[-1] if self.steps else self._office.threads.history.step(parent)
+        ran = {"loop": last.next if last else (), "update": ("classify",)}.get(source or "", ())
+        self.steps.append(moments.describe(checkpoint, parent, ran, after, values))
+        self.tip = checkpoint
+        if self._office.listeners:
+            moment = moments.moment(self.steps, values, before or values, self.trace)
+            self._office.tell(Checkpointed(self._guest.name, moment))
+
+    def _where_it_was_left(self) -> str | None:
+        """The job's newest checkpoint, if a process died while running it."""
+        newest = self._engine.saver.get_tuple(address(self._guest.id))
+        if newest is None or dict(newest.metadata).get("job") != self._job.id:
+            return None
+        return _id_in(newest.config)
+
+    def _address(self, checkpoint: str | None) -> Any:
+        return address(self._guest.id, checkpoint, self._job.id)
+
+
+def _id_in(config: Any) -> str | None:
+    return str(config["configurable"]["checkpoint_id"]) if config else None

@@ -1,0 +1,34 @@
+"""The sample house's made-up guests, added once, on its first run."""
+
+import tomllib
+from datetime import timedelta
+
+from guesthouse.domain.house import House
+from guesthouse.domain.ledger import Booking
+from guesthouse.domain.stay import Stay
+from guesthouse.settings import DATA
+from guesthouse.store.ledger import Ledger
+from guesthouse.store.threads import Threads
+
+
+def add_sample_guests(ledger: Ledger, threads: Threads, house: House) -> None:
+    # The trail outlives an erased guest, so samples that were erased do not come back.
+    if ledger.entries.latest(1):
+        return
+    with ledger.transaction():
+        if ledger.entries.latest(1):
+            return
+        rooms = {room.number: room for room in house.rooms}
+        for sample in tomllib.loads((DATA / "sample-guests.toml").read_text(encoding="utf-8"))["guests"]:
+            check_in = ledger.now().date() + timedelta(sample["arrives"])
+            stay = Stay(check_in, check_in + timedelta(sample["nights"]))
+            price = house.price(rooms[sample["room"]], stay)
+            booking = ledger.bookings.add(
+                Booking(
+                    "", sample["name"], sample["room"], stay, sample["party"], "confirmed", price, paid=price
+                )
+            )
+            ledger.bookings.link(threads.guests.add(sample["name"], sample=True).id, booking.reference)
+            ledger.entries.add(
+                "added", booking.reference, f"Sample booking, {house.money(price)} paid", by="sample"
+            )

@@ -1,0 +1,176 @@
+"""What the desk hands to a front end: plain, frozen data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Any
+
+from guesthouse.domain.conversation import Message, PastTurn, Step
+from guesthouse.domain.ledger import Booking, Entry, Refund
+
+
+@dataclass(frozen=True)
+class Usage:
+    model_calls: int
+    tokens_in: int
+    tokens_out: int
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Turn:
+    guest: str
+    branch: str
+    checkpoint: str
+    language: str
+    routes: list[str]
+    reply: str
+    stay: dict[str, Any]
+    waiting: list[str]
+    usage: Usage
+    notices: list[str]
+    """What went wrong on the way, such as a model that stalled. The turn finished all the same."""
+
+
+@dataclass(frozen=True)
+class Status:
+    model: str | None
+    model_notice: str | None
+    """Why there is no model, or why its last call failed."""
+    word_matching: bool
+    encoder_notice: str | None
+
+
+@dataclass(frozen=True)
+class Queued:
+    """A message that was accepted, and whose turn is not complete."""
+
+    role: str
+    text: str
+    by: str | None
+
+
+@dataclass(frozen=True)
+class Profile:
+    """What is remembered about a guest."""
+
+    language: str | None
+    diets: tuple[str, ...]
+    allergies: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class InboxItem:
+    id: str
+    guest: str
+    kind: str
+    summary: str
+    amount: Decimal | None
+    urgent: bool
+    at: datetime
+
+
+@dataclass(frozen=True)
+class Card:
+    """All that staff need in order to decide or answer."""
+
+    item: InboxItem
+    words: tuple[str, ...]
+    bookings: tuple[Booking, ...]
+    rule: str
+    attempt: int = 0
+    """Pass it to `decide`, so that a card left open across a fork decides nothing."""
+    most: Decimal | None = None
+    """The highest amount that can be approved."""
+    warning: str | None = None
+    teachable: bool = False
+
+
+@dataclass(frozen=True)
+class Slice:
+    text: str
+    route: str
+    intent: str
+    confidence: float
+    by: str
+    """classifier, model, rule or staff."""
+    outcome: str
+    """For a guide's slice: drafting, drafted, phrased, quoted, unknown or withheld. Also: unsure."""
+    facts: tuple[str, ...]
+    rejected: tuple[tuple[str, str], ...]
+    """Each draft that failed its check, with the reason."""
+    tools: tuple[tuple[str, str], ...]
+    """Each tool that the agent picked, with what it returned."""
+
+
+@dataclass(frozen=True)
+class NodeCost:
+    node: str
+    seconds: float
+    calls: int
+    tokens_in: int
+    tokens_out: int
+
+
+@dataclass(frozen=True)
+class Moment:
+    """The graph at one checkpoint."""
+
+    step: Step
+    values: Mapping[str, Any]
+    changed: tuple[str, ...]
+    """The keys that differ from the checkpoint before."""
+    slices: tuple[Slice, ...]
+    path: tuple[str, ...]
+    """The nodes that its turn had run by then, in order."""
+    costs: tuple[NodeCost, ...]
+
+
+@dataclass(frozen=True)
+class ForkPlan:
+    """What a fork at one checkpoint would mean."""
+
+    step: Step
+    branch: str
+    """The branch that it forks from."""
+    name: str
+    """The name that the new branch gets unless given another."""
+    effects: tuple[Entry, ...]
+    obstacle: str | None
+    """Why the effects cannot be reversed."""
+    message: str | None
+    """The guest's last message by then, which can be edited or run again."""
+    slices: tuple[Slice, ...]
+    waiting: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Side:
+    branch: str
+    messages: tuple[Message, ...]
+    turns: tuple[tuple[PastTurn, tuple[str, ...]], ...]
+    """Each with its routes."""
+    entries: tuple[Entry, ...]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    parted_at: Step | None
+    left: Side
+    right: Side
+
+
+@dataclass(frozen=True)
+class Diagram:
+    nodes: tuple[str, ...]
+    edges: tuple[tuple[str, str], ...]
+    mermaid: str
+
+
+@dataclass(frozen=True)
+class Day:
+    day: date
+    arrivals: tuple[Booking, ...]
+    departures: tuple[Booking, ...]
+    refunds_owed: tuple[Refund, ...]

@@ -1,0 +1,74 @@
+"""What a request says, and which amounts staff may put on it."""
+
+from collections.abc import Mapping
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from guesthouse.domain.errors import DeskError
+from guesthouse.domain.house import House
+from guesthouse.domain.ledger import Booking, Request
+from guesthouse.domain.stay import Stay
+
+SERVICE_NAMES = {"pickup": "airport pickup", "late_checkout": "late check-out"}
+
+
+def stay_in(terms: Mapping[str, Any]) -> Stay:
+    return Stay(date.fromisoformat(terms["check_in"]), date.fromisoformat(terms["check_out"]))
+
+
+def stay_terms(stay: Stay) -> dict[str, str]:
+    return {"check_in": str(stay.check_in), "check_out": str(stay.check_out)}
+
+
+def short_dates(stay: Stay) -> str:
+    first, last = stay.check_in, stay.check_out
+    return f"{first:%a} {first.day} {first:%b} to {last:%a} {last.day} {last:%b %Y}"
+
+
+def summarise(house: House, request: Request, amount: Decimal | None = None) -> str:
+    """One line for staff. It holds no name, so it can go in the ledger's trail."""
+    money = house.money(request.amount if amount is None else amount)
+    bookings = ", ".join(request.bookings)
+    match request.kind:
+        case "refund":
+            return f"Refund {money} on {bookings}"
+        case "cancellation":
+            return f"Cancel {bookings} and refund {money}"
+        case "booking":
+            rooms = " + ".join(request.terms["kinds"])
+            return f"Book {bookings}: {rooms}, {short_dates(stay_in(request.terms))}, {money}"
+        case "change":
+            return f"Change {bookings} to {short_dates(stay_in(request.terms))}, {money}"
+        case "service":
+            service = SERVICE_NAMES[request.terms["service"]].capitalize()
+            return f"{service}, {money}" + (f", on {bookings}" if bookings else "")
+
+
+def gives_money_back(request: Request) -> bool:
+    return request.kind in ("refund", "cancellation")
+
+
+def most_allowed(request: Request, booking: Booking | None) -> Decimal:
+    """No more back than was paid, and no higher price than the guest agreed to."""
+    return booking.refundable if booking and gives_money_back(request) else request.amount
+
+
+def check_amount(house: House, request: Request, booking: Booking | None, amount: Decimal) -> None:
+    most = most_allowed(request, booking)
+    if amount < 0 or (amount == 0 and request.kind == "refund"):
+        raise DeskError(
+            f"{house.money(amount)} is too little. Give a higher amount, or decline {request.id}."
+        )
+    if amount <= most:
+        return
+    if booking and gives_money_back(request):
+        raise DeskError(
+            f"{house.money(amount)} is more than can be refunded: {booking.reference} has "
+            f"{house.money(booking.paid)} paid and {house.money(booking.refunded)} refunded. "
+            f"Approve at most {house.money(most)}, or decline {request.id}."
+        )
+    raise DeskError(
+        f"{house.money(amount)} is more than the guest was quoted. "
+        f"Approve at most {house.money(most)}, or decline {request.id}."
+    )

@@ -1,0 +1,33 @@
+"""What nodes depend on. It reaches them as `Runtime[Context]`, and is never stored."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from guesthouse.domain.conversation import Guest
+from guesthouse.domain.house import House
+from guesthouse.graph.calls import Calls
+from guesthouse.language.encoder import Encoder
+from guesthouse.language.facts import FactFinder
+from guesthouse.language.router import Router
+from guesthouse.store.ledger import Ledger
+from guesthouse.store.threads import Threads
+
+
+@dataclass(frozen=True)
+class Readers:
+    encoder: Encoder
+    router: Router
+    finder: FactFinder
+
+
+@dataclass(frozen=True, kw_only=True)
+class Context:
+    guest: Guest
+    house: House
+    ledger: Ledger
+    threads: Threads
+    readers: Callable[[], Readers]
+    """They take a second to load, and a decision needs none of them."""
+    model: Calls
+    caused_before: Callable[[], set[int]]
+    """The ledger entries that this branch had caused before this run."""

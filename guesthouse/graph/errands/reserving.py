@@ -1,0 +1,156 @@
+"""A new booking: quote what is really free, and on the guest's yes hold it and ask staff."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+from guesthouse.domain.house import Room
+from guesthouse.domain.ledger import Ask, Booking
+from guesthouse.domain.offers import choose_rooms, price_of, share_party
+from guesthouse.domain.requests import stay_in, stay_terms
+from guesthouse.domain.stay import Stay
+from guesthouse.graph.clerk import Clerk
+from guesthouse.graph.errands.details import details_of, gather, known_details
+from guesthouse.graph.state import Errand, Part
+from guesthouse.language.rooms import read_room_count, read_room_kind
+from guesthouse.store.holds import hold_end
+
+_NEARBY_DAYS = 21
+
+
+def begin(clerk: Clerk, part: Part) -> None:
+    clerk.set(stay=None, asked=None)
+    offer(clerk, {"intent": "new"}, part["text"])
+
+
+def offer(clerk: Clerk, errand: Errand, text: str) -> None:
+    errand = errand | {
+        "kind": read_room_kind(text, clerk.house.rooms) or errand.get("kind"),
+        "rooms": read_room_count(text) or errand.get("rooms"),
+    }
+    errand.pop("offer", None)
+    clerk.set(errand=errand)
+    wanted = gather(clerk, text, earliest=clerk.today)
+    if wanted is None:
+        if known_details(clerk.state).nights is None or known_details(clerk.state).check_in is None:
+            _mention_rates(clerk, text)
+        return
+    stay, guests = wanted
+    if "replaces" not in errand and clerk.already_asked(_signature(stay, guests)):
+        clerk.set(errand=None)
+        return
+    beds = sum(room.sleeps for room in clerk.house.rooms)
+    if guests > beds:
+        clerk.ask({"about": "guests"}, "booking.too_many", guests=clerk.voice.count(beds, "guest"))
+        return
+    for dates in _nearest(clerk, stay):
+        if rooms := _rooms_for(clerk, errand, dates, guests):
+            _quote(clerk, errand, rooms, dates, guests, instead_of=stay)
+            return
+    clerk.ask({"about": "check_in"}, "booking.full", stay=stay)
+
+
+def accept(clerk: Clerk, errand: Errand, text: str) -> None:
+    quoted = errand["offer"]
+    stay, guests = stay_in(quoted), quoted["guests"]
+    clerk.set(stay=details_of(stay, guests))
+    # One transaction, so that nobody takes the rooms between the look and the hold.
+    with clerk.ledger.transaction():
+        if "replaces" not in errand and clerk.already_asked(_signature(stay, guests)):
+            clerk.set(errand=None)
+            return
+        rooms = _rooms_for(clerk, errand, stay, guests)
+        if stay.check_in >= clerk.today and _terms(clerk, rooms, stay, guests) == quoted:
+            if "replaces" in errand and not clerk.withdraw(errand["replaces"]):
+                clerk.set(errand=None)
+                clerk.say("booking.decided_meanwhile")
+                return
+            if not clerk.already_asked(_signature(stay, guests)):
+                ask = Ask("booking", _signature(stay, guests), quoted, Decimal(quoted["price"]), text)
+                request = clerk.file(ask, hold=lambda: _hold(clerk, rooms, stay, guests))
+                clerk.report(request)
+                clerk.set(booking=request.bookings[0] if len(rooms) == 1 else None)
+            clerk.set(errand=None)
+            return
+    clerk.say("booking.changed_meanwhile")
+    offer(clerk, errand, "")
+
+
+def offer_stands(clerk: Clerk) -> bool:
+    """False where a fork is about to repeat a quote for rooms that have since gone."""
+    errand = clerk.state.get("errand")
+    if not errand or errand["intent"] != "new" or "offer" not in errand:
+        return True
+    stay, guests = stay_in(errand["offer"]), errand["offer"]["guests"]
+    return _terms(clerk, _rooms_for(clerk, errand, stay, guests), stay, guests) == errand["offer"]
+
+
+def _mention_rates(clerk: Clerk, text: str) -> None:
+    """So that "how much is a room?" is answered before the dates are known."""
+    if clerk.state.get("asked") is None or not text:
+        night = known_details(clerk.state).check_in or clerk.today
+        kinds = {room.kind: room for room in clerk.house.rooms}.values()
+        rates = [
+            clerk.voice(
+                "booking.rate", room=room.name, sleeps=room.sleeps, rate=clerk.house.rate(room, night)
+            )
+            for room in kinds
+        ]
+        clerk.say("booking.rates", day=night, rates=clerk.voice.listed(rates))
+
+
+def _nearest(clerk: Clerk, stay: Stay) -> Iterator[Stay]:
+    yield stay
+    for days in range(1, _NEARBY_DAYS + 1):
+        for dates in (stay.shifted(days), stay.shifted(-days)):
+            if dates.check_in >= clerk.today and dates.nights >= clerk.house.minimum_stay(dates):
+                yield dates
+
+
+def _rooms_for(clerk: Clerk, errand: Errand, stay: Stay, guests: int) -> tuple[Room, ...]:
+    """As the guest wished if that can be had, and otherwise whatever sleeps them."""
+    own = clerk.ledger.requests.get(errand["replaces"]).bookings if "replaces" in errand else ()
+    free = clerk.ledger.bookings.free(clerk.house.rooms, stay, ignoring=own)
+    liked = [room for room in free if room.kind == errand.get("kind")]
+    choices = ((rooms, count) for count in (errand.get("rooms"), None) for rooms in (liked, free))
+    return next(filter(None, (choose_rooms(clerk.house, rooms, stay, guests, n) for rooms, n in choices)), ())
+
+
+def _terms(clerk: Clerk, rooms: tuple[Room, ...], stay: Stay, guests: int) -> dict[str, Any]:
+    price = price_of(clerk.house, rooms, stay)
+    return {
+        **stay_terms(stay),
+        "guests": guests,
+        "kinds": [room.kind for room in rooms],
+        "price": f"{price:.2f}",
+    }
+
+
+def _quote(
+    clerk: Clerk, errand: Errand, rooms: tuple[Room, ...], stay: Stay, guests: int, instead_of: Stay
+) -> None:
+    voice, terms = clerk.voice, _terms(clerk, rooms, stay, guests)
+    clerk.set(errand=errand | {"offer": terms})
+    sentences = []
+    if stay != instead_of:
+        sentences.append(voice("booking.nearest", stay=instead_of))
+    elif errand.get("kind") not in (None, *terms["kinds"]) or errand.get("rooms") not in (None, len(rooms)):
+        sentences.append(voice("booking.other_rooms"))
+    quoted = {"rooms": voice.rooms(terms["kinds"]), "stay": stay, "price": Decimal(terms["price"])}
+    sentences.append(voice("booking.quote", guests=voice.count(guests, "guest"), **quoted))
+    question = {"about": "confirm", "reminder": voice("booking.reminder", **quoted)}
+    clerk.note(text=voice.listed(sentences, by="sentences"), asks=question)
+
+
+def _signature(stay: Stay, guests: int) -> str:
+    return f"booking {stay.check_in} {stay.check_out} {guests}"
+
+
+def _hold(clerk: Clerk, rooms: tuple[Room, ...], stay: Stay, guests: int) -> list[str]:
+    guest, until, references = clerk.context.guest, hold_end(clerk.ledger, clerk.house), []
+    for room, party in zip(rooms, share_party(rooms, guests), strict=True):
+        price = clerk.house.price(room, stay)
+        hold = Booking("", guest.name, room.number, stay, party, "held", price, held_until=until)
+        references.append(clerk.ledger.bookings.add(hold).reference)
+        clerk.ledger.bookings.link(guest.id, references[-1])
+    return references

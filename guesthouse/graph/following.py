@@ -1,0 +1,125 @@
+"""Reading a message in the light of what was going on. All rules, no model."""
+
+from guesthouse.graph.clerk import Clerk
+from guesthouse.graph.errands.details import read_details
+from guesthouse.graph.state import Part, Question
+from guesthouse.language.amounts import read_refund_amount
+from guesthouse.language.answers import is_follow_up, read_answer, without_answer
+from guesthouse.language.rooms import read_room_kind
+
+# Below this, a part that gives the details that the desk asked for is taken as the answer, not a digression.
+_PLAINLY_SOMETHING_ELSE = 0.8
+
+
+def read_in_context(clerk: Clerk, text: str) -> list[Part]:
+    asked, errand, topic = clerk.state.get("asked"), clerk.state.get("errand"), clerk.state.get("topic")
+    if asked and (resumed := _resumed(clerk, asked, text)):
+        return [resumed]
+    if asked and errand and (answer := read_answer(text)):
+        rest = without_answer(text)
+        if not _adds_to_errand(clerk, rest):
+            others = [part for part in _classified(clerk, rest) if not _belongs_to_errand(clerk, part)]
+            return [_by_rule(text, "booking", answer), *others]
+    if topic and is_follow_up(text):
+        if topic["route"] == "booking" and errand:
+            return [_by_rule(text, "booking", "continue")]
+        if clerk.house.guide(topic["route"]):
+            return [_by_rule(text, topic["route"], "") | {"after": topic.get("after", topic["text"])}]
+    parts = _classified(clerk, text)
+    return _continuing_errand(clerk, parts, text) if errand else parts
+
+
+def _resumed(clerk: Clerk, asked: Question, text: str) -> Part | None:
+    """The request that was waiting for this answer."""
+    if "part" not in asked:
+        return None
+    part = asked["part"]
+    if asked["about"] == "route":
+        return _by_rule(part["text"], part["route"], part["intent"]) if read_answer(text) == "yes" else None
+    if any(_is_new_request(each) and each["route"] != part["route"] for each in _classified(clerk, text)):
+        return None
+    if asked["about"] == "amount" and read_refund_amount(text):
+        return _by_rule(text, part["route"], part["intent"])
+    if asked["about"] == "reference" and clerk.state.get("named_bookings") is not None:
+        return _by_rule(part["text"], part["route"], part["intent"])
+    return None
+
+
+def _is_new_request(part: Part) -> bool:
+    plain = part["confidence"] >= _PLAINLY_SOMETHING_ELSE
+    return plain and part["route"] != "other" and part["intent"] != "lookup"
+
+
+def _belongs_to_errand(clerk: Clerk, part: Part) -> bool:
+    """As "book it, thanks" does after a yes."""
+    errand = clerk.state.get("errand")
+    return not _is_new_request(part) or (errand is not None and part["intent"] in ("new", errand["intent"]))
+
+
+def _adds_to_errand(clerk: Clerk, text: str) -> bool:
+    return bool(text) and (
+        read_details(clerk, text).mentioned or bool(read_room_kind(text, clerk.house.rooms))
+    )
+
+
+def _continuing_errand(clerk: Clerk, parts: list[Part], text: str) -> list[Part]:
+    """Parts that give or correct a detail become one part that continues the errand."""
+    errand = clerk.state["errand"]
+    attending = clerk.state.get("asked") is not None
+
+    def continues(part: Part) -> bool:
+        if errand is None or errand["intent"] == "cancel":
+            return False
+        if part["route"] == "booking" and part["intent"] in ("new", "change"):
+            return errand["intent"] in ("new", part["intent"]) or _adds_to_errand(clerk, part["text"])
+        if part["route"] == "booking" and part["intent"] in ("pickup", "cancel"):
+            return not _is_new_request(part) and attending and _adds_to_errand(clerk, part["text"])
+        digression = part["route"] not in ("booking", "house") and _is_new_request(part)
+        return (
+            attending
+            and not digression
+            and _adds_to_errand(clerk, part["text"])
+            and not _answered(clerk, part)
+        )
+
+    taken = list(filter(continues, parts))
+    if not taken:
+        return parts
+    others = [
+        part for part in parts if part not in taken and (_is_new_request(part) or _answered(clerk, part))
+    ]
+    words = " ".join(part["text"] for part in parts if part not in others) if others else text
+    return [_by_rule(words, "booking", "continue"), *others]
+
+
+def _answered(clerk: Clerk, part: Part) -> bool:
+    """Whether it is a question that a guide answers, as "is breakfast served on Sunday?" is."""
+    if not clerk.house.guide(part["route"]) or part.get("unsure"):
+        return False
+    return bool(
+        clerk.context.readers().finder.find(part["text"], guide=part["route"], now=clerk.ledger.now())
+    )
+
+
+def _classified(clerk: Clerk, text: str) -> list[Part]:
+    parts = []
+    for read in clerk.context.readers().router.read(text) if text else []:
+        part = Part(
+            text=read.text,
+            route=read.route,
+            intent=read.intent,
+            confidence=round(read.confidence, 2),
+            by="classifier",
+        )
+        if read.about_stay:
+            part["about_stay"] = True
+        # Retrieval searches every guide, so a doubt between two of them needs no settling.
+        if not read.sure and not (clerk.house.guide(read.route) and clerk.house.guide(read.runner_up or "")):
+            part["unsure"] = True
+            part["runner_up"] = read.runner_up
+        parts.append(part)
+    return parts
+
+
+def _by_rule(text: str, route: str, intent: str) -> Part:
+    return Part(text=text, route=route, intent=intent, confidence=1.0, by="rule")

@@ -1,0 +1,15 @@
+"""A guest who asks for a person gets a ticket. So does a message that the desk failed on."""
+
+from langgraph.runtime import Runtime
+
+from guesthouse.graph.clerk import Clerk
+from guesthouse.graph.context import Context
+from guesthouse.graph.state import State, Update
+
+
+def staff(state: State, runtime: Runtime[Context]) -> Update:
+    clerk = Clerk(state, runtime.context)
+    failed = any(part["intent"] == "failed" for part in list(clerk.parts("staff")))
+    clerk.open_ticket("person", state["incoming"]["text"] or "The desk could not finish a step; see its log.")
+    clerk.say("ticket.failed" if failed else "ticket.person")
+    return clerk.update

@@ -1,0 +1,15 @@
+"""Adding a message to the transcript, and to the state's short window on it."""
+
+from guesthouse.domain.conversation import Role
+from guesthouse.domain.text import one_line
+from guesthouse.graph.context import Context
+from guesthouse.graph.state import State, Update
+
+_WINDOW = 4
+_SHOWN = 160
+
+
+def said(state: State, context: Context, role: Role, text: str, by: str | None = None) -> Update:
+    message = context.threads.messages.add(context.guest.id, state.get("last_message"), role, text, by)
+    window = [*state.get("messages", []), {"role": role, "text": one_line(text, _SHOWN)}]
+    return {"last_message": message, "messages": window[-_WINDOW:]}
