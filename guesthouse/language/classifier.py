@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from guesthouse.language.arrays import Vectors, fingerprint, kept_on_disk
 from guesthouse.language.encoder import Encoder, encode_cached
 from guesthouse.language.grams import closed_up
 from guesthouse.language.likeness import Meaning, Spelling
+from guesthouse.language.phrases import phrases, table
 
 _SPELLING = 0.8
 _PENALTY = 0.01
@@ -34,7 +36,8 @@ class Classifier:
     def __init__(self, encoder: Encoder, lessons: Sequence[Lesson], cache: Path) -> None:
         self._encoder = encoder
         self.labels = sorted({lesson.label for lesson in lessons})
-        texts = [text for lesson in lessons for text in lesson.texts]
+        batches = [_plain(lesson.texts) for lesson in lessons]
+        texts = [text for batch in batches for text in batch]
         targets = np.array([self.labels.index(lesson.label) for lesson in lessons for _ in lesson.texts])
         recipe = [path.read_text(encoding="utf-8") for path in _RECIPE]
         key = fingerprint([*recipe, encoder.name, *self.labels, *texts, *map(str, targets)])
@@ -45,22 +48,21 @@ class Classifier:
         self._meaning: Meaning | None = None
         vectors = None
         if encoder.semantic:
-            vectors = examples = np.concatenate(
-                [encode_cached(encoder, _plain(lesson.texts), cache) for lesson in lessons]
-            )
+            vectors = examples = np.concatenate([encode_cached(encoder, batch, cache) for batch in batches])
             lens = kept_on_disk(folder, f"{key}-lens", lambda: Meaning.lens(examples, targets))
             self._meaning = Meaning(examples, lens)
         self._weights = kept_on_disk(folder, key, lambda: _train(self._features(texts, vectors), targets))
 
     def chances(self, texts: Sequence[str]) -> Vectors:
         """For each text, the probability of each of `labels`."""
-        vectors = self._encoder.encode(_plain(texts)) if self._meaning else None
+        texts = _plain(texts)
+        vectors = self._encoder.encode(texts) if self._meaning else None
         return _softmax(self._features(texts, vectors) @ self._weights)
 
     def hunches(self, texts: Sequence[str], label: str) -> Vectors:
         """How much each text's spelling alone suggests `label`. Far cheaper than `chances`."""
         weights = self._weights[:, self.labels.index(label)].astype(np.float64)
-        return np.array([self._spelling.likeness(text) @ weights for text in texts], dtype=np.float32)
+        return np.array([self._spelling.likeness(text) @ weights for text in _plain(texts)], dtype=np.float32)
 
     def _features(self, texts: Sequence[str], vectors: Vectors | None) -> Vectors:
         if vectors is None or self._meaning is None:
@@ -72,8 +74,11 @@ class Classifier:
 
 
 def _plain(texts: Sequence[str]) -> list[str]:
-    """The encoder reads "Uber?" and "uber" differently, and guests type both."""
-    return [closed_up(text).lower().rstrip("?？.。!！ ") for text in texts]
+    """The encoder reads "Taxi?", "taxi" and "uber" differently, and guests mean the same by them."""
+    plain = [closed_up(text).lower().rstrip("?？.。!！ ") for text in texts]
+    for word in table("slang"):
+        plain = list(map(partial(phrases("slang", word).sub, word), plain))
+    return plain
 
 
 def _train(likeness: Vectors, targets: NDArray[np.intp]) -> Vectors:

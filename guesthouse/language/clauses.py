@@ -58,7 +58,7 @@ def _breaks(text: str) -> dict[int, Break]:
     breaks = {match.start(): Break.GUESSED for match in phrases("clauses", "openers").finditer(text)}
     breaks |= {match.end(): Break.GUESSED for match in phrases("clauses", "closers").finditer(text)}
     runs = text.split()
-    if len(runs) < 4 or median(map(len, runs)) > 6:  # Dictation spaces every word, and marks nothing.
+    if len(runs) < 4 or median(map(len, runs)) > 8:  # Dictation spaces every word, and marks nothing.
         breaks |= {match.end(): Break.PAUSE for match in _THAI_PAUSE.finditer(text)}
     breaks |= {match.start(): Break.PAUSE for match in phrases("clauses", "joiners").finditer(text)}
     breaks |= {match.end(): Break.PAUSE for match in _PAUSE.finditer(text)}

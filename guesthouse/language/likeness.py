@@ -28,13 +28,14 @@ class Meaning:
         return np.asarray(directions / np.sqrt(variances + variances.mean()), dtype=np.float32)
 
     def likeness(self, vectors: Vectors) -> Vectors:
-        likeness = self._focused(vectors) @ self._examples.T
+        likeness: Vectors = self._focused(vectors) @ self._examples.T
         likeness -= 1
         likeness *= _SHARPNESS
-        return np.exp(likeness, out=likeness)
+        np.exp(likeness, out=likeness)
+        return likeness
 
     def _focused(self, vectors: Vectors) -> Vectors:
-        focused = (vectors - self._centre) @ self._lens
+        focused: Vectors = (vectors - self._centre) @ self._lens
         focused /= np.linalg.norm(focused, axis=1, keepdims=True)
         return focused
 
