@@ -51,7 +51,7 @@ def clauses(text: str) -> list[Clause]:
             found[-1] = Clause(found[-1].start, end, found[-1].opens)
         else:
             found.append(clause)
-    return [window for clause in found for window in _windows(text, clause)]
+    return [window for clause in _with_conditions(text, found) for window in _windows(text, clause)]
 
 
 def _breaks(text: str) -> dict[int, Break]:
@@ -80,6 +80,25 @@ def _belong_together(text: str, first: Clause, second: Clause) -> bool:
     return not size(without_joiner(before))
 
 
+def _with_conditions(text: str, found: list[Clause]) -> list[Clause]:
+    """A supposition is read with the rest of its sentence: alone, "if I cancel" looks like a cancellation."""
+    joined: list[Clause] = []
+    waiting = False
+    for at, clause in enumerate(found, 1):
+        supposes = _is_condition(without_joiner(text[clause.start : clause.end]))
+        ends = at == len(found) or found[at].opens is Break.SENTENCE
+        if waiting or (supposes and ends and clause.opens is not Break.SENTENCE):
+            joined[-1] = Clause(joined[-1].start, clause.end, joined[-1].opens)
+        else:
+            joined.append(clause)
+        waiting = supposes and not ends
+    return joined
+
+
+def _is_condition(text: str) -> bool:
+    return bool(phrases("clauses", "conditions").match(text)) and not is_question(text.rstrip("?？"))
+
+
 def _windows(text: str, clause: Clause) -> list[Clause]:
     """A run-on clause in short lengths, so that a few urgent words are not drowned by the rest."""
     starts, words = [clause.start], 0.0
@@ -100,11 +119,6 @@ def without_joiner(text: str) -> str:
     while match := phrases("clauses", "ties").match(text):
         text = text[match.end() :].lstrip(" ,，")
     return text
-
-
-def is_condition(text: str) -> bool:
-    """Whether a clause only supposes something: "if I cancel" asks for no cancellation."""
-    return bool(phrases("clauses", "conditions").match(text)) and not is_question(text)
 
 
 def is_question(text: str) -> bool:

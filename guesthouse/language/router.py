@@ -10,15 +10,7 @@ import numpy as np
 from guesthouse.domain.guides import Guide
 from guesthouse.language.arrays import Vectors
 from guesthouse.language.classifier import Classifier
-from guesthouse.language.clauses import (
-    Break,
-    Clause,
-    clauses,
-    is_condition,
-    is_question,
-    size,
-    without_joiner,
-)
+from guesthouse.language.clauses import Break, Clause, clauses, is_question, size, without_joiner
 from guesthouse.language.detect import is_only_grammar
 from guesthouse.language.encoder import Encoder
 from guesthouse.language.grams import grams
@@ -31,6 +23,7 @@ _STANDS_ALONE = {Break.SENTENCE: 0.55, Break.PAUSE: 0.65, Break.GUESSED: 0.8}
 _ALARM = 0.3
 _ALARM_IN_CLAUSE = 0.45
 _SURE = 0.4
+_ASKS_SOMETHING = 0.1
 # These move money or give up a room. In doubt, the route's next likeliest intent is taken.
 _WEIGHTY = {"refund.ask": 0.6, "booking.cancel": 0.5}
 _MOST_CLAUSES = 30
@@ -106,20 +99,13 @@ class Router:
     ) -> list[_Request]:
         requests: list[_Request] = []
         for at, row in chances.items():
-            if is_condition(words[at]) and row[self._emergency] < _ALARM_IN_CLAUSE:
-                continue
-            first = at
-            if at and found[at].opens is not Break.SENTENCE and is_condition(words[at - 1]):
-                # What follows "if I cancel," is supposed too, and is read with it.
-                first = at - 1
-                row = self._classifier.chances([f"{words[first]} {words[at]}"])[0]
             closes = found[at + 1].opens if at + 1 < len(found) else Break.SENTENCE
             part = self._standing(words[at], row, min(found[at].opens, closes))
-            if part and requests and self._continues(requests[-1].part, part):
+            if part and requests and self._continues(requests[-1].part, part, found[at].opens):
                 best = max(requests[-1].part, part, key=lambda each: each.confidence)
                 requests[-1] = _Request(requests[-1].first, at, best)
             elif part:
-                requests.append(_Request(first, at, part))
+                requests.append(_Request(at, at, part))
         # A flood of requests is cut short, but never of its emergency.
         kept = sorted(requests, key=lambda request: request.part.route != "emergency")[:_MOST_PARTS]
         return sorted(kept, key=lambda request: request.first)
@@ -132,7 +118,10 @@ class Router:
         asks = part.confidence * (1 - chances[self._context]) >= _STANDS_ALONE[set_off]
         return part if asks and part.route != "other" and not is_only_grammar(text) else None
 
-    def _continues(self, last: Part, part: Part) -> bool:
+    def _continues(self, last: Part, part: Part, opens: Break) -> bool:
+        # The end of "can I cancel and get a refund?" is part of the question, and no demand.
+        if last.route == part.route == "refund" and opens is not Break.SENTENCE:
+            return True
         if (last.route, last.intent) != (part.route, part.intent):
             return False
         return not (part.route in self._guides and is_question(last.text) and is_question(part.text))
@@ -154,9 +143,10 @@ class Router:
         if taught and route not in ("emergency", "booking", "refund"):
             route, shares[taught] = taught, 1.0
         runner_up = next(each for each in ranked if each != route)
-        sure = alarmed or shares[route] >= _SURE
+        sure = alarmed or (shares[route] >= _SURE and total >= _ASKS_SOMETHING)
         confidence = round(min(shares[route], 1.0), 3)
-        return Part(text, route, _intent(route, routes[route]), confidence, runner_up, bool(sure), False)
+        intent = _intent(route, routes[route], context=1 - total)
+        return Part(text, route, intent, confidence, runner_up, bool(sure), False)
 
     def _served_by(self, route: str) -> str:
         if route in SHIPPED_GUIDES and route not in self._guides:
@@ -169,9 +159,9 @@ class Router:
         return replace(part, about_stay=asks and all(cues))
 
 
-def _intent(route: str, intents: dict[str, float]) -> str:
+def _intent(route: str, intents: dict[str, float], context: float) -> str:
     best, *others = sorted(intents, key=lambda intent: -intents[intent])
-    doubtful = intents[best] < _WEIGHTY.get(f"{route}.{best}", 0) * sum(intents.values())
+    doubtful = intents[best] < _WEIGHTY.get(f"{route}.{best}", 0) * (sum(intents.values()) + context)
     return others[0] if doubtful else best
 
 

@@ -7,8 +7,30 @@ from guesthouse.language.answers import is_follow_up, read_answer, without_answe
 
 @pytest.mark.parametrize(
     "text",
-    "yes|Yes please!|ok|OK book it|sure, go ahead|Sounds good, thanks|we’ll take it|👍|yes 🙏|confirm|y"
-    "|ได้ค่ะ|ตกลงครับ|โอเคค่ะ จองเลย|ครับ|ใช่ค่ะ|好的|好的，谢谢|可以|确认|订吧|對".split("|"),
+    [
+        "yes",
+        "Yes please!",
+        "ok",
+        "OK book it",
+        "sure, go ahead",
+        "Sounds good, thanks",
+        "we’ll take it",
+        "👍",
+        "yes 🙏",
+        "confirm",
+        "y",
+        "ได้ค่ะ",
+        "ตกลงครับ",
+        "โอเคค่ะ จองเลย",
+        "ครับ",
+        "ใช่ค่ะ",
+        "好的",
+        "好的，谢谢",
+        "可以",
+        "确认",
+        "订吧",
+        "對",
+    ],
 )
 def test_plain_agreement_is_a_yes_with_nothing_left(text):
     assert (read_answer(text), without_answer(text)) == ("yes", "")
@@ -16,11 +38,48 @@ def test_plain_agreement_is_a_yes_with_nothing_left(text):
 
 @pytest.mark.parametrize(
     "text",
-    "yesterday we arrived|ok but how much?|not sure|yes but make it 3 nights|ok, what's the wifi?|ไม่ได้|yes?|ok?"
-    "|yes, if it has a balcony|yes, 3 nights|yes, for Friday|yes no|yes... wait|ok cancel it|okay let me think|thanks"
-    "|good morning|sure thing is it isn't cheap|yeah nah|yes, how much is it?|please|book a taxi|fine dining nearby?"
-    "|of course not|don't book it|ได้ไหม|ได้ค่ะ แต่ขอเปลี่ยนวัน|ใช่ไหมคะ|เอาไว้ก่อน|ขอบคุณค่ะ|โอเค รหัสไวไฟอะไร"
-    "|可以吗|好贵|好的，但是要三晚|是不是有早餐|不可以|对不起|要多少钱|行李可以寄存吗|".split("|"),
+    [
+        "yesterday we arrived",
+        "ok but how much?",
+        "not sure",
+        "yes but make it 3 nights",
+        "ok, what's the wifi?",
+        "ไม่ได้",
+        "yes?",
+        "ok?",
+        "yes, if it has a balcony",
+        "yes, 3 nights",
+        "yes, for Friday",
+        "yes no",
+        "yes... wait",
+        "ok cancel it",
+        "okay let me think",
+        "thanks",
+        "good morning",
+        "sure thing is it isn't cheap",
+        "yeah nah",
+        "yes, how much is it?",
+        "please",
+        "book a taxi",
+        "fine dining nearby?",
+        "of course not",
+        "don't book it",
+        "ได้ไหม",
+        "ได้ค่ะ แต่ขอเปลี่ยนวัน",
+        "ใช่ไหมคะ",
+        "เอาไว้ก่อน",
+        "ขอบคุณค่ะ",
+        "โอเค รหัสไวไฟอะไร",
+        "可以吗",
+        "好贵",
+        "好的，但是要三晚",
+        "是不是有早餐",
+        "不可以",
+        "对不起",
+        "要多少钱",
+        "行李可以寄存吗",
+        "",
+    ],
 )
 def test_a_yes_never_comes_from_a_doubt_a_question_or_a_look_alike(text):
     assert read_answer(text) != "yes"
@@ -76,8 +135,22 @@ def test_an_offer_said_back_agrees_only_with_its_own_question(text, to_a_quote, 
 
 @pytest.mark.parametrize(
     "text",
-    "how much is that?|and on Sunday?|what about tomorrow?|is it far?|how do I get there?|when does it open?"
-    "|แล้ววันอาทิตย์ล่ะ|เท่าไหร่คะ|ไกลไหม|เปิดกี่โมง|那周日呢|多少钱|远吗|几点开门".split("|"),
+    [
+        "how much is that?",
+        "and on Sunday?",
+        "what about tomorrow?",
+        "is it far?",
+        "how do I get there?",
+        "when does it open?",
+        "แล้ววันอาทิตย์ล่ะ",
+        "เท่าไหร่คะ",
+        "ไกลไหม",
+        "เปิดกี่โมง",
+        "那周日呢",
+        "多少钱",
+        "远吗",
+        "几点开门",
+    ],
 )
 def test_a_message_with_no_subject_is_a_follow_up(text):
     assert is_follow_up(text)
@@ -85,8 +158,21 @@ def test_a_message_with_no_subject_is_a_follow_up(text):
 
 @pytest.mark.parametrize(
     "text",
-    "how much is a taxi?|what about breakfast?|and the wifi password?|hello|thanks|2|tomorrow|where are you?"
-    "|อาหารเช้ากี่โมง|ห้องราคาเท่าไหร่|房间多少钱|几点退房|".split("|"),
+    [
+        "how much is a taxi?",
+        "what about breakfast?",
+        "and the wifi password?",
+        "hello",
+        "thanks",
+        "2",
+        "tomorrow",
+        "where are you?",
+        "อาหารเช้ากี่โมง",
+        "ห้องราคาเท่าไหร่",
+        "房间多少钱",
+        "几点退房",
+        "",
+    ],
 )
 def test_a_message_that_stands_alone_is_no_follow_up(text):
     assert not is_follow_up(text)
