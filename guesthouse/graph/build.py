@@ -6,6 +6,7 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.store.base import BaseStore
 
 from guesthouse.graph.context import Context
+from guesthouse.graph.edges import to_reply
 from guesthouse.graph.nodes.agent import after_agent, agent
 from guesthouse.graph.nodes.approval import approval
 from guesthouse.graph.nodes.booking import booking
@@ -45,7 +46,7 @@ def build_graph(saver: BaseCheckpointSaver[str] | None = None, store: BaseStore 
     graph.add_conditional_edges("screen", after_screen, ["classify", "reply"])
     graph.add_conditional_edges("classify", after_classify, [*one_step, "supervisor", "agent"])
     for route in one_step:
-        graph.add_edge(route, "reply")
+        graph.add_conditional_edges(route, to_reply, ["reply"])
     graph.add_conditional_edges("supervisor", after_supervisor, ["specialist", "reply"])
     graph.add_edge("specialist", "supervisor")
     graph.add_conditional_edges("agent", after_agent, ["tools", "reply"])

@@ -2,9 +2,11 @@
 
 from guesthouse.graph.clerk import Clerk
 from guesthouse.graph.errands.details import read_details
-from guesthouse.graph.state import Part, Question
+from guesthouse.graph.errands.looking_up import has_stay_ahead
+from guesthouse.graph.state import Errand, Part, Question
 from guesthouse.language.amounts import read_refund_amount
 from guesthouse.language.answers import is_follow_up, read_answer, without_answer
+from guesthouse.language.clauses import is_question
 from guesthouse.language.rooms import read_room_kind
 
 # Below this, a part that gives the details that the desk asked for is taken as the answer, not a digression.
@@ -15,7 +17,7 @@ def read_in_context(clerk: Clerk, text: str) -> list[Part]:
     asked, errand, topic = clerk.state.get("asked"), clerk.state.get("errand"), clerk.state.get("topic")
     if asked and (resumed := _resumed(clerk, asked, text)):
         return [resumed]
-    if asked and errand and (answer := read_answer(text)):
+    if errand and (answer := read_answer(text)) and (asked or answer == "drop"):
         rest = without_answer(text)
         if not _adds_to_errand(clerk, rest):
             others = [part for part in _classified(clerk, rest) if not _belongs_to_errand(clerk, part)]
@@ -26,7 +28,7 @@ def read_in_context(clerk: Clerk, text: str) -> list[Part]:
         if clerk.house.guide(topic["route"]):
             return [_by_rule(text, topic["route"], "") | {"after": topic.get("after", topic["text"])}]
     parts = _classified(clerk, text)
-    return _continuing_errand(clerk, parts, text) if errand else parts
+    return _continuing_errand(clerk, errand, parts, text) if errand else parts
 
 
 def _resumed(clerk: Clerk, asked: Question, text: str) -> Part | None:
@@ -62,39 +64,42 @@ def _adds_to_errand(clerk: Clerk, text: str) -> bool:
     )
 
 
-def _continuing_errand(clerk: Clerk, parts: list[Part], text: str) -> list[Part]:
+def _continuing_errand(clerk: Clerk, errand: Errand, parts: list[Part], text: str) -> list[Part]:
     """Parts that give or correct a detail become one part that continues the errand."""
-    errand = clerk.state["errand"]
-    attending = clerk.state.get("asked") is not None
-
-    def continues(part: Part) -> bool:
-        if errand is None or errand["intent"] == "cancel":
-            return False
-        if part["route"] == "booking" and part["intent"] in ("new", "change"):
-            return errand["intent"] in ("new", part["intent"]) or _adds_to_errand(clerk, part["text"])
-        if part["route"] == "booking" and part["intent"] in ("pickup", "cancel"):
-            return not _is_new_request(part) and attending and _adds_to_errand(clerk, part["text"])
-        digression = part["route"] not in ("booking", "house") and _is_new_request(part)
-        return (
-            attending
-            and not digression
-            and _adds_to_errand(clerk, part["text"])
-            and not _answered(clerk, part)
-        )
-
-    taken = list(filter(continues, parts))
+    taken = [part for part in parts if errand["intent"] != "cancel" and _continues(clerk, errand, part)]
     if not taken:
         return parts
-    others = [
-        part for part in parts if part not in taken and (_is_new_request(part) or _answered(clerk, part))
-    ]
+    others = [p for p in parts if p not in taken and (_is_new_request(p) or _answered(clerk, p))]
     words = " ".join(part["text"] for part in parts if part not in others) if others else text
     return [_by_rule(words, "booking", "continue"), *others]
 
 
+def _continues(clerk: Clerk, errand: Errand, part: Part) -> bool:
+    if part["intent"] in ("new", "change") and errand["intent"] in ("new", part["intent"]):
+        return part["intent"] == errand["intent"] or _about_the_quote(clerk)
+    if not _adds_to_errand(clerk, part["text"]) or _answered(clerk, part):
+        return False
+    asked = clerk.state.get("asked")
+    awaited = asked is not None and asked["about"] != "confirm"
+    if part["route"] == "other":
+        # "Have a good day today" names a day too.
+        return awaited or part["intent"] == "offtopic" or part["confidence"] < _PLAINLY_SOMETHING_ELSE
+    if not _is_new_request(part) or part["intent"] == "new":
+        return True
+    # "Check-in on the 3rd" sounds like the house's business, and "we land on Friday" like transport's.
+    sounds_like_dates = clerk.house.guide(part["route"]) is not None or part["intent"] == "late_checkout"
+    return asked is not None and sounds_like_dates and not is_question(part["text"])
+
+
+def _about_the_quote(clerk: Clerk) -> bool:
+    """Whether a wish to change something means the quote in hand, not a booking that the guest has."""
+    attending = clerk.state.get("asked") is not None or not has_stay_ahead(clerk)
+    return attending and clerk.state.get("named_bookings") is None
+
+
 def _answered(clerk: Clerk, part: Part) -> bool:
     """Whether it is a question that a guide answers, as "is breakfast served on Sunday?" is."""
-    if not clerk.house.guide(part["route"]) or part.get("unsure"):
+    if not clerk.house.guide(part["route"]) or part.get("unsure") or not is_question(part["text"]):
         return False
     return bool(
         clerk.context.readers().finder.find(part["text"], guide=part["route"], now=clerk.ledger.now())

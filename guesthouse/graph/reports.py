@@ -35,6 +35,8 @@ def request_report(voice: Voice, ledger: Ledger, request: Request) -> str:
 def _waiting(voice: Voice, request: Request, bookings: list[Booking], values: dict[str, object]) -> str:
     if request.kind == "booking" and any(booking.status != "held" for booking in bookings):
         return voice("waiting.unheld", **values)
+    if request.kind == "cancellation" and not request.amount:
+        return voice("waiting.cancellation_only", **values)
     return voice(f"waiting.{request.kind}", **values, until=bookings[0].held_until if bookings else None)
 
 

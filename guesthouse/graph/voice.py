@@ -1,5 +1,6 @@
 """Fills in the desk's sentences, in one guest's language."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -22,19 +23,20 @@ class Voice:
         """Amounts, dates and stays are put into words."""
         return phrases(self.language)[phrase].format_map({name: self._words(v) for name, v in values.items()})
 
-    def count(self, number: int, noun: str) -> str:
-        return self(f"count.{noun}" if number == 1 else f"count.{noun}s", number=number)
+    def count(self, number: int, noun: str, **values: object) -> str:
+        return self(f"count.{noun}" if number == 1 else f"count.{noun}s", number=number, **values)
 
     def listed(self, items: Iterable[object], by: str = "comma") -> str:
         return self(f"join.{by}").join(map(self._words, items))
 
     def rooms(self, kinds: list[str]) -> str:
         names = {room.kind: room.name for room in self.house.rooms}
-        each = (
-            self("count.rooms", number=kinds.count(kind), room=names.get(kind, kind))
-            for kind in dict.fromkeys(kinds)
-        )
+        each = (self.count(n, "room", room=names.get(kind, kind)) for kind, n in Counter(kinds).items())
         return self.listed(each, by="and")
+
+    def emergency_numbers(self) -> str:
+        numbers = (self(f"emergency.{who}", number=number) for who, number in self.house.emergency.items())
+        return self.listed(numbers)
 
     def _words(self, value: object) -> str:
         match value:

@@ -49,7 +49,8 @@ def gather(clerk: Clerk, text: str, *, earliest: date) -> tuple[Stay, int] | Non
     if problem or missing or not (details.check_in and details.check_out and details.guests):
         field = missing or "check_in"
         doubt = [clerk.voice(f"dates.{problem}")] if problem else []
-        question = clerk.voice(f"ask.{field}", day=details.check_in)
+        dates = Stay(details.check_in, details.check_out) if details.check_in and details.check_out else None
+        question = clerk.voice(f"ask.{field}", day=details.check_in, stay=dates)
         clerk.note(text=clerk.voice.listed([*doubt, question], by="sentences"), asks={"about": field})
         return None
 

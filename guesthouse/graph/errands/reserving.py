@@ -1,6 +1,7 @@
 """A new booking: quote what is really free, and on the guest's yes hold it and ask staff."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -10,8 +11,9 @@ from guesthouse.domain.offers import choose_rooms, price_of, share_party
 from guesthouse.domain.requests import stay_in, stay_terms
 from guesthouse.domain.stay import Stay
 from guesthouse.graph.clerk import Clerk
-from guesthouse.graph.errands.details import details_of, gather, known_details
+from guesthouse.graph.errands.details import details_of, gather, known_details, read_details
 from guesthouse.graph.state import Errand, Part
+from guesthouse.language.answers import is_follow_up
 from guesthouse.language.rooms import read_room_count, read_room_kind
 from guesthouse.store.holds import hold_end
 
@@ -30,10 +32,11 @@ def offer(clerk: Clerk, errand: Errand, text: str) -> None:
     }
     errand.pop("offer", None)
     clerk.set(errand=errand)
+    reading, opening = read_details(clerk, text), clerk.state.get("asked") is None
     wanted = gather(clerk, text, earliest=clerk.today)
     if wanted is None:
-        if known_details(clerk.state).nights is None or known_details(clerk.state).check_in is None:
-            _mention_rates(clerk, text)
+        if reading.problem is None and (opening or (is_follow_up(text) and not reading.mentioned)):
+            _mention_rates(clerk)
         return
     stay, guests = wanted
     if "replaces" not in errand and clerk.already_asked(_signature(stay, guests)):
@@ -85,18 +88,19 @@ def offer_stands(clerk: Clerk) -> bool:
     return _terms(clerk, _rooms_for(clerk, errand, stay, guests), stay, guests) == errand["offer"]
 
 
-def _mention_rates(clerk: Clerk, text: str) -> None:
-    """So that "how much is a room?" is answered before the dates are known."""
-    if clerk.state.get("asked") is None or not text:
-        night = known_details(clerk.state).check_in or clerk.today
-        kinds = {room.kind: room for room in clerk.house.rooms}.values()
-        rates = [
-            clerk.voice(
-                "booking.rate", room=room.name, sleeps=room.sleeps, rate=clerk.house.rate(room, night)
-            )
-            for room in kinds
-        ]
-        clerk.say("booking.rates", day=night, rates=clerk.voice.listed(rates))
+def _mention_rates(clerk: Clerk) -> None:
+    """So that "have you a room, and how much is it?" gets an answer before every detail is known."""
+    house, details = clerk.house, known_details(clerk.state)
+    night = details.check_in or clerk.today
+    rooms = list(house.rooms)
+    if details.check_in:
+        rooms = clerk.ledger.bookings.free(rooms, Stay(night, night + timedelta(1)))
+    rates = [
+        clerk.voice("booking.rate", room=room.name, sleeps=room.sleeps, rate=house.rate(room, night))
+        for room in {room.kind: room for room in rooms}.values()
+    ]
+    phrase = "rates" if details.check_in is None else "free_that_night" if rates else "full_that_night"
+    clerk.say(f"booking.{phrase}", day=night, rates=clerk.voice.listed(rates))
 
 
 def _nearest(clerk: Clerk, stay: Stay) -> Iterator[Stay]:

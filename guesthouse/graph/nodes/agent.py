@@ -1,14 +1,12 @@
 """A bounded loop for a question about the guest's own stay: pick a read-only tool, read, go on, answer."""
 
-from typing import Literal
-
 from langgraph.runtime import Runtime
 
 from guesthouse.graph import answers, prompts
 from guesthouse.graph.clerk import Clerk
 from guesthouse.graph.context import Context
+from guesthouse.graph.edges import slices_for, to_reply
 from guesthouse.graph.memory import recall
-from guesthouse.graph.nodes.classify import node_for
 from guesthouse.graph.nodes.tools import TOOLS
 from guesthouse.graph.state import AgentStep, Rejection, State, Update
 from guesthouse.language.diet import Diet
@@ -19,7 +17,7 @@ _ANSWER = "answer"
 
 def agent(state: State, runtime: Runtime[Context]) -> Update:
     clerk = Clerk(state, runtime.context)
-    slices = [number for number, part in enumerate(state["parts"]) if node_for(part) == "agent"]
+    slices = slices_for(state, "agent")
     clerk.part = slices[0]
     question = " ".join(state["parts"][number]["text"] for number in slices)
     steps = state["agent_steps"]
@@ -29,8 +27,8 @@ def agent(state: State, runtime: Runtime[Context]) -> Update:
     return clerk.update | {"agent_steps": [*steps, step]}
 
 
-def after_agent(state: State) -> Literal["tools", "reply"]:
-    return "reply" if state["agent_steps"][-1]["tool"] == _ANSWER else "tools"
+def after_agent(state: State) -> list[str]:
+    return to_reply(state) if state["agent_steps"][-1]["tool"] == _ANSWER else ["tools"]
 
 
 def _next_step(clerk: Clerk, question: str, steps: list[AgentStep]) -> AgentStep:

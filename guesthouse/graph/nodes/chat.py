@@ -23,9 +23,7 @@ def chat(state: State, runtime: Runtime[Context]) -> Update:
         _ask_what_was_meant(clerk, doubts[0])
     else:
         intent = next((part["intent"] for part in clerk.parts("other")), "")
-        if intent not in ("greeting", "thanks", "bye"):
-            intent = "fine" if read_answer(text) else "offtopic"
-        clerk.say(f"chat.{intent}", house=clerk.house.name)
+        clerk.say(f"chat.{'fine' if read_answer(text) else intent or 'offtopic'}", house=clerk.house.name)
     return clerk.update
 
 

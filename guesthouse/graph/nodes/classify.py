@@ -2,11 +2,11 @@
 
 from langgraph.runtime import Runtime
 
-from guesthouse.domain.house import BUILT_IN_ROUTES
 from guesthouse.domain.text import in_language
 from guesthouse.graph import prompts
 from guesthouse.graph.clerk import Clerk
 from guesthouse.graph.context import Context
+from guesthouse.graph.edges import node_for
 from guesthouse.graph.following import read_in_context
 from guesthouse.graph.state import Part, State, Update
 
@@ -27,14 +27,6 @@ def classify(state: State, runtime: Runtime[Context]) -> Update:
 
 def after_classify(state: State) -> list[str]:
     return sorted({node_for(part) for part in state["parts"]}) or ["chat"]
-
-
-def node_for(part: Part) -> str:
-    if part.get("unsure") or part["route"] == "other":
-        return "chat"
-    if part["route"] in BUILT_IN_ROUTES:
-        return part["route"]
-    return "agent" if part.get("about_stay") else "supervisor"
 
 
 def _second_opinion(context: Context, part: Part) -> Part:

@@ -10,9 +10,5 @@ from guesthouse.graph.state import State, Update
 def emergency(state: State, runtime: Runtime[Context]) -> Update:
     clerk = Clerk(state, runtime.context)
     clerk.open_ticket("emergency", state["incoming"]["text"])
-    numbers = [
-        clerk.voice(f"emergency.{who}", number=number) for who, number in clerk.house.emergency.items()
-    ]
-    call = clerk.voice("emergency.call", numbers=clerk.voice.listed(numbers))
-    clerk.note(text=call if numbers else clerk.voice("emergency.no_numbers"), urgent=True)
+    clerk.note(text=clerk.voice("emergency.call", numbers=clerk.voice.emergency_numbers()), urgent=True)
     return clerk.update

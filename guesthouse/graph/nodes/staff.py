@@ -11,5 +11,6 @@ def staff(state: State, runtime: Runtime[Context]) -> Update:
     clerk = Clerk(state, runtime.context)
     failed = any(part["intent"] == "failed" for part in list(clerk.parts("staff")))
     clerk.open_ticket("person", state["incoming"]["text"] or "The desk could not finish a step; see its log.")
-    clerk.say("ticket.failed" if failed else "ticket.person")
+    # Nobody has read a message that the desk failed on, and it may have been an emergency.
+    clerk.say("ticket.failed" if failed else "ticket.person", numbers=clerk.voice.emergency_numbers())
     return clerk.update

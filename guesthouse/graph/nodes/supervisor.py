@@ -8,8 +8,8 @@ from langgraph.types import Send
 from guesthouse.graph import answers
 from guesthouse.graph.clerk import Clerk
 from guesthouse.graph.context import Context
+from guesthouse.graph.edges import slices_for
 from guesthouse.graph.memory import recall
-from guesthouse.graph.nodes.classify import node_for
 from guesthouse.graph.nodes.specialist import Brief
 from guesthouse.graph.state import Assignment, State, Update
 from guesthouse.language.diet import Diet, read_diet, read_retracted
@@ -17,7 +17,7 @@ from guesthouse.language.diet import Diet, read_diet, read_retracted
 
 def supervisor(state: State, runtime: Runtime[Context]) -> Update:
     if not state["assignments"]:
-        slices = [number for number, part in enumerate(state["parts"]) if node_for(part) == "supervisor"]
+        slices = slices_for(state, "supervisor")
         return {"assignments": [Assignment(part=n, facts=[], status="drafting", rejected=[]) for n in slices]}
     clerk = Clerk(state, runtime.context)
     diet = recall(runtime.store, runtime.context.guest.id).diet
