@@ -34,7 +34,7 @@ class Office:
         self._reading = threading.Lock()
         self._stamp = house_stamp(self.taught)
         self._house = self._load_house()
-        self._fixed_time = _parse_time(settings.now)
+        self._fixed_time = parse_time(settings.now)
         self.db = Database(database_path(settings.home), self.now)
         self.ledger = Ledger(self.db)
         self.threads = Threads(self.db)
@@ -77,7 +77,7 @@ class Office:
         )
 
 
-def _parse_time(typed: str | None) -> datetime | None:
+def parse_time(typed: str | None) -> datetime | None:
     try:
         return datetime.fromisoformat(typed) if typed else None
     except ValueError:
