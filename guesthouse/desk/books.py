@@ -104,6 +104,7 @@ class Books:
         by: str,
         guests: int | None = None,
         total: Decimal | None = None,
+        paid: Decimal = ZERO,
     ) -> Booking:
         """Confirmed at once, at the house's rates unless a total is given."""
         house, name = self._office.house, mask_cards(accepted_name(name, "guest"))
@@ -128,7 +129,7 @@ class Books:
                 f"Added {booking.reference}: room {chosen.number}, {short_dates(stay)}, {house.money(price)}"
             )
             self._log("added", booking.reference, summary, by, "")
-            return booking
+            return self.record_payment(booking.reference, paid, by=by) if paid else booking
 
     def cancel_booking(self, reference: str, *, by: str, refund: Decimal = ZERO, note: str = "") -> Booking:
         """Cancelling a hold declines its request, so the guest is told."""
