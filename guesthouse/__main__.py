@@ -1,0 +1,5 @@
+"""`python -m guesthouse`."""
+
+from guesthouse.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,194 @@
+"""Reading the ledger, and keeping it."""
+
+from collections.abc import Iterable
+
+import click
+
+from guesthouse.cli.opening import open_desk
+from guesthouse.cli.parsing import COUNT, amount_in, by_option, command, date_in, json_option, note_option
+from guesthouse.cli.printing import out, out_json, table
+from guesthouse.desk import shapes
+from guesthouse.domain.house import House
+from guesthouse.domain.ledger import Booking, Entry, Refund
+from guesthouse.domain.money import parse_amount
+from guesthouse.domain.stay import Stay
+
+
+def out_bookings(house: House, bookings: Iterable[Booking], empty: str = "") -> None:
+    rows = (
+        (
+            *(each.reference, each.name, each.room, each.stay.check_in, each.stay.check_out),
+            "lapsed" if each.lapsed else each.status,
+            *map(house.money, (each.total, each.paid, each.refunded)),
+        )
+        for each in bookings
+    )
+    table(("Booking", "Guest", "Room", "In", "Out", "Status", "Total", "Paid", "Refunded"), rows, empty)
+
+
+def out_entries(entries: Iterable[Entry]) -> None:
+    rows = (
+        (
+            each.number,
+            f"{each.at:%Y-%m-%d %H:%M}",
+            each.by,
+            each.summary + (f" (reversed by {each.reversed_by})" if each.reversed_by else ""),
+            each.note,
+        )
+        for each in entries
+    )
+    table(("Entry", "When", "Who", "What", "Why"), rows, "No entries yet.")
+
+
+def _out_refunds(house: House, refunds: Iterable[Refund], empty: str = "") -> None:
+    rows = ((each.id, each.booking, house.money(each.amount), each.status) for each in refunds)
+    table(("Refund", "Booking", "Amount", "Status"), rows, empty)
+
+
+def _out_booking(house: House, booking: Booking, as_json: bool) -> None:
+    if as_json:
+        out_json(shapes.booking(booking))
+    else:
+        out_bookings(house, [booking])
+
+
+@command()
+@json_option
+def ledger(as_json: bool) -> None:
+    """List bookings and refunds."""
+    with open_desk() as desk:
+        house, bookings, refunds = desk.house, desk.books.bookings(), desk.books.refunds()
+    if as_json:
+        out_json(shapes.ledger(bookings, refunds))
+        return
+    out_bookings(house, bookings, "No bookings yet. Bring yours in with `guesthouse import FILE`.")
+    if refunds:
+        out()
+        _out_refunds(house, refunds)
+
+
+@command()
+@json_option
+def today(as_json: bool) -> None:
+    """List today's arrivals and departures, and refunds owed."""
+    with open_desk() as desk:
+        house, day = desk.house, desk.books.today()
+    if as_json:
+        out_json(shapes.day(day))
+        return
+    out(f"{day.day:%A %Y-%m-%d}")
+    for heading, bookings in (("Arrivals", day.arrivals), ("Departures", day.departures)):
+        out()
+        out(f"== {heading} ==")
+        out_bookings(house, bookings, "None.")
+    out()
+    out("== Refunds owed ==")
+    _out_refunds(house, day.refunds_owed, "None.")
+
+
+@command()
+@click.option("--limit", type=COUNT, default=50, metavar="N", help="The newest N entries. Default: 50.")
+@json_option
+def trail(limit: int, as_json: bool) -> None:
+    """List who changed the ledger, when and why."""
+    with open_desk() as desk:
+        entries = desk.books.entries(limit)
+    if as_json:
+        out_json([shapes.entry(entry) for entry in entries])
+    else:
+        out_entries(entries)
+
+
+@command()
+@click.argument("booking")
+@click.argument("amount")
+@note_option
+@by_option
+@json_option
+def pay(booking: str, amount: str, note: str, by: str, as_json: bool) -> None:
+    """Record a payment.
+
+    A negative AMOUNT takes back one that was recorded by mistake.
+    """
+    paid = amount_in(amount)
+    with open_desk() as desk:
+        _out_booking(desk.house, desk.books.record_payment(booking, paid, by=by, note=note), as_json)
+
+
+@command()
+@click.argument("refund")
+@note_option
+@by_option
+@json_option
+def refunded(refund: str, note: str, by: str, as_json: bool) -> None:
+    """Mark a refund as paid out."""
+    with open_desk() as desk:
+        house, paid = desk.house, desk.books.mark_refund_paid(refund, by=by, note=note)
+    if as_json:
+        out_json(shapes.refund(paid))
+    else:
+        _out_refunds(house, [paid])
+
+
+@command()
+@click.argument("name")
+@click.option("--room", required=True, metavar="ROOM", help="Its number.")
+@click.option("--check-in", required=True, metavar="DATE", help="Like 2027-03-14.")
+@click.option("--check-out", required=True, metavar="DATE", help="Like 2027-03-16.")
+@click.option("--guests", type=int, metavar="N", help="How many will sleep there.")
+@click.option("--total", metavar="N", help="The price. Default: the house's rates.")
+@click.option("--paid", default="0", metavar="N", help="What has been paid already.")
+@by_option
+@json_option
+def book(
+    name: str,
+    room: str,
+    check_in: str,
+    check_out: str,
+    guests: int | None,
+    total: str | None,
+    paid: str,
+    by: str,
+    as_json: bool,
+) -> None:
+    """Add a confirmed booking."""
+    stay, price = Stay(date_in(check_in), date_in(check_out)), None if total is None else parse_amount(total)
+    with open_desk() as desk:
+        added = desk.books.add_booking(
+            name, room, stay, by=by, guests=guests, total=price, paid=parse_amount(paid)
+        )
+        _out_booking(desk.house, added, as_json)
+
+
+@command()
+@click.argument("booking")
+@click.option("--refund", default="0", metavar="N", help="Record this much as owed to the guest.")
+@note_option
+@by_option
+@json_option
+def cancel(booking: str, refund: str, note: str, by: str, as_json: bool) -> None:
+    """Cancel a booking."""
+    owed = parse_amount(refund)
+    with open_desk() as desk:
+        _out_booking(desk.house, desk.books.cancel_booking(booking, by=by, refund=owed, note=note), as_json)
+
+
+@command()
+@click.argument("booking")
+@click.argument("guest")
+@by_option
+@json_option
+def link(booking: str, guest: str, by: str, as_json: bool) -> None:
+    """Let a guest see and change a booking by chat.
+
+    A new name starts a guest.
+    """
+    with open_desk() as desk:
+        linked, name = desk.books.link(booking, guest, by=by), desk.conversations.start(guest).name
+    if as_json:
+        out_json(shapes.booking(linked))
+    else:
+        out(f"{name} can now see and change {linked.reference}.")
+
+
+COMMANDS = (ledger, today, trail, pay, refunded, book, cancel, link)

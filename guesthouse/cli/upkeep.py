@@ -1,0 +1,5 @@
+"""Looking after the database."""
+
+import click
+
+COMMANDS: tuple[click.Command, ...] = ()

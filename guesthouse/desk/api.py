@@ -1,0 +1,117 @@
+"""The Python API. It is promised for ever, so it is small, and gives only plain JSON values."""
+
+from decimal import Decimal
+from os import PathLike
+from typing import Any, Literal, Self
+
+from guesthouse.desk import shapes
+from guesthouse.desk.defaults import chosen_settings, login_name
+from guesthouse.desk.desk import Desk
+from guesthouse.desk.forks import Continue
+from guesthouse.domain.errors import DeskError
+from guesthouse.domain.money import parse_amount
+
+
+class Guesthouse:
+    """One home, opened. Each method returns what the command of its name prints with `--json`.
+
+    What is not given comes from the environment, as for the commands. A refusal raises DeskError.
+    """
+
+    def __init__(self, home: str | PathLike[str] | None = None, model: str | None = None) -> None:
+        self._open: Desk | None = Desk(chosen_settings(home, model))
+        try:
+            self._desk.recover()
+        except BaseException:
+            self.close()
+            raise
+
+    def say(self, guest: str, text: str) -> dict[str, Any]:
+        """One turn. A new name starts a guest."""
+        return shapes.turn(self._desk.conversations.say(guest, text))
+
+    def approve(
+        self,
+        request: str,
+        *,
+        amount: int | float | Decimal | str | None = None,
+        note: str = "",
+        by: str | None = None,
+    ) -> dict[str, Any]:
+        """Grants what was asked for, or this amount instead."""
+        granted = None if amount is None else parse_amount(str(amount))
+        return shapes.turn(
+            self._desk.inbox.decide(request, approved=True, amount=granted, note=note, by=by or login_name())
+        )
+
+    def decline(self, request: str, *, note: str = "", by: str | None = None) -> dict[str, Any]:
+        """Refuses the request. The guest is told, with the note."""
+        return shapes.turn(self._desk.inbox.decide(request, approved=False, note=note, by=by or login_name()))
+
+    def inbox(self) -> list[dict[str, Any]]:
+        """Everything that waits for staff, urgent first."""
+        return [shapes.inbox_item(item) for item in self._desk.inbox.items()]
+
+    def transcript(self, guest: str, *, branch: str | None = None) -> list[dict[str, Any]]:
+        """The conversation, oldest first."""
+        return [shapes.message(message) for message in self._desk.conversations.transcript(guest, branch)]
+
+    def history(
+        self, guest: str, *, branch: str | None = None, limit: int | None = None
+    ) -> list[dict[str, Any]]:
+        """A branch's checkpoints, newest first."""
+        if limit is not None and limit < 1:
+            raise DeskError(f"The limit is {limit}. Give 1 or more, or None for every checkpoint.")
+        return [shapes.checkpoint(step) for step in self._desk.timeline.checkpoints(guest, branch, limit)]
+
+    def state(self, guest: str, checkpoint: str | None = None) -> dict[str, Any]:
+        """The graph's state at a checkpoint, or now."""
+        return shapes.state(self._desk.timeline.moment(guest, checkpoint))
+
+    def fork(
+        self,
+        guest: str,
+        checkpoint: str,
+        *,
+        effects: Literal["keep", "reverse"] | None = None,
+        message: str | None = None,
+        name: str | None = None,
+        by: str | None = None,
+    ) -> dict[str, Any]:
+        """Starts a branch there. Where the ledger has changed since, `effects` must be given."""
+        if effects not in (None, "keep", "reverse"):
+            raise DeskError(f"The effects are {effects!r}. Give 'keep' or 'reverse'.")
+        forks, by = self._desk.forks, by or login_name()
+        return shapes.turn(
+            forks.fork(guest, checkpoint, Continue(message), by=by, effects=effects, branch=name)
+        )
+
+    def branches(self, guest: str) -> list[dict[str, Any]]:
+        """The first is `main`."""
+        return [shapes.branch(branch) for branch in self._desk.timeline.branches(guest)]
+
+    def switch(self, guest: str, branch: str) -> None:
+        """Makes a branch current."""
+        self._desk.forks.switch(guest, branch)
+
+    def ledger(self) -> dict[str, Any]:
+        """Bookings and refunds."""
+        return shapes.ledger(self._desk.books.bookings(), self._desk.books.refunds())
+
+    def close(self) -> None:
+        """Closing twice is harmless."""
+        desk, self._open = self._open, None
+        if desk:
+            desk.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def _desk(self) -> Desk:
+        if self._open is None:
+            raise DeskError("This Guesthouse is closed. Open another.")
+        return self._open

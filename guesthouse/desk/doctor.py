@@ -1,0 +1,124 @@
+"""Checks what the desk needs, without opening it. Nothing is created, changed or downloaded."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from guesthouse.desk.office import database_path, parse_time
+from guesthouse.domain.errors import DeskError, FileError
+from guesthouse.files.home import has_house
+from guesthouse.files.house import load_house
+from guesthouse.language.encoder import encoder_is_cached
+from guesthouse.llm.choice import choose_model, installed_models, server_url
+from guesthouse.llm.model import ModelError
+from guesthouse.settings import SAMPLE_HOUSE, Settings
+from guesthouse.store.database import connect, in_plain_words, stored_format
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    status: Literal["ok", "note", "broken"]
+    """A note is about something that the desk runs without."""
+    detail: str
+
+
+def examine(settings: Settings) -> list[Finding]:
+    return [
+        *_model(settings),
+        _encoder(settings.cache),
+        *_house(settings.home),
+        *_database(database_path(settings.home)),
+        *_clock(settings.now),
+    ]
+
+
+def _model(settings: Settings) -> Iterator[Finding]:
+    wanted, host = (settings.model or "").strip(), settings.ollama_host
+    without = "Guests are answered in your own words."
+    if wanted.lower() == "none":
+        yield Finding("ollama", "ok", "Not needed, so not contacted.")
+        yield Finding("model", "ok", f"None, as asked. {without} Name one with --model or GUESTHOUSE_MODEL.")
+        return
+    missing: Literal["note", "broken"] = "broken" if wanted else "note"
+    try:
+        installed = installed_models(host)
+    except ModelError as error:
+        yield Finding("ollama", "note", str(error))
+        yield Finding("model", missing, f"{wanted or 'A model'} cannot be used without Ollama. {without}")
+        return
+    yield Finding("ollama", "ok", f"Answers at {server_url(host)}, with {len(installed)} chat model(s).")
+    choice = choose_model(wanted, host)
+    if choice.name:
+        yield Finding("model", "ok", f"{choice.name}. Choose another with --model or GUESTHOUSE_MODEL.")
+    else:
+        yield Finding("model", missing, f"{choice.notice} {without}")
+
+
+def _encoder(cache: Path) -> Finding:
+    if encoder_is_cached(cache):
+        return Finding("encoder", "ok", f"In {cache}.")
+    return Finding(
+        "encoder",
+        "note",
+        f"Not in {cache} yet. Send a first message while online to download it. "
+        "Until then the desk matches words, and understands less.",
+    )
+
+
+def _house(home: Path) -> Iterator[Finding]:
+    try:
+        house = load_house(home) if has_house(home) else load_house(SAMPLE_HOUSE, extra=home / "taught")
+    except FileError as error:
+        yield from (Finding("house", "broken", problem) for problem in error.problems or (str(error),))
+        return
+    if has_house(home):
+        facts = sum(len(guide.facts) for guide in house.guides)
+        size = f"{len(house.rooms)} room(s), and {facts} fact(s) in {len(house.guides)} guide(s)"
+        yield Finding("house", "ok", f"{house.name}, in {home}: {size}.")
+    else:
+        yield Finding(
+            "house", "note", f"{home} has none, so the sample runs. `guesthouse init` starts yours."
+        )
+
+
+def _database(path: Path) -> Iterator[Finding]:
+    try:
+        nearest = next(each for each in (path, *path.parents) if os.path.lexists(each))
+        folder = path.parent if nearest == path else nearest
+        if not folder.is_dir() or not all(os.access(each, os.R_OK | os.W_OK) for each in (folder, nearest)):
+            raise DeskError(
+                f"{path} cannot be written. Check the permissions of {nearest}, "
+                "or set GUESTHOUSE_HOME to a folder of your own."
+            )
+        if nearest != path:
+            yield Finding("database", "ok", f"None yet. {path} is made on first use.")
+            return
+        yield Finding("database", "ok", f"{path} is sound, in format {_sound_format(path)}.")
+    except DeskError as error:
+        yield Finding("database", "broken", str(error))
+        return
+    for each, mode in ((path.parent, "700"), (path, "600")):
+        if os.name == "posix" and each.stat().st_mode & 0o077:
+            yield Finding("database", "note", f"Other users may read {each}. Run `chmod {mode}` on it.")
+
+
+def _sound_format(path: Path) -> int:
+    with in_plain_words(path), closing(connect(path)) as connection:
+        number = stored_format(connection, path)
+        if connection.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
+            raise DeskError(
+                f"The database {path} is damaged. Put a backup in its place with `guesthouse restore FILE`."
+            )
+        return number
+
+
+def _clock(now: str | None) -> Iterator[Finding]:
+    try:
+        if parse_time(now):
+            yield Finding("clock", "note", f"Fixed at {now}. Unset GUESTHOUSE_NOW before real guests write.")
+    except DeskError as error:
+        yield Finding("clock", "broken", str(error))
