@@ -1,4 +1,4 @@
-"""Arrays that are slow to work out, kept on disk under a hash of what they were made from."""
+"""Arrays of floats. Those that are slow to work out stay on disk, under a hash of their inputs."""
 
 import contextlib
 import hashlib
@@ -14,7 +14,14 @@ from numpy.typing import NDArray
 Vectors = NDArray[np.float32]
 
 # Each edit of a guide leaves a file behind, so only the most recently used stay.
-_KEPT = 64
+_KEPT_BYTES = 50_000_000
+_FEW_ROWS = 32
+
+
+def product(left: Vectors, right: Vectors) -> Vectors:
+    """`left @ right`. A few rows bypass BLAS, whose threads cost more to wake than the sum does."""
+    result: Vectors = left @ right if len(left) > _FEW_ROWS else np.einsum("ij,jk->ik", left, right)
+    return result
 
 
 def fingerprint(texts: Iterable[str]) -> str:
@@ -49,5 +56,8 @@ def _store(path: Path, array: Vectors) -> None:
         Path(name).replace(path)
     finally:
         Path(name).unlink(missing_ok=True)
-    for stale in sorted(path.parent.iterdir(), key=lambda each: each.stat().st_mtime)[:-_KEPT]:
-        stale.unlink()
+    held = 0
+    for each in sorted(path.parent.iterdir(), key=lambda each: -each.stat().st_mtime):
+        held += each.stat().st_size
+        if held > _KEPT_BYTES:
+            each.unlink()

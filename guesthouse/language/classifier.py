@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from guesthouse.language.arrays import Vectors, fingerprint, kept_on_disk
+from guesthouse.language.arrays import Vectors, fingerprint, kept_on_disk, product
 from guesthouse.language.encoder import Encoder, encode_cached
 from guesthouse.language.grams import closed_up
 from guesthouse.language.likeness import Meaning, Spelling
@@ -57,7 +57,7 @@ class Classifier:
         """For each text, the probability of each of `labels`."""
         texts = _plain(texts)
         vectors = self._encoder.encode(texts) if self._meaning else None
-        return _softmax(self._features(texts, vectors) @ self._weights)
+        return _softmax(product(self._features(texts, vectors), self._weights))
 
     def hunches(self, texts: Sequence[str], label: str) -> Vectors:
         """How much each text's spelling alone suggests `label`. Far cheaper than `chances`."""

@@ -16,7 +16,7 @@ from guesthouse.language.grams import columns
 _FOLDER = "minilm-l12-int8"
 _REMEMBERED = 256
 _MOST_TOKENS = 128  # As many as the model was trained on.
-_BATCH = 32
+_BATCH = 16
 
 
 class Encoder(Protocol):

@@ -1,5 +1,6 @@
 """What the router learns from: the examples in data/routes, and the house's own guides."""
 
+import tomllib
 from collections.abc import Sequence
 
 from guesthouse.domain.guides import Guide
@@ -31,6 +32,11 @@ def _from_guide(guide: Guide) -> Lesson:
         # Answers read unlike questions, so they are a last resort where examples are plenty.
         texts += [text for fact in guide.facts if not fact.asks for text in fact.text.values()]
     else:
-        texts += [guide.name, *guide.title.values()]
+        texts += [guide.name, *guide.title.values(), *_stock_questions(guide)]
         texts += [text for fact in guide.facts for text in fact.text.values()]
     return Lesson(guide.name, tuple(dict.fromkeys(texts)))
+
+
+def _stock_questions(guide: Guide) -> list[str]:
+    forms = tomllib.loads((DATA / "routes" / "any-guide.toml").read_text(encoding="utf-8"))
+    return [form.format(title) for language, title in guide.title.items() for form in forms[language]]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from guesthouse.language.arrays import Vectors
+from guesthouse.language.arrays import Vectors, product
 from guesthouse.language.grams import columns
 
 _WIDTH = 1 << 22  # Columns are stored as float32, which is exact below 2**24.
@@ -28,14 +28,14 @@ class Meaning:
         return np.asarray(directions / np.sqrt(variances + variances.mean()), dtype=np.float32)
 
     def likeness(self, vectors: Vectors) -> Vectors:
-        likeness: Vectors = self._focused(vectors) @ self._examples.T
+        likeness = product(self._focused(vectors), self._examples.T)
         likeness -= 1
         likeness *= _SHARPNESS
         np.exp(likeness, out=likeness)
         return likeness
 
     def _focused(self, vectors: Vectors) -> Vectors:
-        focused: Vectors = (vectors - self._centre) @ self._lens
+        focused = product(vectors - self._centre, self._lens)
         focused /= np.linalg.norm(focused, axis=1, keepdims=True)
         return focused
 

@@ -115,7 +115,7 @@ class Router:
         if chances[self._emergency] >= _ALARM_IN_CLAUSE:
             return self._part(text, chances, alarmed=True)
         part = self._part(text, chances, alarmed=False)
-        asks = part.confidence * (1 - chances[self._context]) >= _STANDS_ALONE[set_off]
+        asks = part.confidence >= _STANDS_ALONE[set_off]
         return part if asks and part.route != "other" and not is_only_grammar(text) else None
 
     def _continues(self, last: Part, part: Part, opens: Break) -> bool:
@@ -141,10 +141,10 @@ class Router:
         route = "emergency" if alarmed else ranked[0]
         # An owner's very words go to the owner's answer, unless the desk can act on them.
         if taught and route not in ("emergency", "booking", "refund"):
-            route, shares[taught] = taught, 1.0
+            route, shares[taught], total = taught, 1.0, 1.0
         runner_up = next(each for each in ranked if each != route)
         sure = alarmed or (shares[route] >= _SURE and total >= _ASKS_SOMETHING)
-        confidence = round(min(shares[route], 1.0), 3)
+        confidence = round(min(shares[route] * total, 1.0), 3)
         intent = _intent(route, routes[route], context=1 - total)
         return Part(text, route, intent, confidence, runner_up, bool(sure), False)
 
