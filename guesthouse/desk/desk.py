@@ -52,6 +52,10 @@ class Desk:
     def now(self) -> datetime:
         return self._office.now()
 
+    def set_clock(self, moment: datetime) -> None:
+        """Fixes the time, as GUESTHOUSE_NOW does, with no need to load everything again."""
+        self._office.fixed_time = moment
+
     def listen(self, listener: Listener) -> None:
         """It is called on working threads, and must neither block nor raise."""
         self._office.listeners.append(listener)

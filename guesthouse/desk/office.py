@@ -34,7 +34,7 @@ class Office:
         self._reading = threading.Lock()
         self._stamp = house_stamp(self.taught)
         self._house = self._load_house()
-        self._fixed_time = parse_time(settings.now)
+        self.fixed_time = parse_time(settings.now)
         self.db = Database(database_path(settings.home), self.now)
         self.ledger = Ledger(self.db)
         self.threads = Threads(self.db)
@@ -54,7 +54,7 @@ class Office:
             return self._house
 
     def now(self) -> datetime:
-        zone, fixed = self._house.timezone, self._fixed_time
+        zone, fixed = self._house.timezone, self.fixed_time
         if fixed is None:
             return datetime.now(zone)
         return fixed.astimezone(zone) if fixed.tzinfo else fixed.replace(tzinfo=zone)
