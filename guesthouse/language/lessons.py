@@ -7,10 +7,11 @@ from guesthouse.domain.guides import Guide
 from guesthouse.language.classifier import Lesson
 from guesthouse.settings import DATA
 
-CONTEXT = "context"
-"""The label of words that ask for nothing, such as "We land on Friday". It is never a route."""
+CONTEXT = "other.context"
+"""The label of words that ask for nothing, such as "We land on Friday". No part ever carries it."""
 
 SHIPPED_GUIDES = ("house", "transport", "food")
+_MOST_PIECES = 120
 
 
 def lessons(guides: Sequence[Guide]) -> list[Lesson]:
@@ -32,9 +33,18 @@ def _from_guide(guide: Guide) -> Lesson:
         # Answers read unlike questions, so they are a last resort where examples are plenty.
         texts += [text for fact in guide.facts if not fact.asks for text in fact.text.values()]
     else:
-        texts += [guide.name, *guide.title.values(), *_stock_questions(guide)]
-        texts += [text for fact in guide.facts for text in fact.text.values()]
+        answers = [text for fact in guide.facts for text in fact.text.values()]
+        texts += [guide.name, *guide.title.values(), *_stock_questions(guide), *answers]
+        # Short pieces of an answer are nearer to how a guest would ask, and make its rare words count.
+        texts += [piece for answer in answers for piece in _pieces(answer)][:_MOST_PIECES]
     return Lesson(guide.name, tuple(dict.fromkeys(texts)))
+
+
+def _pieces(text: str) -> list[str]:
+    """The two halves of a sentence, overlapping."""
+    units, gap = (text.split(), " ") if text.count(" ") > 4 else (list(text), "")
+    reach = len(units) * 3 // 5
+    return [gap.join(units[:reach]), gap.join(units[-reach:])] if reach > 2 else []
 
 
 def _stock_questions(guide: Guide) -> list[str]:

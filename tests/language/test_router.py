@@ -191,7 +191,7 @@ def test_only_a_question_that_hangs_on_the_guests_dates_is_about_the_stay(router
 
 def test_a_new_guide_adds_a_route_and_takes_no_other(encoder, house, cache):
     router = Router(encoder, [*house.guides, TEMPLES], cache)
-    for text in ("Do temples charge an entrance fee?", "Where can I talk to a monk?", "哪个寺庙值得去？"):
+    for text in ("Do temples charge an entrance fee?", "when does wat phra singh close", "哪个寺庙值得去？"):
         assert labels(router, text) == ["temples"], text
     assert labels(router, "Which temple is best, and where can we eat?") == ["temples", "food"]
     assert labels(router, "How do I get to the airport?") == ["transport"]
