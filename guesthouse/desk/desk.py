@@ -13,6 +13,7 @@ from guesthouse.desk.inbox import Inbox
 from guesthouse.desk.office import Office
 from guesthouse.desk.runner import Runner
 from guesthouse.desk.timeline import Timeline
+from guesthouse.desk.upkeep import Upkeep
 from guesthouse.desk.views import Diagram, Status
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import House
@@ -39,6 +40,7 @@ class Desk:
         self.timeline = Timeline(self._office, self._runner)
         self.forks = Forks(self._office, self._runner, self.timeline, self.inbox)
         self.books = Books(self._office, self.inbox)
+        self.upkeep = Upkeep(self._office)
 
     @property
     def house(self) -> House:
@@ -64,9 +66,9 @@ class Desk:
         """Differs after any change to the database, by this process or another."""
         return self._office.db.version()
 
-    def recover(self) -> None:
-        """Finishes any turn that a process died in. Quick where there is none."""
-        self._runner.recover()
+    def recover(self) -> list[str]:
+        """Finishes any turn that a process died in, and says why any must wait. Quick where there is none."""
+        return self._runner.recover()
 
     def load(self) -> Status:
         """Loads everything now, and warms the model, so that the first turn is quick."""
@@ -96,7 +98,7 @@ class Desk:
     def close(self) -> None:
         """Prompt. A running turn ends without the model, and queued messages wait for the next start."""
         if self._runner.close():
-            self._office.db.close()
+            self._office.close()
 
     def __enter__(self) -> Self:
         return self

@@ -15,7 +15,8 @@ from guesthouse.language.encoder import encoder_is_cached
 from guesthouse.llm.choice import choose_model, installed_models, server_url
 from guesthouse.llm.model import ModelError
 from guesthouse.settings import SAMPLE_HOUSE, Settings
-from guesthouse.store.database import connect, in_plain_words, stored_format
+from guesthouse.store.database import connect, stored_format
+from guesthouse.store.failures import in_plain_words
 
 
 @dataclass(frozen=True)

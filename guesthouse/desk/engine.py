@@ -11,7 +11,6 @@ from langgraph.types import StateSnapshot
 from guesthouse.desk.events import Loading
 from guesthouse.desk.office import Office
 from guesthouse.desk.views import Diagram, Profile, Status
-from guesthouse.domain.errors import DeskError
 from guesthouse.domain.guides import Guide
 from guesthouse.graph import memory, prompts
 from guesthouse.graph.build import STEP_LIMIT, build_graph
@@ -23,7 +22,8 @@ from guesthouse.language.router import Router
 from guesthouse.llm.choice import choose_model
 from guesthouse.llm.model import ChatModel
 from guesthouse.store.checkpoints import Persistence
-from guesthouse.store.database import in_plain_words
+from guesthouse.store.failures import in_plain_words
+from guesthouse.store.history import refuse_if_pruned
 
 # A model that has just stalled is left alone for this long, so that the next guests do not wait for it too.
 _REST_SECONDS = 60
@@ -46,6 +46,7 @@ def diagram() -> Diagram:
 class Engine:
     def __init__(self, office: Office) -> None:
         self._office = office
+        office.db.check()
         self._persistence = Persistence(office.db.path)
         self.saver = self._persistence.saver
         self.graph = build_graph(self.saver, self._persistence.store)
@@ -108,20 +109,21 @@ class Engine:
         )
 
     def snapshot(self, guest: int, checkpoint: str) -> StateSnapshot:
+        refuse_if_pruned(self._office.db, checkpoint)
         with in_plain_words(self._office.db.path):
-            snapshot = self.graph.get_state(address(guest, checkpoint))
-        # LangGraph takes an unknown id for an empty thread.
-        if snapshot.created_at is None:
-            raise DeskError(
-                f"Checkpoint {checkpoint} is no longer stored. `guesthouse history` lists those that are."
-            )
-        return snapshot
+            return self.graph.get_state(address(guest, checkpoint))
 
     def arriving(self, guest: int, checkpoint: str) -> dict[str, Any]:
         """The message that an input checkpoint is about to take in."""
+        refuse_if_pruned(self._office.db, checkpoint)
         with in_plain_words(self._office.db.path):
             stored = self.saver.get(address(guest, checkpoint))
         return dict(stored["channel_values"]["__start__"]["incoming"]) if stored else {}
+
+    def left_at(self, guest: int, job: int) -> str | None:
+        """The job's newest checkpoint, if a process died while running it."""
+        with in_plain_words(self._office.db.path):
+            return self.saver.newest_of_job(str(guest), job)
 
     def profile(self, guest: int) -> Profile:
         with in_plain_words(self._office.db.path):

@@ -1,33 +1,49 @@
 """One home, opened: its house, its clock and its database. Nothing here is slow to load."""
 
 import threading
+from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
 
 from guesthouse.desk.events import Event, Listener
 from guesthouse.desk.samples import add_sample_guests
 from guesthouse.domain.conversation import Guest
-from guesthouse.domain.errors import DeskError
+from guesthouse.domain.errors import DeskError, StorageError
 from guesthouse.domain.house import House
 from guesthouse.domain.text import one_line
 from guesthouse.files.home import has_house, house_stamp
 from guesthouse.files.house import load_house
+from guesthouse.language.cards import mask_cards
 from guesthouse.settings import SAMPLE_HOUSE, Settings
 from guesthouse.store.database import Database
 from guesthouse.store.ledger import Ledger
+from guesthouse.store.locks import home_in_use
 from guesthouse.store.threads import Threads
+
+OWN_DATABASE, SAMPLE_DATABASE = "desk.sqlite3", "sample.sqlite3"
+TAUGHT = "taught"
+RESTORING = "restoring"
+"""This folder exists only while a restore swaps the files."""
 
 
 def database_path(home: Path) -> Path:
     """The sample house has a database of its own, so that sample guests never meet real ones."""
-    return home / ("desk.sqlite3" if has_house(home) else "sample.sqlite3")
+    return home / (OWN_DATABASE if has_house(home) else SAMPLE_DATABASE)
 
 
 class Office:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        with ExitStack() as opened:
+            opened.enter_context(home_in_use(settings.home))
+            self._open(settings, opened)
+            self._opened = opened.pop_all()
+
+    def _open(self, settings: Settings, opened: ExitStack) -> None:
+        if (settings.home / RESTORING).exists():
+            raise StorageError(f"A restore to {settings.home} was cut short. Run `guesthouse restore` again.")
         self.is_sample = not has_house(settings.home)
-        self.taught = settings.home / "taught" if self.is_sample else settings.home
+        self.taught = settings.home / TAUGHT if self.is_sample else settings.home
         """Where answers that staff save are written. The sample's own files are read-only."""
         self.listeners: list[Listener] = []
         self.house_notice: str | None = None
@@ -36,6 +52,7 @@ class Office:
         self._house = self._load_house()
         self.fixed_time = parse_time(settings.now)
         self.db = Database(database_path(settings.home), self.now)
+        opened.callback(self.db.close)
         self.ledger = Ledger(self.db)
         self.threads = Threads(self.db)
         if self.is_sample:
@@ -60,7 +77,7 @@ class Office:
         return fixed.astimezone(zone) if fixed.tzinfo else fixed.replace(tzinfo=zone)
 
     def guest(self, name: str) -> Guest:
-        guest = self.threads.guests.find(one_line(name))
+        guest = self.threads.guests.find(mask_cards(one_line(name)))
         if guest is None:
             raise DeskError(
                 f"There is no guest named {one_line(name, 80)!r}. `guesthouse guests` lists them."
@@ -70,6 +87,9 @@ class Office:
     def tell(self, event: Event) -> None:
         for listener in list(self.listeners):
             listener(event)
+
+    def close(self) -> None:
+        self._opened.close()
 
     def _load_house(self) -> House:
         return (

@@ -1,7 +1,6 @@
 """One job's run through the graph, from the current branch's tip to where it comes to rest."""
 
 import logging
-import sqlite3
 import time
 import traceback
 from collections.abc import Callable, Mapping
@@ -18,7 +17,7 @@ from guesthouse.domain.conversation import Guest, Job, Step
 from guesthouse.domain.errors import StorageError
 from guesthouse.graph.calls import Calls
 from guesthouse.graph.context import Context
-from guesthouse.store.database import in_plain_words
+from guesthouse.store.failures import in_plain_words
 
 _log = logging.getLogger(__name__)
 
@@ -41,8 +40,7 @@ class Run:
         self.tip = start
         self.broke: str | None = None
         self._node_times: list[dict[str, Any]] = []
-        with in_plain_words(office.db.path):
-            self._left_at = self._where_it_was_left()
+        self._left_at = engine.left_at(guest.id, job.id)
         # Recovery must be prompt, and a decision has nothing to read or phrase.
         model = None if self._left_at or job.kind == "decision" else engine.model()
         self.calls = Calls(model, office.settings.model_seconds, stop)
@@ -61,12 +59,14 @@ class Run:
         return {"nodes": self._node_times, "calls": self.calls.made}
 
     def complete(self) -> None:
-        with in_plain_words(self._office.db.path):
-            try:
+        """When the disk is at fault, the job is left as a crash would leave it."""
+        try:
+            with in_plain_words(self._office.db.path):
                 self._resume(self._left_at) if self._left_at else self._begin()
-            except (StorageError, sqlite3.OperationalError):
-                raise
-            except Exception as error:
+        except StorageError:
+            raise
+        except Exception as error:
+            with in_plain_words(self._office.db.path):
                 self._hand_to_staff(error)
 
     def _begin(self) -> None:
@@ -149,13 +149,6 @@ class Run:
         if self._office.listeners:
             moment = moments.moment(self.steps, values, before or values, self.trace)
             self._office.tell(Checkpointed(self._guest.name, moment))
-
-    def _where_it_was_left(self) -> str | None:
-        """The job's newest checkpoint, if a process died while running it."""
-        newest = self._engine.saver.get_tuple(address(self._guest.id))
-        if newest is None or dict(newest.metadata).get("job") != self._job.id:
-            return None
-        return _id_in(newest.config)
 
     def _address(self, checkpoint: str | None) -> Any:
         return address(self._guest.id, checkpoint, self._job.id)

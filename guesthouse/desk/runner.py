@@ -12,15 +12,24 @@ from guesthouse.desk.events import TurnBegan, TurnEnded
 from guesthouse.desk.office import Office
 from guesthouse.desk.views import Turn, Usage
 from guesthouse.domain.conversation import Guest, Job
-from guesthouse.domain.errors import BusyError, DeskError
+from guesthouse.domain.errors import BusyError, DeskError, StorageError
 from guesthouse.domain.stay import StayDetails
-from guesthouse.store import holds
+from guesthouse.store import erasure, holds
 
 if TYPE_CHECKING:
     from guesthouse.desk.engine import Engine
     from guesthouse.desk.run import Run
 
 _CLOSING_SECONDS = 2
+
+
+@contextmanager
+def _already_accepted() -> Iterator[None]:
+    """Somebody who was only told of the failure would send it again, and it would be done twice."""
+    try:
+        yield
+    except StorageError as error:
+        raise StorageError(f"{error} What was sent is kept in the queue, so do not send it again.") from error
 
 
 class Runner:
@@ -48,7 +57,7 @@ class Runner:
 
     def finish(self, guest: int, job: int) -> Turn:
         """Runs the queue as far as this job. Another thread or process may get there first."""
-        with self._threads.lock(guest):
+        with _already_accepted(), self._threads.lock(guest):
             self._work(guest, until=job)
         return self.result(job)
 
@@ -58,11 +67,23 @@ class Runner:
             raise DeskError("The turn has not run: the desk is closing, or the guest was erased meanwhile.")
         return Turn(**{**result, "usage": Usage(**result["usage"])})
 
-    def recover(self) -> None:
-        """Finishes what a dead process left undone. A queue that a live one is working on is left to it."""
+    def recover(self) -> list[str]:
+        """Finishes what a dead process left undone. A queue that a live one is working on is left to it.
+
+        Returns why any of it must wait. One damaged conversation, or a full disk, must not shut the desk.
+        """
+        obstacles = []
         for guest in self._threads.jobs.guests():
-            with suppress(BusyError), self._threads.lock(guest, wait=False):
-                self._work(guest)
+            try:
+                with suppress(BusyError), _already_accepted(), self._threads.lock(guest, wait=False):
+                    self._work(guest)
+            except StorageError as error:
+                obstacles.append(str(error))
+        try:
+            erasure.sweep(self._office.db)
+        except StorageError as error:
+            obstacles.append(str(error))
+        return list(dict.fromkeys(obstacles))
 
     @contextmanager
     def at_rest(self, guest: int) -> Iterator[None]:
@@ -76,7 +97,8 @@ class Runner:
                         break
             else:
                 raise DeskError("The desk is closing. Nothing was changed.")
-            self._work(guest)
+            with _already_accepted():
+                self._work(guest)
 
     def stop(self, guest: int) -> bool:
         """Ends the running turn's use of the model. False if no turn is running here."""

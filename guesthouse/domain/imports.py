@@ -7,6 +7,9 @@ from hashlib import sha256
 from guesthouse.domain.ledger import Booking
 from guesthouse.domain.stay import Stay
 
+ERASED_KEY = "erased "
+"""How the key of a stay starts once its guest has been erased."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class ImportedStay:

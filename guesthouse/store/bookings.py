@@ -65,7 +65,7 @@ class Bookings:
     def add(self, booking: Booking) -> Booking:
         """A booking with an empty reference is given the next one."""
         with self._db.transaction():
-            booking = replace(booking, reference=booking.reference or self._next_reference())
+            booking = replace(booking, reference=booking.reference or self.next_reference())
             self._release_lapsed(booking.room)
             self._db.write(
                 f"INSERT INTO bookings ({_COLUMNS}, reference, source, external_id) VALUES (?{', ?' * 13})",
@@ -84,7 +84,7 @@ class Bookings:
     def link(self, guest: int, reference: str) -> None:
         self._db.write("INSERT OR IGNORE INTO links VALUES (?, ?)", guest, reference)
 
-    def _next_reference(self) -> str:
+    def next_reference(self) -> str:
         number = _FIRST_REFERENCE + self._db.value("SELECT ifnull(max(id), 0) FROM bookings")
         while self.find(f"GH-{number}"):
             number += 1

@@ -1,29 +1,71 @@
 """LangGraph's saver and store, on the desk's own database file."""
 
+import sqlite3
+from contextlib import ExitStack, closing
 from pathlib import Path
 
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import CheckpointTuple, get_checkpoint_id
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.store.sqlite import SqliteStore
 
-from guesthouse.store.database import connect, in_plain_words
+from guesthouse.store.database import connect
+from guesthouse.store.failures import RESTORE, DamagedError, in_plain_words
 from guesthouse.store.locks import locked
+
+_CHECKPOINT_KEYS = {"v", "id", "ts", "channel_values", "channel_versions", "versions_seen"}
+
+
+class Saver(SqliteSaver):
+    def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
+        """Stops at a checkpoint that is damaged or gone. LangGraph would start from an empty state."""
+        checkpoint = get_checkpoint_id(config)
+        if checkpoint is None:
+            # Only a guest's first turn names none, and whatever a failed try left is not its parent.
+            return None
+        try:
+            stored = super().get_tuple(config)
+            if stored and stored.checkpoint.keys() >= _CHECKPOINT_KEYS:
+                return stored
+        except sqlite3.Error:
+            raise
+        except Exception as error:  # The decoders share no base class.
+            raise _unreadable(checkpoint) from error
+        raise _unreadable(checkpoint)
+
+    def newest_of_job(self, thread: str, job: int) -> str | None:
+        """Ids follow the clock. If that was set back this finds none, and the job safely starts over."""
+        with self.cursor(transaction=False) as cursor:
+            newest = cursor.execute(
+                """SELECT checkpoint_id FROM (
+                       SELECT checkpoint_id, CAST(metadata AS TEXT) AS about FROM checkpoints
+                       WHERE thread_id = ? AND checkpoint_ns = '' ORDER BY checkpoint_id DESC LIMIT 1)
+                   WHERE CASE WHEN json_valid(about) THEN json_extract(about, '$.job') END = ?""",
+                (thread, job),
+            ).fetchone()
+        return str(newest[0]) if newest else None
+
+
+def _unreadable(checkpoint: str) -> DamagedError:
+    return DamagedError(f"Checkpoint {checkpoint} in the database is damaged. {RESTORE}.")
 
 
 class Persistence:
     def __init__(self, path: Path) -> None:
-        with in_plain_words(path), locked(path, "setup"):
-            checkpoints = connect(path)
+        with in_plain_words(path), locked(path, "setup"), ExitStack() as opened:
+            checkpoints = opened.enter_context(closing(connect(path)))
             # The saver commits each of its writes itself.
             checkpoints.isolation_level = "IMMEDIATE"
             # Safe against a killed process. Against a power cut, recording the turn syncs the whole log.
             checkpoints.execute("PRAGMA synchronous = NORMAL")
             # The default serializer would import any class that the database names.
-            self.saver = SqliteSaver(checkpoints, serde=JsonPlusSerializer(allowed_msgpack_modules=None))
+            self.saver = Saver(checkpoints, serde=JsonPlusSerializer(allowed_msgpack_modules=None))
             self.saver.setup()
-            self.store = SqliteStore(connect(path))
+            self.store = SqliteStore(opened.enter_context(closing(connect(path))))
+            # The store counts a migration after running it, and one that a kill left uncounted fails for
+            # ever. Left open like this, each commits together with its count.
+            self.store.MIGRATIONS = [f"BEGIN IMMEDIATE; {script};" for script in self.store.MIGRATIONS]
             self.store.setup()
-
-    def close(self) -> None:
-        self.saver.conn.close()
-        self.store.conn.close()
+            self.store.conn.commit()
+            self.close = opened.pop_all().close

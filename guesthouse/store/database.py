@@ -1,45 +1,37 @@
-"""The database file: opening it, transactions, and SQLite's failures in plain words."""
+"""The database file: making it, opening it, and transactions."""
 
-import os
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from guesthouse.domain.errors import StorageError
 from guesthouse.store import migrations
+from guesthouse.store.failures import damaged, in_plain_words
 from guesthouse.store.locks import locked
+from guesthouse.store.privacy import create_privately, keep_private, make_home, using
 
 Clock = Callable[[], datetime]
 
 BUSY_SECONDS = 10.0
 
 
-@contextmanager
-def in_plain_words(path: Path) -> Iterator[None]:
-    """Turns the failures that are the machine's, not the program's, into a StorageError."""
-    try:
-        yield
-    except sqlite3.Error as error:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
-            cause = "is locked by another program. Close that program and try again"
-        elif code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
-            cause = f"cannot be written: the disk is full or failing ({error}). Free some space and try again"
-        elif code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            cause = "is damaged. Put a backup in its place with `guesthouse restore FILE`"
-        elif code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM):
-            cause = f"cannot be opened for writing ({error}). Check its permissions and the free disk space"
-        else:
-            raise
-        raise StorageError(f"The database {path} {cause}.") from error
+def with_side_files(path: Path) -> list[Path]:
+    return [path.with_name(path.name + ending) for ending in ("", "-wal", "-shm", "-journal")]
 
 
 def connect(path: Path) -> sqlite3.Connection:
-    connection = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    """To a file that exists. One that SQLite made itself could be read by anybody."""
+    connection = sqlite3.connect(
+        f"{path.absolute().as_uri()}?mode=rw",
+        uri=True,
+        timeout=BUSY_SECONDS,
+        isolation_level=None,
+        check_same_thread=False,
+    )
     # Deleted rows are overwritten, so that an erased guest leaves nothing in the file.
     connection.execute("PRAGMA secure_delete = ON")
     return connection
@@ -51,7 +43,9 @@ def stored_format(connection: sqlite3.Connection, path: Path) -> int:
         "SELECT user_version, application_id, (SELECT count(*) FROM sqlite_master)"
         " FROM pragma_user_version, pragma_application_id"
     ).fetchone()
-    if tables and application != migrations.APPLICATION_ID:
+    if not tables:
+        raise damaged(path)
+    if application != migrations.APPLICATION_ID:
         raise StorageError(f"{path} is not a guesthouse database. Move it away, or choose another home.")
     if version > migrations.FORMAT:
         raise StorageError(
@@ -61,6 +55,29 @@ def stored_format(connection: sqlite3.Connection, path: Path) -> int:
     return int(version)
 
 
+def _migrate(connection: sqlite3.Connection, had: int) -> None:
+    for number, script in enumerate(migrations.MIGRATIONS[had:], start=had + 1):
+        connection.executescript(
+            f"BEGIN IMMEDIATE; {script}; PRAGMA application_id = {migrations.APPLICATION_ID};"
+            f" PRAGMA user_version = {number}; COMMIT"
+        )
+    connection.execute("PRAGMA journal_mode = WAL")
+
+
+def _create(path: Path) -> None:
+    """It appears whole, so an empty file is one that was cut short, and never passes for a new house."""
+    draft = path.with_name(f".{path.name}.draft")
+    with locked(path, "setup"):
+        if path.exists():
+            return
+        for stale in (*with_side_files(draft), *with_side_files(path)):
+            stale.unlink(missing_ok=True)
+        create_privately(draft)  # SQLite gives its side files the database's own permissions.
+        with closing(connect(draft)) as connection:
+            _migrate(connection, had=0)
+        draft.replace(path)
+
+
 class Database:
     """One connection, shared by a process's threads."""
 
@@ -68,8 +85,12 @@ class Database:
         self.path = path
         self.now = clock
         self._turnstile = threading.RLock()
-        _create_privately(path)
-        with in_plain_words(path):
+        self._sound = False
+        make_home(path.parent)
+        with using(path.parent), in_plain_words(path):
+            if not path.exists():
+                _create(path)
+            keep_private(path)
             self._connection = connect(path)
             try:
                 self._prepare()
@@ -78,20 +99,25 @@ class Database:
                 raise
 
     def _prepare(self) -> None:
-        if stored_format(self._connection, self.path) < migrations.FORMAT:
+        had = stored_format(self._connection, self.path)
+        if had < migrations.FORMAT or self.value("PRAGMA journal_mode") != "wal":
+            self.check()
             with locked(self.path, "setup"):
-                self._migrate()
+                _migrate(self._connection, stored_format(self._connection, self.path))
         self._connection.row_factory = sqlite3.Row
         self._connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL")
 
-    def _migrate(self) -> None:
-        had = stored_format(self._connection, self.path)
-        self._connection.execute("PRAGMA journal_mode = WAL")
-        for number, script in enumerate(migrations.MIGRATIONS[had:], start=had + 1):
-            self._connection.executescript(
-                f"BEGIN IMMEDIATE; {script}; PRAGMA application_id = {migrations.APPLICATION_ID};"
-                f" PRAGMA user_version = {number}; COMMIT"
-            )
+    def check(self) -> None:
+        """Reads every page, once, before this process first writes: writing to damage would spread it."""
+        if not self._sound:
+            with in_plain_words(self.path), closing(connect(self.path)) as connection:
+                if connection.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
+                    raise damaged(self.path)
+            self._sound = True
+
+    def has_table(self, name: str) -> bool:
+        """LangGraph makes its own when the graph first loads."""
+        return bool(self.value("SELECT 1 FROM sqlite_master WHERE name = ?", name))
 
     def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
         with self._turnstile, in_plain_words(self.path):
@@ -104,12 +130,14 @@ class Database:
 
     def write(self, sql: str, *values: object) -> int:
         """Returns the id of the row that it inserted."""
+        self.check()
         with self._turnstile, in_plain_words(self.path):
             return self._connection.execute(sql, values).lastrowid or 0
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All or nothing, with every other writer kept out. One inside another can fail alone."""
+        self.check()
         with self._turnstile:
             nested = self._connection.in_transaction
             self.write("SAVEPOINT part" if nested else "BEGIN IMMEDIATE")
@@ -137,19 +165,3 @@ class Database:
     def close(self) -> None:
         with self._turnstile:
             self._connection.close()
-
-
-def _create_privately(path: Path) -> None:
-    """SQLite gives its side files the database's own permissions."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        if path.parent.stat().st_mode & 0o077:
-            path.parent.chmod(0o700)
-        # Closing a file drops this process's SQLite locks on it, so one that exists is never opened here.
-        if not path.exists():
-            os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-    except OSError as error:
-        raise StorageError(
-            f"The home {path.parent} cannot be used: {error.strerror}. "
-            "Set GUESTHOUSE_HOME to a folder of your own with free space."
-        ) from error

@@ -2,6 +2,7 @@
 
 from guesthouse.domain.conversation import FIRST_BRANCH, Branch, Guest
 from guesthouse.store.database import Database
+from guesthouse.store.history import refuse_if_pruned
 from guesthouse.store.requests import UNDECIDED
 
 _SELECT = f"""
@@ -63,6 +64,7 @@ class Guests:
         return next(branch for branch in self.branches(guest) if branch.current)
 
     def add_branch(self, guest: int, name: str, parent: str, checkpoint: str) -> None:
+        refuse_if_pruned(self._db, checkpoint)  # Another process may have pruned since it was chosen.
         self._db.write(
             "INSERT INTO branches (guest, name, tip, forked_at, parent)"
             " SELECT ?1, ?2, ?3, ?3, id FROM branches WHERE guest = ?1 AND name = ?4",

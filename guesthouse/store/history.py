@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from guesthouse.domain.conversation import Job, PastTurn, Step
+from guesthouse.domain.errors import DeskError
 from guesthouse.store.database import Database
 
 # The last checkpoint of each turn on the way from one checkpoint back to the first.
@@ -18,6 +19,14 @@ _TURNS_BACK = """
         SELECT ?, 0
         UNION ALL SELECT turns.start, depth + 1 FROM ends
         JOIN steps ON steps.id = ends.step JOIN turns ON turns.id = steps.turn LIMIT ?)"""
+_PRUNED = "(SELECT pruned FROM turns WHERE turns.id = steps.turn)"
+
+
+def refuse_if_pruned(db: Database, checkpoint: str) -> None:
+    if db.value(f"SELECT {_PRUNED} FROM steps WHERE id = ?", checkpoint):
+        raise DeskError(
+            f"Checkpoint {checkpoint} was pruned. `guesthouse history` lists those that are kept."
+        )
 
 
 class History:
@@ -69,13 +78,13 @@ class History:
     def steps_back(
         self, checkpoint: str | None, limit: int | None = None, turn: int | None = None
     ) -> list[Step]:
-        """Newest first, leaving out what was pruned. With `turn`, only as far as that turn goes."""
+        """Newest first, as far as the first that was pruned. With `turn`, only as far as that turn goes."""
         rows = self._db.rows(
-            """WITH RECURSIVE chain AS (
-                   SELECT * FROM steps WHERE id = ?1
+            f"""WITH RECURSIVE chain AS (
+                   SELECT * FROM steps WHERE id = ?1 AND NOT {_PRUNED}
                    UNION ALL SELECT steps.* FROM steps JOIN chain ON steps.id = chain.parent
-                   WHERE ?2 IS NULL OR steps.turn = ?2 LIMIT ?3)
-               SELECT * FROM chain WHERE NOT (SELECT pruned FROM turns WHERE turns.id = turn)""",
+                   WHERE (?2 IS NULL OR steps.turn = ?2) AND NOT {_PRUNED} LIMIT ?3)
+               SELECT * FROM chain""",
             *(checkpoint, turn, -1 if limit is None else limit),
         )
         return [_step(row) for row in rows]

@@ -1,28 +1,69 @@
 """Locks that hold across threads and processes, and that a killed process gives up."""
 
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from guesthouse.domain.errors import BusyError, StorageError
+from guesthouse.domain.errors import BusyError
+from guesthouse.store.failures import in_plain_words
+from guesthouse.store.privacy import create_privately, make_home, using
+
+LOCKS = "locks"
+_RESTORE_SECONDS = 30
 
 
 @contextmanager
 def locked(database: Path, name: str, *, wait: bool = True) -> Iterator[None]:
     from filelock import FileLock, Timeout  # Slow to import, and commands that only read need no lock.
 
-    folder = database.parent / "locks"
-    lock = FileLock(folder / f"{database.stem}-{name}", mode=0o600)
-    try:
-        folder.mkdir(mode=0o700, exist_ok=True)
-        lock.acquire(blocking=wait, poll_interval=0.01)
-    except Timeout:
-        raise BusyError("The desk is busy with that conversation. Try again in a moment.") from None
-    except OSError as error:
-        raise StorageError(
-            f"A lock cannot be taken in {folder}: {error.strerror}. Check its permissions and the free space."
-        ) from error
+    with using(database.parent):
+        lock = FileLock(_folder(database.parent) / f"{database.stem}-{name}", mode=0o600)
+        try:
+            lock.acquire(blocking=wait, poll_interval=0.01)
+        except Timeout:
+            raise BusyError("The desk is busy with that conversation. Try again in a moment.") from None
     try:
         yield
     finally:
         lock.release()
+
+
+@contextmanager
+def home_in_use(home: Path, *, alone: bool = False) -> Iterator[None]:
+    """Every open desk shares this lock, and a restore must have it alone.
+
+    It is a transaction on an empty database: the one shared lock that Python has on every platform.
+    """
+    make_home(home)
+    with using(home):
+        create_privately(path := _folder(home) / "home")
+    with in_plain_words(path):
+        seconds = 0 if alone else _RESTORE_SECONDS
+        lock = sqlite3.connect(path, timeout=seconds, isolation_level=None, check_same_thread=False)
+    try:
+        with in_plain_words(path):
+            _take(lock, home, alone)
+        yield
+    finally:
+        lock.close()
+
+
+def _take(lock: sqlite3.Connection, home: Path, alone: bool) -> None:
+    try:
+        lock.execute("PRAGMA journal_mode = OFF")
+        lock.execute("BEGIN EXCLUSIVE" if alone else "BEGIN")
+        lock.execute("SELECT * FROM sqlite_master").fetchall()
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            raise
+        raise BusyError(
+            f"The desk is open on {home}. Close it in every terminal, then try again."
+            if alone
+            else f"A backup is being restored to {home}. Try again when that is done."
+        ) from None
+
+
+def _folder(home: Path) -> Path:
+    (home / LOCKS).mkdir(mode=0o700, exist_ok=True)
+    return home / LOCKS

@@ -66,6 +66,7 @@ CREATE TABLE steps (
     caused TEXT NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX steps_by_guest ON steps (guest, turn);
+CREATE TABLE unswept_erasures (number INTEGER PRIMARY KEY AUTOINCREMENT);
 CREATE TABLE draft_records (
     model TEXT NOT NULL,
     language TEXT NOT NULL,

@@ -1,0 +1,78 @@
+"""Looking after the home: backing up, restoring, pruning, and erasing a guest."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from guesthouse.desk import erasing
+from guesthouse.desk.conversations import staff_name
+from guesthouse.desk.erasing import Erasure
+from guesthouse.desk.office import Office
+from guesthouse.domain.errors import DeskError
+from guesthouse.settings import Settings
+from guesthouse.store import copies, pruning
+
+_MOST_DAYS = 36500
+
+
+@dataclass(frozen=True)
+class Pruned:
+    turns: int
+    checkpoints: int
+    bytes_before: int
+    bytes_after: int
+
+
+def restore(settings: Settings, backup: Path, confirm: Callable[[], None] = lambda: None) -> Path | None:
+    """Needs no desk, since a damaged home opens none. Returns the folder that keeps what was replaced.
+
+    `confirm` is called once the backup has been found sound, and may raise to leave everything as it is.
+    """
+    from guesthouse.desk import backups
+
+    with backups.checked(settings.home, backup) as unpacked:
+        confirm()
+        return backups.swap_in(settings.home, unpacked)
+
+
+class Upkeep:
+    def __init__(self, office: Office) -> None:
+        self._office = office
+
+    def check(self) -> None:
+        """Reads every page of the database, and raises if one is damaged."""
+        self._office.db.check()
+
+    def backup(self, target: Path) -> None:
+        from guesthouse.desk import backups
+
+        backups.write(self._office, target)
+
+    def prunable(self, days: int, name: str | None = None) -> int:
+        """How many turns `prune` would take the checkpoints of."""
+        before = self._days_ago(days)
+        return sum(pruning.old_turns(self._office.db, guest, before) for guest in self._guests(name))
+
+    def prune(self, days: int, name: str | None = None) -> Pruned:
+        db, before = self._office.db, self._days_ago(days)
+        size = copies.size(db)
+        counts = [pruning.prune(db, guest, before) for guest in self._guests(name)]
+        copies.compact(db)
+        return Pruned(sum(turns for turns, _ in counts), sum(n for _, n in counts), size, copies.size(db))
+
+    def erasable(self, name: str, spare: Collection[str] = ()) -> Erasure:
+        """What `erase` would do. It changes nothing."""
+        return erasing.plan(self._office, name, spare)
+
+    def erase(self, name: str, *, by: str, spare: Collection[str] = ()) -> Erasure:
+        """`spare` lists bookings that keep their name, such as a namesake's."""
+        return erasing.erase(self._office, name, spare, staff_name(by))
+
+    def _guests(self, name: str | None) -> list[int]:
+        return list(self._office.threads.guests.names()) if name is None else [self._office.guest(name).id]
+
+    def _days_ago(self, days: int) -> datetime:
+        if not 0 <= days <= _MOST_DAYS:
+            raise DeskError(f"{days} is not an age in days. Give a number from 0 to {_MOST_DAYS}.")
+        return self._office.now() - timedelta(days)
