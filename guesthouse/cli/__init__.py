@@ -1,13 +1,13 @@
 """The commands: each parses, calls the desk and prints."""
 
+import io
 from collections.abc import Sequence
 
 import click
 
-from guesthouse.cli.printing import note, tolerate_any_encoding
+from guesthouse.cli.printing import note, note_lines, tolerate_any_encoding
 from guesthouse.cli.root import root
 from guesthouse.domain.errors import DeskError, FileError
-from guesthouse.domain.text import clean
 
 _MOST_PROBLEMS = 20
 _INTERRUPTED = 130
@@ -32,10 +32,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
             note(f"And {len(others) - _MOST_PROBLEMS:,} more.")
         return 1
     except click.ClickException as error:
-        error.message = clean(error.message)
-        error.show()
+        usage = io.StringIO()
+        error.show(usage)
+        note_lines(usage.getvalue())
         return error.exit_code
     except click.Abort as stop:
-        note("Stopped. A message or decision that was accepted is kept, and finished on the next start.")
-        return _INTERRUPTED if isinstance(stop.__context__, KeyboardInterrupt) else 1
+        if not isinstance(stop.__context__, KeyboardInterrupt):
+            note("Not confirmed, so nothing was changed.")
+            return 1
+        note("Stopped. Any message or decision that was accepted is kept, and finished on the next start.")
+        return _INTERRUPTED
     return status or 0

@@ -42,9 +42,13 @@ def out_bytes(data: bytes) -> None:
 
 def note(text: str) -> None:
     """One line on stderr."""
+    note_lines(one_line(text))
+
+
+def note_lines(text: str) -> None:
     if sys.stderr:
         with suppress(OSError):
-            print(one_line(text), file=sys.stderr, flush=True)
+            print(clean(text), file=sys.stderr, flush=True)
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "") -> None:

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from guesthouse.cli import books, conversations, forks, inbox, setup, timeline, transfers, upkeep
+from guesthouse.cli import books, conversations, evaluation, forks, inbox, setup, timeline, transfers, upkeep
 from guesthouse.cli.log import logged
 from guesthouse.cli.parsing import current_settings, model_option
 from guesthouse.desk.desk import Desk
@@ -16,7 +16,7 @@ _SECTIONS = {
     "History": timeline.COMMANDS,
     "Forks": forks.COMMANDS,
     "The ledger": (*books.COMMANDS, *transfers.COMMANDS),
-    "Setting up": setup.COMMANDS,
+    "Setting up": (*setup.COMMANDS, *evaluation.COMMANDS),
     "Upkeep": upkeep.COMMANDS,
 }
 
