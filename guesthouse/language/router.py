@@ -19,6 +19,8 @@ from guesthouse.language.phrases import phrases
 
 # How sure the classifier must be that a clause is a request of its own, by how plainly it is set off.
 _STANDS_ALONE = {Break.SENTENCE: 0.55, Break.PAUSE: 0.65, Break.GUESSED: 0.8}
+# "The pool is lovely" has a guide's subject, but seldom wants its answer.
+_REMARK_STANDS_ALONE = 0.9
 # A false alarm costs a guest four phone numbers, so an emergency need not be the likeliest reading.
 _ALARM = 0.3
 _ALARM_IN_CLAUSE = 0.45
@@ -115,7 +117,8 @@ class Router:
         if chances[self._emergency] >= _ALARM_IN_CLAUSE:
             return self._part(text, chances, alarmed=True)
         part = self._part(text, chances, alarmed=False)
-        asks = part.confidence >= _STANDS_ALONE[set_off]
+        remark = part.route in self._guides and not is_question(text)
+        asks = part.confidence >= (_REMARK_STANDS_ALONE if remark else _STANDS_ALONE[set_off])
         return part if asks and part.route != "other" and not is_only_grammar(text) else None
 
     def _continues(self, last: Part, part: Part, opens: Break) -> bool:
