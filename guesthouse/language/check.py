@@ -1,11 +1,12 @@
 """Checks a model's draft against the facts that it was given, before a guest sees it.
 
-It catches a figure, weekday, name or ingredient that the facts lack, a dropped figure, a reversed denial, words
-and sentences that stray from the facts, the wrong language, an echo, a promise, and a dish called safe.
+It catches a figure, weekday, name or ingredient that the facts lack, a dropped figure, a reversed denial,
+words and sentences that stray from the facts, the wrong language, an echo, a promise, and a dish called safe.
 
 It cannot catch the facts' own words put in a false order (two prices swapped, "from" for "to"), one added
-ordinary word, a dropped caveat that holds no figure, a wrong "yes" to a question that the facts leave open, or
-a promise in a wording that data/words/drafts.toml lacks. Nor does it know whether the facts are true.
+ordinary word, a claim taken from the guest's own words, a dropped caveat that holds no figure, a wrong "yes"
+to a question that the facts leave open, or a promise in a wording that data/words/drafts.toml lacks. Nor does
+it know whether the facts are true.
 """
 
 import re

@@ -32,7 +32,7 @@ _UNRELATED, _SYNONYMS = 0.65, 0.95
 _RIVALS, _ORDINARY = 8, 0.35
 _MOST_TERMS = 16
 _AMPLE = 3
-_SAME_QUESTION = 0.85
+_SAME_QUESTION, _VERBATIM = 0.85, 0.99
 
 
 class FactIndex:
@@ -83,7 +83,9 @@ class FactIndex:
             sum(weights[name] * sign for name, sign in signs.items()) - weights["bar"]
             for weights in (self._weights[depth] for depth in DEPTHS)
         ]
-        return np.choose(self.depths(question), by_depth)
+        scores: Scores = np.choose(self.depths(question), by_depth)
+        # The owner's own ask, word for word, outranks any weighing.
+        return np.where(signs["close"] > _VERBATIM, max(scores.max(), 0) + 1, scores)
 
     def depths(self, question: str) -> NDArray[np.int_]:
         """For each fact, the place in DEPTHS of how much it says in the question's language."""
@@ -131,7 +133,7 @@ class FactIndex:
         return dict(list(terms(text, self._columns).items())[-_MOST_TERMS:])
 
     def _compare(self, asked: dict[str, str], words: Vectors) -> tuple[Scores, Scores, Scores]:
-        """For each word: its likeness to each known word, the facts that spell it, and its cover by each fact."""
+        """For each word: its likeness to each known word, the facts that spell it, and each fact's cover."""
         cosines = np.array([_dot(self._words, word) for word in words])
         alike = 0.9 * np.clip((cosines - _UNRELATED) / (_SYNONYMS - _UNRELATED), 0, 1)
         held = np.zeros((len(asked), len(self.facts)))

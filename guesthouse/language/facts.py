@@ -19,15 +19,15 @@ from guesthouse.language.diet import Diet, read_diet
 from guesthouse.language.encoder import Encoder
 from guesthouse.language.fact_index import FactIndex, Scores
 from guesthouse.language.occasion import is_day_part, read_occasion
-from guesthouse.language.terms import fold, stems, table
+from guesthouse.language.terms import fold, stems, table, terms
 
 # In log-odds, like the index's scores.
-_ROUTED = 0.5
-_RIVAL = 4.0
-_TIE = 0.8
-_NEARLY = 1.6
-_TIMELY = 2.5
-_CONTEXT = 10.0
+_ROUTED = 0.5  # For being in the guide that the question was routed to.
+_TIMELY = 2.5  # For each step of holding at the time asked about.
+_CONTEXT = 10.0  # For a follow-up's fact, times its cosine to the question before.
+_TIE = 0.8  # An alternative starts this far behind the best,
+_NEARLY = 1.6  # a second fact may trail by this much,
+_RIVAL = 4.0  # and anything further behind is about something else.
 
 _COVERED = 0.5
 _LONGEST = 600
@@ -91,25 +91,33 @@ class _Search:
         self._general = self._meals | self._courses | stems(eating["kinds"])
 
     def find(self, question: str, guide: str | None, now: datetime, diet: Diet, after: str) -> list[Match]:
-        routed = _ROUTED * np.array([fact.guide == guide for fact in self._facts])
         wanted = wants(question) or (wants(after) if not _points_back(question) else set())
         # "How much is it and how long does it take?" is served by either.
         able = np.array([not wanted or bool(wanted & offered) for offered in self._offers])
         scores = self._follow_up(question, after) if after else self._index.scores(question)
         # With the best fact unable to answer, a far worse one is about something else.
-        scores = np.where(able & (scores > scores.max() - _RIVAL), scores + routed, -np.inf)
-        if scores.max() <= 0:
-            return []
-        cover = self._index.cover(f"{after} {question}")
-        scores = np.where(able, self._with_alternatives(scores, cover), -np.inf)
-        occasion = read_occasion(question, now, after)
-        # A market that is shut loses to a rival that is open, but stands if it alone was asked about.
-        ranked = sorted(
-            map(int, np.flatnonzero(scores > 0)),
-            key=lambda n: -scores[n] - _TIMELY * occasion.favours(self._facts[n]),
-        )
+        scores = np.where(able & (scores > scores.max() - _RIVAL), scores, -np.inf)
         said = read_diet(question)
         diet = Diet(diet.diets | said.diets, diet.allergies | said.allergies)
+        if scores.max() <= 0:
+            # Stating a diet and speaking of food is a plain enough request, however it is worded.
+            suited = (
+                self._suited(diet)
+                if said.diets and not wanted and terms(question).keys() & self._meals
+                else []
+            )
+            return [Match(self._facts[n], 0.5) for n in suited]
+        cover = self._index.cover(f"{after} {question}")
+        occasion = read_occasion(question, now, after)
+        if occasion.days or occasion.hours or self._facts[scores.argmax()].days:
+            scores = np.where(able, self._with_alternatives(scores, cover), -np.inf)
+
+        def standing(n: int) -> float:
+            # A market that is shut loses to a rival that is open, but stands if it alone was asked about.
+            fact = self._facts[n]
+            return float(scores[n]) + _TIMELY * occasion.favours(fact) + _ROUTED * (fact.guide == guide)
+
+        ranked = sorted(map(int, np.flatnonzero(scores > 0)), key=standing, reverse=True)
         if self._needs_other_advice(ranked[0], cover, diet):
             chosen = self._advice(ranked, diet)
         else:
@@ -143,7 +151,7 @@ class _Search:
         best = int(scores.argmax())
         telling = [held for term, held in cover.items() if held[best] == 1 and not is_day_part(term)]
         alike = [
-            self._share_an_ask(best, n) and all(held[n] == 1 for held in telling)
+            self._share_an_ask(best, n) and all(held[n] >= _COVERED for held in telling)
             for n in range(len(self._facts))
         ]
         return np.where(alike, np.maximum(scores, max(scores[best] - _TIE, scores[best] / 2)), scores)
@@ -152,7 +160,7 @@ class _Search:
         return not set(self._facts[one].asks).isdisjoint(self._facts[other].asks)
 
     def _adds(self, second: int, first: int, cover: dict[str, Scores]) -> bool:
-        """Whether the runner-up is another answer to the same ask, or speaks to a word that the best omits."""
+        """Whether the runner-up answers the same ask, or speaks to a word that the best omits."""
         one, other = self._facts[first], self._facts[second]
         if one.guide != other.guide or other.guests_only:
             return False
@@ -169,22 +177,30 @@ class _Search:
             return True
         return bool(diet.diets and cover.keys() & self._meals and not cover.keys() & self._courses)
 
+    def _allowed(self, diet: Diet) -> list[int]:
+        avoided = diet.avoided
+        return [n for n, fact in enumerate(self._facts) if not fact.contains & avoided]
+
+    def _suited(self, diet: Diet) -> list[int]:
+        """The first of the facts that are advice for the most of the guest's diets, if any is."""
+        suited = [n for n in self._allowed(diet) if self._facts[n].suits & diet.diets]
+        return sorted(suited, key=lambda n: -len(self._facts[n].suits & diet.diets))[:1]
+
     def _advice(self, ranked: list[int], diet: Diet) -> list[int]:
-        allowed = [n for n, fact in enumerate(self._facts) if not fact.contains & diet.avoided]
-        if suited := [n for n in allowed if self._facts[n].suits & diet.diets]:
-            return [max(suited, key=lambda n: len(self._facts[n].suits & diet.diets))]
-        if others := [n for n in ranked if n in allowed]:
-            return others[:1]
-        # Nothing can be suggested, so say what the guide says about the allergy, or else where to eat.
+        if suited := self._suited(diet):
+            return suited
+        allowed = self._allowed(diet)
+        # With no dish to suggest, say what the guide says about the allergy, or else where to eat.
         eating = table("terms")["eating"]
-        for ask in [
-            *(eating["allergy_ask"].format(food=food) for food in sorted(diet.allergies)),
-            eating["ask"],
-        ]:
-            scores = self._index.scores(ask)
-            if advice := [n for n in allowed if scores[n] > 0]:
-                return [max(advice, key=lambda n: scores[n])]
-        return []
+        clashing = sorted(diet.allergies & self._facts[ranked[0]].contains)
+        for food in clashing:
+            if advice := self._best_of(allowed, eating["allergy_ask"].format(food=food)):
+                return advice
+        return [n for n in ranked if n in allowed][:1] or self._best_of(allowed, eating["ask"])
+
+    def _best_of(self, allowed: list[int], question: str) -> list[int]:
+        scores = self._index.scores(question)
+        return sorted((n for n in allowed if scores[n] > 0), key=lambda n: -scores[n])[:1]
 
 
 def _points_back(question: str) -> bool:

@@ -48,10 +48,11 @@ def _read(match: re.Match[str]) -> Iterator[Figure]:
         said = match[f"end_{end}"].strip()
         if not before and not after and ":" not in number:
             before, after = marks[ends[0]][0], marks[ends[-1]][1]
-        if times := _times(number, f"{before} {after}", shared=marks[end] != (before, after)):
+        unit = _unit(before, after)
+        if not unit and (times := _times(number, f"{before} {after}", shared=marks[end] != (before, after))):
             yield Figure(said, times, TIME)
         else:
-            yield Figure(said, frozenset({Decimal(number.replace(":", "."))}), _unit(before, after))
+            yield Figure(said, frozenset({Decimal(number.replace(":", "."))}), unit)
 
 
 def _times(number: str, marks: str, *, shared: bool) -> frozenset[Decimal]:

@@ -7,9 +7,6 @@ from collections.abc import Container
 from functools import cache, lru_cache
 from typing import Any
 
-from icu4py.breakers import WordBreaker
-from snowballstemmer.english_stemmer import EnglishStemmer
-
 from guesthouse.domain.calendar import WEEKDAYS
 from guesthouse.settings import DATA
 
@@ -35,9 +32,14 @@ def table(name: str) -> dict[str, Any]:
 
 
 def fold(text: str) -> str:
-    """Lower case, with plain apostrophes and no full-width forms."""
+    """Lower case, with plain apostrophes, simplified Chinese and no full-width forms."""
     # NFKC splits the Thai vowel "am" in two, which the word breaker's dictionary does not expect.
-    return unicodedata.normalize("NFKC", text).replace("\u0e4d\u0e32", "\u0e33").replace("’", "'").casefold()
+    text = unicodedata.normalize("NFKC", text).replace("\u0e4d\u0e32", "\u0e33").replace("’", "'").casefold()
+    if not _HAN.search(text):
+        return text
+    from proces import traditional_to_simplified
+
+    return str(traditional_to_simplified(text))
 
 
 def is_unspaced(word: str) -> bool:
@@ -54,6 +56,8 @@ def weekdays(text: str) -> set[int]:
 
 @lru_cache(maxsize=8192)
 def stem(word: str) -> str:
+    from snowballstemmer.english_stemmer import EnglishStemmer
+
     # A stemmer holds its word as state, so threads cannot share one.
     return str(EnglishStemmer().stemWord(word)) if word.isascii() else word
 
@@ -69,7 +73,11 @@ def terms(text: str, known: Container[str] | None = None) -> dict[str, str]:
     The breaker cuts a Thai or Chinese name that it does not know into scraps, so neighbours that are
     both outside `known` are joined again.
     """
-    text = fold(text).encode(errors="replace").decode().replace("can't", "can").replace("won't", "will")
+    from icu4py.breakers import WordBreaker
+
+    text = fold(text).encode(errors="replace").decode()
+    for spelled, word in table("terms")["respelled"].items():
+        text = re.sub(spelled, f" {word} ", text)
     text = _WEEKDAY.sub(" ", _JOINER.sub("", _CONTRACTION.sub("", text)))
     found: list[str] = []
     after_scrap = False
@@ -101,6 +109,6 @@ def _plain() -> frozenset[str]:
 
 
 def script(text: str) -> str:
-    """The language that the text's letters belong to. Any Thai or Chinese outweighs names in Latin letters."""
+    """The language of the text's letters. Any Thai or Chinese outweighs names in Latin letters."""
     letter = _UNSPACED.search(text)
     return "en" if not letter else "zh" if is_han(letter[0]) else "th"

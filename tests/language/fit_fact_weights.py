@@ -1,7 +1,7 @@
 """Refits data/words/fact_weights.toml: python -m tests.language.fit_fact_weights
 
-The questions are those of data/eval/answers.jsonl, without its fresh ones. Each is put to the sample guides as
-they are and as a less thorough owner might write them, so that the weights do not depend on a wealth of asks.
+The questions are those of data/eval/answers.jsonl, without its fresh ones. Each is put to the sample guides
+as they are and as a less thorough owner might write them, so the weights do not depend on a wealth of asks.
 """
 
 import json
@@ -19,8 +19,8 @@ HEADER = """\
 # How much each sign counts towards a fact answering a question, and the bar that their sum must pass.
 # Fitted by `python -m tests.language.fit_fact_weights`, for the real encoder and for its stand-in.
 """
-# A wrong fact is worse than "I don't know", so the bar is set to turn away this share of unanswerable questions.
-ADMITTED = 0.96
+# A wrong fact is worse than "I don't know", so the bar turns away this share of unanswerable questions.
+ADMITTED = 0.955
 CANDIDATES = 12
 
 

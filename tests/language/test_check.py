@@ -148,6 +148,7 @@ def test_the_stand_in_encoder_still_catches_inventions(check):
     [
         ("from 2 pm, or 2:00 PM, or 14.00 น., บ่ายสองโมง, 下午两点", []),
         ("at 7:30 am, เจ็ดโมงครึ่ง, 早上七点半", []),
+        ("2 ชั่วโมง", ["2 ชั่วโมง"]),
         ("at 2 am", ["2 am"]),
         ("at 7:30 pm", ["7:30 pm"]),
         ("1200 baht, ฿1,200.00, one thousand two hundred baht, 一千二百泰铢", []),
