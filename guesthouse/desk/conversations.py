@@ -58,10 +58,13 @@ class Conversations:
     def say(self, name: str, text: str) -> Turn:
         return self.finish(name, self.send(name, text))
 
-    def say_as_staff(self, name: str, text: str, by: str) -> Turn:
+    def send_as_staff(self, name: str, text: str, by: str) -> int:
+        """Like `send`, for a member of staff."""
         guest = self.guest(name)
-        job = self._threads.jobs.add(guest.id, "message", message_job("staff", text, staff_name(by)))
-        return self._runner.finish(guest.id, job)
+        return self._threads.jobs.add(guest.id, "message", message_job("staff", text, staff_name(by)))
+
+    def say_as_staff(self, name: str, text: str, by: str) -> Turn:
+        return self.finish(name, self.send_as_staff(name, text, by))
 
     def stop(self, name: str) -> bool:
         """Stops the model. The turn ends in the owner's own words."""
