@@ -1,0 +1,106 @@
+"""The terminal app: its themes, its palette, and the watch that it keeps on the desk."""
+
+import asyncio
+import getpass
+import os
+from collections.abc import Callable, Hashable, Iterable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from textual.app import App, SystemCommand
+from textual.screen import Screen
+
+from guesthouse.desk.desk import Desk
+from guesthouse.domain.errors import DeskError
+from guesthouse.tui import themes
+from guesthouse.tui.background import in_words, log_failure, off_loop
+from guesthouse.tui.keys import ACTIONS, key_name
+from guesthouse.tui.screens.base import DeskScreen, Shift
+from guesthouse.tui.screens.front import FrontScreen
+
+_POLL_SECONDS = 0.25
+_RECOVER_SECONDS = 2
+_QUIT_SECONDS = 2
+
+
+class GuesthouseApp(App[None]):
+    TITLE = "guesthouse"
+    CSS_PATH = "app.tcss"
+
+    def __init__(self, desk: Desk, staff: str | None = None) -> None:
+        super().__init__()
+        self.shift = Shift(desk, staff or _login())
+        self._seen: Hashable = None
+        self.register_theme(themes.DARK)
+        self.register_theme(themes.LIGHT)
+        chosen = os.environ.get("TEXTUAL_THEME", "")
+        self.theme = chosen if chosen in self.available_themes else themes.DARK.name
+
+    def get_theme_variable_defaults(self) -> dict[str, str]:
+        return {"frame": "#808080"}
+
+    def get_default_screen(self) -> Screen[None]:
+        return FrontScreen(self.shift)
+
+    def on_front_screen_painted(self) -> None:
+        self.run_worker(self._every(_POLL_SECONDS, self._look))
+        self.run_worker(self._every(_RECOVER_SECONDS, self.shift.desk.recover))
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        for action in ACTIONS:
+            keys = f" ({', '.join(map(key_name, action.keys))})" if action.keys else ""
+            if action.name != "app.command_palette":
+                yield SystemCommand(action.title, action.does + keys, partial(screen.run_action, action.name))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "command_palette" or isinstance(self.screen, FrontScreen)
+
+    async def action_quit(self) -> None:
+        # A message that has left the box must reach the desk first.
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.shift.sending.acquire(), _QUIT_SECONDS)
+        self.exit()
+
+    def _look(self) -> bool:
+        """Whether anything has changed, here or in another terminal. Reading the house takes up edits."""
+        desk, before = self.shift.desk, self._seen
+        self._seen = (desk.version(), id(desk.house), desk.house_notice, desk.status(), desk.now().date())
+        return self._seen != before
+
+    async def _every(self, seconds: float, call: Callable[[], bool | None]) -> None:
+        last_failure = None
+        while True:
+            try:
+                changed, last_failure = await off_loop(call), None
+            except Exception as error:
+                if repr(error) != last_failure:
+                    self.notify(in_words(error), severity="error", markup=False)
+                changed, last_failure = False, repr(error)
+            for screen in self.screen_stack if changed else ():
+                if isinstance(screen, DeskScreen):
+                    screen.reload()
+            await asyncio.sleep(seconds)
+
+    def _handle_exception(self, error: Exception) -> None:
+        # Textual would print a traceback with every local in it, guests' words included.
+        log_failure(getattr(error, "error", error))
+        super()._handle_exception(error)
+        self._exit_renderables.clear()
+
+
+def _login() -> str:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError):
+        return "staff"
+
+
+def run(desk: Desk) -> None:
+    app = GuesthouseApp(desk)
+    app.run()
+    if app.return_code:
+        raise DeskError(
+            "The screen failed, and what was sent is kept. Start it again. "
+            f"The details are in {desk.settings.home / 'guesthouse.log'}."
+        )

@@ -1,0 +1,135 @@
+"""What every screen shares: who is at the desk, and how the desk is called."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import ClassVar, TypeVar
+
+from textual.binding import BindingType
+from textual.containers import Vertical
+from textual.screen import ModalScreen, Screen
+from textual.widgets import Static
+
+from guesthouse.desk.desk import Desk
+from guesthouse.tui import keys
+from guesthouse.tui.background import in_words, off_loop
+from guesthouse.tui.text import inert, text
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+@dataclass
+class Shift:
+    desk: Desk
+    staff: str
+    """The name that decisions are recorded under."""
+    sending: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """Held while a message is handed to the desk, so that messages keep their order."""
+
+
+class DeskScreen(Screen[T]):
+    def __init__(self, shift: Shift) -> None:
+        super().__init__()
+        self.shift, self.desk = shift, shift.desk
+        self._stale = asyncio.Event()
+
+    def on_mount(self) -> None:
+        self.reload()
+        self.run_worker(self._keep_fresh())
+
+    async def load(self) -> None:
+        """Reads from the desk and draws. It runs again after every change, one run at a time."""
+
+    def reload(self) -> None:
+        self._stale.set()
+
+    def perform(self, call: Callable[[], R], then: Callable[[R], object] | None = None) -> None:
+        """The work belongs to the app, so a refusal is still told if this screen has closed meanwhile."""
+
+        async def work() -> None:
+            try:
+                result = await off_loop(call)
+            except Exception as error:
+                self.refuse(in_words(error))
+            else:
+                if then and self.is_showing:
+                    then(result)
+            self.reload()
+
+        self.app.run_worker(work())
+
+    @property
+    def is_showing(self) -> bool:
+        return self.app.is_running and self in self.app.screen_stack
+
+    def refuse(self, reason: str) -> None:
+        self.app.notify(inert(reason), severity="error", timeout=10, markup=False)
+
+    def tell(self, news: str) -> None:
+        self.app.notify(inert(news), timeout=3, markup=False)
+
+    async def read(self, call: Callable[[], R]) -> R:
+        """For `load`, which ends early if the desk refuses or the screen has closed."""
+        try:
+            result = await off_loop(call)
+        except Exception as error:
+            self.refuse(in_words(error))
+            raise _NothingToDrawError from error
+        if not self.is_showing:
+            raise _NothingToDrawError
+        return result
+
+    async def _keep_fresh(self) -> None:
+        while await self._stale.wait():
+            self._stale.clear()
+            try:
+                await self.load()
+            except _NothingToDrawError:
+                continue
+
+
+class _NothingToDrawError(Exception):
+    pass
+
+
+class Dialog(DeskScreen[T | None], ModalScreen[T | None]):
+    """Its refusals appear in its `#problem` line, beside what was typed."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [keys.CLOSE]
+    VERTICAL_BREAKPOINTS: ClassVar[list[tuple[int, str]]] = [(0, "-cramped"), (30, "-roomy")]  # type: ignore[misc]
+    busy = False
+
+    def frame(self, title: str, size: str = "") -> Vertical:
+        frame = Vertical(classes=f"frame {size}")
+        frame.border_title, frame.border_subtitle = text(title), text("Esc closes")
+        return frame
+
+    def submit(self, call: Callable[[], R], then: Callable[[R], object]) -> None:
+        """One at a time, so that a double click does nothing twice."""
+
+        def done(result: R) -> None:
+            self.busy = False
+            self.say_problem("")
+            then(result)
+
+        if not self.busy:
+            self.busy = True
+            self.say_problem("")
+            self.perform(call, done)
+
+    def refuse(self, reason: str) -> None:
+        self.busy = False
+        self.say_problem(reason) if self.is_showing else super().refuse(reason)
+
+    def say_problem(self, reason: str) -> None:
+        line = self.query_one("#problem", Static)
+        line.update(text(reason))
+        line.display = bool(reason)
+
+    def finish(self, result: T | None) -> None:
+        if self.app.screen is self:
+            self.dismiss(result)
+
+    def action_close(self) -> None:
+        self.finish(None)

@@ -1,0 +1,168 @@
+"""The fork dialog: what to do differently from a checkpoint, and what becomes of the ledger."""
+
+from typing import Literal
+
+from textual.app import ComposeResult
+from textual.containers import Vertical, VerticalScroll
+from textual.widgets import RadioButton, RadioSet
+
+from guesthouse.desk.forks import Action, Again, Continue, Decide, Reroute
+from guesthouse.desk.timeline import short_id
+from guesthouse.desk.views import ForkPlan
+from guesthouse.domain.errors import DeskError
+from guesthouse.domain.money import parse_amount
+from guesthouse.domain.text import one_line
+from guesthouse.tui.background import in_words
+from guesthouse.tui.screens.base import Dialog, Shift
+from guesthouse.tui.text import MUTED, WARNING, text
+from guesthouse.tui.widgets.composer import Prose
+from guesthouse.tui.widgets.controls import Choice, Entry, Push, buttons, field, problem_line
+from guesthouse.tui.widgets.sheet import Row, Sheet, labelled
+
+_WAYS = {
+    "decline": "Decline it",
+    "approve": "Approve it",
+    "continue": "Go on from here",
+    "again": "Run the message again",
+    "edit": "Edit the message",
+    "reroute": "Change the route",
+}
+# The effects depend on where an action starts, and not on its details.
+_STARTS: dict[str, Action] = {"again": Again(), "edit": Again(), "reroute": Reroute("")}
+_LABEL = 12
+
+
+class ForkScreen(Dialog[str]):
+    def __init__(self, shift: Shift, guest: str, checkpoint: str) -> None:
+        super().__init__(shift)
+        self._guest, self._checkpoint = guest, checkpoint
+        self._here: ForkPlan | None = None
+        self.planned: tuple[str, ForkPlan] | None = None
+        """The way that was last planned, with the plan that the dialog lists."""
+        self._branches = 0
+
+    def compose(self) -> ComposeResult:
+        with self.frame("Fork: rewind onto a new branch", "wide"):
+            yield VerticalScroll(Sheet(id="from"), classes="body", can_focus=False)
+            yield problem_line()
+            yield buttons(Push("Fork", "fork", classes="main"), Push("Close", "close"))
+
+    async def load(self) -> None:
+        branches = len(await self.read(lambda: self.desk.timeline.branches(self._guest)))
+        if self.busy:
+            # The branch is there, and its first turn is best watched from the front screen.
+            if branches > self._branches:
+                self.finish(self._guest)
+            return
+        self._branches = branches
+        if self._here is None:
+            here = await self.read(lambda: self.desk.forks.plan(self._guest, self._checkpoint))
+            await self._build(here, await self.read(lambda: self.desk.house.routes))
+        way = self._way()
+        for row in self.query(".optional"):
+            row.display = row.has_class(f"for-{way}")
+        plan = await self.read(lambda: self.desk.forks.plan(self._guest, self._checkpoint, _STARTS.get(way)))
+        self._show_effects(plan)
+        self.planned = way, plan
+
+    async def _build(self, here: ForkPlan, routes: tuple[str, ...]) -> None:
+        needs = {"decline": here.waiting, "approve": here.waiting, "reroute": here.slices, "continue": True}
+        ways = [way for way in _WAYS if needs.get(way, here.message)]
+        step = here.step
+        origin = text(step.summary, (f" · {here.branch} at {short_id(step.id)}", MUTED))
+        self.query_one("#from", Sheet).show([labelled("From", origin, _LABEL)])
+        choices = (RadioButton(_WAYS[way], way == ways[0], id=f"way-{way}") for way in ways)
+        rows = [field("Then", RadioSet(*choices, id="way", compact=True), "spaced")]
+        if len(here.waiting) > 1:
+            requests = Choice([(each, each) for each in here.waiting], id="request")
+            rows.append(field("Request", requests, "optional for-approve for-decline"))
+        if here.slices:
+            slices = [
+                (f"{each.route}: {one_line(each.text)}", str(at)) for at, each in enumerate(here.slices)
+            ]
+            rows.append(field("Slice", Choice(slices, id="slice"), "optional for-reroute"))
+            rows.append(
+                field("Send it to", Choice([(r, r) for r in routes], id="route"), "optional for-reroute")
+            )
+        note = Entry(placeholder="optional; the guest reads it", id="note")
+        ledger = RadioSet(
+            RadioButton("Keep: it all stands, and is not done twice", True, id="keep"),
+            RadioButton("Reverse: undo it with compensating entries", id="reverse"),
+            id="effects",
+            compact=True,
+        )
+        await self.query_one(".body").mount(
+            *rows,
+            field(
+                "Amount", Entry(placeholder="as asked, if left empty", id="amount"), "optional for-approve"
+            ),
+            field("Note", note, "optional for-approve for-decline"),
+            field("Message", Prose(here.message or "", id="message", compact=True), "optional for-edit"),
+            Vertical(Sheet(id="since"), field("", ledger), id="ledger", classes="spaced"),
+            field("Branch name", Entry(placeholder=here.name, id="name"), "spaced"),
+        )
+        self._here = here
+        self.query_one("#way").focus()
+
+    def _show_effects(self, plan: ForkPlan) -> None:
+        lines = [text(f"• {entry.summary}") for entry in plan.effects]
+        lines = lines or [text(("Nothing since then to keep or reverse.", MUTED))]
+        rows: list[Row] = [labelled("" if at else "Ledger", line, _LABEL) for at, line in enumerate(lines)]
+        if plan.obstacle:
+            rows.append(labelled("", text((f"{plan.obstacle} So it can only be kept.", WARNING)), _LABEL))
+            self.query_one("#keep", RadioButton).value = True
+        self.query_one("#since", Sheet).show(rows)
+        self.query_one("#ledger .field").display = bool(plan.effects)
+        self.query_one("#reverse").disabled = plan.obstacle is not None
+
+    def on_radio_set_changed(self) -> None:
+        self.say_problem("")
+        self.reload()
+
+    def action_fork(self) -> None:
+        if self.planned is None or self.planned[0] != self._way():
+            return
+        try:
+            action = self._action()
+        except DeskError as error:
+            self.say_problem(in_words(error))
+            return
+        listed, name = self.planned[1].effects, self._typed("name") or None
+        effects: Literal["keep", "reverse"] = (
+            "reverse" if self.query_one("#reverse", RadioButton).value else "keep"
+        )
+
+        def fork() -> object:
+            forks, guest, checkpoint = self.desk.forks, self._guest, self._checkpoint
+            if forks.plan(guest, checkpoint, action).effects != listed:
+                raise DeskError("The ledger has changed. Look at the list again, then fork.")
+            return forks.fork(
+                guest,
+                checkpoint,
+                action,
+                by=self.shift.staff,
+                effects=effects if listed else None,
+                branch=name,
+            )
+
+        self.submit(fork, lambda _: self.finish(self._guest))
+
+    def _action(self) -> Action:
+        chosen = {choice.id: choice.chosen for choice in self.query(Choice)}
+        match way := self._way():
+            case "approve" | "decline":
+                typed = self._typed("amount") if way == "approve" else ""
+                amount = parse_amount(typed) if typed else None
+                return Decide(way == "approve", chosen.get("request"), amount, self._typed("note"))
+            case "edit":
+                return Again(self.query_one(Prose).text)
+            case "reroute":
+                return Reroute(chosen["route"], int(chosen["slice"]))
+        return Again() if way == "again" else Continue()
+
+    def _way(self) -> str:
+        pressed = self.query_one("#way", RadioSet).pressed_button or self.query("#way RadioButton").first()
+        return str(pressed.id).removeprefix("way-")
+
+    def _typed(self, key: str) -> str:
+        return self.query_one(f"#{key}", Entry).value.strip()

@@ -1,0 +1,199 @@
+"""The ledger: rooms by day, today's comings and goings, bookings, refunds and the trail."""
+
+from collections.abc import Iterable
+from datetime import date, timedelta
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal, VerticalScroll
+from textual.widgets import TabbedContent, TabPane
+
+from guesthouse.domain.house import House
+from guesthouse.domain.ledger import Booking
+from guesthouse.tui.screens import ledger_forms
+from guesthouse.tui.screens.base import Dialog, Shift
+from guesthouse.tui.screens.form import FormScreen
+from guesthouse.tui.text import MUTED, text
+from guesthouse.tui.widgets.chart import MOST_DAYS, Chart
+from guesthouse.tui.widgets.controls import Entry, Push, buttons, field, problem_line
+from guesthouse.tui.widgets.sheet import Row, Sheet, aside, labelled
+from guesthouse.tui.widgets.table import Records
+
+_MOST_ROWS = 200
+_DAYS_BEFORE = 2
+_TAB_OF_FORM = {None: "rooms", "add": "rooms", "paid": "refunds"}
+
+
+class LedgerScreen(Dialog[None]):
+    AUTO_FOCUS = "Tabs"
+
+    def __init__(self, shift: Shift, form: str | None = None) -> None:
+        super().__init__(shift)
+        self._form_wanted = form
+        self._weeks = 0
+        self._house: House | None = None
+
+    def compose(self) -> ComposeResult:
+        with self.frame("Ledger", "full"):
+            with TabbedContent(initial=_TAB_OF_FORM.get(self._form_wanted, "bookings")):
+                with TabPane("Rooms", id="rooms"), VerticalScroll():
+                    yield Chart()
+                    with Horizontal(id="today"):
+                        for name, title in (
+                            ("in", "Arriving today"),
+                            ("out", "Leaving today"),
+                            ("owed", "Refunds owed"),
+                        ):
+                            sheet = Sheet(id=name, classes="panel")
+                            sheet.border_title = title
+                            yield sheet
+                with TabPane("Bookings", id="bookings"):
+                    yield field("Search", Entry(placeholder="name, reference or status", id="search"))
+                    columns = ("Ref", "Guest", "Room", "In", "Nights", "Status", "Total", "Paid")
+                    yield Records(*columns, id="booking-list", figures=("Nights", "Total", "Paid"))
+                    yield Sheet(id="left-out")
+                with TabPane("Refunds", id="refunds"):
+                    yield Records(
+                        "Refund",
+                        "Booking",
+                        "Amount",
+                        "Status",
+                        "Since",
+                        id="refund-list",
+                        figures=("Amount",),
+                    )
+                with TabPane("Trail", id="trail"), VerticalScroll():
+                    yield Sheet(id="entries")
+            yield problem_line()
+            yield buttons(
+                Push("‹ Week", "week(-1)", id="back", classes="for-rooms"),
+                Push("Today", "week(0)", id="now", classes="for-rooms"),
+                Push("Week ›", "week(1)", id="on", classes="for-rooms"),
+                Push("Add booking", "form('add')", id="add", classes="for-rooms for-bookings"),
+                Push("Record payment", "form('payment')", id="payment", classes="for-bookings"),
+                Push("Cancel booking", "form('cancel')", id="cancel", classes="for-bookings"),
+                Push("Link", "form('link')", id="link", classes="for-bookings"),
+                Push("Mark paid", "form('paid')", id="paid", classes="for-refunds"),
+                Push("Close", "close", classes="for-rooms for-bookings for-refunds for-trail"),
+            )
+
+    async def load(self) -> None:
+        tab = self.query_one(TabbedContent).active or "rooms"
+        for button in self.query(Push):
+            button.display = button.has_class(f"for-{tab}")
+        house = self._house = await self.read(lambda: self.desk.house)
+        loaders = {"rooms": self._rooms, "bookings": self._bookings, "refunds": self._refunds}
+        await loaders.get(tab, self._trail)(house)
+        if form := self._form_wanted:
+            self._form_wanted = None
+            self.action_form(form)
+
+    async def _rooms(self, house: House) -> None:
+        day = await self.read(self.desk.books.today)
+        first = day.day + timedelta(7 * self._weeks - _DAYS_BEFORE)
+        bookings = await self.read(lambda: self.desk.books.during(first, MOST_DAYS))
+        self.query_one(Chart).show(house.rooms, bookings, first, day.day)
+        owed = [
+            Row(text(house.money(each.amount), (f" on {each.booking}", MUTED))) for each in day.refunds_owed
+        ]
+        self.query_one("#in", Sheet).show(_movers(house, day.arrivals))
+        self.query_one("#out", Sheet).show(_movers(house, day.departures))
+        self.query_one("#owed", Sheet).show(owed or [aside("None")])
+
+    async def _bookings(self, house: House) -> None:
+        wanted, today = self.query_one("#search", Entry).value.strip().casefold(), self.desk.now().date()
+        found = await self.read(lambda: _matching(self.desk.books.bookings(), wanted, today))
+        name_width = max(12, self.size.width - 70)
+        self.query_one("#booking-list", Records).show(
+            [
+                (
+                    each.reference,
+                    text(each.name or "blocked").truncate(name_width, ellipsis=True).plain,
+                    each.room,
+                    f"{each.stay.check_in:%d %b %y}",
+                    str(each.stay.nights),
+                    each.status,
+                    house.money(each.total),
+                    house.money(each.paid),
+                )
+                for each in found[:_MOST_ROWS]
+            ]
+        )
+        note = (
+            f"The first {_MOST_ROWS} of {len(found):,}. Search for the rest."
+            if found
+            else "No bookings found."
+        )
+        self.query_one("#left-out", Sheet).show([] if 0 < len(found) <= _MOST_ROWS else [aside(note)])
+
+    async def _refunds(self, house: House) -> None:
+        refunds = sorted(
+            reversed(await self.read(self.desk.books.refunds)), key=lambda each: each.status != "owed"
+        )
+        self.query_one("#refund-list", Records).show(
+            [
+                (each.id, each.booking, house.money(each.amount), each.status, f"{each.at:%d %b %y %H:%M}")
+                for each in refunds[:_MOST_ROWS]
+            ]
+        )
+
+    async def _trail(self, house: House) -> None:
+        rows = [
+            labelled(
+                f"#{entry.number:<4} {entry.at:%d %b %H:%M}",
+                text(
+                    entry.summary,
+                    (f" · {entry.by}" + (f" · “{entry.note}”" if entry.note else ""), MUTED),
+                    (f" · reversed by #{entry.reversed_by}" if entry.reversed_by else "", "$text-warning"),
+                ),
+                20,
+            )
+            for entry in reversed(await self.read(lambda: self.desk.books.entries(_MOST_ROWS)))
+        ]
+        self.query_one("#entries", Sheet).show(rows or [aside("Nothing has been recorded yet.")])
+
+    def on_tabbed_content_tab_activated(self) -> None:
+        self.reload()
+
+    def on_input_changed(self) -> None:
+        self.reload()
+
+    def on_resize(self) -> None:
+        self.reload()
+
+    def on_chart_picked(self, event: Chart.Picked) -> None:
+        self.set_focus(None)
+        self.query_one("#search", Entry).value = event.reference
+        self.query_one(TabbedContent).active = "bookings"
+
+    def action_week(self, step: int) -> None:
+        self._weeks = self._weeks + step if step else 0
+        self.reload()
+
+    def action_form(self, name: str) -> None:
+        if (house := self._house) is None:
+            return
+        shift, booking = self.shift, self.query_one("#booking-list", Records).chosen
+        forms = {
+            "add": ledger_forms.add_booking(shift, house, self.desk.now().date()),
+            "payment": ledger_forms.record_payment(shift, house, booking),
+            "cancel": ledger_forms.cancel_booking(shift, booking),
+            "link": ledger_forms.link_booking(shift, booking),
+            "paid": ledger_forms.mark_paid(shift, house, self.query_one("#refund-list", Records).chosen),
+        }
+        self.app.push_screen(FormScreen(shift, forms[name]), lambda done: self.tell(done) if done else None)
+
+
+def _matching(bookings: Iterable[Booking], wanted: str, today: date) -> list[Booking]:
+    """Those still to end come first, and the nearest to today first of all."""
+    found = (each for each in bookings if wanted in f"{each.reference} {each.name} {each.status}".casefold())
+    return sorted(found, key=lambda each: (each.stay.check_out < today, abs(each.stay.check_in - today)))
+
+
+def _movers(house: House, bookings: Iterable[Booking]) -> list[Row]:
+    rows = []
+    for booking in bookings:
+        due = f" owes {house.money(booking.total - booking.paid)}" if booking.total > booking.paid else ""
+        rows.append(
+            Row(text(booking.name or "blocked", (due, "$text-warning")), text((f"{booking.room} ", "bold")))
+        )
+    return rows or [aside("Nobody")]

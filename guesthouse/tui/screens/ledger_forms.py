@@ -1,0 +1,100 @@
+"""The forms that change the ledger. Each returns what it did, in words."""
+
+from collections.abc import Mapping
+from datetime import date, timedelta
+
+from guesthouse.domain.errors import DeskError
+from guesthouse.domain.house import House
+from guesthouse.domain.money import ZERO, parse_amount
+from guesthouse.domain.stay import Stay
+from guesthouse.tui.screens.base import Shift
+from guesthouse.tui.screens.form import Field, Form
+
+Typed = Mapping[str, str]
+_NOTE = Field("note", "Note", example="optional; kept in the trail")
+
+
+def add_booking(shift: Shift, house: House, today: date) -> Form:
+    def add(typed: Typed) -> str:
+        if typed["guests"] and not typed["guests"].isdecimal():
+            raise DeskError(f"{typed['guests']!r} is not a number of guests. Write it like 2.")
+        booking = shift.desk.books.add_booking(
+            typed["name"],
+            typed["room"],
+            Stay(_day(typed["check_in"]), _day(typed["check_out"])),
+            by=shift.staff,
+            guests=int(typed["guests"]) if typed["guests"] else None,
+            total=parse_amount(typed["total"]) if typed["total"] else None,
+        )
+        return f"Added {booking.reference}, at {house.money(booking.total)}."
+
+    rooms = [(f"{room.number} · {room.kind}, sleeps {room.sleeps}", room.number) for room in house.rooms]
+    fields = [
+        Field("name", "Name"),
+        Field("room", "Room", rooms[0][1], choices=rooms),
+        Field("check_in", "Check-in", str(today)),
+        Field("check_out", "Check-out", str(today + timedelta(1))),
+        Field("guests", "Guests", example="optional"),
+        Field("total", "Total", example="the house's rates, if left empty"),
+    ]
+    return Form("Add a booking", "It is confirmed at once, if the room is free.", fields, "Add booking", add)
+
+
+def record_payment(shift: Shift, house: House, reference: str) -> Form:
+    def record(typed: Typed) -> str:
+        amount = parse_amount(typed["amount"].removeprefix("-")) * (
+            -1 if typed["amount"].startswith("-") else 1
+        )
+        booking = shift.desk.books.record_payment(
+            typed["booking"], amount, by=shift.staff, note=typed["note"]
+        )
+        return f"{booking.reference} now has {house.money(booking.paid)} paid."
+
+    fields = [_booking(reference), Field("amount", "Amount", example="such as 1,500"), _NOTE]
+    about = "The desk moves no money. A minus sign takes back a payment recorded by mistake."
+    return Form("Record a payment", about, fields, "Record payment", record)
+
+
+def cancel_booking(shift: Shift, reference: str) -> Form:
+    def cancel(typed: Typed) -> str:
+        refund = parse_amount(typed["refund"]) if typed["refund"] else ZERO
+        books = shift.desk.books
+        booking = books.cancel_booking(typed["booking"], by=shift.staff, refund=refund, note=typed["note"])
+        return f"Cancelled {booking.reference}."
+
+    fields = [_booking(reference), Field("refund", "Refund", example="none, if left empty"), _NOTE]
+    about = "This frees the room. Cancelling a hold declines it, and the guest sees your note."
+    return Form("Cancel a booking", about, fields, "Cancel booking", cancel)
+
+
+def link_booking(shift: Shift, reference: str) -> Form:
+    def link(typed: Typed) -> str:
+        booking = shift.desk.books.link(typed["booking"], typed["guest"], by=shift.staff)
+        return f"Linked {booking.reference} to {typed['guest']}."
+
+    fields = [
+        _booking(reference),
+        Field("guest", "Guest", example="as in the guest list; a new name adds one"),
+    ]
+    return Form("Link a booking", "That guest can then see and change it by chat.", fields, "Link", link)
+
+
+def mark_paid(shift: Shift, house: House, refund_id: str) -> Form:
+    def mark(typed: Typed) -> str:
+        refund = shift.desk.books.mark_refund_paid(typed["refund"], by=shift.staff, note=typed["note"])
+        return f"Marked {refund.id} paid: {house.money(refund.amount)}."
+
+    about = "Do this once the money has gone back. A fork cannot reverse it afterwards."
+    fields = [Field("refund", "Refund", refund_id, "such as F-1"), _NOTE]
+    return Form("Mark a refund paid", about, fields, "Mark paid", mark)
+
+
+def _booking(reference: str) -> Field:
+    return Field("booking", "Booking", reference, "such as GH-1041")
+
+
+def _day(typed: str) -> date:
+    try:
+        return date.fromisoformat(typed)
+    except ValueError:
+        raise DeskError(f"{typed!r} is not a date. Write it like 2027-03-14.") from None

@@ -1,0 +1,68 @@
+"""Text for the screen: never markup, never an escape sequence, and wrapped where its language allows."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from rich.cells import cell_len, chop_cells
+from textual.content import Content
+
+from guesthouse.domain.text import clean
+
+MUTED = "$text-muted"
+ACCENT = "bold $text-primary"
+GOOD = "bold $text-success"
+WARNING = "bold $text-warning"
+BAD = "bold $text-error"
+
+_UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u9fff\uff00-\uffef]")
+
+
+def inert(raw: str) -> str:
+    # The marks keep the spaces at either end, which `clean` would strip.
+    return clean(f"§{raw}§")[1:-1]
+
+
+def text(*pieces: str | tuple[str, str]) -> Content:
+    """Each piece is words, or words and their style. Textual reads a bare string as markup."""
+    return Content.assemble(
+        *(inert(piece) if isinstance(piece, str) else (inert(piece[0]), piece[1]) for piece in pieces)
+    )
+
+
+def fitted(content: Content, width: int) -> Content:
+    """Exactly so many cells wide."""
+    cut = content.truncate(width, ellipsis=True) if content.cell_length > width else content
+    return cut + " " * (width - cut.cell_length)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def wrapped(content: Content, width: int) -> list[Content]:
+    lines: list[Content] = []
+    for paragraph in content.split(allow_blank=True):
+        cuts = list(_cuts(paragraph.plain, max(width, 2)))
+        lines += [line.rstrip() for line in paragraph.divide(cuts)] if cuts else [paragraph.rstrip()]
+    return lines
+
+
+def _cuts(paragraph: str, width: int) -> Iterator[int]:
+    if cell_len(paragraph) <= width:
+        return
+    offset = used = 0
+    for word in _unbreakable(paragraph):
+        for piece in chop_cells(word, width) if cell_len(word.rstrip()) > width else [word]:
+            if used and piece.strip() and used + cell_len(piece.rstrip()) > width:
+                yield offset
+                used = 0
+            offset, used = offset + len(piece), used + cell_len(piece)
+
+
+def _unbreakable(paragraph: str) -> Iterable[str]:
+    if not _UNSPACED.search(paragraph):
+        return re.findall(r"\s*\S+\s*", paragraph)
+    # Thai has no spaces between words, and a Chinese line must not start with a comma.
+    from icu4py.breakers import LineBreaker
+
+    return LineBreaker(paragraph, "th")

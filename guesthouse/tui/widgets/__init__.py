@@ -1,0 +1,1 @@
+"""Widgets draw plain data and post messages. None calls the desk."""

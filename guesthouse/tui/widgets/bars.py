@@ -1,0 +1,151 @@
+"""The one-line bars around the conversation."""
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.widgets import Static
+
+from guesthouse.desk.timeline import short_id
+from guesthouse.desk.views import InboxItem
+from guesthouse.tui.hints import Hint
+from guesthouse.tui.keys import key_for
+from guesthouse.tui.scene import Scene
+from guesthouse.tui.text import ACCENT, MUTED, WARNING, text
+from guesthouse.tui.widgets.controls import Chip
+from guesthouse.tui.widgets.sheet import Row, Sheet, aside
+
+PANELS = ("chat", "history", "state", "routing")
+
+
+class Bar(Horizontal):
+    def chip(self, id: str) -> Chip:
+        return self.query_one(f"#{id}", Chip)
+
+    def say(self, *pieces: str | tuple[str, str]) -> None:
+        self.query_one(".words", Static).update(text(*pieces), layout=False)
+
+
+def _short(name: str, cells: int) -> str:
+    return text(name).truncate(cells, ellipsis=True).plain
+
+
+class TopBar(Bar):
+    def compose(self) -> ComposeResult:
+        yield Static(id="house")
+        yield Chip("Guests ▾", "guests")
+        yield Chip("main ▾", "branches")
+        yield Static(classes="words")
+        yield Chip("", "guests", id="unread")
+        yield Chip("Inbox", "inbox")
+
+    def show(self, scene: Scene) -> None:
+        guest, waiting = scene.guest, len(scene.inbox)
+        rooms = dict.fromkeys(each.room for each in scene.bookings if each.status == "confirmed")
+        self.query_one("#house", Static).update(text((scene.house.name, ACCENT)))
+        self.chip("guests").relabel(f"{_short(guest.name, 22)} ▾" if guest else "No guests yet ▾")
+        self.chip("branches").relabel(f"branch {_short(guest.branch, 10)} ▾" if guest else "")
+        self.chip("branches").display = guest is not None
+        self.say((f"room {', '.join(rooms)}" if rooms else "", MUTED))
+        self.chip("unread").relabel(f"{scene.unread} unread")
+        self.chip("unread").display = bool(scene.unread)
+        self.chip("inbox").relabel(f"{waiting} waiting" if waiting else "Inbox empty")
+        self.chip("inbox").set_class(bool(waiting), "warn")
+
+
+class PanelTabs(Bar):
+    """Where there is room for only one panel at a time."""
+
+    def compose(self) -> ComposeResult:
+        for panel in PANELS:
+            tab = Chip(panel.title(), f"panel('{panel}')", id=f"tab-{panel}")
+            tab.can_focus = True
+            yield tab
+
+    def show(self, current: str) -> None:
+        for panel in PANELS:
+            self.chip(f"tab-{panel}").set_class(panel == current, "main")
+
+
+class PastBar(Bar):
+    def compose(self) -> ComposeResult:
+        yield Static(classes="words")
+        yield Chip(f"Fork {key_for('fork')}", "fork", id="fork-past")
+        yield Chip(f"Back to now {key_for('back')}", "present")
+
+    def show(self, scene: Scene) -> None:
+        if scene.past and scene.moment:
+            step = scene.moment.step
+            self.say(("THE PAST ", "bold"), f" {scene.past.branch} at {short_id(step.id)} · {step.summary}")
+
+
+class Banner(Bar):
+    def compose(self) -> ComposeResult:
+        yield Static(classes="words")
+        yield Chip(f"Review {key_for('inbox')}", "inbox", id="review", classes="warn")
+
+    def show(self, item: InboxItem | None, waiting: int, guest: str | None) -> None:
+        self.display = item is not None
+        if item:
+            self.set_class(item.urgent, "urgent")
+            count = f" ({waiting})" if waiting > 1 else ""
+            whose = "" if item.guest == guest else f"{_short(item.guest, 20)}: "
+            self.say((f"NEEDS STAFF{count} ", "bold"), f" {whose}{item.summary}")
+
+
+class HintBar(Bar):
+    def compose(self) -> ComposeResult:
+        yield Static(classes="words")
+        yield Chip("", "fork", id="hinted")
+        yield Chip("×", "hide_hints", classes="quiet")
+
+    def show(self, hint: Hint | None) -> None:
+        self.display = hint is not None
+        if hint:
+            self.say(("Tip ", ACCENT), hint.words)
+            button = self.chip("hinted")
+            button.relabel(hint.button)
+            button.display, button.action = bool(hint.action), f"screen.{hint.action}"
+
+
+class Tools(Bar):
+    def compose(self) -> ComposeResult:
+        yield Chip("Copy reply", "copy_reply")
+        yield Chip("Take over", "take_over")
+        yield Chip("As staff", "switch_role")
+        yield Chip("Memory", "memory")
+        yield Static(classes="words")
+        yield Chip(f"Stop {key_for('back')}", "stop", classes="bad")
+        yield Chip("Send", "send", classes="main")
+
+    def show(self, scene: Scene, *, as_staff: bool, working: bool) -> None:
+        taken = bool(scene.guest and scene.guest.taken_by)
+        self.chip("take_over").relabel("Hand back" if taken else "Take over")
+        self.chip("take_over").set_class(taken, "warn")
+        self.chip("switch_role").relabel("As guest" if as_staff else "As staff")
+        self.chip("stop").display = working
+
+
+class StatusBar(Bar):
+    def compose(self) -> ComposeResult:
+        yield Chip("Model ▾", "model")
+        yield Sheet()
+        yield Chip("", "staff_name", classes="quiet")
+        yield Chip("◐", "theme", classes="quiet")
+
+    def show(self, scene: Scene, progress: str | None, staff: str) -> None:
+        status = scene.status
+        model = status.model if status else None
+        self.chip("model").relabel(f"{_short(model or ('Model' if progress else 'No model'), 24)} ▾")
+        self.chip("staff_name").relabel(f"Staff: {_short(staff, 12)}")
+        rows = [aside(progress)] if progress else []
+        if status and status.model_notice:
+            rows.append(Row(text((status.model_notice, WARNING if model else MUTED))))
+        elif not progress:
+            rows.append(aside("Drafts are checked before sending." if model else _NO_MODEL))
+        if status and status.word_matching:
+            rows.append(Row(text(("Word matching only. ", WARNING), status.encoder_notice or "")))
+        if scene.house_notice:
+            rows.append(Row(text((scene.house_notice, WARNING))))
+        self.query_one(Sheet).show(rows)
+
+
+_NO_MODEL = "Quoting the guides. Ollama adds a model."

@@ -1,0 +1,70 @@
+"""Textual's controls, one line high and deaf to markup."""
+
+from collections.abc import Iterable
+
+from rich.text import Text
+from textual import events
+from textual.containers import Horizontal
+from textual.widget import Widget
+from textual.widgets import Button, Input, Label, Select, Static
+
+from guesthouse.domain.text import one_line
+from guesthouse.tui.text import inert, text
+
+
+class Push(Button):
+    """A dialog's button, which Tab reaches. It runs one of its screen's actions."""
+
+    def __init__(self, label: str, action: str, *, id: str | None = None, classes: str = "") -> None:
+        super().__init__(
+            text(label), action=f"screen.{action}", id=id or action, classes=classes, compact=True
+        )
+        self.active_effect_duration = 0
+
+    def relabel(self, label: str) -> None:
+        if str(self.label) != label:
+            self.label = text(label)
+            self.refresh(layout=True)
+
+
+class Chip(Push, can_focus=False):
+    """A button on the front screen. A click leaves the focus in the message box."""
+
+
+class Entry(Input):
+    def __init__(self, value: str = "", placeholder: str = "", *, id: str) -> None:
+        super().__init__(one_line(value), placeholder, id=id, compact=True)
+
+    def on_paste(self, event: events.Paste) -> None:
+        # Input's own handler comes next, and would keep escape sequences and drop all lines but the first.
+        event.text = one_line(event.text)
+
+
+class Choice(Select[str]):
+    def __init__(self, options: Iterable[tuple[str, str]], value: str | None = None, *, id: str) -> None:
+        listed = _prompts(options)
+        super().__init__(listed, value=listed[0][1] if value is None else value, allow_blank=False, id=id)
+        self.compact = True
+
+    @property
+    def chosen(self) -> str:
+        return str(self.value)
+
+    def offer(self, options: Iterable[tuple[str, str]]) -> None:
+        self.set_options(_prompts(options))
+
+
+def _prompts(options: Iterable[tuple[str, str]]) -> list[tuple[Text, str]]:
+    return [(Text(inert(label), no_wrap=True, overflow="ellipsis"), value) for label, value in options]
+
+
+def field(label: str, control: Widget, classes: str = "") -> Horizontal:
+    return Horizontal(Label(text(label)), control, classes=f"field {classes}")
+
+
+def buttons(*pushes: Push) -> Horizontal:
+    return Horizontal(*pushes, classes="buttons")
+
+
+def problem_line() -> Static:
+    return Static(id="problem", markup=False)

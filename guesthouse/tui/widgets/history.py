@@ -1,0 +1,170 @@
+"""A tree of branches, with a row for each turn, which opens into its checkpoints."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from rich.style import Style
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.message import Message
+from textual.widgets import Tree
+from textual.widgets.tree import TreeNode
+
+from guesthouse.desk.timeline import short_id
+from guesthouse.domain.conversation import Step
+from guesthouse.tui.scene import TURNS_A_PAGE, Limb, Place, Running, Scene
+from guesthouse.tui.text import inert
+from guesthouse.tui.widgets.controls import Chip
+
+
+@dataclass(frozen=True)
+class Stem:
+    branch: str
+
+
+@dataclass(frozen=True)
+class More:
+    branch: str
+
+
+Item = Stem | Place | More | None
+
+
+def _label(*pieces: tuple[str, str]) -> Text:
+    return Text.assemble(*((inert(words), style) for words, style in pieces))
+
+
+class HistoryTree(Tree[Item]):
+    ICON_NODE, ICON_NODE_EXPANDED = "▸ ", "▾ "
+
+    class Chosen(Message):
+        def __init__(self, place: Place) -> None:
+            super().__init__()
+            self.place = place
+
+    class Unfolded(Message):
+        def __init__(self, turns: Mapping[str, int], opened: frozenset[str]) -> None:
+            super().__init__()
+            self.turns, self.opened = turns, opened
+
+    def __init__(self) -> None:
+        super().__init__("")
+        self._limbs: tuple[Limb, ...] = ()
+        self._drawn: object = None
+        self._past: Place | None = None
+        self._items: dict[Item, TreeNode[Item]] = {}
+        self.show_root, self.guide_depth, self.auto_expand = False, 2, False
+
+    def show(self, scene: Scene, running: Running | None) -> None:
+        steps = tuple(running.steps) if running and not running.ended else ()
+        if scene.past != self._past:
+            self._past = scene.past
+            self._invalidate()
+        if (scene.limbs, steps) == self._drawn:
+            return
+        self._limbs, self._drawn = scene.limbs, (scene.limbs, steps)
+        cursor = self.cursor_node.data if self.cursor_node and self.has_focus else scene.past
+        self.root.remove_children()
+        self._items = {}
+        with self.prevent(Tree.NodeExpanded, Tree.NodeCollapsed):
+            for limb in scene.limbs:
+                self._add_limb(limb, steps if limb.branch.current else ())
+        self.get_node_at_line(0)  # Numbers the lines, which the cursor is placed by.
+        self.cursor_line = self._items[cursor].line if cursor and cursor in self._items else -1
+
+    def render_label(self, node: TreeNode[Item], base_style: Style, style: Style) -> Text:
+        label = super().render_label(node, base_style, style)
+        if self._past and node.data == self._past:
+            label.stylize("bold reverse" if not self.has_focus else "bold")
+        depth = (
+            0 if isinstance(node.data, Stem) else 1 if node.parent and node.parent.parent is self.root else 2
+        )
+        label.truncate(max(8, self.size.width - depth * self.guide_depth - 1), overflow="ellipsis")
+        return label
+
+    def _add_limb(self, limb: Limb, running: tuple[Step, ...]) -> None:
+        branch = limb.branch
+        about = [("current" if branch.current else ""), (f"from {branch.parent}" if branch.parent else "")]
+        label = _label((branch.name, "bold"), (f"  {', '.join(filter(None, about))}", "dim"))
+        stem = self._add(self.root, label, Stem(branch.name), expand=bool(limb.turns or running))
+        if running:
+            now = stem.add(_label(("running…", "bold italic")), expand=True)
+            for step in reversed(running):
+                now.add_leaf(_label((step.summary, "dim")))
+        for turn, steps in limb.turns:
+            label = _label(
+                (f"{turn.at:%H:%M} ", "dim"),
+                ("waits " if turn.waiting else "", "bold"),
+                (turn.summary, "" if turn.branch == branch.name else "dim"),
+            )
+            if turn.pruned:
+                stem.add_leaf(_label(("  pruned ", "dim italic")) + label)
+                continue
+            row = self._add(stem, label, Place(branch.name, turn.checkpoint, True), expand=steps is not None)
+            for step in steps or ():
+                label = _label((step.summary, ""), (f" {short_id(step.id)}", "dim"))
+                self._add(row, label, Place(branch.name, step.id, False), expand=None)
+        if limb.more:
+            self._add(stem, _label(("Earlier turns…", "italic")), More(branch.name), expand=None)
+
+    def _add(self, parent: TreeNode[Item], label: Text, item: Item, *, expand: bool | None) -> TreeNode[Item]:
+        self._items[item] = parent.add(label, item, expand=bool(expand), allow_expand=expand is not None)
+        return self._items[item]
+
+    def action_cursor_down(self) -> None:
+        super().action_cursor_down()
+        self._choose(self.cursor_node)
+
+    def action_cursor_up(self) -> None:
+        super().action_cursor_up()
+        self._choose(self.cursor_node)
+
+    def on_tree_node_selected(self, event: Tree.NodeSelected[Item]) -> None:
+        item = event.node.data
+        if isinstance(item, More):
+            self._unfold(more=item.branch)
+        elif event.node.allow_expand:
+            event.node.toggle()
+        self._choose(event.node)
+
+    def on_tree_node_expanded(self) -> None:
+        self._unfold()
+
+    def on_tree_node_collapsed(self) -> None:
+        self._unfold()
+
+    def _choose(self, node: TreeNode[Item] | None) -> None:
+        if node and isinstance(node.data, Place):
+            self.post_message(self.Chosen(node.data))
+
+    def _unfold(self, more: str | None = None) -> None:
+        turns = {}
+        for limb in self._limbs:
+            name = limb.branch.name
+            wanted = max(len(limb.turns), TURNS_A_PAGE) + (TURNS_A_PAGE if name == more else 0)
+            turns[name] = wanted if self._items[Stem(name)].is_expanded else 0
+        opened = (
+            item.checkpoint
+            for item, node in self._items.items()
+            if isinstance(item, Place) and node.is_expanded
+        )
+        self.post_message(self.Unfolded(turns, frozenset(opened)))
+
+
+class HistoryPanel(Vertical):
+    def __init__(self) -> None:
+        super().__init__(classes="panel")
+        self.border_title = "History"
+
+    def compose(self) -> ComposeResult:
+        yield HistoryTree()
+        with Horizontal(classes="foot"):
+            yield Chip("Fork from here", "fork")
+            yield Chip("Branches", "branches", id="list-branches")
+            yield Chip("Compare", "compare")
+
+    def show(self, scene: Scene, running: Running | None) -> None:
+        self.query_one(HistoryTree).show(scene, running)
+        self.query_one("#fork").disabled = scene.fork_point is None
+        self.query_one("#compare").disabled = len(scene.limbs) < 2

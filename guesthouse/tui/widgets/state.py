@@ -1,0 +1,125 @@
+"""The graph's state, in plain words or as JSON, with what changed marked."""
+
+import json
+from collections.abc import Iterator, Mapping
+from datetime import date
+from typing import Any
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical, VerticalScroll
+
+from guesthouse.desk.views import Moment
+from guesthouse.domain.money import parse_amount
+from guesthouse.tui.scene import Scene
+from guesthouse.tui.text import GOOD, MUTED, counted, fitted, text
+from guesthouse.tui.widgets.controls import Chip
+from guesthouse.tui.widgets.sheet import Row, Sheet, aside
+
+LANGUAGE_NAMES = {"en": "English", "th": "Thai", "zh": "Chinese"}
+
+# In the order shown. A key that is not here comes last, under its own name.
+_LABELS = {
+    "emergency": "emergency",
+    "open_requests": "waiting",
+    "decision": "decision",
+    "language": "language",
+    "booking": "booking",
+    "stay": "stay",
+    "errand": "errand",
+    "asked": "asked for",
+    "taken_over": "taken over",
+    "parts": "routes",
+    "assignments": "answers",
+    "agent_steps": "agent",
+    "named_bookings": "named",
+    "caused": "ledger",
+    "notes": "reply",
+    "incoming": "incoming",
+    "messages": "window",
+}
+_ONLY_IN_JSON = ("last_message", "topic")
+
+
+class StatePanel(Vertical):
+    def __init__(self) -> None:
+        super().__init__(classes="panel")
+        self.raw = False
+        self._shown: tuple[Scene, Moment | None, frozenset[str]] | None = None
+
+    def compose(self) -> ComposeResult:
+        with VerticalScroll():
+            yield Sheet()
+        with Horizontal(classes="foot"):
+            yield Sheet([Row(text(("+", GOOD), (" just changed", MUTED)))], id="legend")
+            yield Chip("JSON", "raw_state")
+
+    def toggle_raw(self) -> None:
+        self.raw = not self.raw
+        self.query_one(Chip).relabel("Words" if self.raw else "JSON")
+        if self._shown:
+            self.show(*self._shown)
+
+    def show(self, scene: Scene, moment: Moment | None, changed: frozenset[str]) -> None:
+        self._shown = scene, moment, changed
+        self.border_title = "State · as it was" if scene.past else "State"
+        values = moment.values if moment else {}
+        rows = list(_json_rows(values, changed) if self.raw else _plain_rows(scene, values, changed))
+        self.query_one("#legend").visible = bool(rows)
+        empty = aside("What the graph knows about this conversation, saved at every step.")
+        self.query_one(VerticalScroll).query_one(Sheet).show(rows or [empty])
+
+
+def _json_rows(values: Mapping[str, Any], changed: frozenset[str]) -> Iterator[Row]:
+    key = ""
+    for line in json.dumps(dict(values), ensure_ascii=False, indent=1).split("\n") if values else ():
+        key = line.split('"')[1] if line.startswith(' "') else key if line.startswith(" ") else ""
+        words, new = line.lstrip(" "), key in changed
+        lead = text(("+" if new else " ", GOOD), " " * (len(line) - len(words)))
+        yield Row(text((words, "$text-success" if new else "")), lead)
+
+
+def _plain_rows(scene: Scene, values: Mapping[str, Any], changed: frozenset[str]) -> Iterator[Row]:
+    for key in dict.fromkeys([*_LABELS, *values]):
+        value, new = values.get(key), key in changed
+        if key not in _ONLY_IN_JSON and (value or new):
+            lead = text(("+ " if new else "  ", GOOD), (_LABELS.get(key, key), GOOD if new else MUTED))
+            words = (_in_words(scene, key, value) if value else "") or "none now"
+            yield Row(text(words if new else (words, MUTED)), fitted(lead, 13))
+
+
+def _in_words(scene: Scene, key: str, value: Any) -> str:
+    match key:
+        case "language":
+            return LANGUAGE_NAMES.get(value, str(value))
+        case "open_requests" if not scene.past:
+            summaries = {item.id: item.summary for item in scene.inbox}
+            return "\n".join(f"{request} {summaries.get(request, '')}" for request in value)
+        case "decision":
+            return f"on {value['request']}"
+        case "stay":
+            days = [date.fromisoformat(value[end]) for end in ("check_in", "check_out") if value.get(end)]
+            counts = [
+                counted(value[f"{noun}s"], noun) for noun in ("night", "guest") if value.get(f"{noun}s")
+            ]
+            return ", ".join(filter(None, [" to ".join(f"{day.day} {day:%b}" for day in days), *counts]))
+        case "errand":
+            price = value.get("offer", {}).get("price")
+            quote = f", quoted {scene.house.money(parse_amount(price))}" if price else ""
+            return f"{value['intent']} {value.get('booking', 'booking')}{quote}"
+        case "asked":
+            return {"confirm": "a yes or no", "route": "what was meant"}.get(value["about"], value["about"])
+        case "parts":
+            return ", ".join(part["route"] for part in value)
+        case "assignments":
+            return ", ".join(each["status"] for each in value)
+        case "agent_steps":
+            return " → ".join(step["tool"] for step in value)
+        case "caused":
+            return ", ".join(f"#{number}" for number in sorted(value))
+        case "notes":
+            return f"{counted(len(value), 'piece')} ready"
+        case "incoming":
+            return f"{value['role']}, {counted(len(value['text']), 'character')}"
+        case "messages":
+            return counted(len(value), "message")
+    return "yes" if value is True else ", ".join(map(str, value)) if isinstance(value, list) else str(value)

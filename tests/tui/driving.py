@@ -1,0 +1,155 @@
+"""Drives the real app as a person would, and reads what is on the screen."""
+
+import asyncio
+import time
+from contextlib import asynccontextmanager
+
+from textual import events
+from textual.css.query import NoMatches
+
+from guesthouse.tui.app import GuesthouseApp
+from guesthouse.tui.widgets.composer import Composer
+from guesthouse.tui.widgets.sheet import Sheet
+
+PATIENCE = 40
+"""Seconds after which a wait has failed. No test that passes waits this long."""
+STAFF = "reception"
+
+AIRPORT = "We land Friday night. How do we get in from the airport, and what should we eat?"
+REFUND = "The aircon broke. Can I have ฿2,000 back?"
+WIFI = "What is the wifi password?"
+
+
+@asynccontextmanager
+async def at_desk(desk, size=(120, 40), *, loaded=True):
+    app = GuesthouseApp(desk, STAFF)
+    app.animation_level = "none"
+    async with app.run_test(size=size, notifications=True) as pilot:
+        user = User(pilot)
+        await user.until(lambda: user.front.scene)
+        if loaded:
+            await user.until(lambda: user.front.progress is None and user.front.scene.status)
+        yield user
+
+
+class User:
+    def __init__(self, pilot):
+        self.pilot, self.app, self.front = pilot, pilot.app, pilot.app.screen
+
+    @property
+    def screen(self):
+        """As plain text."""
+        return "\n".join(strip.text.rstrip() for strip in self.app.screen._compositor.render_strips())
+
+    @property
+    def box(self):
+        return self.front.query_one(Composer)
+
+    @property
+    def said(self):
+        return [message.text for message in self.front.scene.messages]
+
+    def find(self, selector):
+        return self.app.screen.query_one(selector)
+
+    def words_in(self, selector):
+        """Unwrapped, and whether or not they are scrolled into view."""
+        widget = self.find(selector)
+        return "\n".join(
+            sheet.plain for sheet in ([widget] if isinstance(widget, Sheet) else widget.query(Sheet))
+        )
+
+    async def until(self, condition):
+        deadline = time.monotonic() + PATIENCE
+        while True:
+            try:
+                if result := condition():
+                    return result
+            except NoMatches:
+                pass
+            assert self.app.is_running, "The app has stopped."
+            assert time.monotonic() < deadline, f"Gave up waiting. The screen:\n{self.screen}"
+            await asyncio.sleep(0.02)
+
+    async def sees(self, *words):
+        await self.until(lambda: all(each in self.screen for each in words))
+
+    async def is_on(self, screen):
+        await self.until(lambda: type(self.app.screen).__name__ == screen and self.app.screen.is_mounted)
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+
+    async def paste(self, words):
+        self.app.post_message(events.Paste(words))
+        await self.pilot.pause()
+
+    async def send(self, words):
+        await self.until(lambda: self.box.has_focus)
+        await self.paste(words)
+        await self.until(lambda: self.box.text)
+        await self.press("enter")
+
+    async def say(self, words):
+        """Sends, and waits for the turn to end. Returns the last message."""
+        before = self.front.scene.messages[-1:]
+        await self.send(words)
+        await self.until(lambda: self.front.scene.messages[-1:] != before and self.at_rest)
+        return self.said[-1]
+
+    @property
+    def at_rest(self):
+        return not self.front.running and not self.front.scene.queued
+
+    async def click(self, selector):
+        """Waits until it is really there to be clicked."""
+
+        def reachable():
+            widget = self.find(selector)
+            x, y = widget.region.offset
+            return (
+                widget.region.area
+                and not widget.disabled
+                and self.app.screen.get_widget_at(x, y)[0]
+                in (
+                    widget,
+                    *widget.walk_children(),
+                )
+            )
+
+        await self.pilot.pause()
+        await self.until(reachable)
+        await self.pilot.click(selector)
+
+    async def click_on(self, words, within=None):
+        """Clicks where these words are on the screen."""
+        from rich.cells import cell_len
+
+        def place():
+            for y, line in enumerate(self.screen.split("\n")):
+                at = line.find(words)
+                while at >= 0:
+                    x = cell_len(line[:at])
+                    if within is None or self.find(within).region.contains(x, y):
+                        return x, y
+                    at = line.find(words, at + 1)
+            return None
+
+        await self.pilot.pause()
+        await self.pilot.click(offset=await self.until(place))
+
+    async def fill(self, selector, words):
+        await self.click(selector)
+        await self.press("end", "ctrl+u")
+        await self.paste(words)
+
+    async def tab_to(self, selector):
+        for _ in range(20):
+            if self.app.focused is self.find(selector):
+                return
+            await self.press("tab")
+        raise AssertionError(f"Tab never reaches {selector}.")
+
+    async def pick(self, selector, label):
+        await self.click(selector)
+        await self.click_on(label, within=f"{selector} SelectOverlay")
