@@ -29,7 +29,7 @@ class Clerk:
     def parts(self, route: str) -> Iterator[Part]:
         """The message's parts on this route. What is said meanwhile answers the part in hand."""
         for number, part in enumerate(self.state["parts"]):
-            if part["route"] == route and not part.get("unsure"):
+            if part["route"] == route and not part.get("unsure") and not part.get("about_stay"):
                 self.part = number
                 yield part
 

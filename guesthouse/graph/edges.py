@@ -5,11 +5,11 @@ from guesthouse.graph.state import Part, State
 
 
 def node_for(part: Part) -> str:
+    if part.get("about_stay"):
+        return "agent"
     if part.get("unsure") or part["route"] == "other":
         return "chat"
-    if part["route"] in BUILT_IN_ROUTES:
-        return part["route"]
-    return "agent" if part.get("about_stay") else "supervisor"
+    return part["route"] if part["route"] in BUILT_IN_ROUTES else "supervisor"
 
 
 def slices_for(state: State, node: str) -> list[int]:

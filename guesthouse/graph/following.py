@@ -17,8 +17,9 @@ def read_in_context(clerk: Clerk, text: str) -> list[Part]:
     asked, errand, topic = clerk.state.get("asked"), clerk.state.get("errand"), clerk.state.get("topic")
     if asked and (resumed := _resumed(clerk, asked, text)):
         return [resumed]
-    if errand and (answer := read_answer(text)) and (asked or answer == "drop"):
-        rest = without_answer(text)
+    cancelling = errand is not None and errand["intent"] == "cancel"
+    if errand and (answer := read_answer(text, cancelling=cancelling)) and (asked or answer == "drop"):
+        rest = without_answer(text, cancelling=cancelling)
         if not _adds_to_errand(clerk, rest):
             others = [part for part in _classified(clerk, rest) if not _belongs_to_errand(clerk, part)]
             return [_by_rule(text, "booking", answer), *others]
@@ -77,10 +78,14 @@ def _continuing_errand(clerk: Clerk, errand: Errand, parts: list[Part], text: st
 def _continues(clerk: Clerk, errand: Errand, part: Part) -> bool:
     if part["intent"] in ("new", "change") and errand["intent"] in ("new", part["intent"]):
         return part["intent"] == errand["intent"] or _about_the_quote(clerk)
-    if not _adds_to_errand(clerk, part["text"]) or _answered(clerk, part):
-        return False
     asked = clerk.state.get("asked")
     awaited = asked is not None and asked["about"] != "confirm"
+    if not _adds_to_errand(clerk, part["text"]):
+        # Perhaps an answer that code could not read. The model may point it out, or the desk asks again.
+        figures = any(character.isdigit() for character in part["text"])
+        return awaited and figures and not is_question(part["text"]) and not _is_new_request(part)
+    if _answered(clerk, part):
+        return False
     if part["route"] == "other":
         # "Have a good day today" names a day too.
         return awaited or part["intent"] == "offtopic" or part["confidence"] < _PLAINLY_SOMETHING_ELSE
@@ -119,7 +124,9 @@ def _classified(clerk: Clerk, text: str) -> list[Part]:
         if read.about_stay:
             part["about_stay"] = True
         # Retrieval searches every guide, so a doubt between two of them needs no settling.
-        if not read.sure and not (clerk.house.guide(read.route) and clerk.house.guide(read.runner_up or "")):
+        elif not read.sure and not (
+            clerk.house.guide(read.route) and clerk.house.guide(read.runner_up or "")
+        ):
             part["unsure"] = True
             part["runner_up"] = read.runner_up
         parts.append(part)

@@ -6,7 +6,7 @@ from guesthouse.graph.state import Rejection
 
 _LANGUAGE_NAMES = {"en": "English", "th": "Thai", "zh": "Chinese"}
 
-PHRASE = "You are a guesthouse's front desk. Answer the guest in one short sentence, using only the facts."
+PHRASE = "Reply to the guest by restating the facts in one short sentence. Keep every number. Add nothing."
 PHRASE_TOKENS = {"en": 60, "th": 160, "zh": 120}
 
 ROUTE = "Say which topic a hotel guest's message is about."

@@ -74,7 +74,7 @@ def _field_asked(clerk: Clerk) -> Field | None:
 def _pointed_out(clerk: Clerk, text: str) -> str | None:
     """The words that the model takes for the answer. It may only copy them; code works out what they mean."""
     field = _field_asked(clerk)
-    if field is None or not any(character.isnumeric() for character in text):
+    if field is None or not any(character.isdigit() for character in text):
         return None
     words = {"words": {"type": "string", "maxLength": 40}}
     phrase = clerk.context.model.choose(prompts.POINT, prompts.pointing(field, text), words, 30).get("words")

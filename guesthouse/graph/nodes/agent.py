@@ -6,6 +6,7 @@ from guesthouse.graph import answers, prompts
 from guesthouse.graph.clerk import Clerk
 from guesthouse.graph.context import Context
 from guesthouse.graph.edges import slices_for, to_reply
+from guesthouse.graph.errands.looking_up import look_up
 from guesthouse.graph.memory import recall
 from guesthouse.graph.nodes.tools import TOOLS
 from guesthouse.graph.state import AgentStep, Rejection, State, Update
@@ -53,7 +54,11 @@ def _answer(clerk: Clerk, question: str, steps: list[AgentStep], diet: Diet) -> 
     facts = answers.facts_named(clerk.house, search.get("facts", []))
     step = AgentStep(part=clerk.part, tool=_ANSWER, query=question, by="rule")
     if not facts:
-        answers.admit_not_knowing(clerk, question)
+        part = clerk.state["parts"][clerk.part]
+        if part["route"] == "booking":
+            look_up(clerk, part)
+        else:
+            answers.admit_not_knowing(clerk, question)
         return step
     texts = answers.texts_of(facts, language)
     rejected: list[Rejection] = []

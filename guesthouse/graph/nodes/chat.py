@@ -13,8 +13,6 @@ def chat(state: State, runtime: Runtime[Context]) -> Update:
     clerk = Clerk(state, runtime.context)
     doubts = [part for part in state["parts"] if part.get("unsure")]
     text = state["incoming"]["text"]
-    if len(doubts) < len(state["parts"]) and doubts:
-        clerk.part = len(state["parts"])
     if len(state["parts"]) <= 1 and (read_diet(text) != Diet() or read_retracted(text) != Diet()):
         clerk.say("answer.noted")
     elif len(state["parts"]) <= 1 and state.get("named_bookings") is not None:

@@ -20,7 +20,7 @@ def classify(state: State, runtime: Runtime[Context]) -> Update:
         return {"parts": [Part(text=text, route="emergency", intent="", confidence=1.0, by="rule")]}
     parts = read_in_context(Clerk(state, context), text)
     parts = [_second_opinion(context, part) if part.get("unsure") else part for part in parts]
-    parts = [part for part in parts if part["route"] != "other"] or parts[:1]
+    parts = [part for part in parts if part["route"] != "other" or part.get("about_stay")] or parts[:1]
     topics = [part for part in parts if part["route"] != "other" and not part.get("unsure")]
     return {"parts": parts, "topic": topics[-1] if topics else state.get("topic")}
 

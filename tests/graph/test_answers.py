@@ -1,0 +1,97 @@
+import pytest
+
+from guesthouse.desk.views import Profile
+from tests.conftest import ANNA
+from tests.front_desk import book, chat, hold, inbox, said
+
+COMPOUND = "We land Friday night. How do we get in from the airport, and what should we eat?"
+TEMPLES = """
+title = "Temples"
+[[facts]]
+en = "Wat Phra Singh is a 10-minute walk away. Cover your knees and shoulders."
+asks = ["Which temple should we visit?", "Is there a temple nearby?"]
+"""
+
+
+def test_each_specialist_answers_its_own_slice_once(desk):
+    turn = chat(desk, "Bo", COMPOUND)
+    transport, food = desk.timeline.moment("Bo").slices
+    assert (transport.route, food.route) == ("transport", "food")
+    assert "eat" not in transport.text
+    assert "airport" not in food.text
+    assert (turn.reply.count("฿150"), turn.reply.count("khao soi")) == (1, 1)
+
+
+@pytest.mark.parametrize(("now", "market"), [("2027-03-13T17:00", "Wua Lai"), ("2027-03-14T17:00", "Sunday")])
+def test_tonights_market_depends_on_the_day(open_desk, now, market):
+    assert market in chat(open_desk(now=now), "Bo", "Which market is on tonight?").reply
+
+
+def test_the_day_is_the_houses_not_the_machines(open_desk):
+    saturday_in_london = open_desk(now="2027-03-13T23:30+00:00")
+    assert "Wua Lai" not in chat(saturday_in_london, "Bo", "Which market is on tonight?").reply
+
+
+def test_the_door_code_is_only_for_a_confirmed_stay(desk):
+    ask = "What's the door code?"
+    hold(desk, "Held")
+    assert "4729" in chat(desk, ANNA, ask).reply
+    assert "4729" not in chat(desk, "Stranger", ask).reply
+    assert "4729" not in chat(desk, "Held", ask).reply
+
+
+def test_a_guest_who_has_left_no_longer_gets_the_door_code(desk, open_desk):
+    assert "4729" not in chat(open_desk(now="2027-03-13T09:00"), ANNA, "What's the door code?").reply
+
+
+def test_an_unknown_answer_is_admitted_then_taught_and_the_next_guest_gets_it(desk):
+    assert "don't know" in chat(desk, "Bo", "Is there a sauna?").reply
+    desk.inbox.answer("T-1", "The spa across the lane has a sauna.", by="Staff", guide="house")
+    assert said(desk, "Bo")[-1] == ("staff", "The spa across the lane has a sauna.")
+    assert chat(desk, "Cy", "Do you have a sauna?").reply == "The spa across the lane has a sauna."
+    assert inbox(desk) == []
+
+
+def test_a_new_guide_file_adds_a_specialist(own_desk, settings):
+    (settings.home / "guides" / "temples.toml").write_text(TEMPLES, encoding="utf-8")
+    turn = chat(own_desk, "Bo", "What temples are worth visiting nearby?")
+    assert turn.routes == ["temples"]
+    assert "Wat Phra Singh" in turn.reply
+
+
+def test_a_broken_edit_leaves_the_last_good_house_running(own_desk, settings):
+    (settings.home / "house.toml").write_text("name = ", encoding="utf-8")
+    assert "07:30" in chat(own_desk, "Bo", "What time is breakfast?").reply
+    assert "house.toml" in own_desk.house_notice
+
+
+def test_diet_and_allergy_outlive_the_window_and_a_restart(desk, open_desk):
+    chat(desk, "Bo", "I'm vegan, and allergic to peanuts", *["What time is check-out?"] * 6)
+    reply = chat(open_desk(), "Bo", "Where should I eat tonight?").reply
+    assert "sausage" not in reply
+    assert "peanut" in reply
+    assert desk.conversations.profile("Bo") == Profile("en", ("vegan",), ("peanut",))
+
+
+def test_staff_can_correct_what_is_remembered(desk):
+    chat(desk, "Bo", "I'm allergic to peanuts")
+    desk.conversations.set_profile("Bo", Profile("zh", (), ()))
+    assert chat(desk, "Bo", "ok").language == "zh"
+    assert "allerg" not in chat(desk, "Bo", "What should we eat?").reply
+
+
+@pytest.mark.parametrize(
+    ("dates", "finding"),
+    [("13 to 16 March", "During your stay, that's on Sunday 14 March"), ("15 to 18 March", "doesn't fall")],
+)
+def test_the_agent_sets_a_fact_against_the_guests_own_dates(own_desk, dates, finding):
+    book(own_desk, "Bo", f"Do you have a room for two people from {dates}?")
+    assert finding in chat(own_desk, "Bo", "Will the Sunday market be on while we're there?").reply
+    assert "tools" in own_desk.timeline.moment("Bo").path
+
+
+def test_the_agent_and_a_specialist_share_one_reply(desk):
+    chat(desk, ANNA, "Will the Sunday market be on while we're there? And what's the wifi password?")
+    path = desk.timeline.moment(ANNA).path
+    assert {"agent", "specialist"} < set(path)
+    assert path.count("reply") == 1

@@ -1,0 +1,176 @@
+"""The graph against a scripted Ollama: whatever the model does, the guest is told only what is true."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from guesthouse.desk.events import Drafting
+from guesthouse.language.router import Part, Router
+from tests.conftest import ANNA
+from tests.fake_ollama import HTML, MISSING, MODEL, FakeOllama, Reply
+from tests.front_desk import approve, book, chat, inbox, said
+from tests.graph.test_answers import COMPOUND
+
+TAXI = "How much is a taxi from the airport?"
+FAITHFUL = "A taxi from the airport costs about ฿150 and takes 10-15 minutes."
+INVENTED = "Take the metro from the airport for ฿45."
+OWNERS_WORDS = "taxi counter"
+
+
+@pytest.fixture
+def ollama():
+    with FakeOllama(FAITHFUL) as server:
+        yield server
+
+
+@pytest.fixture
+def desk(open_desk, ollama):
+    return open_desk(model=MODEL, ollama_host=ollama.host)
+
+
+@pytest.fixture
+def stalled(desk, ollama):
+    """Anna's turn, in the middle of a model call."""
+    ollama.reply = Reply("A taxi", then="stall")
+    with ThreadPoolExecutor() as pool:
+        turn = pool.submit(desk.conversations.say, ANNA, TAXI)
+        ollama.wait_for_requests(1)
+        yield turn
+        ollama.release()
+
+
+def test_a_faithful_draft_is_sent_and_was_streamed(desk):
+    events = []
+    desk.listen(events.append)
+    turn = chat(desk, "Bo", TAXI)
+    assert (turn.reply, turn.usage.model_calls) == (FAITHFUL, 1)
+    assert [event.text for event in events if isinstance(event, Drafting)][-1] == FAITHFUL
+
+
+def test_each_specialists_prompt_holds_only_its_own_slice(desk, ollama):
+    ollama.reply = lambda request: request.user.splitlines()[0].removeprefix("Facts: ")
+    assert chat(desk, "Bo", COMPOUND).usage.model_calls == 2
+    assert {("airport" in each.user, "eat" in each.user) for each in ollama.requests} == {
+        (True, False),
+        (False, True),
+    }
+
+
+def test_a_bad_draft_goes_back_twice_with_the_reason_and_then_the_owner_is_quoted(desk, ollama):
+    drafts = iter([INVENTED, "The skytrain is ฿46.", "The tram is ฿47."])
+    ollama.reply = lambda _: next(drafts)
+    turn = chat(desk, "Bo", TAXI)
+    (slice_,) = desk.timeline.moment("Bo").slices
+    assert OWNERS_WORDS in turn.reply
+    assert len(slice_.rejected) == turn.usage.model_calls == 3
+    assert slice_.rejected[0][1] in ollama.requests[1].user
+    assert "metro" not in str(said(desk, "Bo"))
+
+
+def test_a_mended_draft_is_sent(desk, ollama):
+    drafts = iter([INVENTED, FAITHFUL])
+    ollama.reply = lambda _: next(drafts)
+    assert chat(desk, "Bo", TAXI).reply == FAITHFUL
+
+
+def test_drafting_stops_in_a_language_where_it_keeps_failing_and_not_in_others(desk, ollama):
+    calls = [chat(desk, "Bo", "แท็กซี่จากสนามบินราคาเท่าไหร่คะ").usage.model_calls for _ in range(4)]
+    assert calls[0] > 0 == calls[-1]
+    assert chat(desk, "Cy", TAXI).reply == FAITHFUL
+
+
+def test_no_call_is_made_without_a_fact_or_for_rules_and_money(desk, ollama):
+    chat(desk, "Bo", "Is there a ferry to the islands?", "Help, my friend can't breathe!")
+    book(desk, "Bo")
+    approve(desk, chat(desk, ANNA, "Please refund 2,000 baht").waiting[0])
+    assert ollama.requests == []
+
+
+@pytest.mark.parametrize(
+    "failure", [Reply("A taxi", then="die"), Reply("A taxi", then="end"), Reply(then="stall"), MISSING, HTML]
+)
+def test_a_turn_finishes_without_a_model_that_fails_and_says_why(open_desk, ollama, failure):
+    desk = open_desk(model=MODEL, ollama_host=ollama.host, model_seconds=0.5)
+    ollama.reply = failure
+    turn = desk.conversations.say("Bo", TAXI)
+    assert OWNERS_WORDS in turn.reply
+    assert turn.notices == [desk.status().model_notice]
+    assert said(desk, "Bo") == [("guest", TAXI), ("assistant", turn.reply)]
+
+
+def test_stopping_the_model_ends_the_turn_in_the_owners_words(desk, stalled):
+    assert desk.conversations.stop(ANNA)
+    assert OWNERS_WORDS in stalled.result(20).reply
+
+
+def test_an_emergency_does_not_wait_for_a_model_call(open_desk, stalled):
+    assert "1669" in chat(open_desk(), ANNA, "There's a fire in my room!").reply
+    assert OWNERS_WORDS in stalled.result(20).reply
+
+
+def test_a_takeover_silences_a_reply_in_flight(desk, open_desk, stalled):
+    open_desk().conversations.take_over(ANNA, "Staff")
+    assert stalled.result(20).reply == ""
+    assert said(desk, ANNA) == [("guest", TAXI)]
+
+
+def unsure_between(monkeypatch, route, runner_up):
+    monkeypatch.setattr(Router, "read", lambda _, text: [Part(text, route, "", 0.3, runner_up, False, False)])
+
+
+@pytest.mark.parametrize(
+    ("answer", "route", "by"),
+    [('{"topic": "complaint"}', "complaint", "model"), ('{"topic": "refund"}', "house", "classifier")],
+)
+def test_the_model_settles_a_doubt_only_within_the_classifiers_best_two(
+    desk, ollama, monkeypatch, answer, route, by
+):
+    unsure_between(monkeypatch, "house", "complaint")
+    ollama.reply = answer
+    chat(desk, ANNA, "the thing in the corner")
+    (slice_,) = desk.timeline.moment(ANNA).slices
+    assert (slice_.route, slice_.by) == (route, by)
+
+
+def test_with_no_model_a_doubt_is_put_to_the_guest(open_desk, monkeypatch):
+    desk = open_desk()
+    unsure_between(monkeypatch, "complaint", "house")
+    turn = chat(desk, ANNA, "the thing in the corner")
+    assert (turn.routes, inbox(desk)) == (["complaint"], [])
+    assert "Is this about" in turn.reply
+    chat(desk, ANNA, "yes")
+    assert desk.inbox.card("T-1").words == ("the thing in the corner",)
+
+
+@pytest.mark.parametrize(("pointed", "nights"), [("3", 3), ("5", None)])
+def test_the_model_may_only_point_at_the_guests_own_words(desk, ollama, pointed, nights):
+    ollama.reply = json.dumps({"words": pointed})
+    chat(desk, "Bo", "Do you have a room on 14 March for two people?")
+    assert chat(desk, "Bo", "we said 2 before but I reckon 3 should do").stay["nights"] == nights
+
+
+def test_the_agent_follows_the_models_picks_and_its_answer_is_checked(desk, ollama):
+    picks = iter(["read_bookings", "search_guides", "answer"])
+    ollama.reply = lambda r: json.dumps({"tool": next(picks), "query": "market"}) if r.schema else INVENTED
+    turn = chat(desk, ANNA, "Will the Sunday market be on while we're there?")
+    (slice_,) = desk.timeline.moment(ANNA).slices
+    assert [tool for tool, _ in slice_.tools] == ["read_bookings", "search_guides"]
+    assert "GH-1041" in ollama.requests[1].user
+    assert slice_.rejected
+    assert "metro" not in turn.reply
+    assert "doesn't fall" in turn.reply
+
+
+def test_the_agent_can_price_the_nights_that_would_catch_the_market(desk, ollama):
+    picks = iter(["search_guides", "check_availability", "answer"])
+    ollama.reply = lambda r: json.dumps({"tool": next(picks), "query": ""}) if r.schema else INVENTED
+    reply = chat(desk, ANNA, "Will the Sunday market be on while we're there?").reply
+    assert "Friday 12 March to Monday 15 March (3 nights) we have one double room free, at ฿2,700" in reply
+
+
+def test_an_agent_that_never_settles_is_cut_short_and_still_answers(desk, ollama):
+    ollama.reply = json.dumps({"tool": "read_bookings", "query": "GH-1042"})
+    turn = chat(desk, ANNA, "Will the Sunday market be on while we're there?")
+    assert "Ratchadamnoen" in turn.reply
+    assert "GH-1042" not in str(desk.timeline.moment(ANNA).slices[0].tools)
