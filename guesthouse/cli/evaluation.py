@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from guesthouse.cli.opening import show_loading
+from guesthouse.cli.opening import interruptible, show_loading
 from guesthouse.cli.parsing import FILE, command, current_settings, json_option
 from guesthouse.cli.printing import note, out, out_json, table
 from guesthouse.domain.text import one_line
@@ -32,7 +32,7 @@ def evaluate(file: Path, as_json: bool) -> None:
     from guesthouse.desk.evaluation import cases, scores, trial
 
     labelled = cases.read_cases(file)
-    with trial.trial_desk(current_settings(), show_loading) as desk:
+    with trial.trial_desk(current_settings(), show_loading) as desk, interruptible(desk):
         if status := desk.status():
             for notice in filter(None, (status.model_notice, status.encoder_notice)):
                 note(notice)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from guesthouse.desk.office import database_path, parse_time
+from guesthouse.desk.office import RESTORING, TAUGHT, database_path, parse_time
 from guesthouse.domain.errors import DeskError, FileError
 from guesthouse.files.home import has_house
 from guesthouse.files.house import load_house
@@ -72,7 +72,7 @@ def _encoder(cache: Path) -> Finding:
 
 def _house(home: Path) -> Iterator[Finding]:
     try:
-        house = load_house(home) if has_house(home) else load_house(SAMPLE_HOUSE, extra=home / "taught")
+        house = load_house(home) if has_house(home) else load_house(SAMPLE_HOUSE, extra=home / TAUGHT)
     except FileError as error:
         yield from (Finding("house", "broken", problem) for problem in error.problems or (str(error),))
         return
@@ -95,6 +95,8 @@ def _database(path: Path) -> Iterator[Finding]:
                 f"{path} cannot be written. Check the permissions of {nearest}, "
                 "or set GUESTHOUSE_HOME to a folder of your own."
             )
+        if (path.parent / RESTORING).exists():
+            raise DeskError(f"A restore to {path.parent} was cut short. Run `guesthouse restore` again.")
         if nearest != path:
             yield Finding("database", "ok", f"None yet. {path} is made on first use.")
             return

@@ -3,21 +3,20 @@
 import os
 from pathlib import Path
 
+from guesthouse.desk.backups import REPLACED
 from guesthouse.desk.desk import Desk
+from guesthouse.desk.office import OWN_DATABASE, RESTORING, SAMPLE_DATABASE, TAUGHT
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.text import one_line
 from guesthouse.files import exports
 from guesthouse.files.home import copy_sample_house, write_privately
+from guesthouse.files.house import GUIDES, HOUSE_FILE
+from guesthouse.store.locks import LOCKS
 
-# In the home, by the first part of the path.
+# How names in the home begin: SQLite's side files and the older log add to the end.
 _DESKS_OWN = (
-    "desk.sqlite3*",
-    "sample.sqlite3*",
-    "house.toml*",
-    "guesthouse.log*",
-    "guides",
-    "taught",
-    "locks",
+    *(OWN_DATABASE, SAMPLE_DATABASE, HOUSE_FILE, GUIDES, TAUGHT),
+    *(RESTORING, REPLACED, LOCKS, "guesthouse.log"),
 )
 
 
@@ -39,7 +38,7 @@ def conversation_export(desk: Desk, name: str, branch: str | None) -> bytes:
 def save_export(home: Path, path: Path, data: bytes, *, overwrite: bool) -> None:
     target, home = Path(os.path.realpath(path)), Path(os.path.realpath(home))
     first = target.relative_to(home).parts[:1] if target.is_relative_to(home) else ()
-    if any(Path(name.lower()).match(own) for name in first for own in _DESKS_OWN):
+    if any(name.lower().startswith(_DESKS_OWN) for name in first):
         raise DeskError(f"{path} is among the desk's own files. Export to another name or folder.")
     if os.path.lexists(target):
         if not target.is_file():
