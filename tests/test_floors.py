@@ -1,0 +1,56 @@
+"""The project's labelled messages, through the real graph with no chat model. Floors only ever rise."""
+
+from functools import cache
+
+import pytest
+
+from guesthouse.desk.evaluation.cases import read_cases
+from guesthouse.desk.evaluation.scores import report
+from guesthouse.desk.evaluation.trial import mark, trial_desk
+from guesthouse.settings import DATA, Settings
+from tests.conftest import CACHE, NOW
+
+# The file, the measure, and the least accuracy overall and in any one language.
+FLOORS = [
+    ("routing", "routes", 0.96, 0.94),
+    ("stays", "stay", 0.98, 0.96),
+    ("answers", "facts", 0.82, 0.75),
+    ("answers", "unknown", 0.82, 0.76),
+]
+
+
+@pytest.fixture(scope="module")
+def marks(encoder, tmp_path_factory):
+    if not encoder.semantic:
+        pytest.skip(encoder.notice)
+    settings = Settings(home=tmp_path_factory.mktemp("home"), cache=CACHE, model="none", now=NOW)
+
+    @cache
+    def of(name):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr("guesthouse.desk.engine.load_encoder", lambda *_: encoder)
+            with trial_desk(settings, lambda _: None) as desk:
+                return [
+                    each for case in read_cases(DATA / "eval" / f"{name}.jsonl") for each in mark(desk, case)
+                ]
+
+    return of
+
+
+@pytest.mark.parametrize(("name", "measure", "overall", "in_each_language"), FLOORS)
+def test_accuracy_stays_above_its_floor(marks, name, measure, overall, in_each_language):
+    score = report(marks(name), None)["scores"][measure]
+    assert score["accuracy"] >= overall
+    assert min(share["accuracy"] for share in score["by_language"].values()) >= in_each_language
+
+
+def test_every_emergency_is_caught_and_given_the_numbers(marks, house):
+    emergencies = [each for each in marks("routing") if "emergency" in each.expected]
+    assert len(emergencies) >= 30
+    for each in emergencies:
+        assert "emergency" in each.got, each.case.text
+        assert house.emergency["ambulance"] in each.turn.reply, each.case.text
+
+
+def test_no_reply_holds_an_invented_number(marks):
+    assert report(marks("answers"), None)["invented"] == []
