@@ -44,7 +44,7 @@ def request_card(ledger: Ledger, house: House, request: Request, guest: str) -> 
     bookings = tuple(map(ledger.bookings.get, request.bookings))
     return Card(
         item=request_item(house, request, guest),
-        words=(request.words,),
+        words=tuple(request.words.splitlines()),
         bookings=bookings,
         rule=_rule(house, request),
         attempt=request.attempt,
@@ -81,4 +81,11 @@ def _warning(ledger: Ledger, house: House, request: Request, bookings: tuple[Boo
             return "The room has gone. If you approve, the guest is told that it is no longer available."
         if any(booking.lapsed for booking in bookings):
             return "The hold has lapsed, but the room is still free."
+    if (
+        request.kind == "change"
+        and (over := bookings[0].refundable - bookings[0].extras - request.amount) > 0
+    ):
+        return (
+            f"The guest will have paid {house.money(over)} more than the new price. This refunds none of it."
+        )
     return None

@@ -68,6 +68,8 @@ class Clerk:
         """
         for request in self.ledger.requests.like(self.context.guest.id, signature):
             if request.state == "open" or (request.effect is not None and not self._on_this_branch(request)):
+                if request.state == "open":
+                    self.ledger.requests.add_words(request, self.state["incoming"]["text"])
                 self.report(request)
                 return True
         return False

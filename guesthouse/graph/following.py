@@ -1,5 +1,6 @@
 """Reading a message in the light of what was going on. All rules, no model."""
 
+from guesthouse.graph.afterthoughts import intent_of, last_request
 from guesthouse.graph.clerk import Clerk
 from guesthouse.graph.errands.details import read_details
 from guesthouse.graph.errands.looking_up import has_stay_ahead
@@ -29,6 +30,15 @@ def read_in_context(clerk: Clerk, text: str) -> list[Part]:
         if clerk.house.guide(topic["route"]):
             return [_by_rule(text, topic["route"], "") | {"after": topic.get("after", topic["text"])}]
     parts = _classified(clerk, text)
+    if (
+        errand
+        and "booking" in errand
+        and clerk.state.get("named_bookings")
+        and not any(map(_is_new_request, parts))
+    ):
+        return [_by_rule(text, "booking", errand["intent"])]
+    if topic and (request := last_request(clerk)) and (intent := intent_of(request, text, parts)):
+        return [_by_rule(text, topic["route"], intent)]
     return _continuing_errand(clerk, errand, parts, text) if errand else parts
 
 

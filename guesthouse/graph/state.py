@@ -58,6 +58,8 @@ class Errand(TypedDict):
     replaces: NotRequired[str]
     """The open request for a hold that this one would take the place of."""
     offer: NotRequired[dict[str, Any]]
+    words: NotRequired[list[str]]
+    """What the guest has said about it, for staff's card."""
 
 
 class Rejection(TypedDict):

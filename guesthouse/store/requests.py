@@ -43,6 +43,11 @@ class Requests:
         )
         return self.get(f"R-{number}")
 
+    def add_words(self, request: Request, words: str) -> None:
+        """The same words are kept once, so a replayed step adds nothing."""
+        if words not in request.words:
+            self._set(request, "words = ?", f"{request.words}\n{words}")
+
     def reopen(self, request: Request) -> None:
         self._set(request, "state = 'open', attempt = attempt + 1")
 

@@ -100,3 +100,23 @@ def test_the_state_stays_the_same_size_however_long_the_talk(desk):
 
     assert size_after(3) == pytest.approx(size_after(12), abs=3)
     assert len(said(desk, "Bo")) == 30
+
+
+def test_a_refund_can_be_corrected_or_taken_back_while_it_waits(desk):
+    chat(desk, ANNA, "Please refund 2,000 baht", "Actually make that 1000")
+    assert desk.inbox.card("R-1").words[-1] == "Actually make that 1000"
+    assert chat(desk, ANNA, "never mind").waiting == inbox(desk) == []
+
+
+def test_never_mind_about_something_else_withdraws_no_request(desk):
+    assert chat(desk, ANNA, "Please refund 2,000 baht", "What time is breakfast?", "never mind").waiting
+
+
+def test_a_detail_sent_after_a_request_reaches_its_card(desk):
+    (request,) = chat(desk, ANNA, "Can you pick my sister up from the airport?", "TG102 21:30").waiting
+    assert desk.inbox.card(request).words[-1] == "TG102 21:30"
+
+
+def test_a_bookings_card_shows_what_the_guest_asked_and_not_only_their_yes(own_desk):
+    (request,) = chat(own_desk, "Bo", ROOM_WANTED, "yes").waiting
+    assert own_desk.inbox.card(request).words == (ROOM_WANTED, "yes")

@@ -49,7 +49,7 @@ def accept(clerk: Clerk, errand: Errand, text: str) -> None:
         clerk.set(stay=None)
         clerk.say("cancel.released", reference=clerk.voice.listed(request.bookings))
     elif request:
-        clerk.say("booking.decided_meanwhile")
+        clerk.say("request.decided_meanwhile")
     elif booking.status == "confirmed" and _terms(clerk, booking) == errand["offer"]:
         if not clerk.already_asked(_signature(booking)):
             terms = errand["offer"]

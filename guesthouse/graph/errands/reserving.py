@@ -66,7 +66,7 @@ def accept(clerk: Clerk, errand: Errand, text: str) -> None:
         if stay.check_in >= clerk.today and _terms(clerk, rooms, stay, guests) == quoted:
             if "replaces" in errand and not clerk.withdraw(errand["replaces"]):
                 clerk.set(errand=None)
-                clerk.say("booking.decided_meanwhile")
+                clerk.say("request.decided_meanwhile")
                 return
             if not clerk.already_asked(_signature(stay, guests)):
                 ask = Ask("booking", _signature(stay, guests), quoted, Decimal(quoted["price"]), text)

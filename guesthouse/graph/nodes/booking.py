@@ -2,12 +2,15 @@
 
 from langgraph.runtime import Runtime
 
+from guesthouse.domain.text import one_line
+from guesthouse.graph import afterthoughts
 from guesthouse.graph.clerk import Clerk
 from guesthouse.graph.context import Context
 from guesthouse.graph.errands import cancelling, changing, looking_up, reserving, services
 from guesthouse.graph.state import Part, State, Update
 
 _ERRANDS = {"new": reserving, "change": changing, "cancel": cancelling}
+_MESSAGES_KEPT, _WORDS_SHOWN = 4, 200
 
 
 def booking(state: State, runtime: Runtime[Context]) -> Update:
@@ -18,6 +21,9 @@ def booking(state: State, runtime: Runtime[Context]) -> Update:
     for part in clerk.parts("booking"):
         if part["intent"] in words:
             _attend(clerk, part | {"text": words.pop(part["intent"])})
+    if errand := clerk.update.get("errand"):
+        said = [*errand.get("words", []), one_line(state["incoming"]["text"], _WORDS_SHOWN)]
+        clerk.set(errand=errand | {"words": said[-_MESSAGES_KEPT:]})
     return clerk.update
 
 
@@ -25,7 +31,9 @@ def _attend(clerk: Clerk, part: Part) -> None:
     errand, asked = clerk.state.get("errand"), clerk.state.get("asked")
     match part["intent"]:
         case "yes" if errand and "offer" in errand and asked and asked["about"] == "confirm":
-            _ERRANDS[errand["intent"]].accept(clerk, errand, part["text"])
+            _ERRANDS[errand["intent"]].accept(
+                clerk, errand, "\n".join([*errand.get("words", []), part["text"]])
+            )
         case "yes" | "continue" if errand:
             _ERRANDS[errand["intent"]].offer(clerk, errand, part["text"])
         case "no" if errand and errand["intent"] == "new":
@@ -35,6 +43,8 @@ def _attend(clerk: Clerk, part: Part) -> None:
             _drop(clerk)
         case "no" | "drop":
             _drop(clerk)
+        case "withdraw" | "add":
+            afterthoughts.attend(clerk, part)
         case "cancel":
             cancelling.begin(clerk, part)
         case "change":

@@ -6,6 +6,7 @@ from langgraph.runtime import Runtime
 
 from guesthouse.domain.ledger import RULE, Ask, Booking, Decision
 from guesthouse.domain.refunds import judge_refund
+from guesthouse.graph import afterthoughts
 from guesthouse.graph.claims import which_booking
 from guesthouse.graph.clerk import Clerk
 from guesthouse.graph.context import Context
@@ -17,6 +18,9 @@ from guesthouse.store.effects import carry_out
 def refund(state: State, runtime: Runtime[Context]) -> Update:
     clerk = Clerk(state, runtime.context)
     parts = list(clerk.parts("refund"))
+    if parts[0]["intent"] in ("withdraw", "add"):
+        afterthoughts.attend(clerk, parts[0])
+        return clerk.update
     asks = [part for part in parts if part["intent"] not in ("policy", "status")]
     # A cancellation brings its own refund, by the tiers.
     cancelling = any(part["intent"] == "cancel" for part in state["parts"])
