@@ -17,7 +17,8 @@ def open_desk() -> Iterator[Desk]:
     """With whatever a dead process left undone finished first."""
     with Desk(current_settings()) as desk, interruptible(desk):
         desk.listen(show_loading)
-        desk.recover()
+        for obstacle in desk.recover():
+            note(obstacle)
         yield desk
 
 

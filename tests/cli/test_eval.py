@@ -23,7 +23,7 @@ def test_a_file_may_mix_formats_and_each_miss_is_named(cli, labelled, settings):
         "",
         BREAKFAST | {"routes": ["refund"]},
         {"text": "tomorrow", "today": "2028-02-28", "stay": {"check_in": "2028-02-29", "guests": None}},
-        {"text": "两个人", "language": "zh", "stay": {"guests": 3}},
+        {"text": "两个人", "language": "zh", "stay": {"guests": 3.0}},
         BREAKFAST | {"facts": ["house/wifi", "house/breakfast"]},
         BREAKFAST | {"facts": []},
         {"text": "Is there a sauna?", "facts": []},

@@ -59,19 +59,16 @@ def _case(number: int, line: str) -> Case:
         given = None
     if not isinstance(given, dict):
         raise DeskError('It is not a JSON object. Write it like {"text": "Hello", "routes": ["other"]}.')
-    text, routes, facts, stay = (
-        accepted_text(_string(given, "text") or ""),
-        _strings(given, "routes"),
-        _strings(given, "facts"),
-        _stay(given),
-    )
+    if (text := _string(given, "text")) is None:
+        raise DeskError('It has no "text". Give the message under that key.')
+    routes, facts, stay = _strings(given, "routes"), _strings(given, "facts"), _stay(given)
     if not routes and facts is None and not stay:
         raise DeskError('It has no label. Give "routes", "stay" or "facts".')
     language = one_line(_string(given, "language") or detect_language(text) or "en").lower()
     after, now = tuple(map(accepted_text, _strings(given, "after") or ())), _now(given)
     return Case(
         line=number,
-        text=text,
+        text=accepted_text(text),
         language=language,
         kind=one_line(_string(given, "kind") or "") or None,
         after=after or ((in_language(_openings(), language),) if stay else ()),
@@ -103,6 +100,8 @@ def _stay(given: dict[str, Any]) -> dict[str, Any]:
     for key, value in stay.items():
         if key in _STAY_DATES and value is not None:
             stay[key] = _date(key, value).isoformat()
+        elif isinstance(value, float) and value.is_integer():
+            stay[key] = int(value)
         elif value is not None and type(value) is not int:
             raise DeskError(f'"{key}" is not a whole number. Write it like 2, or null for unknown.')
     return stay
@@ -127,7 +126,7 @@ def _date(key: str, typed: Any) -> date:
             return day
     except (ValueError, TypeError):
         pass
-    raise DeskError(f'"{key}" is not a date in the common era. Write it like 2027-03-10.')
+    raise DeskError(f'"{key}" is not an ISO date. Write it like 2027-03-10.')
 
 
 @cache
