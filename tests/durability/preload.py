@@ -1,0 +1,19 @@
+"""Imported once by the fork server, so that each child is a real process that starts with all this loaded."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from guesthouse.cli import main  # noqa: F401
+from guesthouse.desk.desk import Desk
+from guesthouse.settings import Settings
+from tests.conftest import ANNA, NOW
+from tests.durability.quick import share_readers
+from tests.front_desk import chat, hold
+
+share_readers(setattr)
+with tempfile.TemporaryDirectory() as home:
+    scratch = replace(Settings.from_environment(), home=Path(home), model="none", now=NOW)
+    with Desk(scratch) as desk:
+        chat(desk, ANNA, "When is breakfast?", "Please refund 200 baht")
+        hold(desk, "Ben")

@@ -1,0 +1,166 @@
+"""A real process is killed before each of its commits in turn, and so is the one that recovers after it."""
+
+import itertools
+import shutil
+from dataclasses import dataclass, replace
+
+import pytest
+
+from guesthouse.desk.desk import Desk
+from guesthouse.desk.forks import Again, Decide, Reroute
+from tests.conftest import ANNA
+from tests.durability.processes import KILLED, Child, die, die_before_commit, sql
+from tests.front_desk import ROOM_WANTED, approve, chat, hold, inbox, said
+
+
+@dataclass(frozen=True)
+class Scene:
+    """`act` is what the killed process does, and `told` is in what the guest hears of it."""
+
+    told: str
+
+
+@dataclass(frozen=True)
+class Says(Scene):
+    guest: str
+    text: str
+    earlier: tuple[str, ...] = ()
+
+    def prepare(self, desk):
+        for text in self.earlier:
+            chat(desk, self.guest, text)
+
+    def act(self, desk):
+        desk.conversations.say(self.guest, self.text)
+
+
+class Approves(Scene):
+    def prepare(self, desk):
+        chat(desk, ANNA, "Please refund 1000 baht")
+
+    def act(self, desk):
+        approve(desk, "R-1", 800)
+
+
+class ReversesAndDecidesAgain(Scene):
+    def prepare(self, desk):
+        approve(desk, chat(desk, ANNA, "Please refund 1000 baht").waiting[0])
+
+    def act(self, desk):
+        parked = next(step for step in desk.timeline.checkpoints(ANNA) if step.next == ("approval",))
+        desk.forks.fork(ANNA, parked.id, Decide(approved=False), by="Staff", effects="reverse")
+
+
+@dataclass(frozen=True)
+class ForksAtTheTip(Scene):
+    action: object
+    effects: str
+
+    def prepare(self, desk):
+        chat(desk, ANNA, "Please refund 200 baht")
+
+    def act(self, desk):
+        desk.forks.fork(ANNA, desk.timeline.step(ANNA).id, self.action, by="Staff", effects=self.effects)
+
+
+SCENES = {
+    "a question while a request waits": Says("07:30", ANNA, "When is breakfast?", ("Refund 1000 baht",)),
+    "an automatic refund": Says("200", ANNA, "Please refund 200 baht"),
+    "a hold": Says("holding", "Ben", "yes", (ROOM_WANTED,)),
+    "giving up a hold": Says("withdrawn", "Ben", "yes", (ROOM_WANTED, "yes", "Please cancel my booking")),
+    "a decision": Approves("800"),
+    "a fork that reverses and declines": ReversesAndDecidesAgain("GH-1041"),
+    "a fork that reverses and runs again": ForksAtTheTip("200", Again(), "reverse"),
+    "a fork that keeps and reroutes": ForksAtTheTip("200", Reroute("refund"), "keep"),
+}
+
+
+def outcome(desk):
+    """All that anybody can see, but for checkpoint ids."""
+    guests = [guest.name for guest in desk.conversations.guests()]
+    return {
+        "said": {(g, b.name): said(desk, g, b.name) for g in guests for b in desk.timeline.branches(g)},
+        "queued": [each for guest in guests for each in desk.conversations.with_queue(guest)[1]],
+        "current": {guest.name: guest.branch for guest in desk.conversations.guests()},
+        "bookings": desk.books.bookings(),
+        "refunds": desk.books.refunds(),
+        "trail": desk.books.entries(100),
+        "inbox": inbox(desk),
+    }
+
+
+def killed_while_acting(settings, scene, commit):
+    die_before_commit(commit)
+    with Desk(settings) as desk:
+        scene.act(desk)
+
+
+def killed_while_recovering(settings, commit):
+    die_before_commit(commit)
+    with Desk(settings) as desk:
+        desk.recover()
+
+
+@pytest.mark.parametrize("scene", SCENES.values(), ids=SCENES)
+def test_what_was_accepted_is_finished_once_after_a_kill_at_any_commit(scene, open_desk, settings, tmp_path):
+    with open_desk() as desk:
+        desk.load()
+        scene.prepare(desk)
+        untouched = outcome(desk)
+    checkpoints = set(sql(settings.home, "SELECT * FROM checkpoints"))
+    with open_desk(home=shutil.copytree(settings.home, tmp_path / "calm")) as desk:
+        scene.act(desk)
+        finished = outcome(desk)
+        assert scene.told in said(desk, getattr(scene, "guest", ANNA))[-1][1]
+
+    for commit in itertools.count(1):
+        copy = replace(settings, home=shutil.copytree(settings.home, tmp_path / f"killed-{commit}"))
+        if Child(killed_while_acting, copy, scene, commit).result() is not KILLED:
+            break
+        Child(killed_while_recovering, copy, 1 + commit % 5).result()
+        with open_desk(home=copy.home) as desk:
+            assert desk.recover() == []
+            # The first commit is the one that accepts the work.
+            assert outcome(desk) == (untouched if commit == 1 else finished), f"killed at commit {commit}"
+            for request, _ in inbox(desk):
+                assert not approve(desk, request).notices
+        assert checkpoints <= set(sql(copy.home, "SELECT * FROM checkpoints"))
+        shutil.rmtree(copy.home)
+    assert commit > 9
+    print(f"Killed at {commit - 1} points.")
+
+
+def first_start(settings, commit):
+    die_before_commit(commit)
+    with Desk(settings) as desk:
+        desk.load()
+
+
+def test_a_home_opens_after_a_kill_at_any_commit_of_its_first_start(open_desk, settings, tmp_path):
+    for commit in itertools.count(1):
+        new = replace(settings, home=tmp_path / f"killed-{commit}")
+        if Child(first_start, new, commit).result() is not KILLED:
+            break
+        with open_desk(home=new.home) as desk:
+            assert "200" in chat(desk, ANNA, "Please refund 200 baht").reply
+            assert len(desk.books.bookings()) == 3
+    assert commit > 5
+    print(f"Killed at {commit - 1} points.")
+
+
+def dies_once_it_is_accepted(settings):
+    with Desk(settings) as desk:
+        desk.conversations.send("Ben", "Please cancel my booking")
+        desk.conversations.send("Ben", "yes")
+        die()
+
+
+def test_a_new_message_waits_behind_those_that_a_dead_process_accepted(desk, settings):
+    hold(desk, "Ben")
+    assert Child(dies_once_it_is_accepted, settings).result() is KILLED
+
+    chat(desk, "Ben", "When is breakfast?")
+
+    written = [text for role, text in said(desk, "Ben") if role == "guest"]
+    assert written[2:] == ["Please cancel my booking", "yes", "When is breakfast?"]
+    assert inbox(desk) == []
