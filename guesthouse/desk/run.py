@@ -83,9 +83,9 @@ class Run:
             config = self._engine.graph.update_state(self._address(start), change, as_node="classify")
             self._resume(config["configurable"]["checkpoint_id"])
         else:
-            # With no input LangGraph copies the checkpoint and goes on from the copy. A resume here would
-            # replay the old answer.
-            self._stream(None, start)
+            # LangGraph makes no copy of a fork that it takes for the thread's latest. Two branches would
+            # share that tip, and an answer given on one would be replayed on the other.
+            self._resume(self._engine.saver.copy(self._address(start)))
 
     def _resume(self, checkpoint: str) -> None:
         """Goes on from one of this job's own checkpoints."""
@@ -116,6 +116,9 @@ class Run:
 
     def _stream(self, given: Any, checkpoint: str | None) -> None:
         name = self._guest.name
+        if checkpoint is None:
+            # A first turn would go on from whatever a failed try at it left.
+            self._engine.saver.delete_thread(str(self._guest.id))
         began: dict[str, float] = {}
         modes: list[StreamMode] = (
             ["checkpoints", "tasks", "custom"] if self.calls.name else ["checkpoints", "tasks"]

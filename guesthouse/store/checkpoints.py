@@ -2,10 +2,12 @@
 
 import sqlite3
 from contextlib import ExitStack, closing
+from datetime import UTC, datetime
 from pathlib import Path
 
 from langchain_core.runnables import RunnableConfig
-from langgraph.checkpoint.base import CheckpointTuple, get_checkpoint_id
+from langgraph.checkpoint.base import CheckpointTuple, copy_checkpoint, get_checkpoint_id
+from langgraph.checkpoint.base.id import uuid6
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.store.sqlite import SqliteStore
@@ -21,18 +23,32 @@ class Saver(SqliteSaver):
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         """Stops at a checkpoint that is damaged or gone. LangGraph would start from an empty state."""
         checkpoint = get_checkpoint_id(config)
-        if checkpoint is None:
-            # Only a guest's first turn names none, and whatever a failed try left is not its parent.
-            return None
         try:
             stored = super().get_tuple(config)
-            if stored and stored.checkpoint.keys() >= _CHECKPOINT_KEYS:
+            if stored.checkpoint.keys() >= _CHECKPOINT_KEYS if stored else checkpoint is None:
                 return stored
         except sqlite3.Error:
             raise
         except Exception as error:  # The decoders share no base class.
             raise _unreadable(checkpoint) from error
         raise _unreadable(checkpoint)
+
+    def copy(self, config: RunnableConfig) -> str:
+        """A child of the checkpoint with the same state, and none of the answers that it was given."""
+        stored = self.get_tuple(config)
+        assert stored
+        step = stored.metadata["step"] + 1
+        copy = copy_checkpoint(stored.checkpoint)
+        copy["id"], copy["ts"] = str(uuid6(clock_seq=step)), datetime.now(UTC).isoformat()
+        self.put(config, copy, {"source": "fork", "step": step, "parents": {}}, {})
+        return copy["id"]
+
+    def get_next_version(self, current: str | None, channel: None) -> str:
+        """LangGraph's own are 50 characters each, and were half of every checkpoint.
+
+        Their random tail is for savers that file values by version. This one stores each checkpoint whole.
+        """
+        return f"{int((current or '0').partition('.')[0]) + 1:08}"
 
     def newest_of_job(self, thread: str, job: int) -> str | None:
         """Ids follow the clock. If that was set back this finds none, and the job safely starts over."""
@@ -47,8 +63,9 @@ class Saver(SqliteSaver):
         return str(newest[0]) if newest else None
 
 
-def _unreadable(checkpoint: str) -> DamagedError:
-    return DamagedError(f"Checkpoint {checkpoint} in the database is damaged. {RESTORE}.")
+def _unreadable(checkpoint: str | None) -> DamagedError:
+    which = f"Checkpoint {checkpoint}" if checkpoint else "A guest's newest checkpoint"
+    return DamagedError(f"{which} in the database is damaged. {RESTORE}.")
 
 
 class Persistence:
