@@ -10,7 +10,7 @@ from guesthouse.language.cards import mask_cards
 
 
 def staff_name(by: str) -> str:
-    return accepted_name(by, "member of staff")
+    return mask_cards(accepted_name(by, "member of staff"))
 
 
 def message_job(role: Role, text: str, by: str | None = None) -> dict[str, object]:
@@ -53,7 +53,7 @@ class Conversations:
             return self._threads.jobs.add(self.start(name).id, "message", job)
 
     def finish(self, name: str, number: int) -> Turn:
-        return self._runner.finish(self.start(name).id, number)
+        return self._runner.finish(self.guest(name).id, number)
 
     def say(self, name: str, text: str) -> Turn:
         return self.finish(name, self.send(name, text))
@@ -110,7 +110,7 @@ class Conversations:
                 f"The desk cannot reply in {profile.language!r}. Choose from {', '.join(LANGUAGES)}."
             )
         diets, allergies = (
-            tuple(filter(None, (one_line(term, 40).casefold() for term in terms)))
+            tuple(filter(None, (one_line(mask_cards(term), 40).casefold() for term in terms)))
             for terms in (profile.diets, profile.allergies)
         )
         self._runner.engine.set_profile(self.guest(name).id, Profile(profile.language, diets, allergies))

@@ -15,6 +15,7 @@ from guesthouse.desk.views import ForkPlan, Turn
 from guesthouse.domain.conversation import Branch, Guest, Step, accepted_name
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.ledger import Entry
+from guesthouse.language.cards import mask_cards
 from guesthouse.store import holds, reversals
 
 # No turn has more checkpoints than the graph's step limit, and a few decisions may follow it.
@@ -218,7 +219,7 @@ class Forks:
         taken = {branch.name for branch in self._guests.branches(guest.id)}
         if wanted is None:
             return next(name for number in count(1) if (name := f"fork-{number}") not in taken)
-        if (wanted := accepted_name(wanted, "branch")) in taken:
+        if (wanted := mask_cards(accepted_name(wanted, "branch"))) in taken:
             raise DeskError(f"{guest.name} already has a branch named {wanted!r}. Choose another name.")
         return wanted
 

@@ -15,6 +15,7 @@ from guesthouse.domain.ledger import Booking
 from guesthouse.domain.text import one_line
 from guesthouse.files.bookings import read_bookings
 from guesthouse.files.reading import NOTHING_IMPORTED, refuse_if_any
+from guesthouse.language.cards import mask_cards
 from guesthouse.store.ledger import Ledger
 
 # A code that a guest can quote and staff can type becomes the booking's own reference.
@@ -38,6 +39,7 @@ def import_bookings(
 ) -> ImportReport:
     """What changed, or a FileError whose `problems` name each bad row or clash."""
     file = read_bookings(path, house, room=room, day_first=day_first, source=source)
+    file = replace(file, stays=tuple(replace(stay, name=mask_cards(stay.name)) for stay in file.stays))
     with suppress(_DryRun), ledger.transaction():
         changes, skipped = _plan(ledger, house, file, one_line(path.name))
         _write(ledger, house, file, changes, by)
