@@ -1,11 +1,11 @@
 """Which booking, if any, each row of a file is about."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from guesthouse.domain.imports import ImportedFile, ImportedStay
+from guesthouse.domain.imports import ERASED_KEY, ImportedFile, ImportedStay
 from guesthouse.domain.ledger import Booking
 
 # Shorter ones are running numbers, which every list starts afresh.
@@ -24,8 +24,9 @@ def match_rows(
     file: ImportedFile, bookings: Sequence[Booking], last_said: Mapping[str, ImportedStay], today: date
 ) -> list[Match]:
     """One match for each row, then one that cancels each coming stay that a calendar has dropped."""
-    listed = {row.key for row in file.stays}
     own = [(last_said[booking.reference], booking) for booking in bookings if booking.reference in last_said]
+    file = replace(file, stays=tuple(_without_erased_names(file.stays, own)))
+    listed = {row.key for row in file.stays}
     by_key = {said.key: Match(said, booking, said) for said, booking in own}
     dropped = _Dropped([(said, b) for said, b in own if said.key not in listed and b.status != "cancelled"])
     others = _Others([booking for booking in bookings if booking.reference not in last_said])
@@ -41,6 +42,20 @@ def match_rows(
             if min(said.stay.check_in, booking.stay.check_in) >= today
         ]
     return matches
+
+
+def _without_erased_names(
+    rows: Sequence[ImportedStay], own: Sequence[tuple[ImportedStay, Booking]]
+) -> Iterator[ImportedStay]:
+    """An erased guest's row is known only by its last day, rooms and price, and its name stays out."""
+    known = {said.key for said, _ in own}
+    erased = defaultdict(list)
+    for said, booking in own:
+        if said.key.startswith(ERASED_KEY) and booking.status != "cancelled":
+            erased[said.stay.check_out, said.rooms, said.total].append(said.key)
+    for row in rows:
+        keys = erased.get((row.stay.check_out, row.rooms, row.total)) if row.key not in known else None
+        yield replace(row, key=keys.pop(), name="", reference=None) if keys else row
 
 
 class _Dropped:
