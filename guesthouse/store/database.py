@@ -74,6 +74,8 @@ def _create(path: Path) -> None:
             stale.unlink(missing_ok=True)
         create_privately(draft)  # SQLite gives its side files the database's own permissions.
         with closing(connect(draft)) as connection:
+            # A checkpoint is just over half of the usual 4 KB page, and would have one to itself.
+            connection.execute("PRAGMA page_size = 8192")
             _migrate(connection, had=0)
         draft.replace(path)
 
