@@ -38,14 +38,14 @@ class GuesthouseApp(App[None]):
         self.theme = chosen if chosen in self.available_themes else themes.DARK.name
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
-        return {"frame": "#808080"}
+        return {"frame": "#808080", "muted": "#808080"}
 
     def get_default_screen(self) -> Screen[None]:
         return FrontScreen(self.shift)
 
     def on_front_screen_painted(self) -> None:
         self.run_worker(self._every(_POLL_SECONDS, self._look))
-        self.run_worker(self._every(_RECOVER_SECONDS, self.shift.desk.recover))
+        self.run_worker(self._every(_RECOVER_SECONDS, self._recover))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         for action in ACTIONS:
@@ -67,6 +67,11 @@ class GuesthouseApp(App[None]):
         desk, before = self.shift.desk, self._seen
         self._seen = (desk.version(), id(desk.house), desk.house_notice, desk.status(), desk.now().date())
         return self._seen != before
+
+    def _recover(self) -> None:
+        """Takes up work that another terminal accepted and did not live to finish."""
+        if obstacles := self.shift.desk.recover():
+            raise DeskError(obstacles[0])
 
     async def _every(self, seconds: float, call: Callable[[], bool | None]) -> None:
         last_failure = None

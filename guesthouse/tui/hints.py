@@ -8,8 +8,9 @@ from guesthouse.settings import DATA
 from guesthouse.tui.keys import key_for
 from guesthouse.tui.scene import Scene
 
-# A house with more guests than this has found its way around.
+# A house with more guests or messages than this has found its way around.
 _FEW_GUESTS = 5
+_FIRST_MESSAGES = 20
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ def next_step(scene: Scene) -> Hint | None:
     """Ask, review, fork. After a fork there is nothing left to point at."""
     guest, moment = scene.guest, scene.moment
     if guest is None or moment is None or scene.past or scene.guests > _FEW_GUESTS or scene.forked:
+        return None
+    if len(scene.messages) > _FIRST_MESSAGES:
         return None
     if "settle" in moment.path:
         return Hint("Now rewind, and decide it the other way.", f"Fork {key_for('fork')}", "fork")

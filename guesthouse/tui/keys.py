@@ -30,13 +30,16 @@ ACTIONS = (
     Action("copy_reply", "Copy reply", "Copy the last reply to the clipboard", ("f8", "ctrl+y")),
     Action("take_over", "Take over", "Silence the assistant, or hand back to it", ("f9", "ctrl+s")),
     Action("back", "Stop or go back", "Leave the past, or stop the model", ("escape",)),
-    Action("app.command_palette", "Actions", "Search every action", ("ctrl+p",), True),
+    Action("app.command_palette", "Menu", "Search every action", ("ctrl+p",), True),
     Action("app.quit", "Quit", "Leave. Nothing that was sent is lost", ("ctrl+q",), True),
     Action("send", "Send", "Send what is in the message box"),
     Action("switch_role", "Write as staff or guest", "Change who the message box speaks for"),
     Action("new_guest", "New guest", "Start a conversation"),
     Action("memory", "Memory", "See and correct the guest's language, diet and allergies"),
     Action("compare", "Compare branches", "Show two side by side from where they part"),
+    Action("panel('state')", "State", "Go to what the graph knows"),
+    Action("panel('routing')", "Routing", "Go to the routes, facts and costs"),
+    Action("panel('history')", "History", "Go to the turns and their checkpoints"),
     Action("raw_state", "Raw state", "Switch State between plain words and JSON"),
     Action("ledger('add')", "Add a booking", "Enter one in the ledger"),
     Action("ledger('payment')", "Record a payment", "Note what a guest has paid"),
@@ -55,6 +58,7 @@ RECALL = Binding("up", "recall", "In an empty box, recall the last message", sho
 PAGE_UP = Binding("pageup", "page(-1)", "Scroll the conversation back", show=False)
 PAGE_DOWN = Binding("pagedown", "page(1)", "Scroll the conversation on", show=False)
 IN_MESSAGE_BOX = (SEND, NEW_LINE, RECALL, PAGE_UP, PAGE_DOWN)
+TAKEN = {key for action in ACTIONS for key in action.keys} | {binding.key for binding in IN_MESSAGE_BOX}
 
 CLOSE = Binding("escape", "close", "Close", show=False)
 PREVIOUS = Binding("up", "move(-1)", "Previous", show=False)

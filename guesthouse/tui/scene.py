@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import date
 
 from guesthouse.desk.events import Checkpointed, Drafting, Event, NodeBegan, TurnEnded
 from guesthouse.desk.views import InboxItem, Moment, Queued, Status
@@ -50,6 +51,7 @@ class Limb:
 @dataclass(frozen=True, kw_only=True)
 class Scene:
     house: House
+    today: date
     house_notice: str | None
     status: Status | None
     inbox: tuple[InboxItem, ...]

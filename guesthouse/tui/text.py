@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from datetime import date, datetime
 
 from rich.cells import cell_len, chop_cells
 from textual.content import Content
 
 from guesthouse.domain.text import clean
 
-MUTED = "$text-muted"
+MUTED = "$muted"
 ACCENT = "bold $text-primary"
 GOOD = "bold $text-success"
 WARNING = "bold $text-warning"
@@ -37,6 +38,10 @@ def fitted(content: Content, width: int) -> Content:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def clock(at: datetime, today: date) -> str:
+    return f"{at:%H:%M}" if at.date() == today else f"{at.day} {at:%b %H:%M}"
 
 
 def wrapped(content: Content, width: int) -> list[Content]:

@@ -15,7 +15,7 @@ DARK = Theme(
     background="#16181d",
     surface="#1e2128",
     panel="#2b2f39",
-    variables={"frame": "#474c59", "button-color-foreground": "#16181d"},
+    variables={"frame": "#535968", "muted": "#9b9a96", "button-color-foreground": "#16181d"},
 )
 
 LIGHT = Theme(
@@ -31,5 +31,5 @@ LIGHT = Theme(
     background="#fbf8f1",
     surface="#f2ede1",
     panel="#e4ddcc",
-    variables={"frame": "#b8ae98", "button-color-foreground": "#fbf8f1"},
+    variables={"frame": "#b0a68f", "muted": "#6b655b", "button-color-foreground": "#fbf8f1"},
 )

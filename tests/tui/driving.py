@@ -4,6 +4,7 @@ import asyncio
 import time
 from contextlib import asynccontextmanager
 
+from rich.cells import cell_len
 from textual import events
 from textual.css.query import NoMatches
 
@@ -11,7 +12,7 @@ from guesthouse.tui.app import GuesthouseApp
 from guesthouse.tui.widgets.composer import Composer
 from guesthouse.tui.widgets.sheet import Sheet
 
-PATIENCE = 40
+PATIENCE = 10
 """Seconds after which a wait has failed. No test that passes waits this long."""
 STAFF = "reception"
 
@@ -58,6 +59,12 @@ class User:
         return "\n".join(
             sheet.plain for sheet in ([widget] if isinstance(widget, Sheet) else widget.query(Sheet))
         )
+
+    def text_in(self, widget):
+        """What is drawn where the widget is."""
+        x, y, width, height = widget.region
+        strips = self.app.screen._compositor.render_strips()[y : y + height]
+        return "\n".join(strip.crop(x, x + width).text for strip in strips)
 
     async def until(self, condition):
         deadline = time.monotonic() + PATIENCE
@@ -123,7 +130,6 @@ class User:
 
     async def click_on(self, words, within=None):
         """Clicks where these words are on the screen."""
-        from rich.cells import cell_len
 
         def place():
             for y, line in enumerate(self.screen.split("\n")):
@@ -153,3 +159,31 @@ class User:
     async def pick(self, selector, label):
         await self.click(selector)
         await self.click_on(label, within=f"{selector} SelectOverlay")
+
+    async def open_inbox(self):
+        await self.press("f4")
+        await self.is_on("InboxScreen")
+        await self.until(lambda: self.app.screen.card)
+
+    async def open_fork(self, way):
+        await self.press("f6")
+        await self.is_on("ForkScreen")
+        await self.click(f"#way-{way}")
+        await self.until(lambda: self.app.screen.planned and self.app.screen.planned[0] == way)
+
+    async def fork(self, branch="fork-1"):
+        await self.click("#fork")
+        await self.is_on("FrontScreen")
+        await self.until(lambda: self.front.scene.guest.branch == branch and self.at_rest)
+
+    async def close(self):
+        await self.click("#close")
+        await self.is_on("FrontScreen")
+
+    async def switch_to(self, guest):
+        await self.press("f2")
+        await self.is_on("GuestsScreen")
+        await self.paste(guest)
+        await self.sees("1 guest")
+        await self.press("enter")
+        await self.until(lambda: self.front.guest_name == guest)

@@ -13,10 +13,12 @@ from textual.widgets import Static
 from guesthouse.desk.desk import Desk
 from guesthouse.tui import keys
 from guesthouse.tui.background import in_words, off_loop
-from guesthouse.tui.text import inert, text
+from guesthouse.tui.text import WARNING, inert, text
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+_CLOSES = "Esc closes"
 
 
 @dataclass
@@ -102,30 +104,46 @@ class Dialog(DeskScreen[T | None], ModalScreen[T | None]):
 
     def frame(self, title: str, size: str = "") -> Vertical:
         frame = Vertical(classes=f"frame {size}")
-        frame.border_title, frame.border_subtitle = text(title), text("Esc closes")
+        frame.border_title, frame.border_subtitle = text(title), _CLOSES
         return frame
 
     def submit(self, call: Callable[[], R], then: Callable[[R], object]) -> None:
         """One at a time, so that a double click does nothing twice."""
 
         def done(result: R) -> None:
-            self.busy = False
-            self.say_problem("")
+            self._set_busy(False)
             then(result)
 
         if not self.busy:
-            self.busy = True
+            self._set_busy(True)
             self.say_problem("")
             self.perform(call, done)
 
     def refuse(self, reason: str) -> None:
-        self.busy = False
-        self.say_problem(reason) if self.is_showing else super().refuse(reason)
+        if self.is_showing:
+            self._set_busy(False)
+            self.say_problem(reason)
+        else:
+            super().refuse(reason)
+
+    def _set_busy(self, busy: bool) -> None:
+        self.busy = busy
+        self.query_one(".frame").border_subtitle = text(("Working… ", WARNING), _CLOSES) if busy else _CLOSES
 
     def say_problem(self, reason: str) -> None:
         line = self.query_one("#problem", Static)
         line.update(text(reason))
         line.display = bool(reason)
+        self._fit_body()
+
+    def on_resize(self) -> None:
+        self._fit_body()
+
+    def _fit_body(self) -> None:
+        """On a short screen the body scrolls, so that the buttons and the problem stay in view."""
+        around = 5 + 4 * self.query_one("#problem").display
+        for body in self.query(".body"):
+            body.styles.max_height = max(3, self.size.height - around)
 
     def finish(self, result: T | None) -> None:
         if self.app.screen is self:

@@ -9,10 +9,11 @@ from guesthouse.desk.timeline import short_id
 from guesthouse.desk.views import Side
 from guesthouse.domain.conversation import Branch
 from guesthouse.tui.screens.base import Dialog, Shift
-from guesthouse.tui.text import ACCENT, MUTED, WARNING, text
+from guesthouse.tui.text import ACCENT, MUTED, text
 from guesthouse.tui.widgets.controls import Choice, Push, buttons, problem_line
 from guesthouse.tui.widgets.conversation import said
-from guesthouse.tui.widgets.sheet import Row, Sheet, aside
+from guesthouse.tui.widgets.entries import entry_line
+from guesthouse.tui.widgets.sheet import Row, Sheet, aside, titled
 
 _SECTIONS = {"messages": "Messages", "turns": "Routes and decisions", "entries": "Ledger entries"}
 _MOST = 100
@@ -45,9 +46,7 @@ class CompareScreen(Dialog[None]):
                 for section, title in _SECTIONS.items():
                     with Horizontal(classes="pair"):
                         for side in ("left", "right"):
-                            sheet = Sheet(id=f"{side}-{section}", classes="panel")
-                            sheet.border_title = title
-                            yield sheet
+                            yield titled(title, f"{side}-{section}")
             yield problem_line()
             yield buttons(Push("Close", "close"))
 
@@ -67,7 +66,7 @@ class CompareScreen(Dialog[None]):
 
 def _messages(side: Side) -> Iterator[Row]:
     for each in side.messages[:_MOST]:
-        yield from said(each.role, each.by, each.text, f"{each.at:%H:%M}")
+        yield from said(each.role, each.by, each.text, f"{each.at.day} {each.at:%b %H:%M}")
     if len(side.messages) > _MOST:
         yield aside(f"And {len(side.messages) - _MOST:,} more.")
 
@@ -81,5 +80,4 @@ def _turns(side: Side) -> Iterator[Row]:
 
 def _entries(side: Side) -> Iterator[Row]:
     for entry in side.entries:
-        undone = " (since reversed)" if entry.reversed_by else ""
-        yield Row(text(entry.summary, (f" · {entry.by}", MUTED), (undone, WARNING)), _BULLET)
+        yield Row(entry_line(entry), text((f"#{entry.number} ", MUTED)))

@@ -4,7 +4,7 @@ from typing import Literal
 
 from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
-from textual.widgets import RadioButton, RadioSet
+from textual.widgets import RadioSet
 
 from guesthouse.desk.forks import Action, Again, Continue, Decide, Reroute
 from guesthouse.desk.timeline import short_id
@@ -16,7 +16,7 @@ from guesthouse.tui.background import in_words
 from guesthouse.tui.screens.base import Dialog, Shift
 from guesthouse.tui.text import MUTED, WARNING, text
 from guesthouse.tui.widgets.composer import Prose
-from guesthouse.tui.widgets.controls import Choice, Entry, Push, buttons, field, problem_line
+from guesthouse.tui.widgets.controls import Choice, Entry, Push, Radio, buttons, field, problem_line
 from guesthouse.tui.widgets.sheet import Row, Sheet, labelled
 
 _WAYS = {
@@ -62,7 +62,7 @@ class ForkScreen(Dialog[str]):
         for row in self.query(".optional"):
             row.display = row.has_class(f"for-{way}")
         plan = await self.read(lambda: self.desk.forks.plan(self._guest, self._checkpoint, _STARTS.get(way)))
-        self._show_effects(plan)
+        self._show_effects(plan, way)
         self.planned = way, plan
 
     async def _build(self, here: ForkPlan, routes: tuple[str, ...]) -> None:
@@ -71,7 +71,7 @@ class ForkScreen(Dialog[str]):
         step = here.step
         origin = text(step.summary, (f" · {here.branch} at {short_id(step.id)}", MUTED))
         self.query_one("#from", Sheet).show([labelled("From", origin, _LABEL)])
-        choices = (RadioButton(_WAYS[way], way == ways[0], id=f"way-{way}") for way in ways)
+        choices = (Radio(_WAYS[way], way == ways[0], id=f"way-{way}") for way in ways)
         rows = [field("Then", RadioSet(*choices, id="way", compact=True), "spaced")]
         if len(here.waiting) > 1:
             requests = Choice([(each, each) for each in here.waiting], id="request")
@@ -86,8 +86,8 @@ class ForkScreen(Dialog[str]):
             )
         note = Entry(placeholder="optional; the guest reads it", id="note")
         ledger = RadioSet(
-            RadioButton("Keep: it all stands, and is not done twice", True, id="keep"),
-            RadioButton("Reverse: undo it with compensating entries", id="reverse"),
+            Radio("Keep: it all stands, and is not done twice", True, id="keep"),
+            Radio("Reverse: undo it with compensating entries", id="reverse"),
             id="effects",
             compact=True,
         )
@@ -104,13 +104,15 @@ class ForkScreen(Dialog[str]):
         self._here = here
         self.query_one("#way").focus()
 
-    def _show_effects(self, plan: ForkPlan) -> None:
+    def _show_effects(self, plan: ForkPlan, way: str) -> None:
         lines = [text(f"• {entry.summary}") for entry in plan.effects]
         lines = lines or [text(("Nothing since then to keep or reverse.", MUTED))]
         rows: list[Row] = [labelled("" if at else "Ledger", line, _LABEL) for at, line in enumerate(lines)]
         if plan.obstacle:
             rows.append(labelled("", text((f"{plan.obstacle} So it can only be kept.", WARNING)), _LABEL))
-            self.query_one("#keep", RadioButton).value = True
+            self.query_one("#keep", Radio).value = True
+        elif way == "decline" and any(entry.subject in plan.waiting for entry in plan.effects):
+            rows.append(labelled("", text(("To decline what was granted, choose Reverse.", WARNING)), _LABEL))
         self.query_one("#since", Sheet).show(rows)
         self.query_one("#ledger .field").display = bool(plan.effects)
         self.query_one("#reverse").disabled = plan.obstacle is not None
@@ -128,9 +130,7 @@ class ForkScreen(Dialog[str]):
             self.say_problem(in_words(error))
             return
         listed, name = self.planned[1].effects, self._typed("name") or None
-        effects: Literal["keep", "reverse"] = (
-            "reverse" if self.query_one("#reverse", RadioButton).value else "keep"
-        )
+        effects: Literal["keep", "reverse"] = "reverse" if self.query_one("#reverse", Radio).value else "keep"
 
         def fork() -> object:
             forks, guest, checkpoint = self.desk.forks, self._guest, self._checkpoint
@@ -161,7 +161,7 @@ class ForkScreen(Dialog[str]):
         return Again() if way == "again" else Continue()
 
     def _way(self) -> str:
-        pressed = self.query_one("#way", RadioSet).pressed_button or self.query("#way RadioButton").first()
+        pressed = self.query_one("#way", RadioSet).pressed_button or self.query("#way Radio").first()
         return str(pressed.id).removeprefix("way-")
 
     def _typed(self, key: str) -> str:

@@ -133,20 +133,25 @@ class FrontScreen(Doors):
     def open_guest(self, name: str | None) -> None:
         if name:
             self.look_at(Wish(name))
+            self.query_one(Composer).turn_to(name)
             self.action_panel("chat")
 
     def _start_up(self) -> None:
-        def loaded(_: object) -> None:
-            self.progress = None
+        def load() -> None:
+            try:
+                self.desk.load()
+            finally:
+                self.progress = None
 
         self.post_message(self.Painted())
         self.perform(diagram, self.query_one(GraphPicture).lay_out)
-        self.perform(self.desk.load, loaded)
+        self.perform(load)
 
     def _follow_guest(self, before: Scene | None, scene: Scene) -> None:
         was, now = before.guest if before else None, scene.guest
-        if now and now.name != self.wish.guest:
-            self.wish = Wish(now.name)
+        if (name := now.name if now else None) != self.wish.guest:
+            self.wish = Wish(name)
+            self.query_one(Composer).turn_to(name)
         if (was and (was.id, was.taken_by)) != (now and (now.id, now.taken_by)):
             self._as_staff = bool(now and now.taken_by == self.shift.staff)
         self._hints = self._hints and not scene.forked
@@ -264,7 +269,7 @@ class FrontScreen(Doors):
         self.add_class(f"-on-{self._panel}")
         self.query_one(PanelTabs).show(self._panel)
         if focus:
-            target = {"chat": "Composer", "history": "HistoryTree", "state": "StatePanel VerticalScroll"}
+            target = {"chat": "Composer", "history": "HistoryTree", "state": "StatePanel"}
             self.query_one(target.get(panel, "RoutingPanel")).focus()
 
     def action_raw_state(self) -> None:

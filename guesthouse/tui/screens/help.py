@@ -46,7 +46,7 @@ def _rows() -> Iterator[Row]:
     yield from (Row(), Row(text(("Keys", ACCENT))))
     for action in keys.ACTIONS:
         if action.keys:
-            yield _row("  ".join(map(keys.key_name, action.keys)), f"{action.title}: {action.does.lower()}")
+            yield _row("  ".join(map(keys.key_name, action.keys)), f"{action.title:<17}{action.does}")
     yield from (Row(), Row(text(("In the message box", ACCENT))))
     yield from (_row(keys.key_name(binding.key), binding.description) for binding in keys.IN_MESSAGE_BOX)
-    yield from (Row(), aside("Tab moves between controls. Every action has a button, and is in Actions."))
+    yield from (Row(), aside("Tab moves between controls. Every action has a button, and is in the Menu."))

@@ -36,7 +36,7 @@ class InboxScreen(Dialog[str]):
         self._guest: str | None = None
 
     def compose(self) -> ComposeResult:
-        with self.frame("Inbox", "large"):
+        with self.frame("Inbox", "medium"):
             with Horizontal(id="desk"):
                 yield OptionList(id="items", compact=True)
                 with Vertical(id="card"):
@@ -51,13 +51,14 @@ class InboxScreen(Dialog[str]):
                     answer = Prose(id="answer-text", compact=True, placeholder="the guest reads this")
                     yield field("Answer", answer, "for-ticket")
                     yield field("Save it", Choice([_NO_GUIDE], id="guide"), "for-question")
+                    # Clear of the next card's buttons, which a double click would otherwise reach.
+                    yield Push("Next item", "next", classes="main")
             yield problem_line()
             yield buttons(
                 Push("Approve", "decide(True)", id="approve", classes="good for-request"),
                 Push("Decline", "decide(False)", id="decline", classes="bad for-request"),
                 Push("Send answer", "answer", classes="good for-ticket"),
                 Push("Close ticket", "close_ticket", classes="for-ticket"),
-                Push("Next", "next", classes="main"),
                 Push("Open chat", "chat"),
                 Push("Close", "close"),
             )

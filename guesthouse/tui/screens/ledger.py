@@ -15,10 +15,12 @@ from guesthouse.tui.screens.form import FormScreen
 from guesthouse.tui.text import MUTED, text
 from guesthouse.tui.widgets.chart import MOST_DAYS, Chart
 from guesthouse.tui.widgets.controls import Entry, Push, buttons, field, problem_line
-from guesthouse.tui.widgets.sheet import Row, Sheet, aside, labelled
+from guesthouse.tui.widgets.entries import entry_line
+from guesthouse.tui.widgets.sheet import Row, Sheet, aside, labelled, titled
 from guesthouse.tui.widgets.table import Records
 
 _MOST_ROWS = 200
+_LATEST = 10
 _DAYS_BEFORE = 2
 _TAB_OF_FORM = {None: "rooms", "add": "rooms", "paid": "refunds"}
 
@@ -43,9 +45,8 @@ class LedgerScreen(Dialog[None]):
                             ("out", "Leaving today"),
                             ("owed", "Refunds owed"),
                         ):
-                            sheet = Sheet(id=name, classes="panel")
-                            sheet.border_title = title
-                            yield sheet
+                            yield titled(title, name)
+                    yield titled("Latest in the trail", "latest")
                 with TabPane("Bookings", id="bookings"):
                     yield field("Search", Entry(placeholder="name, reference or status", id="search"))
                     columns = ("Ref", "Guest", "Room", "In", "Nights", "Status", "Total", "Paid")
@@ -98,6 +99,7 @@ class LedgerScreen(Dialog[None]):
         self.query_one("#in", Sheet).show(_movers(house, day.arrivals))
         self.query_one("#out", Sheet).show(_movers(house, day.departures))
         self.query_one("#owed", Sheet).show(owed or [aside("None")])
+        await self._entries("#latest", _LATEST)
 
     async def _bookings(self, house: House) -> None:
         wanted, today = self.query_one("#search", Entry).value.strip().casefold(), self.desk.now().date()
@@ -126,9 +128,8 @@ class LedgerScreen(Dialog[None]):
         self.query_one("#left-out", Sheet).show([] if 0 < len(found) <= _MOST_ROWS else [aside(note)])
 
     async def _refunds(self, house: House) -> None:
-        refunds = sorted(
-            reversed(await self.read(self.desk.books.refunds)), key=lambda each: each.status != "owed"
-        )
+        refunds = await self.read(self.desk.books.refunds)
+        refunds.sort(key=lambda each: (each.status == "owed", each.at), reverse=True)
         self.query_one("#refund-list", Records).show(
             [
                 (each.id, each.booking, house.money(each.amount), each.status, f"{each.at:%d %b %y %H:%M}")
@@ -137,19 +138,14 @@ class LedgerScreen(Dialog[None]):
         )
 
     async def _trail(self, house: House) -> None:
+        await self._entries("#entries", _MOST_ROWS)
+
+    async def _entries(self, sheet: str, limit: int) -> None:
         rows = [
-            labelled(
-                f"#{entry.number:<4} {entry.at:%d %b %H:%M}",
-                text(
-                    entry.summary,
-                    (f" · {entry.by}" + (f" · “{entry.note}”" if entry.note else ""), MUTED),
-                    (f" · reversed by #{entry.reversed_by}" if entry.reversed_by else "", "$text-warning"),
-                ),
-                20,
-            )
-            for entry in reversed(await self.read(lambda: self.desk.books.entries(_MOST_ROWS)))
+            labelled(f"#{entry.number:<5} {entry.at:%d %b %H:%M}", entry_line(entry), 21)
+            for entry in reversed(await self.read(lambda: self.desk.books.entries(limit)))
         ]
-        self.query_one("#entries", Sheet).show(rows or [aside("Nothing has been recorded yet.")])
+        self.query_one(sheet, Sheet).show(rows or [aside("Nothing has been recorded yet.")])
 
     def on_tabbed_content_tab_activated(self) -> None:
         self.reload()

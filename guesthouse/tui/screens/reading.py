@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.views import Moment
-from guesthouse.domain.conversation import Branch, Guest
-from guesthouse.domain.errors import DeskError
+from guesthouse.domain.conversation import FIRST_BRANCH, Branch, Guest
+from guesthouse.domain.errors import DeskError, StorageError
 from guesthouse.tui.scene import TURNS_A_PAGE, Limb, Scene, Wish
 
 
@@ -15,12 +15,13 @@ def read_scene(desk: Desk, wish: Wish) -> Scene:
     guest = next((each for each in guests if each.name == wish.guest), None) or _opening_guest(guests)
     scene = Scene(
         house=desk.house,
+        today=desk.now().date(),
         house_notice=desk.house_notice,
         status=desk.status(),
         inbox=tuple(desk.inbox.items()),
         guests=len(guests),
         unread=sum(each.unread for each in guests if each is not guest),
-        forked=any(each.branch != "main" for each in guests),
+        forked=any(each.branch != FIRST_BRANCH for each in guests),
     )
     if guest is None:
         return scene
@@ -34,7 +35,9 @@ def read_scene(desk: Desk, wish: Wish) -> Scene:
     if scene.past and scene.moment:
         messages, queued = desk.conversations.ending_at(scene.moment.step.message, wish.messages + 1), []
     elif guest.unread:
-        desk.conversations.mark_read(guest.name)
+        # A full disk must not hide the conversation.
+        with suppress(StorageError):
+            desk.conversations.mark_read(guest.name)
     return replace(
         scene,
         bookings=tuple(desk.books.of_guest(guest.name)),
@@ -63,7 +66,9 @@ def _with_moment(desk: Desk, scene: Scene, guest: Guest, wish: Wish, tip: str) -
     place = wish.place
     moment = _stored(desk, guest, place.checkpoint) if place else None
     if moment is None:
-        place, moment = None, desk.timeline.moment(guest.name, tip)
+        place, moment = None, _stored(desk, guest, tip)
+    if moment is None:
+        return scene
     (turn,) = desk.timeline.turns(moment.step.id, 1)
     changed = frozenset(moment.changed)
     if place is None or place.whole_turn:
@@ -83,7 +88,7 @@ def _with_moment(desk: Desk, scene: Scene, guest: Guest, wish: Wish, tip: str) -
 
 
 def _stored(desk: Desk, guest: Guest, checkpoint: str | None) -> Moment | None:
-    """None where it has been pruned."""
+    """None where it has been pruned or cannot be read."""
     with suppress(DeskError):
         return desk.timeline.moment(guest.name, checkpoint) if checkpoint else None
     return None

@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from textual import events
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.widgets import TextArea
 
@@ -20,8 +20,12 @@ class Prose(TextArea):
         event.text = inert(event.text)
 
 
-class Composer(Prose):
-    BINDINGS: ClassVar[list[BindingType]] = [*keys.IN_MESSAGE_BOX]
+class Composer(Prose, inherit_bindings=False):
+    # TextArea's own F-keys would put the footer out of order.
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(each for each in Binding.make_bindings(TextArea.BINDINGS) if each.key not in keys.TAKEN),
+        *keys.IN_MESSAGE_BOX,
+    ]
 
     class Paged(Message):
         def __init__(self, direction: int) -> None:
@@ -35,15 +39,17 @@ class Composer(Prose):
         self._sent: dict[str | None, str] = {}
         self._in_transcript = ""
 
+    def turn_to(self, guest: str | None) -> None:
+        """What was typed for one guest must not be sent as another, so it waits for their return."""
+        if self._guest not in (None, guest):
+            self._unsent[self._guest] = self.text
+            self._fill(self._unsent.pop(guest, ""))
+        self._guest = guest
+
     def show(self, scene: Scene, staff: str | None) -> None:
         """With `staff`, it speaks for that member of staff, and else for the guest."""
         guest = scene.guest.name if scene.guest else None
-        if guest != self._guest:
-            # What was typed for one guest must not be sent as another.
-            if self._guest is not None:
-                self._unsent[self._guest] = self.text
-                self._fill(self._unsent.pop(guest, ""))
-            self._guest = guest
+        self.placeholder = "Fork to go on from here" if scene.past else "Type or paste a message"
         role = "staff" if staff else "guest"
         self._in_transcript = next((each.text for each in reversed(scene.messages) if each.role == role), "")
         self.set_class(staff is not None, "staff")

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from rich.text import Text
 from textual import events
 from textual.containers import Horizontal
+from textual.content import Content
 from textual.widget import Widget
-from textual.widgets import Button, Input, Label, Select, Static
+from textual.widgets import Button, Input, Label, RadioButton, Select, Static
 
 from guesthouse.domain.text import one_line
-from guesthouse.tui.text import inert, text
+from guesthouse.tui.text import ACCENT, MUTED, inert, text
 
 
 class Push(Button):
@@ -38,6 +39,14 @@ class Entry(Input):
     def on_paste(self, event: events.Paste) -> None:
         # Input's own handler comes next, and would keep escape sequences and drop all lines but the first.
         event.text = one_line(event.text)
+
+
+class Radio(RadioButton):
+    """Textual's own differs only in colour when it is on."""
+
+    @property
+    def _button(self) -> Content:
+        return text(("(•)", ACCENT) if self.value else ("( )", MUTED))
 
 
 class Choice(Select[str]):

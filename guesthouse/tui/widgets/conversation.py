@@ -1,6 +1,7 @@
 """The conversation: what was said, what waits its turn, and what the model is drafting."""
 
 from collections.abc import Sequence
+from datetime import date
 
 from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
@@ -10,7 +11,7 @@ from textual.widgets import OptionList
 from guesthouse.domain.conversation import Message
 from guesthouse.tui.hints import Suggestion
 from guesthouse.tui.scene import Running, Scene
-from guesthouse.tui.text import ACCENT, MUTED, WARNING, fitted, text
+from guesthouse.tui.text import ACCENT, MUTED, WARNING, clock, fitted, text
 from guesthouse.tui.widgets.controls import Chip
 from guesthouse.tui.widgets.sheet import Row, Sheet, aside
 
@@ -44,14 +45,16 @@ class Conversation(VerticalScroll):
         self._queued: list[Sheet] = []
 
     def compose(self) -> ComposeResult:
-        with Vertical(id="welcome"):
-            yield Sheet(id="greeting")
-            yield OptionList(id="suggestions", compact=True)
-            yield Chip("New guest", "new_guest", classes="main")
-        yield Chip("Show earlier messages", "earlier")
-        yield Vertical(id="said")
-        yield Vertical(id="queued")
-        yield Draft(id="draft", classes="bubble")
+        # An anchored scroller would push a short page to the bottom, so the page is never short.
+        with Vertical(id="page"):
+            with Vertical(id="welcome"):
+                yield Sheet(id="greeting")
+                yield OptionList(id="suggestions", compact=True)
+                yield Chip("New guest", "new_guest", classes="main")
+            yield Chip("Show earlier messages", "earlier")
+            yield Vertical(id="said")
+            yield Vertical(id="queued")
+            yield Draft(id="draft", classes="bubble")
 
     def show(self, scene: Scene, running: Running | None, suggestions: Sequence[Suggestion]) -> None:
         guest = scene.guest
@@ -64,7 +67,7 @@ class Conversation(VerticalScroll):
             self._showing = showing
             self._drop(list(self._bubbles))
             self.follow()
-        self._show_messages(scene.messages)
+        self._show_messages(scene.messages, scene.today)
         self._show_queue(scene, running)
         self._show_draft(running)
 
@@ -88,6 +91,7 @@ class Conversation(VerticalScroll):
             options.set_options(
                 fitted(text((each.shows, ACCENT)), 12) + text(each.text) for each in suggestions
             )
+            options.highlighted = 0
         options.display = scene.guest is not None
         self.query_one("#new_guest").display = scene.guest is None
         invitation = (
@@ -99,7 +103,7 @@ class Conversation(VerticalScroll):
         title = Row(text((f"The front desk of {scene.house.name}", "bold")))
         self.query_one("#greeting", Sheet).show([title, Row(), aside(invitation)])
 
-    def _show_messages(self, messages: Sequence[Message]) -> None:
+    def _show_messages(self, messages: Sequence[Message], today: date) -> None:
         holder, first = self.query_one("#said"), messages[0].id if messages else 0
         older = [number for number in self._bubbles if number < first]
         if first not in self._bubbles or len(older) > _SLACK or self.is_vertical_scroll_end:
@@ -107,7 +111,7 @@ class Conversation(VerticalScroll):
         top = min(self._bubbles, default=0)
         new = {
             each.id: Sheet(
-                said(each.role, each.by, each.text, f"{each.at:%H:%M}"), classes=f"bubble {each.role}"
+                said(each.role, each.by, each.text, clock(each.at, today)), classes=f"bubble {each.role}"
             )
             for each in messages
             if each.id not in self._bubbles

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date
 
 from rich.style import Style
 from rich.text import Text
@@ -14,7 +15,7 @@ from textual.widgets.tree import TreeNode
 from guesthouse.desk.timeline import short_id
 from guesthouse.domain.conversation import Step
 from guesthouse.tui.scene import TURNS_A_PAGE, Limb, Place, Running, Scene
-from guesthouse.tui.text import inert
+from guesthouse.tui.text import clock, inert
 from guesthouse.tui.widgets.controls import Chip
 
 
@@ -69,7 +70,7 @@ class HistoryTree(Tree[Item]):
         self._items = {}
         with self.prevent(Tree.NodeExpanded, Tree.NodeCollapsed):
             for limb in scene.limbs:
-                self._add_limb(limb, steps if limb.branch.current else ())
+                self._add_limb(limb, steps if limb.branch.current else (), scene.today)
         self.get_node_at_line(0)  # Numbers the lines, which the cursor is placed by.
         self.cursor_line = self._items[cursor].line if cursor and cursor in self._items else -1
 
@@ -83,18 +84,20 @@ class HistoryTree(Tree[Item]):
         label.truncate(max(8, self.size.width - depth * self.guide_depth - 1), overflow="ellipsis")
         return label
 
-    def _add_limb(self, limb: Limb, running: tuple[Step, ...]) -> None:
+    def _add_limb(self, limb: Limb, running: tuple[Step, ...], today: date) -> None:
         branch = limb.branch
         about = [("current" if branch.current else ""), (f"from {branch.parent}" if branch.parent else "")]
         label = _label((branch.name, "bold"), (f"  {', '.join(filter(None, about))}", "dim"))
-        stem = self._add(self.root, label, Stem(branch.name), expand=bool(limb.turns or running))
+        stem = self._add(
+            self.root, label, Stem(branch.name), expand=bool(limb.turns or running) or not branch.tip
+        )
         if running:
             now = stem.add(_label(("running…", "bold italic")), expand=True)
             for step in reversed(running):
                 now.add_leaf(_label((step.summary, "dim")))
         for turn, steps in limb.turns:
             label = _label(
-                (f"{turn.at:%H:%M} ", "dim"),
+                (f"{clock(turn.at, today)} ", "dim"),
                 ("waits " if turn.waiting else "", "bold"),
                 (turn.summary, "" if turn.branch == branch.name else "dim"),
             )
@@ -103,7 +106,7 @@ class HistoryTree(Tree[Item]):
                 continue
             row = self._add(stem, label, Place(branch.name, turn.checkpoint, True), expand=steps is not None)
             for step in steps or ():
-                label = _label((step.summary, ""), (f" {short_id(step.id)}", "dim"))
+                label = _label((f"  {step.summary}", ""), (f" {short_id(step.id)}", "dim"))
                 self._add(row, label, Place(branch.name, step.id, False), expand=None)
         if limb.more:
             self._add(stem, _label(("Earlier turns…", "italic")), More(branch.name), expand=None)
@@ -111,6 +114,10 @@ class HistoryTree(Tree[Item]):
     def _add(self, parent: TreeNode[Item], label: Text, item: Item, *, expand: bool | None) -> TreeNode[Item]:
         self._items[item] = parent.add(label, item, expand=bool(expand), allow_expand=expand is not None)
         return self._items[item]
+
+    def on_focus(self) -> None:
+        if self.cursor_line < 0:
+            self.cursor_line = 0
 
     def action_cursor_down(self) -> None:
         super().action_cursor_down()

@@ -61,3 +61,9 @@ class Sheet(Widget):
                 for number, line in enumerate(wrapped(row.body, width - row.lead.cell_length))
             ]
         return self._wrapped[width]
+
+
+def titled(title: str, id: str) -> Sheet:
+    sheet = Sheet(id=id, classes="panel")
+    sheet.border_title = text(title)
+    return sheet

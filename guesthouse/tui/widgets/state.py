@@ -6,13 +6,12 @@ from datetime import date
 from typing import Any
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.containers import VerticalScroll
 
 from guesthouse.desk.views import Moment
 from guesthouse.domain.money import parse_amount
 from guesthouse.tui.scene import Scene
 from guesthouse.tui.text import GOOD, MUTED, counted, fitted, text
-from guesthouse.tui.widgets.controls import Chip
 from guesthouse.tui.widgets.sheet import Row, Sheet, aside
 
 LANGUAGE_NAMES = {"en": "English", "th": "Thai", "zh": "Chinese"}
@@ -38,35 +37,34 @@ _LABELS = {
     "messages": "window",
 }
 _ONLY_IN_JSON = ("last_message", "topic")
+# When one of these empties it is news. The others are emptied at every turn.
+_MISSED = ("open_requests", "booking", "stay", "errand", "asked")
 
 
-class StatePanel(Vertical):
+class StatePanel(VerticalScroll):
     def __init__(self) -> None:
         super().__init__(classes="panel")
         self.raw = False
         self._shown: tuple[Scene, Moment | None, frozenset[str]] | None = None
 
     def compose(self) -> ComposeResult:
-        with VerticalScroll():
-            yield Sheet()
-        with Horizontal(classes="foot"):
-            yield Sheet([Row(text(("+", GOOD), (" just changed", MUTED)))], id="legend")
-            yield Chip("JSON", "raw_state")
+        yield Sheet()
 
     def toggle_raw(self) -> None:
         self.raw = not self.raw
-        self.query_one(Chip).relabel("Words" if self.raw else "JSON")
+        self.scroll_home(animate=False)
         if self._shown:
             self.show(*self._shown)
 
     def show(self, scene: Scene, moment: Moment | None, changed: frozenset[str]) -> None:
         self._shown = scene, moment, changed
-        self.border_title = "State · as it was" if scene.past else "State"
         values = moment.values if moment else {}
         rows = list(_json_rows(values, changed) if self.raw else _plain_rows(scene, values, changed))
-        self.query_one("#legend").visible = bool(rows)
         empty = aside("What the graph knows about this conversation, saved at every step.")
-        self.query_one(VerticalScroll).query_one(Sheet).show(rows or [empty])
+        self.query_one(Sheet).show(rows or [empty])
+        self.border_title = "State · as it was" if scene.past else "State"
+        switch = (f" {'Words' if self.raw else 'JSON'} ", "$foreground on $panel @click=screen.raw_state")
+        self.border_subtitle = text(("+", GOOD), " just changed  ", switch) if rows else ""
 
 
 def _json_rows(values: Mapping[str, Any], changed: frozenset[str]) -> Iterator[Row]:
@@ -81,10 +79,10 @@ def _json_rows(values: Mapping[str, Any], changed: frozenset[str]) -> Iterator[R
 def _plain_rows(scene: Scene, values: Mapping[str, Any], changed: frozenset[str]) -> Iterator[Row]:
     for key in dict.fromkeys([*_LABELS, *values]):
         value, new = values.get(key), key in changed
-        if key not in _ONLY_IN_JSON and (value or new):
+        if key not in _ONLY_IN_JSON and (value or (new and key in _MISSED)):
             lead = text(("+ " if new else "  ", GOOD), (_LABELS.get(key, key), GOOD if new else MUTED))
             words = (_in_words(scene, key, value) if value else "") or "none now"
-            yield Row(text(words if new else (words, MUTED)), fitted(lead, 13))
+            yield Row(text(words), fitted(lead, 13))
 
 
 def _in_words(scene: Scene, key: str, value: Any) -> str:

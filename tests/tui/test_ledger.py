@@ -1,0 +1,46 @@
+from tests.conftest import ANNA
+from tests.tui.driving import STAFF, at_desk
+
+
+async def submit(user, button, expected, **typed):
+    await user.click(button)
+    await user.is_on("FormScreen")
+    for field, words in typed.items():
+        await user.fill(f"#{field}", words)
+    await user.click("#save")
+    await user.sees(expected)
+
+
+async def test_staff_add_pay_link_and_cancel_a_booking(desk):
+    async with at_desk(desk, (80, 24)) as user:
+        await user.press("f5")
+        await submit(user, "#add", "is not a date", name="Sample Walk-in", check_out="soon")
+        await user.fill("#check_out", "2027-03-14")
+        await user.click("#save")
+        await user.sees("Added GH-1044")
+        user.app.clear_notifications()
+        await user.click_on("Sample Walk", within="Chart")
+        await user.until(lambda: user.find("#booking-list").chosen == "GH-1044")
+        await submit(user, "#payment", "now has ฿1,000 paid", amount="1,000")
+        user.app.clear_notifications()
+        await submit(user, "#link", "Linked GH-1044", guest=ANNA)
+        user.app.clear_notifications()
+        await submit(user, "#cancel", "Cancelled GH-1044", refund="400")
+    booking = desk.books.booking("GH-1044")
+    assert (booking.status, booking.paid, booking.refunded) == ("cancelled", 1000, 400)
+    assert booking in desk.books.of_guest(ANNA)
+
+
+async def test_today_shows_who_leaves_and_what_is_owed_until_it_is_marked_paid(desk):
+    desk.conversations.say(ANNA, "Can I have ฿200 back?")
+    async with at_desk(desk) as user:
+        await user.press("f5")
+        await user.sees("฿200 on GH-1041", "Nights from Mon 8 March 2027")
+        assert "王丽" in user.words_in("#out")
+        await user.click("#on")
+        await user.sees("Nights from Mon 15 March 2027")
+        await user.click_on("Refunds", within="Tabs")
+        await user.sees("F-1", "owed")
+        await submit(user, "#paid", "Marked F-1 paid")
+        await user.click_on("Trail", within="Tabs")
+        await user.sees(f"Paid out F-1, ฿200 on GH-1041 · {STAFF}")

@@ -1,0 +1,103 @@
+from guesthouse.desk.forks import Decide
+from guesthouse.tui.scene import MESSAGES_A_PAGE, TURNS_A_PAGE
+from tests.conftest import ANNA
+from tests.tui.driving import AIRPORT, STAFF, WIFI, at_desk
+
+
+def approve_a_refund(desk):
+    waited = desk.conversations.say(ANNA, "Can I have ฿2,000 back?").checkpoint
+    desk.inbox.decide("R-1", approved=True, by=STAFF)
+    return waited
+
+
+async def test_a_checkpoint_shows_the_desk_as_it_was_and_what_that_step_changed(desk):
+    desk.conversations.say(ANNA, AIRPORT)
+    desk.conversations.say(ANNA, WIFI)
+    async with at_desk(desk, (200, 60)) as user:
+        await user.click_on('"We land Friday', within="HistoryTree")
+        await user.click_on("Routed to transport", within="HistoryTree")
+        await user.until(lambda: user.said == [AIRPORT])
+        await user.sees("THE PAST", "Conversation · as it was", "next: supervisor")
+        state = user.words_in("StatePanel")
+        assert "+ routes     transport, food" in state
+        assert "  language   English" in state
+        await user.click_on("JSON")
+        await user.until(lambda: '+ "parts": [' in user.words_in("StatePanel"))
+
+        await user.click("Composer")
+        await user.send("hello")
+        await user.sees("This is the past")
+        await user.press("escape")
+        await user.until(lambda: len(user.said) == 4)
+        assert user.box.text == "hello"
+
+
+async def test_a_fork_edits_reruns_reroutes_or_continues(desk):
+    desk.conversations.say(ANNA, WIFI)
+    async with at_desk(desk) as user:
+        await user.open_fork("edit")
+        await user.fill("#message", "When is breakfast?")
+        await user.fill("#name", "breakfast")
+        await user.fork("breakfast")
+        await user.until(lambda: len(user.said) == 2 and "07:30" in user.said[1])
+        edited = user.said
+        for way, branch in (("again", "fork-1"), ("continue", "fork-2")):
+            await user.open_fork(way)
+            await user.fork(branch)
+            await user.until(lambda: user.said == edited)
+        await user.open_fork("reroute")
+        await user.pick("#route", "complaint")
+        await user.fork("fork-3")
+        await user.sees("100% by staff", "Complaint: When is breakfast?")
+    assert desk.conversations.transcript(ANNA, "main")[0].text == WIFI
+
+
+async def test_declining_what_stands_is_refused_in_the_dialogs_own_terms(desk):
+    approve_a_refund(desk)
+    async with at_desk(desk, (80, 24)) as user:
+        await user.open_fork("decline")
+        await user.click("#fork")
+        await user.sees("already stands", "“Reverse”")
+        assert "--" not in user.screen
+        await user.click("#way-approve")
+        await user.until(lambda: user.app.screen.planned[0] == "approve")
+        await user.fork()
+    assert [refund.status for refund in desk.books.refunds()] == ["owed"]
+
+
+async def test_what_cannot_be_undone_is_named_and_only_keep_is_offered(desk):
+    approve_a_refund(desk)
+    desk.books.mark_refund_paid("F-1", by=STAFF)
+    async with at_desk(desk) as user:
+        await user.open_fork("continue")
+        assert "can only be kept" in user.words_in("#since")
+        assert user.find("#reverse").disabled
+
+
+async def test_branches_are_renamed_and_compared_side_by_side(desk):
+    desk.forks.fork(ANNA, approve_a_refund(desk), Decide(False), by=STAFF, effects="reverse")
+    async with at_desk(desk) as user:
+        await user.press("f7")
+        await user.sees("from main at")
+        await user.click("#rename")
+        await user.fill("#name", "said no")
+        await user.press("enter")
+        await user.is_on("BranchesScreen")
+        await user.until(lambda: user.screen.count("said no") >= 3)
+        await user.click("#compare")
+        await user.sees("They part at", "reversed by")
+        assert "approved" in user.words_in("#left-messages")
+        assert "declined" in user.words_in("#right-messages")
+        assert "Declined: Refund ฿2,000" in user.words_in("#right-entries")
+
+
+async def test_a_long_conversation_and_its_history_come_a_page_at_a_time(desk):
+    for _ in range(TURNS_A_PAGE + 2):
+        desk.conversations.say(ANNA, "hello")
+    async with at_desk(desk) as user:
+        assert (len(user.said), len(user.front.scene.limbs[0].turns)) == (MESSAGES_A_PAGE, TURNS_A_PAGE)
+        await user.press("f3", "end", "enter")
+        await user.until(lambda: len(user.front.scene.limbs[0].turns) == TURNS_A_PAGE + 2)
+        user.find("Conversation").scroll_home(animate=False)
+        await user.click("#earlier")
+        await user.until(lambda: len(user.app.screen.query("#said Sheet")) == 2 * (TURNS_A_PAGE + 2))
