@@ -71,6 +71,9 @@ def _changed(ledger: Ledger, house: House, request: Request, booking: Booking, a
     if request.kind == "refund":
         return booking
     if request.kind == "cancellation":
+        # Staff, or another guest on the booking, may have got there first.
+        if booking.status == "cancelled" and booking.refunded:
+            raise DeskError(f"{booking.reference} has already been cancelled and refunded.")
         return replace(booking, status="cancelled")
     if request.kind != "booking" and booking.status == "cancelled":
         raise DeskError(f"{booking.reference} is cancelled.")

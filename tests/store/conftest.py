@@ -1,0 +1,21 @@
+from contextlib import closing
+from datetime import UTC, datetime
+
+import pytest
+
+from guesthouse.store.database import Database
+
+
+def clock():
+    return datetime(2027, 3, 10, 8, tzinfo=UTC)
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "a home? #1 100%" / "desk.sqlite3"
+
+
+@pytest.fixture
+def db(path):
+    with closing(Database(path, clock)) as db:
+        yield db

@@ -1,0 +1,87 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from guesthouse.domain.errors import StorageError
+from guesthouse.store import migrations
+from guesthouse.store.checkpoints import Persistence
+from guesthouse.store.database import Database
+from guesthouse.store.guests import Guests
+from tests.store.conftest import clock
+
+
+def with_migration(monkeypatch, script):
+    monkeypatch.setattr(migrations, "MIGRATIONS", (*migrations.MIGRATIONS, script))
+    monkeypatch.setattr(migrations, "FORMAT", len(migrations.MIGRATIONS))
+
+
+def test_a_new_migration_runs_once_and_keeps_the_rows(db, path, monkeypatch):
+    Guests(db).add("Ben")
+    with_migration(monkeypatch, "ALTER TABLE guests ADD COLUMN phone TEXT")
+
+    for _ in range(2):
+        with closing(Database(path, clock)) as newer:
+            assert newer.value("PRAGMA user_version") == migrations.FORMAT
+            assert [tuple(row) for row in newer.rows("SELECT name, phone FROM guests")] == [("Ben", None)]
+
+
+def test_a_migration_that_fails_leaves_the_earlier_format_whole(db, path, monkeypatch):
+    before = migrations.FORMAT
+    with_migration(monkeypatch, "CREATE TABLE half (way); SELECT nonsense")
+
+    with pytest.raises(sqlite3.OperationalError):
+        Database(path, clock)
+
+    assert (db.value("PRAGMA user_version"), db.has_table("half")) == (before, False)
+
+
+def test_a_transaction_inside_another_can_fail_alone(db):
+    with db.transaction():
+        Guests(db).add("Ben")
+        with pytest.raises(KeyError), db.transaction():
+            Guests(db).add("Cara")
+            raise KeyError
+
+    assert list(Guests(db).names().values()) == ["Ben"]
+
+
+def test_a_full_disk_takes_the_whole_transaction_back_and_the_connection_goes_on(db):
+    db.value(f"PRAGMA max_page_count = {db.value('PRAGMA page_count')}")
+
+    with pytest.raises(StorageError, match="disk is full"), db.transaction():
+        Guests(db).add("Ben")
+        Guests(db).add("x" * 100_000)
+
+    Guests(db).add("Cara")
+    assert list(Guests(db).names().values()) == ["Cara"]
+
+
+def test_a_closed_database_is_a_plain_error(db):
+    db.close()
+
+    with pytest.raises(StorageError, match="has been closed"):
+        Guests(db).all()
+
+
+def test_a_log_left_by_a_deleted_database_is_not_applied_to_a_new_one(db, path):
+    Guests(db).add("Ben")
+    log = path.with_name(f"{path.name}-wal")
+    left = log.read_bytes()
+    db.close()
+    path.unlink()
+    log.write_bytes(left)
+
+    with closing(Database(path, clock)) as new:
+        assert Guests(new).all() == []
+
+
+def test_a_checkpoint_cannot_name_a_class_to_import(db, path, tmp_path):
+    import ormsgpack
+
+    victim = tmp_path / "made"
+    call = ormsgpack.Ext(0, ormsgpack.packb(["os", "mkdir", str(victim)]))
+    with closing(Persistence(path)) as persistence:
+        persistence.saver.serde.loads_typed(("msgpack", ormsgpack.packb(call)))
+
+    assert not victim.exists()
