@@ -17,7 +17,7 @@ from guesthouse.domain.conversation import Guest, Job, Step
 from guesthouse.domain.errors import StorageError
 from guesthouse.graph.calls import Calls
 from guesthouse.graph.context import Context
-from guesthouse.store.failures import in_plain_words
+from guesthouse.store.failures import RESTORE, DamagedError, in_plain_words
 
 _log = logging.getLogger(__name__)
 
@@ -66,8 +66,7 @@ class Run:
         except StorageError:
             raise
         except Exception as error:
-            with in_plain_words(self._office.db.path):
-                self._hand_to_staff(error)
+            self._hand_to_staff(error)
 
     def _begin(self) -> None:
         details, start = self._job.details, self._start
@@ -101,18 +100,23 @@ class Run:
 
     def _hand_to_staff(self, error: Exception) -> None:
         """A run that broke would break again and block the queue, so a plainer one takes its place."""
-        # An exception's own text may quote a guest, and the log must not.
-        _log.error(
-            "A turn failed with %s\n%s",
-            type(error).__name__,
-            "".join(traceback.format_tb(error.__traceback__)),
-        )
+        _log_failure(error)
         self.broke = (
             f"The desk failed on this step ({type(error).__name__}) and passed it to staff. See the log."
         )
         self.steps, self.tip = [], self._start
         incoming = self._job.details.get("incoming", {"role": "guest", "text": ""})
-        self._stream({"incoming": {**incoming, "failed": True}}, self._start)
+        try:
+            with in_plain_words(self._office.db.path):
+                self._stream({"incoming": {**incoming, "failed": True}}, self._start)
+        except StorageError:
+            raise
+        except Exception as again:
+            _log_failure(again)
+            raise DamagedError(
+                f"The conversation with {self._guest.name} cannot go on ({type(again).__name__}), and its "
+                f"stored data may be damaged. {RESTORE}, or report it with the log."
+            ) from again
 
     def _stream(self, given: Any, checkpoint: str | None) -> None:
         name = self._guest.name
@@ -155,6 +159,12 @@ class Run:
 
     def _address(self, checkpoint: str | None) -> Any:
         return address(self._guest.id, checkpoint, self._job.id)
+
+
+def _log_failure(error: Exception) -> None:
+    # An exception's own text may quote a guest, and the log must not.
+    where = "".join(traceback.format_tb(error.__traceback__))
+    _log.error("A turn failed with %s\n%s", type(error).__name__, where)
 
 
 def _id_in(config: Any) -> str | None:

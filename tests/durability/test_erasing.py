@@ -43,17 +43,17 @@ def test_an_erased_guest_is_in_no_byte_of_the_home_though_another_process_is_con
         import_rows(desk, tmp_path, HER_ROW)
         chat(desk, ZOE, "How do I get to the airport by taxi?")
     desk.use_model("none")
+    assert hold(desk, ZOE, "I'd like to book the family room from 14 to 16 March for 4 people").waiting
     chat(desk, ZOE, f"This is Quillfeather, booking {CODE}", "I am allergic to peanuts")
     desk.conversations.set_profile(ZOE, replace(desk.conversations.profile(ZOE), allergies=("lychee",)))
     chat(desk, ZOE, "The shower is broken and smells of durian", "Please refund 200 baht")
     turn = chat(desk, ZOE, "Please refund 1000 baht for my ukulele")
-    approve(desk, *turn.waiting, note="Sorry about the banjo")
+    approve(desk, turn.waiting[-1], note="Sorry about the banjo")
     desk.books.mark_refund_paid("F-1", by="Staff", note="Sent to account 555-0142")
     desk.books.record_payment(CODE, Decimal(-1), by="Staff", note="Her aunt Wilhelmina paid")
     desk.conversations.say_as_staff(ZOE, "We found your harmonica", by="Staff")
     desk.forks.fork(ZOE, turn.checkpoint, Again("Refund 900 baht, marzipan"), by="Staff", effects="keep")
     desk.forks.rename(ZOE, "main", "quokka")
-    assert hold(desk, ZOE, "I'd like to book the family room from 14 to 16 March for 4 people").waiting
     desk.conversations.send(ZOE, "One more thing: tangerine")
     secrets = [
         *("Quillfeather", CODE, sha256(ZOE.encode()).hexdigest()[:16], "xylophone", "lychee", "durian"),

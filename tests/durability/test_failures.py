@@ -105,6 +105,17 @@ def test_a_damaged_checkpoint_stops_its_own_conversation_and_no_other(database, 
     assert run("erase", ANNA, "--yes")[0] == 0
 
 
+def test_a_conversation_that_cannot_even_be_passed_to_staff_stops_no_other(database, run, home):
+    sql(home, "UPDATE store SET value = '{}'")
+
+    status, _, error = run("say", ANNA, "Hello again")
+
+    assert status == 1 and f"conversation with {ANNA} cannot go on" in error
+    assert run("say", "Ben", "When is breakfast?")[0] == 0
+    sql(home, "DELETE FROM store")
+    assert run("transcript", ANNA)[1].count("Hello again") == 1
+
+
 def test_a_locked_database_is_named_and_the_accepted_message_waits(database, open_desk, run, monkeypatch):
     monkeypatch.setattr("guesthouse.store.database.BUSY_SECONDS", 0.05)
     desk = open_desk()
