@@ -45,6 +45,10 @@ class Calls:
         tokens = sum(call["tokens_in"] + call["tokens_out"] for call in self.made)
         return self.available and tokens < BUDGET_TOKENS and time.monotonic() - self._began < BUDGET_SECONDS
 
+    def do_without(self) -> None:
+        """For the rest of this turn."""
+        self._model = None
+
     def draft(self, part: int, system: str, user: str, max_tokens: int) -> Completion | None:
         """Streams the text as it comes, for the operator's eyes only."""
         write, pieces = get_stream_writer(), []

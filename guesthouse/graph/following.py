@@ -22,14 +22,14 @@ def read_in_context(clerk: Clerk, text: str) -> list[Part]:
     if errand and (answer := read_answer(text, cancelling=cancelling)) and (asked or answer == "drop"):
         rest = without_answer(text, cancelling=cancelling)
         if not _adds_to_errand(clerk, rest):
-            others = [part for part in _classified(clerk, rest) if not _belongs_to_errand(clerk, part)]
+            others = [part for part in classified(clerk, rest) if not _belongs_to_errand(clerk, part)]
             return [_by_rule(text, "booking", answer), *others]
     if topic and is_follow_up(text):
         if topic["route"] == "booking" and errand:
             return [_by_rule(text, "booking", "continue")]
         if clerk.house.guide(topic["route"]):
             return [_by_rule(text, topic["route"], "") | {"after": topic.get("after", topic["text"])}]
-    parts = _classified(clerk, text)
+    parts = classified(clerk, text)
     if (
         errand
         and "booking" in errand
@@ -49,7 +49,7 @@ def _resumed(clerk: Clerk, asked: Question, text: str) -> Part | None:
     part = asked["part"]
     if asked["about"] == "route":
         return _by_rule(part["text"], part["route"], part["intent"]) if read_answer(text) == "yes" else None
-    if any(_is_new_request(each) and each["route"] != part["route"] for each in _classified(clerk, text)):
+    if any(_is_new_request(each) and each["route"] != part["route"] for each in classified(clerk, text)):
         return None
     if asked["about"] == "amount" and read_refund_amount(text):
         return _by_rule(text, part["route"], part["intent"])
@@ -121,7 +121,7 @@ def _answered(clerk: Clerk, part: Part) -> bool:
     )
 
 
-def _classified(clerk: Clerk, text: str) -> list[Part]:
+def classified(clerk: Clerk, text: str) -> list[Part]:
     parts = []
     for read in clerk.context.readers().router.read(text) if text else []:
         part = Part(

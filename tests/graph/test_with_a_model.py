@@ -109,6 +109,12 @@ def test_an_emergency_does_not_wait_for_a_model_call(open_desk, stalled):
     assert OWNERS_WORDS in stalled.result(20).reply
 
 
+def test_the_rest_of_an_emergency_message_is_answered_without_the_model(desk, ollama):
+    turn = chat(desk, "Bo", f"{TAXI} Also my friend has collapsed and is not breathing!")
+    assert turn.reply.index("1669") < turn.reply.index(OWNERS_WORDS)
+    assert ollama.requests == []
+
+
 def test_a_takeover_silences_a_reply_in_flight(desk, open_desk, stalled):
     open_desk().conversations.take_over(ANNA, "Staff")
     assert stalled.result(20).reply == ""

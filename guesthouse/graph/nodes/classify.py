@@ -7,7 +7,7 @@ from guesthouse.graph import prompts
 from guesthouse.graph.clerk import Clerk
 from guesthouse.graph.context import Context
 from guesthouse.graph.edges import node_for
-from guesthouse.graph.following import read_in_context
+from guesthouse.graph.following import classified, read_in_context
 from guesthouse.graph.state import Part, State, Update
 
 
@@ -16,8 +16,9 @@ def classify(state: State, runtime: Runtime[Context]) -> Update:
     if state["incoming"].get("failed"):
         return {"parts": [Part(text=text, route="staff", intent="failed", confidence=1.0, by="rule")]}
     if state["emergency"]:
-        # Nothing else in the message may hold the numbers up. Staff see all of it on the ticket.
-        return {"parts": [Part(text=text, route="emergency", intent="", confidence=1.0, by="rule")]}
+        # No model call may hold the numbers up.
+        context.model.do_without()
+        return {"parts": _with_emergency(state, classified(Clerk(state, context), text))}
     parts = read_in_context(Clerk(state, context), text)
     parts = [_second_opinion(context, part) if part.get("unsure") else part for part in parts]
     parts = [part for part in parts if part["route"] != "other" or part.get("about_stay")] or parts[:1]
@@ -27,6 +28,15 @@ def classify(state: State, runtime: Runtime[Context]) -> Update:
 
 def after_classify(state: State) -> list[str]:
     return sorted({node_for(part) for part in state["parts"]}) or ["chat"]
+
+
+def _with_emergency(state: State, parts: list[Part]) -> list[Part]:
+    """The emergency first. Its ticket shows staff the whole message, so that needs no second one."""
+    text = state["incoming"]["text"]
+    alarm = [part for part in parts if part["route"] == "emergency"][:1]
+    others = [part for part in parts if node_for(part) in ("booking", "refund", "supervisor")]
+    alarm = alarm or [Part(text=text, route="emergency", intent="", confidence=1.0, by="rule")]
+    return alarm if state["taken_over"] else [*alarm, *others]
 
 
 def _second_opinion(context: Context, part: Part) -> Part:
