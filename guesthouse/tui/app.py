@@ -36,6 +36,8 @@ class GuesthouseApp(App[None]):
         self.register_theme(themes.LIGHT)
         chosen = os.environ.get("TEXTUAL_THEME", "")
         self.theme = chosen if chosen in self.available_themes else themes.DARK.name
+        # Textual starts with that variable's name, before the theme behind it exists, and so sees no change.
+        self.mutate_reactive(App.theme)
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
         return {"frame": "#808080", "muted": "#808080"}
@@ -44,8 +46,8 @@ class GuesthouseApp(App[None]):
         return FrontScreen(self.shift)
 
     def on_front_screen_painted(self) -> None:
-        self.run_worker(self._every(_POLL_SECONDS, self._look))
-        self.run_worker(self._every(_RECOVER_SECONDS, self._recover))
+        self.run_worker(partial(self._every, _POLL_SECONDS, self._look))
+        self.run_worker(partial(self._every, _RECOVER_SECONDS, self._recover))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         for action in ACTIONS:

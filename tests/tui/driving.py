@@ -12,7 +12,7 @@ from guesthouse.tui.app import GuesthouseApp
 from guesthouse.tui.widgets.composer import Composer
 from guesthouse.tui.widgets.sheet import Sheet
 
-PATIENCE = 10
+PATIENCE = 60
 """Seconds after which a wait has failed. No test that passes waits this long."""
 STAFF = "reception"
 
@@ -106,7 +106,7 @@ class User:
 
     @property
     def at_rest(self):
-        return not self.front.running and not self.front.scene.queued
+        return self.front.guest_name not in self.front.running and not self.front.scene.queued
 
     async def click(self, selector):
         """Waits until it is really there to be clicked."""

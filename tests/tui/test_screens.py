@@ -79,6 +79,13 @@ async def test_without_colour_everything_is_still_said_in_words(desk, monkeypatc
         await user.sees("Guest ·", "Assistant ·", "NEEDS STAFF", "+ waiting", "waiting for staff at approval")
 
 
+async def test_it_can_start_in_the_light_theme(desk, monkeypatch):
+    monkeypatch.setenv("TEXTUAL_THEME", "paper")
+    monkeypatch.setattr("textual.app.App.theme._default", "paper")  # As Textual reads it on import.
+    async with at_desk(desk, loaded=False) as user:
+        assert user.front.styles.background.brightness > 0.9
+
+
 async def test_the_palette_lists_every_action_and_runs_one(desk):
     async with at_desk(desk) as user:
         listed = {command.title for command in user.app.get_system_commands(user.front)}

@@ -32,6 +32,15 @@ async def test_a_checkpoint_shows_the_desk_as_it_was_and_what_that_step_changed(
         assert user.box.text == "hello"
 
 
+async def test_choosing_the_newest_turn_stays_in_the_present(desk):
+    desk.conversations.say(ANNA, WIFI)
+    async with at_desk(desk) as user:
+        await user.press("f3", "down")
+        desk.conversations.say(ANNA, "thanks")
+        await user.until(lambda: len(user.said) == 4)
+        assert "THE PAST" not in user.screen
+
+
 async def test_a_fork_edits_reruns_reroutes_or_continues(desk):
     desk.conversations.say(ANNA, WIFI)
     async with at_desk(desk) as user:

@@ -38,7 +38,7 @@ class DeskScreen(Screen[T]):
 
     def on_mount(self) -> None:
         self.reload()
-        self.run_worker(self._keep_fresh())
+        self.run_worker(self._keep_fresh)
 
     async def load(self) -> None:
         """Reads from the desk and draws. It runs again after every change, one run at a time."""
@@ -59,7 +59,7 @@ class DeskScreen(Screen[T]):
                     then(result)
             self.reload()
 
-        self.app.run_worker(work())
+        self.app.run_worker(work)
 
     @property
     def is_showing(self) -> bool:

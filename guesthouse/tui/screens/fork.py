@@ -20,8 +20,8 @@ from guesthouse.tui.widgets.controls import Choice, Entry, Push, Radio, buttons,
 from guesthouse.tui.widgets.sheet import Row, Sheet, labelled
 
 _WAYS = {
-    "decline": "Decline it",
-    "approve": "Approve it",
+    "decline": "Decline the request",
+    "approve": "Approve the request",
     "continue": "Go on from here",
     "again": "Run the message again",
     "edit": "Edit the message",

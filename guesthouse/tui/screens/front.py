@@ -20,7 +20,7 @@ from guesthouse.tui.scene import MESSAGES_A_PAGE, Running, Scene, Wish
 from guesthouse.tui.screens.base import Shift
 from guesthouse.tui.screens.doors import Doors
 from guesthouse.tui.screens.reading import read_scene
-from guesthouse.tui.widgets.bars import Banner, HintBar, PanelTabs, PastBar, StatusBar, Tools, TopBar
+from guesthouse.tui.widgets.bars import PANELS, Banner, HintBar, PanelTabs, PastBar, StatusBar, Tools, TopBar
 from guesthouse.tui.widgets.composer import Composer
 from guesthouse.tui.widgets.conversation import Conversation
 from guesthouse.tui.widgets.graph import GraphPicture
@@ -56,6 +56,7 @@ class FrontScreen(Doors):
         self._draw_due = False
 
     def compose(self) -> ComposeResult:
+        self._arrange("chat")
         yield TopBar()
         yield PanelTabs()
         yield PastBar()
@@ -78,11 +79,17 @@ class FrontScreen(Doors):
 
     def on_mount(self) -> None:
         self.desk.listen(self._hear)
-        self.action_panel("chat")
 
-    def on_resize(self, event: events.Resize) -> None:
-        self.set_class(event.size.width < _ROOMY_WIDTH or event.size.height < _ROOMY_HEIGHT, "-compact")
+    def on_resize(self) -> None:
         self.action_panel("chat" if self.query_one(Composer).has_focus else self._panel, focus=False)
+
+    def _arrange(self, panel: str) -> None:
+        """A change of class restyles the whole screen, so they are changed together."""
+        width, height = self.app.size
+        compact = width < _ROOMY_WIDTH or height < _ROOMY_HEIGHT
+        self._panel = panel if compact else "chat"
+        wanted = {"-compact": compact, **{f"-on-{each}": each == self._panel for each in PANELS}}
+        self.update_classes(wanted)
 
     async def load(self) -> None:
         wish, ended = self.wish, [(name, run) for name, run in self.running.items() if run.ended]
@@ -195,7 +202,10 @@ class FrontScreen(Doors):
         self.query_one(Composer).focus()
 
     def on_history_tree_chosen(self, event: HistoryTree.Chosen) -> None:
-        self.look_at(replace(self.wish, place=event.place))
+        # The newest turn is the present, and must stay so as the conversation goes on.
+        tip = self.scene.limbs[0].branch.tip if self.scene and self.scene.limbs else None
+        present = event.place.whole_turn and event.place.checkpoint == tip
+        self.look_at(replace(self.wish, place=None if present else event.place))
 
     def on_history_tree_unfolded(self, event: HistoryTree.Unfolded) -> None:
         self.look_at(replace(self.wish, turns=event.turns, opened=event.opened))
@@ -209,7 +219,9 @@ class FrontScreen(Doors):
         except DeskError as error:
             self.refuse(in_words(error))
             return
-        if self.wish.guest is None:
+        if self.scene is None:
+            self.set_timer(_FRAME_SECONDS, self.action_send)
+        elif self.wish.guest is None:
             self.action_new_guest()
         elif self.wish.place and self.scene and self.scene.past:
             self.refuse("This is the past. Fork to go on from here, or press Esc to return to now.")
@@ -237,7 +249,7 @@ class FrontScreen(Doors):
 
         self.wish = replace(self.wish, place=None)
         self.query_one(Conversation).follow()
-        self.run_worker(deliver())
+        self.run_worker(deliver)
 
     def action_try_approval(self) -> None:
         self._send(next(each.text for each in hints.suggestions() if each.needs_staff), as_staff=False)
@@ -264,9 +276,7 @@ class FrontScreen(Doors):
         self.action_panel("chat" if away else "history")
 
     def action_panel(self, panel: str, focus: bool = True) -> None:
-        self.remove_class(f"-on-{self._panel}")
-        self._panel = panel if self.has_class("-compact") else "chat"
-        self.add_class(f"-on-{self._panel}")
+        self._arrange(panel)
         self.query_one(PanelTabs).show(self._panel)
         if focus:
             target = {"chat": "Composer", "history": "HistoryTree", "state": "StatePanel"}

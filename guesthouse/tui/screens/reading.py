@@ -80,7 +80,7 @@ def _with_moment(desk: Desk, scene: Scene, guest: Guest, wish: Wish, tip: str) -
     just_decided = place is None and "settle" in moment.path
     return replace(
         scene,
-        past=place if moment.step.id != tip else None,
+        past=place,
         moment=moment,
         changed=changed,
         fork_point=turn.start if just_decided else moment.step.id,

@@ -29,7 +29,7 @@ class Chart(Widget):
 
     def __init__(self) -> None:
         super().__init__(classes="panel")
-        self.border_subtitle = text("▌ arrives · ? held, not yet approved")
+        self.border_subtitle = text("‹ came earlier · ? held, not yet approved")
         self._rooms: Sequence[Room] = ()
         self._bookings: Sequence[Booking] = ()
         self._first = self._today = date.min
