@@ -74,7 +74,8 @@ class Request:
 
     @property
     def user(self):
-        return self._said("user")
+        """The message to answer, which follows any examples."""
+        return self.body["messages"][-1].get("content", "")
 
     @property
     def schema(self):
@@ -195,7 +196,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _chat(self, request):
         self.ollama.requests.append(request)
-        tokens_in = len(_tokens(request.system) + _tokens(request.user))
+        tokens_in = sum(len(_tokens(each.get("content", ""))) for each in request.body["messages"])
         context = request.body.get("options", {}).get("num_ctx", 4096)
         if not self._find(request.body["model"]):
             reply = MISSING

@@ -5,6 +5,10 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 
+Examples = tuple[tuple[str, str], ...]
+"""Exchanges to imitate, each a message and its answer."""
+
+
 @dataclass(frozen=True)
 class Prompt:
     system: str
@@ -14,6 +18,9 @@ class Prompt:
     """The deadline for the whole call."""
     schema: Mapping[str, Any] | None = None
     """A JSON schema that constrains the answer."""
+    examples: Examples = ()
+    stop: tuple[str, ...] = ()
+    """Any of these ends the answer, and is left out of it."""
 
 
 @dataclass(frozen=True)
@@ -44,8 +51,8 @@ class ChatModel(Protocol):
         """Blocks, passing on each piece of text. Both callbacks run on the calling thread."""
         ...
 
-    def warm(self, system: str) -> None:
-        """Starts loading the model and reading this system prompt. Never blocks or raises."""
+    def warm(self, system: str, examples: Examples = ()) -> None:
+        """Starts loading the model and reading this start of a prompt. Never blocks or raises."""
         ...
 
     def close(self) -> None: ...

@@ -10,14 +10,14 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 import httpx
-from langchain_core.messages import HumanMessage, SystemMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 from langchain_ollama import ChatOllama
 from ollama import ResponseError
 
 from guesthouse.llm import failures
 from guesthouse.llm.background import BackgroundCall
 from guesthouse.llm.choice import server_url
-from guesthouse.llm.model import Completion, ModelError, ModelStoppedError, Prompt
+from guesthouse.llm.model import Completion, Examples, ModelError, ModelStoppedError, Prompt
 
 NUM_CTX = 2048
 """The same for every call, because a different value makes Ollama reload the model."""
@@ -40,6 +40,11 @@ class _WholePromptTransport(httpx.AsyncHTTPTransport):
                 request.method, request.url, headers=headers, json=body, extensions=request.extensions
             )
         )
+
+
+def _messages(prompt: Prompt) -> list[BaseMessage]:
+    shown = [each for asked, said in prompt.examples for each in (HumanMessage(asked), AIMessage(said))]
+    return [SystemMessage(prompt.system), *shown, HumanMessage(prompt.user)]
 
 
 class OllamaModel:
@@ -98,8 +103,8 @@ class OllamaModel:
             if call:
                 call.cancel()
 
-    def warm(self, system: str) -> None:
-        prompt = Prompt(system=system, user="Hello", max_tokens=1, seconds=_WARM_SECONDS)
+    def warm(self, system: str, examples: Examples = ()) -> None:
+        prompt = Prompt(system=system, user="Hello", max_tokens=1, seconds=_WARM_SECONDS, examples=examples)
 
         async def work() -> None:
             with suppress(Exception):  # The first real call meets the same failure, and reports it.
@@ -135,7 +140,7 @@ class OllamaModel:
         ending: dict[str, Any] = {}
         # The call owns its connection, so leaving this block hangs up, and Ollama stops writing.
         async with _WholePromptTransport(verify=self._verify) as transport:
-            messages = [SystemMessage(prompt.system), HumanMessage(prompt.user)]
+            messages = _messages(prompt)
             # The caller decides what a guest sees, so keep this out of LangGraph's message stream.
             async for chunk in self._chat(prompt, transport).astream(messages, {"tags": ["nostream"]}):
                 ending |= chunk.response_metadata
@@ -152,6 +157,7 @@ class OllamaModel:
             reasoning=False,
             num_ctx=NUM_CTX,
             num_predict=prompt.max_tokens,
+            stop=list(prompt.stop) or None,
             keep_alive=KEEP_ALIVE,
             format=None if prompt.schema is None else dict(prompt.schema),
             client_kwargs={

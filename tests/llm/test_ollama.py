@@ -174,6 +174,18 @@ def test_calls_run_at_once_and_stopping_one_leaves_the_others(model, ollama):
     assert [request.user for request in ollama.disconnects] == ["laundry"]
 
 
+def test_examples_come_between_the_system_prompt_and_the_message(model, ollama):
+    ask(model, examples=(("Lunch?", "At noon."),), stop=("\n\n",))
+    [request] = ollama.requests
+    assert [(each["role"], each["content"]) for each in request.body["messages"]] == [
+        ("system", PROMPT.system),
+        ("user", "Lunch?"),
+        ("assistant", "At noon."),
+        ("user", PROMPT.user),
+    ]
+    assert request.body["options"]["stop"] == ["\n\n"]
+
+
 def test_closing_ends_running_calls_and_warm_ups_and_refuses_new_ones(model, ollama):
     ollama.reply = Reply(then="stall")
     with ThreadPoolExecutor(1) as pool:
