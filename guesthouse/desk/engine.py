@@ -59,7 +59,10 @@ class Engine:
 
     @cached_property
     def _encoder(self) -> Encoder:
-        return load_encoder(self._office.settings.cache, lambda text: self._office.tell(Loading(text)))
+        return load_encoder(self._office.settings.cache, self._loading)
+
+    def _loading(self, text: str) -> None:
+        self._office.tell(Loading(text))
 
     def readers(self) -> Readers:
         """Built again when a guide has changed."""
@@ -67,7 +70,8 @@ class Engine:
             guides, cache = self._office.house.guides, self._office.settings.cache
             if self._readers is None or (self._readers[0] is not guides and self._readers[0] != guides):
                 encoder = self._encoder
-                readers = Readers(encoder, Router(encoder, guides, cache), FactFinder(encoder, guides, cache))
+                router = Router(encoder, guides, cache, self._loading)
+                readers = Readers(encoder, router, FactFinder(encoder, guides, cache))
                 self._readers = guides, readers
             return self._readers[1]
 
