@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from guesthouse.domain.house import Room
@@ -11,6 +11,9 @@ from guesthouse.language.fields.gloss import fold
 from guesthouse.language.fields.grammar import parse
 from guesthouse.language.fields.phrases import Rooms, beside
 from guesthouse.settings import DATA
+
+_Named = frozenset[tuple[str, ...]]
+"""Each of the house's kinds of room, followed by its names."""
 
 
 @cache
@@ -20,13 +23,8 @@ def _words() -> dict[str, Any]:
 
 def read_room_kind(text: str, rooms: Sequence[Room]) -> str | None:
     """The one kind of the house's rooms that is asked for. None if there is none, or several."""
-    kinds = _spellings(rooms) | dict.fromkeys(map(fold, _words()["unrelated"]))
-    spellings = "|".join(map(_whole, sorted(kinds, key=len, reverse=True)))
-    refusals = "|".join(_whole(fold(word)) for word in _words()["refusals"])
-    mentions = re.finditer(
-        rf"(?P<refused>(?:{refusals}) ?(?:an? |the |ห้อง)?)?(?P<kind>{spellings})", _plain(text)
-    )
-    names = [mention["kind"] for mention in mentions if not mention["refused"]]
+    mention, kinds = _mentions(frozenset((room.kind, *room.name.values()) for room in rooms))
+    names = [found["kind"] for found in mention.finditer(_plain(text)) if not found["refused"]]
     wanted = {kinds.get(name) or kinds.get(name.removesuffix("s")) for name in names} - {None}
     return wanted.pop() if len(wanted) == 1 else None
 
@@ -46,20 +44,29 @@ def read_room_count(text: str) -> int | None:
     return (total if listed else counts[-1]) or None
 
 
-def _spellings(rooms: Sequence[Room]) -> dict[str, str | None]:
+@lru_cache(maxsize=4)
+def _mentions(rooms: _Named) -> tuple[re.Pattern[str], dict[str, str | None]]:
+    """A pattern for any mention of a kind, and the kind that each spelling stands for."""
+    kinds = _spellings(rooms) | dict.fromkeys(map(fold, _words()["unrelated"]))
+    spellings = "|".join(map(_whole, sorted(kinds, key=len, reverse=True)))
+    refusals = "|".join(_whole(fold(word)) for word in _words()["refusals"])
+    return re.compile(rf"(?P<refused>(?:{refusals}) ?(?:an? |the |ห้อง)?)?(?P<kind>{spellings})"), kinds
+
+
+def _spellings(rooms: _Named) -> dict[str, str | None]:
     """Each way to name a kind. The house's own words outrank the usual ones, and a shared word names none."""
     generic = "|".join(_whole(fold(word)) for word in _words()["generic"])
     usual: dict[str, set[str]] = {}
     own: dict[str, set[str]] = {}
-    for room in rooms:
-        names = {_plain(name) for name in (room.kind, *room.name.values())}
+    for own_kind, *wordings in rooms:
+        names = {_plain(name) for name in (own_kind, *wordings)}
         names |= {short for name in names if len(short := re.sub(generic, "", name).strip()) > 1}
         for name in names - {""}:
-            own.setdefault(name, set()).add(room.kind)
+            own.setdefault(name, set()).add(own_kind)
         for kind, words in _words()["kinds"].items():
             if any(re.search(_whole(kind), name) for name in names):
                 for word in words:
-                    usual.setdefault(fold(word), set()).add(room.kind)
+                    usual.setdefault(fold(word), set()).add(own_kind)
     return {name: min(kinds) if len(kinds) == 1 else None for name, kinds in (usual | own).items()}
 
 
