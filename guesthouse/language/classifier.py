@@ -2,22 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from guesthouse.language.arrays import Vectors, fingerprint, kept_on_disk, product
-from guesthouse.language.encoder import Encoder, encode_cached
+from guesthouse.language.encoder import Encoder, Progress, encode_cached
 from guesthouse.language.grams import closed_up
 from guesthouse.language.likeness import Meaning, Spelling
 from guesthouse.language.phrases import phrases, table
 
-_SPELLING = 0.8
+_SPELLING = 0.7
 _PENALTY = 0.01
 _BALANCE = 0.4
-_STEPS = 100
+_PASSES = 16
+_BLOCK = 64
+_STRIDE = 40
+# What a newcomer gains for holding the example nearest in meaning, or one within `_NEARLY` of it.
+_HEAD_START = 20
+_NEARLY = 0.12
 # The cache's key holds the code that shapes the weights, so that an upgrade never reads stale ones.
 _RECIPE = [Path(__file__).with_name(f"{name}.py") for name in ("classifier", "likeness", "grams")]
 
@@ -28,13 +33,18 @@ class Lesson:
 
     label: str
     texts: tuple[str, ...]
+    newcomer: bool = False
+    """Whether the label has only a few examples, perhaps in one language, to set against hundreds."""
 
 
 class Classifier:
     """A text's features are its likeness to each example, so one taught question can claim its own corner."""
 
-    def __init__(self, encoder: Encoder, lessons: Sequence[Lesson], cache: Path) -> None:
+    def __init__(
+        self, encoder: Encoder, lessons: Sequence[Lesson], cache: Path, progress: Progress | None = None
+    ) -> None:
         self._encoder = encoder
+        progress = lru_cache(progress) if progress else None  # Many lessons, but each line is said once.
         self.labels = sorted({lesson.label for lesson in lessons})
         batches = [_plain(lesson.texts) for lesson in lessons]
         texts = [text for batch in batches for text in batch]
@@ -42,27 +52,43 @@ class Classifier:
         recipe = [path.read_text(encoding="utf-8") for path in _RECIPE]
         key = fingerprint([*recipe, encoder.name, *self.labels, *texts, *map(str, targets)])
         folder = cache / "router"
+        newcomers = {self.labels.index(lesson.label) for lesson in lessons if lesson.newcomer}
+        self._newcomers = {label: targets == label for label in newcomers}
 
         index = kept_on_disk(folder, f"{key}-index", lambda: Spelling.index(texts))
         self._spelling = Spelling(index, len(texts))
         self._meaning: Meaning | None = None
-        vectors = None
+        self._examples: Vectors | None = None
         if encoder.semantic:
-            vectors = examples = np.concatenate([encode_cached(encoder, batch, cache) for batch in batches])
+            examples = np.concatenate([encode_cached(encoder, batch, cache, progress) for batch in batches])
+            self._examples = examples
             lens = kept_on_disk(folder, f"{key}-lens", lambda: Meaning.lens(examples, targets))
             self._meaning = Meaning(examples, lens)
-        self._weights = kept_on_disk(folder, key, lambda: _train(self._features(texts, vectors), targets))
+
+        def train() -> Vectors:
+            if progress:
+                progress("Learning to route messages")
+            return _train(self._features(texts, self._examples), targets)
+
+        self._weights = kept_on_disk(folder, key, train)
 
     def chances(self, texts: Sequence[str]) -> Vectors:
         """For each text, the probability of each of `labels`."""
         texts = _plain(texts)
         vectors = self._encoder.encode(texts) if self._meaning else None
-        return _softmax(product(self._features(texts, vectors), self._weights))
+        scores = product(self._features(texts, vectors), self._weights)
+        if self._newcomers and vectors is not None and self._examples is not None:
+            cosines = product(vectors, self._examples.T)
+            for label, own in self._newcomers.items():
+                lead = cosines[:, own].max(axis=1) - cosines[:, ~own].max(axis=1)
+                scores[:, label] += _HEAD_START * np.clip(lead + _NEARLY, 0, 2 * _NEARLY)
+        return _softmax(scores)
 
-    def hunches(self, texts: Sequence[str], label: str) -> Vectors:
-        """How much each text's spelling alone suggests `label`. Far cheaper than `chances`."""
-        weights = self._weights[:, self.labels.index(label)].astype(np.float64)
-        return np.array([self._spelling.likeness(text) @ weights for text in _plain(texts)], dtype=np.float32)
+    def hunches(self, texts: Sequence[str]) -> Vectors:
+        """How much each text's spelling alone suggests each of `labels`. Far cheaper than `chances`."""
+        columns = np.ascontiguousarray(self._weights.T)
+        rows = (self._spelling.likeness(text).astype(np.float32) for text in _plain(texts))
+        return np.array([np.einsum("ij,j->i", columns, row) for row in rows])
 
     def _features(self, texts: Sequence[str], vectors: Vectors | None) -> Vectors:
         if vectors is None or self._meaning is None:
@@ -82,22 +108,23 @@ def _plain(texts: Sequence[str]) -> list[str]:
 
 
 def _train(likeness: Vectors, targets: NDArray[np.intp]) -> Vectors:
-    """Accelerated gradient descent on the penalised cross-entropy. It draws no random numbers."""
+    """Gradient descent on the penalised cross-entropy, a block at a time. It draws no random numbers."""
     sizes = np.bincount(targets)
     truth = np.eye(len(sizes), dtype=np.float32)[targets]
     # A guide with six questions must hold its own beside a route with three hundred.
     share = (sizes[targets, None] ** -_BALANCE).astype(np.float32)
     share /= share.mean()
-    # The step is scaled to the steepest that the loss can get, which power iteration finds.
-    direction = np.ones_like(share)
-    for _ in range(8):
-        direction = share * (likeness @ (direction / np.linalg.norm(direction)))
-    rate = np.float32(8 / np.linalg.norm(direction))
-    weights = before = np.zeros_like(truth)
-    for step in range(_STEPS):
-        ahead = weights + step / (step + 3) * (weights - before)
-        slope = share * (_softmax(likeness @ ahead) - truth) + _PENALTY * ahead
-        before, weights = weights, ahead - rate * slope
+    # Each block takes every nth example, and so holds all the labels.
+    count = max(len(targets) // _BLOCK, 1)
+    blocks = [slice(first, None, count) for first in range(count)]
+    # The step is scaled to the steepest that a block's loss can get.
+    curvatures = (likeness[block, block] * np.sqrt(share[block] * share[block].T) for block in blocks)
+    rates = [_STRIDE / np.abs(np.linalg.eigvalsh(curvature)).max() for curvature in curvatures]
+    weights = np.zeros_like(truth)
+    for _ in range(_PASSES):
+        for block, rate in zip(blocks, rates, strict=True):
+            error = _softmax(likeness[block] @ weights) - truth[block]
+            weights[block] -= rate * (share[block] * error + _PENALTY * weights[block])
     return weights
 
 

@@ -4,6 +4,8 @@ import errno
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 from typing import Protocol
 
@@ -16,7 +18,11 @@ from guesthouse.language.grams import columns
 _FOLDER = "minilm-l12-int8"
 _REMEMBERED = 256
 _MOST_TOKENS = 128  # As many as the model was trained on.
-_BATCH = 16
+_BATCH = 32
+_WORKERS = 2
+
+Progress = Callable[[str], None]
+"""Is told, in a line for people, of work that will take a while."""
 
 
 class Encoder(Protocol):
@@ -46,7 +52,10 @@ class MeaningEncoder:
         # The same ids as the model's tokenizer.json gives, in a quarter of the memory.
         self._tokenizer = SentencePieceProcessor(model_proto=(folder / download.TOKENIZER).read_bytes())
         # A message is too small to share out, and a second thread would spin while Ollama needs the core.
-        self._model = ctranslate2.Encoder(str(folder), compute_type="auto", intra_threads=1)
+        # Workers take whole batches, share the weights, and sleep when there are none.
+        self._model = ctranslate2.Encoder(
+            str(folder), compute_type="auto", intra_threads=1, inter_threads=_WORKERS
+        )
         self._recent: OrderedDict[str, Vectors] = OrderedDict()
         self._lock = threading.Lock()
 
@@ -56,12 +65,12 @@ class MeaningEncoder:
         tokens = {text: self._tokens(text) for text in texts if text not in rows}
         # Like lengths go together, since a batch is padded to its longest.
         pending = sorted(tokens, key=lambda text: len(tokens[text]))
-        for at in range(0, len(pending), _BATCH):
-            batch = pending[at : at + _BATCH]
-            states = np.asarray(self._model.forward_batch([tokens[text] for text in batch]).last_hidden_state)
-            for text, state in zip(batch, states, strict=True):
-                mean = state[: len(tokens[text])].mean(axis=0)
-                rows[text] = mean / np.linalg.norm(mean)
+        batches = [
+            [tokens[text] for text in pending[at : at + _BATCH]] for at in range(0, len(pending), _BATCH)
+        ]
+        with ThreadPoolExecutor(_WORKERS) as pool:
+            encoded = pool.map(self._means, batches) if len(batches) > 1 else map(self._means, batches)
+            rows.update(zip(pending, chain.from_iterable(encoded), strict=True))
         with self._lock:
             for text, row in rows.items():
                 self._recent[text] = row
@@ -69,6 +78,11 @@ class MeaningEncoder:
             while len(self._recent) > _REMEMBERED:
                 self._recent.popitem(last=False)
         return np.array([rows[text] for text in texts], dtype=np.float32).reshape(len(texts), self._WIDTH)
+
+    def _means(self, batch: list[list[int]]) -> list[Vectors]:
+        states = np.asarray(self._model.forward_batch(batch).last_hidden_state)
+        means = [state[: len(tokens)].mean(axis=0) for tokens, state in zip(batch, states, strict=True)]
+        return [mean / np.linalg.norm(mean) for mean in means]
 
     def _tokens(self, text: str) -> list[int]:
         pieces = self._tokenizer.encode(text.encode(errors="replace").decode())[: _MOST_TOKENS - 2]
@@ -98,7 +112,7 @@ def encoder_is_cached(cache: Path) -> bool:
     return download.is_present(cache / _FOLDER)
 
 
-def load_encoder(cache: Path, progress: Callable[[str], None] | None = None) -> Encoder:
+def load_encoder(cache: Path, progress: Progress | None = None) -> Encoder:
     """The real encoder, downloaded if need be; failing that, the stand-in with a notice. Never raises."""
     folder = cache / _FOLDER
     try:
@@ -124,8 +138,16 @@ def _stand_in(cause: str, way_out: str) -> Encoder:
     return WordEncoder(f"The encoder {cause}, so the desk matches words and understands less. {way_out}")
 
 
-def encode_cached(encoder: Encoder, texts: Sequence[str], cache: Path) -> Vectors:
+def encode_cached(
+    encoder: Encoder, texts: Sequence[str], cache: Path, progress: Progress | None = None
+) -> Vectors:
     """The vectors of texts that seldom change, such as a guide's, read from disk after the first time."""
     if not encoder.semantic or not texts:
         return encoder.encode(texts)
-    return kept_on_disk(cache / "vectors", fingerprint([encoder.name, *texts]), lambda: encoder.encode(texts))
+
+    def encode() -> Vectors:
+        if progress:
+            progress("Reading examples and guides")
+        return encoder.encode(texts)
+
+    return kept_on_disk(cache / "vectors", fingerprint([encoder.name, *texts]), encode)

@@ -9,7 +9,7 @@ from guesthouse.language.arrays import Vectors, product
 from guesthouse.language.grams import columns
 
 _WIDTH = 1 << 22  # Columns are stored as float32, which is exact below 2**24.
-_SHARPNESS = 1.5
+_SHARPNESS = 1.8
 
 
 class Meaning:

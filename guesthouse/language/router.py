@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -12,22 +13,27 @@ from guesthouse.language.arrays import Vectors
 from guesthouse.language.classifier import Classifier
 from guesthouse.language.clauses import Break, Clause, clauses, is_question, size, without_joiner
 from guesthouse.language.detect import is_only_grammar
-from guesthouse.language.encoder import Encoder
+from guesthouse.language.encoder import Encoder, Progress
 from guesthouse.language.grams import grams
-from guesthouse.language.lessons import CONTEXT, SHIPPED_GUIDES, lessons
+from guesthouse.language.lessons import CONTEXT, ILLNESS, SHIPPED_GUIDES, lessons
 from guesthouse.language.phrases import phrases
+from guesthouse.language.seams import asks, seams
 
 # How sure the classifier must be that a clause is a request of its own, by how plainly it is set off.
 _STANDS_ALONE = {Break.SENTENCE: 0.55, Break.PAUSE: 0.65, Break.GUESSED: 0.8}
 # "The pool is lovely" has a guide's subject, but seldom wants its answer.
 _REMARK_STANDS_ALONE = 0.9
 # A false alarm costs a guest four phone numbers, so an emergency need not be the likeliest reading.
-_ALARM = 0.3
-_ALARM_IN_CLAUSE = 0.45
+_ALARM = 0.22
+_ALARM_IN_CLAUSE = 0.4
+# A word or two says as little as a clause does, and is most often a name.
+_TERSE = 2
 _SURE = 0.4
 _ASKS_SOMETHING = 0.1
 # These move money or give up a room. In doubt, the route's next likeliest intent is taken.
 _WEIGHTY = {"refund.ask": 0.6, "booking.cancel": 0.5}
+_CHANGES_OF_PLAN = ("booking.cancel", "booking.change", "refund.ask", "refund.policy", "refund.status")
+_EXPLAINS = 0.45
 _MOST_CLAUSES = 30
 _MOST_PARTS = 6
 
@@ -54,30 +60,41 @@ class _Request:
 
 
 class Router:
-    def __init__(self, encoder: Encoder, guides: Sequence[Guide], cache: Path) -> None:
-        self._classifier = Classifier(encoder, lessons(guides), cache)
+    def __init__(
+        self, encoder: Encoder, guides: Sequence[Guide], cache: Path, progress: Progress | None = None
+    ) -> None:
+        self._classifier = Classifier(encoder, lessons(guides), cache, progress)
         self._guides = {guide.name for guide in guides}
         self._taught = {
             frozenset(grams(ask)): guide.name for guide in guides for fact in guide.facts for ask in fact.asks
         }
         self._context = self._classifier.labels.index(CONTEXT)
         self._emergency = self._classifier.labels.index("emergency")
+        self._illness = self._classifier.labels.index(ILLNESS)
+        self._routes = [label.partition(".")[0] for label in self._classifier.labels]
+        # The graph reads each message twice: for an emergency, then for its parts.
+        self._remembered = lru_cache(maxsize=8)(self._read)
 
     def is_emergency(self, text: str) -> bool:
         return any(part.route == "emergency" for part in self.read(text))
 
     def read(self, text: str) -> list[Part]:
         """One part or more, in the order written."""
-        text = text.strip()
+        return list(self._remembered(text.strip()))
+
+    def _read(self, text: str) -> list[Part]:
         if not size(text):
             return [Part(text, "other", "offtopic", 1.0, None, sure=True, about_stay=False)]
         found = clauses(text)
+        if len(found) <= _MOST_PARTS:
+            found = [piece for clause in found for piece in self._unpicked(text, clause)]
         words = [without_joiner(text[clause.start : clause.end]) for clause in found]
         chosen = self._worth_reading(words) if len(found) > 1 else []
-        whole, *rest = self._classifier.chances([text, *(words[at] for at in chosen)])
+        readings = self._classifier.chances([text, *(words[at] for at in chosen)])
+        whole, *rest = self._with_illness_weighed(readings)
         requests = self._requests(found, words, dict(zip(chosen, rest, strict=True)))
 
-        alarmed = whole[self._emergency] >= _ALARM
+        alarmed = whole[self._emergency] >= (_ALARM if size(text) > _TERSE else _ALARM_IN_CLAUSE)
         overall = self._part(text, whole, alarmed)
         if alarmed and not any(request.part.route == "emergency" for request in requests):
             return [overall]
@@ -87,13 +104,42 @@ class Router:
             overall = replace(requests[0].part, text=text)
         return [self._dated(overall)]
 
+    def _unpicked(self, text: str, clause: Clause) -> list[Clause]:
+        """The clause, or its two halves if each is plainly a request and their routes differ."""
+        words = text[clause.start : clause.end]
+        for at in seams(words, self._classifier, self._routes):
+            halves = [without_joiner(words[:at]), without_joiner(words[at:])]
+            first, second = parts = [
+                self._part(half, row, alarmed=False)
+                for half, row in zip(halves, self._classifier.chances(halves), strict=True)
+            ]
+            if first.route != second.route and all(map(self._is_plain_request, parts)):
+                cut = clause.start + at
+                return [replace(clause, end=cut), Clause(cut, clause.end, Break.PAUSE)]
+        return [clause]
+
+    def _is_plain_request(self, part: Part) -> bool:
+        worded = part.route not in self._guides or asks(part.text)
+        return worded and part.route != "other" and part.confidence >= _STANDS_ALONE[Break.GUESSED]
+
+    def _with_illness_weighed(self, readings: Vectors) -> Vectors:
+        """Illness is context beside a change of plan that it explains, and otherwise an emergency."""
+        rows = readings.copy()
+        unwell = readings[:, self._illness]
+        plans = readings[:, [label in _CHANGES_OF_PLAN for label in self._classifier.labels]].sum(axis=1)
+        explained = (plans >= _EXPLAINS * np.maximum(1 - unwell, 0.5)).any()
+        rows[:, self._context if explained else self._emergency] += unwell
+        rows[:, self._illness] = 0
+        return rows
+
     def _worth_reading(self, words: Sequence[str]) -> list[int]:
         """Every clause, or of a very long message the two ends and whatever looks most like a request."""
         if len(words) <= _MOST_CLAUSES:
             return list(range(len(words)))
         share = _MOST_CLAUSES // 5
-        alarming = np.argsort(-self._classifier.hunches(words, "emergency"))[: 2 * share]
-        asking = np.argsort(self._classifier.hunches(words, CONTEXT))[:share]
+        hunches = self._classifier.hunches(words)
+        alarming = np.argsort(-hunches[:, [self._emergency, self._illness]].max(axis=1))[: 2 * share]
+        asking = np.argsort(hunches[:, self._context])[:share]
         return sorted({*range(share), *range(len(words) - share, len(words)), *alarming, *asking})
 
     def _requests(
@@ -118,8 +164,8 @@ class Router:
             return self._part(text, chances, alarmed=True)
         part = self._part(text, chances, alarmed=False)
         remark = part.route in self._guides and not is_question(text)
-        asks = part.confidence >= (_REMARK_STANDS_ALONE if remark else _STANDS_ALONE[set_off])
-        return part if asks and part.route != "other" and not is_only_grammar(text) else None
+        stands = part.confidence >= (_REMARK_STANDS_ALONE if remark else _STANDS_ALONE[set_off])
+        return part if stands and part.route != "other" and not is_only_grammar(text) else None
 
     def _continues(self, last: Part, part: Part, opens: Break) -> bool:
         # The end of "can I cancel and get a refund?" is part of the question, and no demand.
@@ -133,13 +179,14 @@ class Router:
         """The likeliest route, given that the text is more than context."""
         routes: dict[str, dict[str, float]] = {}
         for label, chance in zip(self._classifier.labels, chances.tolist(), strict=True):
-            if label != CONTEXT:
+            if label not in (CONTEXT, ILLNESS):
                 route, _, intent = (label, "", "") if label in self._guides else label.partition(".")
                 intents = routes.setdefault(self._served_by(route), {})
                 intents[intent] = intents.get(intent, 0) + chance
         total = 1 - float(chances[self._context]) + 1e-6
         shares = {route: sum(intents.values()) / total for route, intents in routes.items()}
-        ranked = sorted(shares, key=lambda route: -shares[route])
+        # Being the likeliest reading of "me and my wife", which asks nothing, is no cause for alarm.
+        ranked = sorted(shares, key=lambda route: (route == "emergency", -shares[route]))
         taught = self._taught.get(frozenset(grams(text)))
         route = "emergency" if alarmed else ranked[0]
         # An owner's very words go to the owner's answer, unless the desk can act on them.
@@ -157,9 +204,10 @@ class Router:
         return route
 
     def _dated(self, part: Part) -> Part:
-        asks = part.route in self._guides or part.intent in ("offtopic", "lookup")
+        vague = part.route != "emergency" and part.confidence < _SURE
+        open_question = vague or part.route in self._guides or part.intent in ("offtopic", "lookup")
         cues = (phrases("clauses", key).search(part.text) for key in ("own_stay", "on_some_days"))
-        return replace(part, about_stay=asks and all(cues))
+        return replace(part, about_stay=open_question and all(cues))
 
 
 def _intent(route: str, intents: dict[str, float], context: float) -> str:
@@ -172,7 +220,7 @@ def _outweighs(clause: Part, whole: Part) -> bool:
     """Whether a message's one request says more than the message does with all its pleasantries."""
     if clause.route == "emergency":
         return True
-    return clause.route != whole.route and clause.confidence > whole.confidence
+    return (clause.route != whole.route or whole.confidence < _SURE) and clause.confidence > whole.confidence
 
 
 def _sliced(text: str, found: Sequence[Clause], requests: Sequence[_Request]) -> list[Part]:
