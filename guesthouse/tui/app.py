@@ -14,7 +14,7 @@ from textual.screen import Screen
 from guesthouse.desk.desk import Desk
 from guesthouse.domain.errors import DeskError
 from guesthouse.tui import themes
-from guesthouse.tui.background import in_words, log_failure, off_loop
+from guesthouse.tui.background import in_words, log_failure, off_loop, start
 from guesthouse.tui.keys import ACTIONS, key_name
 from guesthouse.tui.screens.base import DeskScreen, Shift
 from guesthouse.tui.screens.front import FrontScreen
@@ -46,8 +46,8 @@ class GuesthouseApp(App[None]):
         return FrontScreen(self.shift)
 
     def on_front_screen_painted(self) -> None:
-        self.run_worker(partial(self._every, _POLL_SECONDS, self._look))
-        self.run_worker(partial(self._every, _RECOVER_SECONDS, self._recover))
+        start(self, partial(self._every, _POLL_SECONDS, self._look))
+        start(self, partial(self._every, _RECOVER_SECONDS, self._recover))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         for action in ACTIONS:

@@ -5,9 +5,12 @@ import logging
 import re
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from textual.dom import DOMNode
+from textual.worker import WorkType
 
 from guesthouse.domain.errors import DeskError
 
@@ -31,6 +34,12 @@ async def off_loop(call: Callable[[], T]) -> T:
 
     threading.Thread(target=work, daemon=True).start()
     return await asyncio.wrap_future(outcome)
+
+
+def start(owner: DOMNode, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
+    """Work that ends with its owner. It is a function, so work that never began leaves no warning."""
+    task: WorkType[None] = work
+    owner.run_worker(task)
 
 
 def log_failure(error: BaseException) -> None:

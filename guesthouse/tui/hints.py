@@ -43,7 +43,7 @@ def next_step(scene: Scene) -> Hint | None:
     if "settle" in moment.path:
         return Hint("Now rewind, and decide it the other way.", f"Fork {key_for('fork')}", "fork")
     if moment.values.get("open_requests"):
-        return Hint("You are the staff too: review it, or chat on while it waits.")
+        return Hint("You are the staff too. Review it, or chat on.")
     if guest.sample and len(scene.messages) <= 4 and not moment.values.get("asked"):
         return Hint("Next, something that needs staff.", "Ask for a refund", "try_approval")
     return None

@@ -76,10 +76,10 @@ class User:
                 pass
             assert self.app.is_running, "The app has stopped."
             assert time.monotonic() < deadline, f"Gave up waiting. The screen:\n{self.screen}"
-            await asyncio.sleep(0.02)
+            await asyncio.sleep(0.05)
 
     async def sees(self, *words):
-        await self.until(lambda: all(each in self.screen for each in words))
+        await self.until(lambda: all(map(self.screen.__contains__, words)))
 
     async def is_on(self, screen):
         await self.until(lambda: type(self.app.screen).__name__ == screen and self.app.screen.is_mounted)

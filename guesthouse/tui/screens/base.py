@@ -12,7 +12,7 @@ from textual.widgets import Static
 
 from guesthouse.desk.desk import Desk
 from guesthouse.tui import keys
-from guesthouse.tui.background import in_words, off_loop
+from guesthouse.tui.background import in_words, off_loop, start
 from guesthouse.tui.text import WARNING, inert, text
 
 T = TypeVar("T")
@@ -38,7 +38,7 @@ class DeskScreen(Screen[T]):
 
     def on_mount(self) -> None:
         self.reload()
-        self.run_worker(self._keep_fresh)
+        start(self, self._keep_fresh)
 
     async def load(self) -> None:
         """Reads from the desk and draws. It runs again after every change, one run at a time."""
@@ -59,7 +59,7 @@ class DeskScreen(Screen[T]):
                     then(result)
             self.reload()
 
-        self.app.run_worker(work)
+        start(self.app, work)
 
     @property
     def is_showing(self) -> bool:

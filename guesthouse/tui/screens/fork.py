@@ -3,7 +3,7 @@
 from typing import Literal
 
 from textual.app import ComposeResult
-from textual.containers import Vertical, VerticalScroll
+from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import RadioSet
 
 from guesthouse.desk.forks import Action, Again, Continue, Decide, Reroute
@@ -74,8 +74,13 @@ class ForkScreen(Dialog[str]):
         choices = (Radio(_WAYS[way], way == ways[0], id=f"way-{way}") for way in ways)
         rows = [field("Then", RadioSet(*choices, id="way", compact=True), "spaced")]
         if len(here.waiting) > 1:
-            requests = Choice([(each, each) for each in here.waiting], id="request")
+            granted = {each.subject: each.summary for each in here.effects if each.subject in here.waiting}
+            options = [(f"{each} {granted.get(each, '')}", each) for each in here.waiting]
+            requests = Choice(options, next(iter(granted), None), id="request")
             rows.append(field("Request", requests, "optional for-approve for-decline"))
+        if here.message:
+            quoted = Sheet([labelled("Message", f"“{one_line(here.message, 120)}”", _LABEL)])
+            rows.append(Horizontal(quoted, classes="field optional for-again"))
         if here.slices:
             slices = [
                 (f"{each.route}: {one_line(each.text)}", str(at)) for at, each in enumerate(here.slices)

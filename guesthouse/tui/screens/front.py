@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import ClassVar
 
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
@@ -15,10 +14,10 @@ from guesthouse.desk.events import Event, Loading, TurnBegan, TurnEnded
 from guesthouse.domain.conversation import accepted_text
 from guesthouse.domain.errors import DeskError
 from guesthouse.tui import hints, keys
-from guesthouse.tui.background import in_words, off_loop
+from guesthouse.tui.background import in_words, off_loop, start
 from guesthouse.tui.scene import MESSAGES_A_PAGE, Running, Scene, Wish
 from guesthouse.tui.screens.base import Shift
-from guesthouse.tui.screens.doors import Doors
+from guesthouse.tui.screens.front_actions import FrontActions
 from guesthouse.tui.screens.reading import read_scene
 from guesthouse.tui.widgets.bars import PANELS, Banner, HintBar, PanelTabs, PastBar, StatusBar, Tools, TopBar
 from guesthouse.tui.widgets.composer import Composer
@@ -30,10 +29,10 @@ from guesthouse.tui.widgets.state import StatePanel
 
 # Under either of these the chat fills the screen, and the panels take turns with it.
 _ROOMY_WIDTH, _ROOMY_HEIGHT = 110, 30
-_FRAME_SECONDS = 1 / 30
+_FRAME_SECONDS = 1 / 20
 
 
-class FrontScreen(Doors):
+class FrontScreen(FrontActions):
     AUTO_FOCUS = "Composer"
     BINDINGS: ClassVar[list[BindingType]] = keys.front_bindings()
 
@@ -249,7 +248,7 @@ class FrontScreen(Doors):
 
         self.wish = replace(self.wish, place=None)
         self.query_one(Conversation).follow()
-        self.run_worker(deliver)
+        start(self, deliver)
 
     def action_try_approval(self) -> None:
         self._send(next(each.text for each in hints.suggestions() if each.needs_staff), as_staff=False)

@@ -28,7 +28,12 @@ def read_scene(desk: Desk, wish: Wish) -> Scene:
     wish = wish if guest.name == wish.guest else Wish(guest.name)
     messages, queued = desk.conversations.with_queue(guest.name, wish.messages + 1)
     branches = sorted(desk.timeline.branches(guest.name), key=lambda branch: not branch.current)
-    scene = replace(scene, guest=guest, limbs=tuple(_limb(desk, branch, wish) for branch in branches))
+    scene = replace(
+        scene,
+        guest=guest,
+        fork_point=branches[0].tip,
+        limbs=tuple(_limb(desk, branch, wish) for branch in branches),
+    )
     # The state needs LangGraph, and the first paint must not wait for that.
     if scene.status and (tip := branches[0].tip):
         scene = _with_moment(desk, scene, guest, wish, tip)

@@ -40,7 +40,8 @@ class TopBar(Bar):
     def show(self, scene: Scene) -> None:
         guest, waiting = scene.guest, len(scene.inbox)
         rooms = dict.fromkeys(each.room for each in scene.bookings if each.status == "confirmed")
-        self.query_one("#house", Static).update(text((scene.house.name, ACCENT)))
+        if (house := self.query_one("#house", Static)).content != scene.house.name:
+            house.update(text((scene.house.name, ACCENT)))
         self.chip("guests").relabel(f"{_short(guest.name, 22)} ▾" if guest else "No guests yet ▾")
         self.chip("branches").relabel(f"branch {_short(guest.branch, 10)} ▾" if guest else "")
         self.chip("branches").display = guest is not None

@@ -12,7 +12,7 @@ from guesthouse.tui.text import ACCENT, BAD, MUTED, counted, text
 from guesthouse.tui.widgets.sheet import Row, Sheet, aside
 
 _OUTCOMES = {
-    "drafting": "looking in the guide",
+    "drafting": "finding facts and drafting",
     "drafted": "being checked",
     "phrased": "phrased by the model",
     "quoted": "quoted",
@@ -47,7 +47,9 @@ class RouteStrip(Static):
             slices = moment.slices if _routed(moment) else ()
             routes = " + ".join(f"{each.route} {each.confidence:.0%}" for each in slices)
             words = routes or " → ".join(moment.path)
-            self.update(text(("Route ", MUTED), (words, ACCENT), (f" · {_total(moment.costs)}", MUTED)))
+            self.update(
+                text(("Route ", MUTED), (words, ACCENT), (f" · {_total(moment.costs)}", MUTED)), layout=False
+            )
 
 
 def _routed(moment: Moment) -> bool:

@@ -1,5 +1,7 @@
 """The front screen's actions that open another screen, or make one call and say how it went."""
 
+from abc import abstractmethod
+
 from guesthouse.desk.views import InboxItem, Profile
 from guesthouse.tui import themes
 from guesthouse.tui.scene import Scene
@@ -15,16 +17,16 @@ from guesthouse.tui.screens.ledger import LedgerScreen
 from guesthouse.tui.screens.models import ModelsScreen
 
 
-class Doors(DeskScreen[None]):
+class FrontActions(DeskScreen[None]):
     scene: Scene | None = None
 
     @property
     def guest_name(self) -> str | None:
         return self.scene.guest.name if self.scene and self.scene.guest else None
 
+    @abstractmethod
     def open_guest(self, name: str | None) -> None:
         """Shows that guest's present. None, from a dialog that was closed, changes nothing."""
-        raise NotImplementedError
 
     def first_in_inbox(self) -> InboxItem | None:
         """An emergency, else this guest's, with a request before a ticket."""
