@@ -28,6 +28,8 @@ _ALARM = 0.22
 _ALARM_IN_CLAUSE = 0.4
 # A word or two says as little as a clause does, and is most often a name.
 _TERSE = 2
+# A brief message cannot drown an emergency. If it reads as calm, only a plain alarm in a clause counts.
+_BRIEF, _CALM, _PLAIN_ALARM = 14, 0.03, 0.75
 _SURE = 0.4
 _ASKS_SOMETHING = 0.1
 # These move money or give up a room. In doubt, the route's next likeliest intent is taken.
@@ -92,6 +94,8 @@ class Router:
         chosen = self._worth_reading(words) if len(found) > 1 else []
         readings = self._classifier.chances([text, *(words[at] for at in chosen)])
         whole, *rest = self._with_illness_weighed(readings)
+        if size(text) <= _BRIEF and whole[self._emergency] < _CALM:
+            rest = [self._calmed(row) for row in rest]
         requests = self._requests(found, words, dict(zip(chosen, rest, strict=True)))
 
         alarmed = whole[self._emergency] >= (_ALARM if size(text) > _TERSE else _ALARM_IN_CLAUSE)
@@ -131,6 +135,14 @@ class Router:
         rows[:, self._context if explained else self._emergency] += unwell
         rows[:, self._illness] = 0
         return rows
+
+    def _calmed(self, chances: Vectors) -> Vectors:
+        """A clause whose doubtful alarm the rest of a brief message has explained away."""
+        calmed = chances.copy()
+        if chances[self._emergency] < _PLAIN_ALARM:
+            calmed[self._context] += chances[self._emergency]
+            calmed[self._emergency] = 0
+        return calmed
 
     def _worth_reading(self, words: Sequence[str]) -> list[int]:
         """Every clause, or of a very long message the two ends and whatever looks most like a request."""

@@ -52,5 +52,5 @@ def _opens_request(before: str, after: str) -> bool:
 
 
 def asks(text: str) -> bool:
-    """Whether the words themselves ask or order something. A bare subject, such as "the airport?", does not."""
+    """Whether the words ask or order something. A bare subject, such as "the airport?", does not."""
     return is_question(text.rstrip("?？ ")) or bool(phrases("clauses", "orders").match(text))

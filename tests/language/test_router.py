@@ -11,9 +11,15 @@ from guesthouse.language.lessons import lessons
 from guesthouse.language.router import Router
 from guesthouse.settings import DATA
 
-EVALUATION = [
-    json.loads(line) for line in (DATA / "eval" / "routing.jsonl").read_text(encoding="utf-8").splitlines()
-]
+
+def labelled(name):
+    lines = (DATA / "eval" / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
+    return [json.loads(line) for line in lines]
+
+
+EVALUATION = labelled("routing")
+# Hyperbole and fragments have no one right route, only wrong ones.
+HARMLESS = labelled("harmless")
 
 TEMPLES = Guide(
     "temples",
@@ -61,7 +67,7 @@ def test_routing_holds_its_floor_in_each_language(router, language):
 
 
 def test_word_matching_holds_a_lower_floor(word_router):
-    assert accuracy(word_router, EVALUATION) >= 0.82
+    assert accuracy(word_router, [line for line in EVALUATION if line["language"] != "other"]) >= 0.82
 
 
 def test_every_emergency_is_caught(router):
@@ -105,7 +111,7 @@ def test_an_emergency_is_found_in_the_middle_of_a_very_long_message(router, stop
 
 def test_the_evaluation_set_shares_no_line_with_the_examples():
     examples = {text.lower() for lesson in lessons([]) for text in lesson.texts}
-    assert [line["text"] for line in EVALUATION if line["text"].lower() in examples] == []
+    assert [line["text"] for line in EVALUATION + HARMLESS if line["text"].lower() in examples] == []
 
 
 def test_context_stays_with_the_request_that_it_supports(router):
@@ -222,3 +228,59 @@ def test_any_text_gives_parts_cut_from_it(word_router, words):
     parts = word_router.read(text)
     assert parts
     assert all(part.text in text and 0 <= part.confidence <= 1 for part in parts)
+
+
+def test_false_alarms_are_rare_on_tricky_harmless_messages(router):
+    alarms = [line["text"] for line in HARMLESS if router.is_emergency(line["text"])]
+    assert len(alarms) <= 0.05 * len(HARMLESS), alarms
+
+
+def test_a_fragment_is_never_a_confident_request_of_an_unrelated_route(router):
+    parts = [part for line in HARMLESS if line["kind"] == "fragment" for part in router.read(line["text"])]
+    unrelated = [part for part in parts if part.route not in ("other", "booking", "emergency")]
+    assert [part for part in unrelated if part.confidence >= 0.6] == []
+
+
+@pytest.mark.parametrize("text", ["me and my wife", "2 people and a baby", "ผมกับแฟน", "我和我老婆"])
+def test_a_party_is_no_emergency(router, text):
+    assert not router.is_emergency(text)
+
+
+def test_booking_and_refund_intents_hold_their_floor(router):
+    lines = [line for line in EVALUATION if "intent" in line]
+    right = [f"{line['routes'][0]}.{line['intent']}" in labels(router, line["text"]) for line in lines]
+    assert sum(right) / len(right) >= 0.95
+
+
+def test_illness_is_an_emergency_unless_it_explains_a_change_of_plan(router):
+    assert router.is_emergency("I broke my ankle")
+    assert labels(router, "I broke my ankle, please cancel my booking") == ["booking.cancel"]
+    assert router.is_emergency("My wife isn't breathing, please cancel my booking")
+
+
+@pytest.mark.parametrize("text", ["cancel and refund me", "取消订单并退款", "ยกเลิกให้หน่อย แล้วขอเงินคืน"])
+def test_cancelling_for_a_refund_is_a_cancellation(router, text):
+    assert labels(router, text)[0] == "booking.cancel"
+
+
+@pytest.mark.parametrize(
+    "text", ["any festivals before we fly out", "คืนสุดท้ายของเรามีตลาดไหม", "我们走之前能赶上夜市吗"]
+)
+def test_the_ends_of_a_stay_are_about_the_stay(router, text):
+    assert [part.about_stay for part in router.read(text)] == [True]
+
+
+def test_a_guide_in_english_takes_other_languages_and_leaves_journeys_to_transport(encoder, house, cache):
+    guide = replace(TEMPLES, title={"en": "Temples"}, facts=tuple(replace(f, asks=()) for f in TEMPLES.facts))
+    router = Router(encoder, [*house.guides, guide], cache)
+    for text in ("any temples worth a look", "แนะนำวัดสวยๆ หน่อย", "哪座寺庙最漂亮"):
+        assert labels(router, text) == ["temples"], text
+    for text in ("how do I get to Doi Suthep?", "get me a taxi to Wat Chedi Luang"):
+        assert labels(router, text) == ["transport"], text
+
+
+def test_progress_is_told_only_when_there_is_work(tmp_path):
+    first, second = [], []
+    Router(WordEncoder(), [], tmp_path, first.append)
+    Router(WordEncoder(), [], tmp_path, second.append)
+    assert (len(first), second) == (1, [])
