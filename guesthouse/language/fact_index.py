@@ -1,4 +1,4 @@
-"""Scores each fact for how well it fits a question, from sentence meaning and from word-by-word cover.
+"""Scores each fact for how well it fits a question, from its meaning, its words and the subjects it names.
 
 The nearest fact is not always an answer: "the bus to Mae Sot" lies close to "the bus to Pai". So several
 signs are weighed together, and a score above zero means that the fact is likelier to answer than not.
@@ -7,6 +7,7 @@ signs are weighed together, and a score above zero means that the fact is likeli
 import re
 from collections import Counter
 from collections.abc import Sequence
+from difflib import get_close_matches
 from pathlib import Path
 
 import numpy as np
@@ -14,32 +15,39 @@ from numpy.typing import NDArray
 
 from guesthouse.domain.guides import Fact, Guide
 from guesthouse.domain.text import LANGUAGES
-from guesthouse.language.arrays import Vectors
+from guesthouse.language.arrays import Vectors, product
+from guesthouse.language.detect import detect_language
 from guesthouse.language.encoder import Encoder, encode_cached
+from guesthouse.language.likeness import Meaning
+from guesthouse.language.subjects import Glossary
 from guesthouse.language.terms import fold, is_han, is_unspaced, script, table, terms
 
 Scores = NDArray[np.float64]
 
 # How much a fact says in the question's language: nothing, a line or two, or _AMPLE wordings and asks.
-# Shared spelling means most where there is most to share, so each has its own weights.
-DEPTHS = ("foreign", "thin", "ample")
+# Shared spelling means most where there is most to share, so each has its own weights. So has a language
+# with no word table, in which only meaning can be compared.
+DEPTHS = ("foreign", "thin", "ample", "unread")
 
 # Facts are encoded and cached in runs of this many, so teaching one more costs only the last run.
 _RUN = 12
 # The cosines at which two words are unrelated, and at which they are the same thing.
 _UNRELATED, _SYNONYMS = 0.65, 0.95
-# A fact should stand out from this many rivals. A small house is padded with rivals of ordinary closeness.
-_RIVALS, _ORDINARY = 8, 0.35
+# A fact should stand out from this many rivals. A small house is padded with unrelated ones.
+_RIVALS, _ORDINARY = 8, 0.1
+# A shorter word, or one less like a known word, is more often a word of its own than a slip.
+_SHORTEST_SLIP, _SLIP = 5, 0.86
 _MOST_TERMS = 16
+_PROPER_NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]+(?: [A-Z][a-z]+)+")
 _AMPLE = 3
 _SAME_QUESTION, _VERBATIM = 0.85, 0.99
 
 
 class FactIndex:
-    def __init__(self, encoder: Encoder, guides: Sequence[Guide], cache: Path) -> None:
+    def __init__(self, encoder: Encoder, guides: Sequence[Guide], cache: Path, glossary: Glossary) -> None:
         """There must be at least one fact."""
         self.facts = [fact for guide in guides for fact in guide.facts]
-        self._encoder = encoder
+        self._encoder, self._glossary = encoder, glossary
         self._weights = table("fact_weights")["meaning" if encoder.semantic else "words"]
         self._texts = [fold("\n".join(_wordings(fact))) for fact in self.facts]
         written = [Counter(script(text) for text in _wordings(fact)) for fact in self.facts]
@@ -58,10 +66,9 @@ class FactIndex:
                 self._vectors.update(zip(texts, encode_cached(encoder, texts, cache), strict=True))
 
         # Each fact owns a run of sentence rows, and each distinct word has a column.
-        self._starts = np.cumsum([0, *(len(_wordings(fact)) for fact in self.facts)])[:-1]
+        self._sizes = np.array([len(_wordings(fact)) for fact in self.facts])
+        self._starts = np.cumsum(self._sizes) - self._sizes
         self._sentences = np.array([self._vectors[text] for text in sentences])
-        centres = np.add.reduceat(self._sentences, self._starts)
-        self._centres = centres / np.linalg.norm(centres, axis=1, keepdims=True)
         vocabulary = {term: word for found in said.values() for term, word in found.items()} or {
             "": sentences[0]
         }
@@ -74,6 +81,59 @@ class FactIndex:
         shares = uses * _rarity(self._holds.sum(axis=0))
         self._shares = shares / np.maximum(shares.sum(axis=1, keepdims=True), 1e-9)
 
+        english = " , ".join(name for subject in glossary.subjects for name in subject[0])
+        self._spellings = {
+            term: word for term, word in (terms(english) | vocabulary).items() if term.isascii()
+        }
+        self._focus_on(
+            encode_cached(encoder, [names[0] for each in glossary.subjects for names in each], cache)
+        )
+        self._note_subjects(guides)
+
+    def _focus_on(self, names: Vectors) -> None:
+        """Plays down what differs between wordings of one thing, such as their language and their tone."""
+        examples = np.vstack([self._sentences, names])
+        sizes = [*self._sizes, *[len(LANGUAGES)] * len(self._glossary.subjects)]
+        self._mean = examples.mean(axis=0)
+        things = np.repeat(np.arange(len(sizes)), sizes)
+        self._lens = Meaning.lens(examples, things) if self._encoder.semantic else None
+        self._centres = _unit(np.add.reduceat(self._focused(self._sentences), self._starts))
+        self._names, self._focused_words = self._focused(names), self._focused(self._words)
+
+    def _note_subjects(self, guides: Sequence[Guide]) -> None:
+        counts = np.zeros((len(self.facts), len(self._glossary.subjects)))
+        titles = {guide.name: _title(guide) for guide in guides}
+        for row, fact in zip(counts, self.facts, strict=True):
+            # "Cover your knees" is about temples, if its guide is.
+            for text in _wordings(fact) if fact.asks else [*_wordings(fact), titles[fact.guide]]:
+                row[self._glossary.named_in(text)] += 1
+        self._unwritten = ~counts.any(axis=0)
+        # How far a fact is about each subject, and how far it is the one fact that is.
+        self._about = counts / np.maximum(counts.max(axis=1, keepdims=True), 1)
+        self._owns = np.sqrt(self._about * counts / np.maximum(counts.sum(axis=0), 1))
+        self._unasked = {g.name: titles[g.name] for g in guides if not any(fact.asks for fact in g.facts)}
+
+    def respelled(self, question: str) -> str:
+        """The question with each slip, such as "brekfast", put right."""
+        if detect_language(question) == "other":
+            return question
+        for term, word in self._terms(question).items():
+            if term.isascii() and len(term) >= _SHORTEST_SLIP and term not in self._spellings:
+                alike = [known for known in self._spellings if known[:1] == term[0]]
+                for meant in get_close_matches(term, alike, 1, _SLIP):
+                    question = re.sub(rf"(?ai)\b{re.escape(word)}\b", self._spellings[meant], question)
+        return question
+
+    def overview(self, question: str) -> int | None:
+        """The first and most general fact of a guide with no asks, if the question names only the guide."""
+        asked, named_in = self._terms(question), self._glossary.named_in
+        for guide, title in self._unasked.items():
+            words, subjects = terms(title), set(named_in(title))
+            if asked and all(term in words or subjects & {*named_in(word)} for term, word in asked.items()):
+                own = [n for n, fact in enumerate(self.facts) if fact.guide == guide]
+                return min(own, key=lambda n: np.count_nonzero(self._about[n]))
+        return None
+
     def scores(self, question: str) -> Scores:
         """For each fact, the log-odds that it answers the question."""
         signs = self.signs(question)
@@ -84,11 +144,22 @@ class FactIndex:
             for weights in (self._weights[depth] for depth in DEPTHS)
         ]
         scores: Scores = np.choose(self.depths(question), by_depth)
+        scores = np.where(self._namesakes(question), np.minimum(scores, 0), scores)
         # The owner's own ask, word for word, outranks any weighing.
-        return np.where(signs["close"] > _VERBATIM, max(scores.max(), 0) + 1, scores)
+        return np.where(signs["close"] > _VERBATIM, max(scores.max(), 0) + 2, scores)
+
+    def _namesakes(self, question: str) -> NDArray[np.bool_]:
+        """The facts that hold only the start of a name: Wat Chedi Luang is not Wat Phra Singh."""
+        found = np.zeros(len(self.facts), dtype=bool)
+        for name in _PROPER_NAME.findall(question):
+            if len(held := list(self.cover(name).values())) > 1:
+                found |= (held[0] == 1) & (held[-1] < 1)
+        return found
 
     def depths(self, question: str) -> NDArray[np.int_]:
         """For each fact, the place in DEPTHS of how much it says in the question's language."""
+        if detect_language(question) == "other":
+            return np.full(len(self.facts), DEPTHS.index("unread"))
         return self._depths[script(question)]
 
     def signs(self, question: str) -> dict[str, Scores]:
@@ -98,24 +169,42 @@ class FactIndex:
             return {}
         vectors = self._encode([question, *asked.values()])
         whole, words = vectors[0], vectors[1:]
-        alike, held, cover = self._compare(asked, words)
+        alike, held, cover = self._compare(question, asked, words)
         rarity = _rarity(held.sum(axis=1))
         # A word matters as far as the sentence is about it, and few facts use it.
         matters = rarity * np.clip(_dot(words, whole), 0.1, 1)
-        sought = self._terms(" ".join(re.findall(table("terms")["patterns"]["sought"], fold(question))))
+        seeking = " ".join(re.findall(table("terms")["patterns"]["sought"], fold(question)))
+        sought = self._terms(seeking)
         missing = matters[:, None] * (1 - cover)
         cosines = _dot(self._sentences, whole)
-        close, central = self._best(cosines), _dot(self._centres, whole)
-        covered = matters @ cover / matters.sum()
+        focused = self._focused(vectors)
+        central = _dot(self._centres, focused[0])
+        echoes = np.maximum(self._by_fact(product(focused[1:], self._focused_words.T)), held)
+        named = self._glossary.named_in(question)
+        owned = self._owns[:, named].max(axis=1, initial=0)
+        lacks_sought = self._unwritten[self._glossary.named_in(seeking)].any()
+        by_name = _dot(self._names, focused[0]).reshape(-1, len(LANGUAGES))
+        by_subject = (by_name.max(axis=1) + by_name.mean(axis=1)) / 2
+        near = (self._about * by_subject).max(axis=1)
+        every = np.ones(len(self.facts))
         return {
-            "close": close,
-            "closer_than_rivals": close - _rivals(close),
+            "close": self._best(cosines),
+            "central": central,
             "more_central_than_rivals": central - _rivals(central),
-            "words_covered": covered,
+            "wordings": np.log(self._sizes) / 3,
             "words_spelled": rarity @ held / rarity.sum(),
+            "words_echoed": np.sqrt(rarity**2 @ echoes**2),
             "best_word": (matters[:, None] * cover).max(axis=0),
             "sought_missing": (missing * np.array([[term in sought] for term in asked])).max(axis=0),
             "ask_repeated": self._best(_dot(self._shares, alike.max(axis=0)) + cosines) / 2,
+            "names_its_subject": owned,
+            "names_another_subject": (self._about[:, named] == 0).any(axis=1).astype(float),
+            "near_its_subject": near,
+            "names_unwritten_subject": every * self._unwritten[named].any(),
+            # In "can we leave our bags while we go trekking?", the trek is an aside.
+            "unwritten_is_aside": owned * (self._unwritten[named].any() and not lacks_sought),
+            "nearer_unwritten_subject": np.maximum(by_subject[self._unwritten].max(initial=0) - near, 0),
+            "near_unwritten_subject": every * by_subject[self._unwritten].max(initial=0),
         }
 
     def closeness(self, question: str) -> Scores:
@@ -127,25 +216,36 @@ class FactIndex:
         asked = self._terms(text)
         if not asked:
             return {}
-        return dict(zip(asked, self._compare(asked, self._encode(list(asked.values())))[2], strict=True))
+        words = self._encode(list(asked.values()))
+        return dict(zip(asked, self._compare(text, asked, words)[2], strict=True))
 
     def _terms(self, text: str) -> dict[str, str]:
         return dict(list(terms(text, self._columns).items())[-_MOST_TERMS:])
 
-    def _compare(self, asked: dict[str, str], words: Vectors) -> tuple[Scores, Scores, Scores]:
+    def _compare(self, text: str, asked: dict[str, str], words: Vectors) -> tuple[Scores, Scores, Scores]:
         """For each word: its likeness to each known word, the facts that spell it, and each fact's cover."""
         cosines = np.array([_dot(self._words, word) for word in words])
         alike = 0.9 * np.clip((cosines - _UNRELATED) / (_SYNONYMS - _UNRELATED), 0, 1)
         held = np.zeros((len(asked), len(self.facts)))
-        for row, term in enumerate(asked):
+        names = self._glossary.names_in(text)
+        for row, (term, word) in enumerate(asked.items()):
             if term in self._columns:
                 alike[row, self._columns[term]] = 1
                 held[row] = self._holds[:, self._columns[term]]
             # Thai and Chinese are not cut into words the same way in every sentence.
             if is_unspaced(term) and len(term) > (1 if is_han(term) else 3):
-                held[row] = [term in text for text in self._texts]
-        cover = np.array([(self._holds[:, row > 0] * row[row > 0]).max(axis=1, initial=0) for row in alike])
-        return alike, held, np.maximum(cover, held)
+                held[row] = [term in written for written in self._texts]
+            # Any name of a subject is as good as the one that the fact uses.
+            same = [n for name, n in names.items() if word in name or name in word]
+            held[row] = np.maximum(held[row], self._about[:, same].any(axis=1))
+        return alike, held, np.maximum(self._by_fact(alike), held)
+
+    def _by_fact(self, by_word: Scores | Vectors) -> Scores:
+        """For each row, the highest value among each fact's words."""
+        return np.array([(self._holds[:, row > 0] * row[row > 0]).max(axis=1, initial=0) for row in by_word])
+
+    def _focused(self, vectors: Vectors) -> Vectors:
+        return vectors if self._lens is None else _unit(product(vectors - self._mean, self._lens))
 
     def _encode(self, texts: Sequence[str]) -> Vectors:
         new = [text for text in texts if text not in self._vectors]
@@ -158,6 +258,15 @@ class FactIndex:
 
 def _wordings(fact: Fact) -> list[str]:
     return [*fact.text.values(), *fact.asks]
+
+
+def _title(guide: Guide) -> str:
+    return ", ".join([guide.name, *guide.title.values()])
+
+
+def _unit(rows: Vectors) -> Vectors:
+    unit: Vectors = rows / np.linalg.norm(rows, axis=1, keepdims=True)
+    return unit
 
 
 def _rarity(facts_using: Scores) -> Scores:

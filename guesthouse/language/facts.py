@@ -18,7 +18,8 @@ from guesthouse.domain.text import in_language
 from guesthouse.language.diet import Diet, read_diet
 from guesthouse.language.encoder import Encoder
 from guesthouse.language.fact_index import FactIndex, Scores
-from guesthouse.language.occasion import is_day_part, read_occasion
+from guesthouse.language.occasion import Occasion, is_day_part, read_occasion
+from guesthouse.language.subjects import shipped_glossary
 from guesthouse.language.terms import fold, stems, table, terms
 
 # In log-odds, like the index's scores.
@@ -27,7 +28,7 @@ _TIMELY = 2.5  # For each step of holding at the time asked about.
 _CONTEXT = 10.0  # For a follow-up's fact, times its cosine to the question before.
 _TIE = 0.8  # An alternative starts this far behind the best,
 _NEARLY = 1.6  # a second fact may trail by this much,
-_RIVAL = 4.0  # and anything further behind is about something else.
+_RIVAL = 3.0  # and anything further behind is about something else.
 
 _COVERED = 0.5
 _LONGEST = 600
@@ -44,7 +45,7 @@ class Match:
 class FactFinder:
     def __init__(self, encoder: Encoder, guides: Iterable[Guide], cache: Path) -> None:
         written = [guide for guide in guides if guide.facts]
-        self._search = _Search(FactIndex(encoder, written, cache)) if written else None
+        self._search = _Search(FactIndex(encoder, written, cache, shipped_glossary())) if written else None
 
     def find(
         self,
@@ -91,7 +92,10 @@ class _Search:
         self._general = self._meals | self._courses | stems(eating["kinds"])
 
     def find(self, question: str, guide: str | None, now: datetime, diet: Diet, after: str) -> list[Match]:
+        question, after = self._index.respelled(question), self._index.respelled(after)
         wanted = wants(question) or (wants(after) if not _points_back(question) else set())
+        if not wanted and not after and (overview := self._index.overview(question)) is not None:
+            return [Match(self._facts[overview], 0.5)]
         # "How much is it and how long does it take?" is served by either.
         able = np.array([not wanted or bool(wanted & offered) for offered in self._offers])
         scores = self._follow_up(question, after) if after else self._index.scores(question)
@@ -110,7 +114,7 @@ class _Search:
         cover = self._index.cover(f"{after} {question}")
         occasion = read_occasion(question, now, after)
         if occasion.days or occasion.hours or self._facts[scores.argmax()].days:
-            scores = np.where(able, self._with_alternatives(scores, cover), -np.inf)
+            scores = np.where(able, self._with_alternatives(scores, cover, occasion), -np.inf)
 
         def standing(n: int) -> float:
             # A market that is shut loses to a rival that is open, but stands if it alone was asked about.
@@ -125,7 +129,7 @@ class _Search:
                 n
                 for n in ranked[1:2]
                 if scores[n] > scores[ranked[0]] - _NEARLY
-                and occasion.favours(self._facts[n]) >= 0
+                and occasion.favours(self._facts[n]) >= max(occasion.favours(self._facts[ranked[0]]), 0)
                 and not self._facts[n].contains & diet.avoided
                 and self._adds(n, ranked[0], cover)
             ]
@@ -146,13 +150,16 @@ class _Search:
         alone, context = index.scores(question), index.closeness(after)
         return np.where(alone > 0, alone + _CONTEXT * np.maximum(context, 0), -np.inf)
 
-    def _with_alternatives(self, scores: Scores, cover: dict[str, Scores]) -> Scores:
+    def _with_alternatives(self, scores: Scores, cover: dict[str, Scores], occasion: Occasion) -> Scores:
         """Facts that share an ask with the best stand beside it, unless the question singles it out."""
         best = int(scores.argmax())
         telling = [held for term, held in cover.items() if held[best] == 1 and not is_day_part(term)]
+        # When it is shut at the hour asked about, so does anything else of its kind that keeps hours.
+        shut = bool(telling and occasion.hours) and occasion.favours(self._facts[best]) < 0
         alike = [
-            self._share_an_ask(best, n) and all(held[n] >= _COVERED for held in telling)
-            for n in range(len(self._facts))
+            (self._share_an_ask(best, n) or (shut and fact.hours is not None))
+            and all(held[n] >= _COVERED for held in telling)
+            for n, fact in enumerate(self._facts)
         ]
         return np.where(alike, np.maximum(scores, max(scores[best] - _TIE, scores[best] / 2)), scores)
 

@@ -2,10 +2,12 @@
 
 The questions are those of data/eval/answers.jsonl, without its fresh ones. Each is put to the sample guides
 as they are and as a less thorough owner might write them, so the weights do not depend on a wealth of asks.
+Each house lacks a part of the glossary, since guests will ask about things that it does not list.
 """
 
 import json
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from guesthouse.files.house import load_house
 from guesthouse.language.encoder import WordEncoder, load_encoder
 from guesthouse.language.fact_index import DEPTHS, FactIndex
 from guesthouse.language.facts import offers, wants
+from guesthouse.language.subjects import Glossary, shipped_glossary
 from guesthouse.settings import DATA, SAMPLE_HOUSE, Settings
 
 HEADER = """\
@@ -21,7 +24,9 @@ HEADER = """\
 """
 # A wrong fact is worse than "I don't know", so the bar turns away this share of unanswerable questions.
 ADMITTED = 0.955
-CANDIDATES = 12
+CANDIDATES = 10
+LISTED = 0.75
+SHRINKAGE = 0.15
 
 
 def cases():
@@ -51,38 +56,60 @@ def mixed(guides, plain, start):
     ]
 
 
+class Remembering:
+    """An encoder that reads each text once, however many houses it is put to."""
+
+    def __init__(self, encoder):
+        self.name, self.semantic = encoder.name, encoder.semantic
+        self._encoder, self._rows = encoder, {}
+
+    def encode(self, texts):
+        new = [text for text in texts if text not in self._rows]
+        self._rows.update(zip(new, self._encoder.encode(new), strict=True))
+        return np.array([self._rows[text] for text in texts])
+
+
+def index_of(encoder, guides, cache, seed):
+    subjects = shipped_glossary().subjects
+    kept = np.random.default_rng(seed).random(len(subjects)) < LISTED
+    return FactIndex(encoder, guides, cache, Glossary(list(compress(subjects, kept))))
+
+
 def by_depth(signs, depths):
     """The signs and a constant, once for all facts and once more for the facts of each depth."""
     shared = np.c_[np.array(list(signs.values())).T, np.full(len(depths), 0.5)]
-    return np.hstack([shared, *(shared * (depths == n)[:, None] for n in range(len(DEPTHS)))])
+    return np.hstack([shared, *(shared * (depths == n)[:, None] / 2 for n in range(len(DEPTHS)))])
 
 
 def examples(index, questions):
     """For each question: the signs of the likeliest facts, and which of those, or else none, is right."""
     offered = [offers(fact) for fact in index.facts]
     for case in questions:
-        if signs := index.signs(case["text"]):
-            wanted = wants(case["text"])
+        text = index.respelled(case["text"])
+        if signs := index.signs(text):
+            wanted = wants(text)
             able = np.array([not wanted or bool(wanted & each) for each in offered])
-            top = np.argsort(-(signs["close"] + signs["words_covered"]) + 9 * ~able)[:CANDIDATES]
+            top = np.argsort(-(2 * signs["central"] + signs["words_spelled"]) + 9 * ~able)[:CANDIDATES]
             asks = {ask for fact in index.facts if fact.id in case["facts"] for ask in fact.asks}
             # Facts that share an ask are told apart by the day, which these signs do not see.
             right = [index.facts[n].id in case["facts"] or bool(asks & set(index.facts[n].asks)) for n in top]
             unanswerable = not any(fact.id in case["facts"] for fact in index.facts)
             if any(right & able[top]) or unanswerable:
-                yield by_depth(signs, index.depths(case["text"]))[top], able[top], [*right, unanswerable]
+                yield by_depth(signs, index.depths(text))[top], able[top], [*right, unanswerable]
 
 
 def fit(signs, able, right, counts):
-    """Softmax regression over the candidates and "none"."""
+    """Softmax regression over the candidates and "none", by damped Newton steps."""
     rows = np.pad(signs, [(0, 0), (0, 1), (0, 0)])
+    flat, weights = rows.reshape(-1, rows.shape[2]), np.zeros(rows.shape[2])
     barred = 30 * np.c_[~able, np.zeros(len(able))]
-    weights = speed = np.zeros(rows.shape[2])
-    for _ in range(1200):
+    for _ in range(14):
         odds = np.exp(rows @ weights - barred)
-        error = odds * right / (odds * right).sum(1, keepdims=True) - odds / odds.sum(1, keepdims=True)
-        speed = 0.95 * speed + np.einsum("n,nf,nfk->k", counts / counts.sum(), error, rows) - 0.0002 * weights
-        weights = weights + speed
+        chances, wanted = (each / each.sum(1, keepdims=True) for each in (odds, odds * right))
+        slope = ((wanted - chances) * counts[:, None]).ravel() @ flat - SHRINKAGE * weights
+        means = np.einsum("nf,nfk->nk", chances, rows)
+        curve = (flat.T * (chances * counts[:, None]).ravel()) @ flat - (means.T * counts) @ means
+        weights += 0.7 * np.linalg.solve(curve + SHRINKAGE * np.eye(len(weights)), slope)
     return weights
 
 
@@ -91,26 +118,29 @@ def main():
     guides = load_house(SAMPLE_HOUSE).guides
     questions = [case for case in cases() if "after" not in case and case.get("kind") != "fresh"]
     lines = [HEADER]
-    for name, encoder in (("meaning", load_encoder(cache)), ("words", WordEncoder())):
-        index = FactIndex(encoder, guides, cache)
-        sample = list(examples(index, questions))
+    for name, encoder in (("meaning", Remembering(load_encoder(cache))), ("words", WordEncoder())):
+        index = index_of(encoder, guides, cache, 0)
+        sample = [*examples(index, questions), *examples(index_of(encoder, guides, cache, 1), questions)]
         readable = [case for case in questions if encoder.semantic or case["language"] == "en"]
         bare, taught = rewritten(guides, asks=0), rewritten(guides, asks=1)
         houses = (
             bare,
-            taught,
             mixed(guides, taught, 0),
             mixed(guides, bare, 1),
-            rewritten(guides, asks=1, every=6),
+            rewritten(guides, asks=1, every=3),
         )
-        plainer = [each for house in houses for each in examples(FactIndex(encoder, house, cache), readable)]
+        plainer = [
+            each
+            for seed, house in enumerate(houses, 2)
+            for each in examples(index_of(encoder, house, cache, seed), readable)
+        ]
         signs, able, right = (np.array(column) for column in zip(*sample, *plainer, strict=True))
-        weights = fit(signs, able, right, np.array([1.0] * len(sample) + [0.4] * len(plainer))).round(1)
+        weights = fit(signs, able, right, np.array([0.5] * len(sample) + [0.4] * len(plainer))).round(1)
         best = (signs @ weights - 30 * ~able).max(axis=1)
         unanswerable, in_sample = right[:, -1], np.arange(len(best)) < len(sample)
         shared, *own = weights.reshape(len(DEPTHS) + 1, -1)
         for depth, extra in zip(DEPTHS, own, strict=True):
-            *total, constant = shared + extra
+            *total, constant = shared + extra / 2
             bar = np.quantile(best[unanswerable & (in_sample == (depth == "ample"))], ADMITTED) - constant / 2
             named = (
                 f"{sign} = {weight:.1f}" for sign, weight in zip(index.signs("wifi"), total, strict=True)

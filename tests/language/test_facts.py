@@ -11,6 +11,7 @@ from guesthouse.language.check import invented_numbers
 from guesthouse.language.diet import Diet, foods_in
 from guesthouse.language.encoder import WordEncoder
 from guesthouse.language.facts import FactFinder
+from guesthouse.language.subjects import shipped_glossary
 from tests.conftest import NOW
 from tests.language.fit_fact_weights import cases
 
@@ -140,6 +141,10 @@ def test_a_market_that_is_shut_is_not_offered_beside_one_that_is_open(finder):
     assert ids(finder, "Which market is on tonight?") == ["food/night-bazaar"]
 
 
+def test_an_everyday_market_is_not_added_to_the_one_of_the_day(finder):
+    assert ids(finder, "Which market is on tonight?", SUNDAY) == ["food/sunday-market"]
+
+
 def test_days_and_hours_work_in_a_guide_with_no_asks(encoder, tmp_path):
     guide = own_guide(
         "music", jazz="There is live music at the jazz club.", folk="There is live music at the pier."
@@ -224,6 +229,73 @@ def test_a_new_guide_in_one_language_with_no_asks_is_searched(encoder, house, ca
     assert ids(finder, "I'd like to learn to meditate") == ["temples/meditation"]
     assert ids(finder, "哪里可以学冥想？") == ["temples/meditation"]
     assert ids(finder, "What time does Wat Phra Singh open?") == []
+
+
+@pytest.fixture(scope="module")
+def with_own_guides(encoder, house, cache):
+    temples = own_guide(
+        "temples",
+        dress="Cover your shoulders and knees, and take off your shoes before you go in.",
+        singh="Wat Phra Singh, a 10-minute walk away, is the finest in the old city.",
+        monks="You can chat with monks at Wat Suan Dok on weekday afternoons.",
+    )
+    errands = own_guide(
+        "errands",
+        post="The post office is on Samlan Road.",
+        barber="A haircut at the barber on the corner costs ฿150.",
+    )
+    return FactFinder(encoder, [*house.guides, temples, errands], cache)
+
+
+@pytest.mark.parametrize("question", ["Which temples should we see?", "有哪些寺庙值得去？"])
+def test_naming_only_a_guide_gets_its_most_general_fact(with_own_guides, question):
+    assert ids(with_own_guides, question) == ["temples/singh"]
+
+
+def test_a_particular_question_does_not_get_the_guides_general_fact(with_own_guides):
+    found = ids(with_own_guides, "What should I wear to a temple?")
+    assert found in (["temples/dress"], ["transport/temple-dress"])
+    assert ids(with_own_guides, "Can I fly a drone at a temple?") == []
+
+
+@pytest.mark.parametrize(
+    ("question", "fact"),
+    [("邮局在哪", "post"), ("I want to mail a postcard", "post"), ("ตัดผมที่ไหนดี", "barber")],
+)
+def test_a_fact_is_found_by_any_name_of_its_subject(finder, with_own_guides, question, fact):
+    assert ids(finder, question) == []
+    assert ids(with_own_guides, question) == [f"errands/{fact}"]
+
+
+@pytest.mark.parametrize("question", ["Do you have a pool table?", "房间有空气净化器吗", "ไปดอยอินทนนท์ยังไง"])
+def test_a_subject_that_no_fact_names_does_not_get_its_neighbour(finder, question):
+    assert ids(finder, question) == []
+
+
+@pytest.mark.parametrize(
+    ("question", "fact"),
+    [
+        ("brekfast times", "house/breakfast"),
+        ("chekout time?", "house/check-out"),
+        ("Wo ist der Bahnhof?", "transport/railway-station"),
+        ("Avez-vous une piscine ?", "house/no-pool"),
+    ],
+)
+def test_slips_and_other_languages_are_understood(finder, question, fact):
+    assert ids(finder, question) == [fact]
+
+
+def test_each_subject_has_names_of_its_own_in_every_language():
+    glossary = shipped_glossary()
+    for place, subject in enumerate(glossary.subjects):
+        assert len(subject) == len(LANGUAGES), subject
+        for name in (name for names in subject for name in names):
+            assert glossary.named_in(name) == [place], name
+
+
+@pytest.mark.parametrize("text", ["a category of carpet", "หมายเลขห้อง", "หวัดดีค่ะ", "จังหวัด"])
+def test_a_name_inside_another_word_names_nothing(text):
+    assert shipped_glossary().named_in(text) == []
 
 
 def test_a_house_with_no_facts_or_no_informative_words_knows_nothing(encoder, tmp_path):
