@@ -10,9 +10,9 @@ WORDS = WordEncoder()
 def _built_once(reader):
     built = {}
 
-    def build(encoder, guides, cache):
+    def build(encoder, guides, *more):
         if (key := (encoder.name, repr(guides))) not in built:
-            built[key] = reader(encoder, guides, cache)
+            built[key] = reader(encoder, guides, *more)
         return built[key]
 
     return build
