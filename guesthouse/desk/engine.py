@@ -95,7 +95,7 @@ class Engine:
 
     def warm(self) -> None:
         if model := self.model():
-            model.warm(prompts.PHRASE)
+            model.warm(prompts.PHRASE, prompts.PHRASE_EXAMPLES)
 
     def note_model_health(self, failure: str | None, *, stalled: bool) -> None:
         self._model_notice = failure

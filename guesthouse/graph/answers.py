@@ -1,6 +1,7 @@
 """Answering from the guides: what the supervisor, the specialists and the agent have in common."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from guesthouse.domain.guides import Fact
 from guesthouse.domain.house import House
@@ -9,10 +10,11 @@ from guesthouse.graph import prompts
 from guesthouse.graph.clerk import Clerk
 from guesthouse.graph.context import Context
 from guesthouse.graph.state import Rejection
-from guesthouse.language.check import check_draft
+from guesthouse.language.check import check_draft, is_garbled
 from guesthouse.language.diet import Diet, mentions_allergy, term_name
+from guesthouse.store.drafts import Outcome
 
-SENT_BACK_AT_MOST = 2
+_SENT_BACK_AT_MOST = 2
 _CUT_OFF = "…"
 
 
@@ -33,7 +35,15 @@ def may_be_told(clerk: Clerk, fact: Fact) -> bool:
     )
 
 
-def worth_drafting(context: Context, language: str) -> bool:
+def worth_drafting(context: Context, facts: Sequence[Fact], question: str, language: str, diet: Diet) -> bool:
+    """With no fact to go on a model invents one. And about an allergy, only the owner's words will do."""
+    guides = [context.house.guide(fact.guide) for fact in facts]
+    if not facts or not all(guide and guide.phrase for guide in guides) or any(f.guests_only for f in facts):
+        return False
+    if mentions_allergy(" ".join([question, *texts_of(facts, language)])) or (
+        diet.allergies and _about_food(facts)
+    ):
+        return False
     model = context.model
     return model.available and context.threads.drafts.worth_trying(model.name or "", language)
 
@@ -47,27 +57,48 @@ def write_draft(
     rejected: Sequence[Rejection],
 ) -> str | None:
     user = prompts.phrasing(facts, question, language, rejected)
-    completion = context.model.draft(part, prompts.PHRASE, user, prompts.PHRASE_TOKENS[language])
+    completion = context.model.draft(part, user, prompts.phrasing_tokens(facts, language))
     if completion is None:
         return None
     return clean(completion.text) + ("" if completion.finished else _CUT_OFF)
 
 
-def objection(context: Context, draft: str, facts: Sequence[str], question: str, language: str) -> str | None:
-    """Why the draft may not be sent, if there is a reason."""
-    if draft.endswith(_CUT_OFF):
-        reason: str | None = "It is too long."
+class Objection(NamedTuple):
+    reason: str
+    send_back: bool
+    """Whether another draft is worth its time."""
+
+
+def objection(
+    context: Context,
+    draft: str,
+    facts: Sequence[str],
+    question: str,
+    language: str,
+    rejected: Sequence[Rejection],
+) -> Objection | None:
+    """Why the draft may not be sent, if there is a reason. `rejected` holds those that came before it."""
+    garbled = is_garbled(draft, facts=facts, question=question, language=language)
+    if not draft.endswith(_CUT_OFF):
+        encoder = context.readers().encoder
+        reason = check_draft(draft, facts=facts, question=question, language=language, encoder=encoder)
+    elif len(draft) < len(" ".join(facts)):
+        reason, garbled = "It ran out of tokens before it had said the facts.", True
     else:
-        reason = check_draft(
-            draft, facts=facts, question=question, language=language, encoder=context.readers().encoder
-        )
-    context.threads.drafts.record(context.model.name or "", language, passed=reason is None)
-    return reason
+        reason = "It is too long."
+    # Only a first draft counts, so that one hard question does not switch a language off.
+    if not rejected:
+        outcome: Outcome = "passed" if reason is None else "garbled" if garbled else "failed"
+        context.threads.drafts.record(context.model.name or "", language, outcome)
+    if reason is None:
+        return None
+    stuck = garbled or any(draft == each["draft"] for each in rejected)
+    return Objection(reason, not stuck and len(rejected) < _SENT_BACK_AT_MOST and context.model.within_budget)
 
 
 def tell(clerk: Clerk, answer: str, facts: Sequence[Fact], question: str, diet: Diet) -> None:
     """Gives the answer. Where food meets an allergy, code adds the warning, so no model can leave it out."""
-    if any(fact.guide == "food" or fact.contains or fact.suits for fact in facts):
+    if _about_food(facts):
         if diet.allergies:
             names = clerk.voice.listed(
                 term_name(term, clerk.voice.language) for term in sorted(diet.allergies)
@@ -78,6 +109,10 @@ def tell(clerk: Clerk, answer: str, facts: Sequence[Fact], question: str, diet: 
         elif mentions_allergy(question):
             answer = clerk.voice.listed([answer, clerk.voice("answer.any_allergy")], by="sentences")
     clerk.note(text=answer)
+
+
+def _about_food(facts: Sequence[Fact]) -> bool:
+    return any(fact.guide == "food" or fact.contains or fact.suits for fact in facts)
 
 
 def admit_not_knowing(clerk: Clerk, question: str) -> None:

@@ -8,6 +8,7 @@ from typing import Any, TypedDict
 from langgraph.config import get_config, get_stream_writer
 
 from guesthouse.domain.text import clean
+from guesthouse.graph.prompts import PHRASE, PHRASE_EXAMPLES, PHRASE_STOP
 from guesthouse.llm.model import ChatModel, Completion, ModelError, ModelStoppedError, Prompt
 
 # Once a turn has used either, a failed draft is not sent back and the agent takes no further step.
@@ -49,7 +50,7 @@ class Calls:
         """For the rest of this turn."""
         self._model = None
 
-    def draft(self, part: int, system: str, user: str, max_tokens: int) -> Completion | None:
+    def draft(self, part: int, user: str, max_tokens: int) -> Completion | None:
         """Streams the text as it comes, for the operator's eyes only."""
         write, pieces = get_stream_writer(), []
 
@@ -57,7 +58,8 @@ class Calls:
             pieces.append(piece)
             write({"part": part, "draft": clean("".join(pieces))})
 
-        return self._call(Prompt(system, user, max_tokens, self._seconds), show)
+        prompt = Prompt(PHRASE, user, max_tokens, self._seconds, examples=PHRASE_EXAMPLES, stop=PHRASE_STOP)
+        return self._call(prompt, show)
 
     def choose(self, system: str, user: str, fields: Mapping[str, Any], max_tokens: int) -> dict[str, str]:
         """Fills in string fields, each given as a JSON schema. Empty unless the answer is whole and fits."""

@@ -3,11 +3,28 @@
 from collections.abc import Sequence
 
 from guesthouse.graph.state import Rejection
+from guesthouse.llm.model import Examples
 
 _LANGUAGE_NAMES = {"en": "English", "th": "Thai", "zh": "Chinese"}
 
-PHRASE = "Reply to the guest by restating the facts in one short sentence. Keep every number. Add nothing."
-PHRASE_TOKENS = {"en": 60, "th": 160, "zh": 120}
+PHRASE = "Reply to the guest with the facts, in their own words. Keep every number and name. Add nothing."
+# They show a small model what it will not take from an instruction: say no "yes", and keep a caveat.
+PHRASE_EXAMPLES: Examples = (
+    (
+        "Guest: Is there a yoga class tonight?\n"
+        "Facts: Lotus Studio has yoga every morning. A class costs about ฿200.",
+        "Lotus Studio has yoga every morning, and a class costs about ฿200.",
+    ),
+    (
+        "Guest: what's a khantoke\n"
+        "Facts: For a show, try a khantoke, a dinner on low trays. It may include pork.",
+        "A khantoke is a dinner on low trays, with a show. It may include pork.",
+    ),
+)
+PHRASE_STOP = ("\n\n", "\nGuest:")
+# A model that knows the language needs about half of this. One that spells it out byte by byte needs more.
+_TOKENS_A_CHARACTER = {"en": 0.4, "th": 1.0, "zh": 1.4}
+_SPARE_TOKENS = 16
 
 ROUTE = "Say which topic a hotel guest's message is about."
 TOPICS = {
@@ -33,11 +50,20 @@ answer: enough is known"""
 
 
 def phrasing(facts: Sequence[str], question: str, language: str, rejected: Sequence[Rejection]) -> str:
-    lines = [f"Facts: {' '.join(facts)}", f"Guest: {question}"]
+    """The facts come last, since a model follows what it read last. Shown a rejected draft, it repeats it."""
+    lines = [f"Guest: {question}"]
     if language != "en":
         lines.append(f"Answer in {_LANGUAGE_NAMES[language]}.")
-    lines += [f"Not this: {each['draft']} ({each['reason']})" for each in rejected]
-    return "\n".join(lines)
+    if rejected:
+        reasons = " ".join(each["reason"] for each in rejected)
+        lines.append(f"Your last reply was refused. {reasons} Copy the facts.")
+    return "\n".join([*lines, f"Facts: {' '.join(facts)}"])
+
+
+def phrasing_tokens(facts: Sequence[str], language: str) -> int:
+    """Enough to say the facts over again. A digit takes a token of its own."""
+    text = " ".join(facts)
+    return round(len(text) * _TOKENS_A_CHARACTER[language]) + sum(map(str.isdigit, text)) + _SPARE_TOKENS
 
 
 def routing(text: str, topics: dict[str, str]) -> str:

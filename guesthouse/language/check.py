@@ -1,12 +1,12 @@
 """Checks a model's draft against the facts that it was given, before a guest sees it.
 
 It catches a figure, weekday, name or ingredient that the facts lack, a dropped figure, a reversed denial,
-words and sentences that stray from the facts, the wrong language, an echo, a promise, and a dish called safe.
+words and sentences that stray from the facts, the wrong language, a fragment, an echo, a promise, a "yes" to
+something that the facts do not mention, and a dish called safe.
 
 It cannot catch the facts' own words put in a false order (two prices swapped, "from" for "to"), one added
-ordinary word, a claim taken from the guest's own words, a dropped caveat that holds no figure, a wrong "yes"
-to a question that the facts leave open, or a promise in a wording that data/words/drafts.toml lacks. Nor does
-it know whether the facts are true.
+ordinary word, a claim taken from the guest's own words, a dropped caveat that holds no figure, or a promise
+in a wording that data/words/drafts.toml lacks. Nor does it know whether the facts are true.
 """
 
 import re
@@ -17,13 +17,13 @@ from functools import cache, cached_property
 from guesthouse.language.diet import foods_in, mentions_allergy
 from guesthouse.language.encoder import Encoder
 from guesthouse.language.figures import figures, in_digits
-from guesthouse.language.terms import fold, is_unspaced, stems, table, terms, weekdays
+from guesthouse.language.terms import fold, is_unspaced, script, stems, table, terms, weekdays
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<![ap]\.m\.)(?<!น\.)(?<!กม\.)\s+|(?<=[。！？\n])|(?<=ค่ะ) |(?<=ครับ) ")
 _CAPITALISED = re.compile(r"(?<![.!?:\n\"“] )(?<![\n\"“])(?<!^)\b[A-Z][A-Za-z]+")
 _FREE_OF = re.compile(r"(\w+)-free\b")
 _STUTTER = re.compile(r"(\D{4,40}?)\1\1")
-_SPARE_CHARACTERS = 60
+_SPARE_CHARACTERS, _SHORT_SENTENCE = 60, 30
 _SYNONYM, _SAME_THING = 0.70, 0.88
 _ON_TOPIC = 0.45
 
@@ -34,8 +34,19 @@ def check_draft(
     """None if the draft may be sent, else a reason that can go back to the model."""
     review = _Review(draft.strip(), facts, question, language, encoder)
     # Each rule runs only if those before it passed, so the ones that need the encoder come last.
-    rules = (_form, _safety, _promises, _figures, _days, _names, _denials, _key_figures, _meaning)
+    rules = (_form, _safety, _promises, _figures, _days, _names, _denials, _key_figures, _meaning, _assent)
     return next((reason for rule in rules for reason in rule(review)), None)
+
+
+def is_garbled(draft: str, *, facts: Sequence[str], question: str, language: str) -> bool:
+    """Whether the draft shows that its model cannot write the language, so that no reason would mend it."""
+    known = "\n".join(facts)
+    if _STUTTER.search(draft) or not _is_in(language, draft, known):
+        return True
+    # Any model writes English. Nonsense in Thai or Chinese is scraps that neither facts nor guest used.
+    words = [term for term in terms(draft) if is_unspaced(term)] if script(known) == language else []
+    source = fold(f"{known}\n{question}")
+    return sum(word not in source and word not in _harmless() for word in words) > max(3, len(words) * 2 / 3)
 
 
 def invented_numbers(text: str, sources: Sequence[str]) -> list[str]:
@@ -73,18 +84,12 @@ class _Review:
 
 
 def _form(review: _Review) -> Iterator[str]:
-    words, draft = table("drafts"), fold(review.draft)
-    if not re.search(r"\w", draft):
+    if not re.search(r"\w", review.draft):
         yield "The reply is empty."
     if len(review.draft) > 1.4 * len(review.known) + _SPARE_CHARACTERS:
         yield "Too long. Use one or two short sentences."
-    # Names stay in Latin letters in Thai and Chinese, so those from the facts do not count as English.
-    if review.language != "en":
-        names = set(re.findall("[a-z]+", fold(review.known)))
-        draft = re.sub("[a-z]+", lambda word: "" if word[0] in names else word[0], draft)
-    counts = {language: len(re.findall(script, draft)) for language, script in words["scripts"].items()}
-    if review.language in counts and counts[review.language] <= 0.7 * sum(counts.values()):
-        yield f"Write in {words['language_names'][review.language]}."
+    if not _is_in(review.language, review.draft, review.known):
+        yield f"Write in {table('drafts')['language_names'][review.language]}."
     if _STUTTER.search(review.draft):
         yield "Do not repeat yourself."
     if review.adds("prompt"):
@@ -92,6 +97,16 @@ def _form(review: _Review) -> Iterator[str]:
     asked = re.sub(r"\W", "", fold(review.question))
     if any(asked == re.sub(r"\W", "", fold(sentence)) for sentence in _sentences(review.draft)):
         yield "Answer the question. Do not repeat it."
+
+
+def _is_in(language: str, draft: str, known: str) -> bool:
+    draft = fold(draft)
+    # Names stay in Latin letters in Thai and Chinese, so those from the facts do not count as English.
+    if language != "en":
+        names = set(re.findall("[a-z]+", fold(known)))
+        draft = re.sub("[a-z]+", lambda word: "" if word[0] in names else word[0], draft)
+    counts = {name: len(re.findall(letters, draft)) for name, letters in table("drafts")["scripts"].items()}
+    return language not in counts or counts[language] > 0.7 * sum(counts.values())
 
 
 def _safety(review: _Review) -> Iterator[str]:
@@ -197,6 +212,8 @@ def _meaning(review: _Review) -> Iterator[str]:
     refuses = said.keys() & held.keys() and _pattern("negation").search(fold(review.draft))
     if held and not (news or refuses or figures(review.draft) or held.keys() <= said.keys()):
         yield "Answer with what the facts say."
+    if review.facts and len(review.draft) < min(len(review.facts[0]) / 3, _SHORT_SENTENCE):
+        yield "Too short. Answer in a full sentence."
 
     added = list(review.unknown(review.draft, beside=review.question).values())
     # One stray word is usually a turn of phrase, but not when it is offered as one more item in a list.
@@ -215,6 +232,18 @@ def _meaning(review: _Review) -> Iterator[str]:
         for sentence, row in zip(strays, close, strict=True):
             if row.max() < _ON_TOPIC:
                 yield f'The facts do not say "{sentence}"'
+
+
+def _assent(review: _Review) -> Iterator[str]:
+    """A "yes" asserts the whole question: to "is there a night bus?", that the bus runs at night."""
+    if not review.adds("assent") and not _opens_with("yes", review.draft):
+        return
+    unsaid, held = list(review.unknown(review.question).values()), list(terms(review.known).values())
+    if unsaid and held and review.encoder.semantic:
+        alike = (review.encoder.encode(unsaid) @ review.encoder.encode(held).T).max(axis=1)
+        unsaid = [word for word, best in zip(unsaid, alike, strict=True) if best < _SYNONYM]
+    if unsaid:
+        yield f'Do not say "yes": the facts do not mention "{unsaid[0]}".'
 
 
 def _stance(text: str) -> tuple[dict[str, str], dict[str, str]]:

@@ -1,18 +1,24 @@
 """How each model's drafts have lately fared in each language."""
 
+from typing import Literal
+
 from guesthouse.store.database import Database
+
+Outcome = Literal["passed", "failed", "garbled"]
 
 _PASSED, _FAILED, _SKIPPED = "+", "x", "."
 _REMEMBERED = 30
-_FAILURES_TO_STOP = 4
+_FAILURES_TO_STOP = 3
+# One garbled draft is enough to stop a model that has not yet passed in that language.
+_MARKS = {"passed": _PASSED, "failed": _FAILED, "garbled": _FAILED * _FAILURES_TO_STOP}
 
 
 class DraftRecords:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def record(self, model: str, language: str, *, passed: bool) -> None:
-        self._mark(model, language, _PASSED if passed else _FAILED)
+    def record(self, model: str, language: str, outcome: Outcome) -> None:
+        self._mark(model, language, _MARKS[outcome])
 
     def worth_trying(self, model: str, language: str) -> bool:
         """False where drafts keep failing. Each skip ages the record, so the model is tried again in time."""

@@ -13,6 +13,7 @@ from tests.front_desk import approve, book, chat, inbox, said
 from tests.graph.test_answers import COMPOUND
 
 TAXI = "How much is a taxi from the airport?"
+TAXI_TH = "แท็กซี่จากสนามบินราคาเท่าไหร่คะ"
 FAITHFUL = "A taxi from the airport costs about ฿150 and takes 10-15 minutes."
 INVENTED = "Take the metro from the airport for ฿45."
 OWNERS_WORDS = "taxi counter"
@@ -49,7 +50,7 @@ def test_a_faithful_draft_is_sent_and_was_streamed(desk):
 
 
 def test_each_specialists_prompt_holds_only_its_own_slice(desk, ollama):
-    ollama.reply = lambda request: request.user.splitlines()[0].removeprefix("Facts: ")
+    ollama.reply = lambda request: request.user.splitlines()[-1].removeprefix("Facts: ")
     assert chat(desk, "Bo", COMPOUND).usage.model_calls == 2
     assert {("airport" in each.user, "eat" in each.user) for each in ollama.requests} == {
         (True, False),
@@ -74,10 +75,41 @@ def test_a_mended_draft_is_sent(desk, ollama):
     assert chat(desk, "Bo", TAXI).reply == FAITHFUL
 
 
-def test_drafting_stops_in_a_language_where_it_keeps_failing_and_not_in_others(desk, ollama):
-    calls = [chat(desk, "Bo", "แท็กซี่จากสนามบินราคาเท่าไหร่คะ").usage.model_calls for _ in range(4)]
-    assert calls[0] > 0 == calls[-1]
+def test_a_draft_goes_back_without_its_words_and_not_again_if_it_is_repeated(desk, ollama):
+    ollama.reply = INVENTED
+    assert chat(desk, "Bo", TAXI).usage.model_calls == 2
+    assert "metro" not in ollama.requests[1].user
+
+
+@pytest.mark.parametrize("draft", [FAITHFUL, "ก " * 500], ids=["wrong language", "endless"])
+def test_one_garbled_draft_stops_drafting_in_that_language_and_not_in_others(desk, ollama, draft):
+    ollama.reply = draft
+    assert [chat(desk, "Bo", TAXI_TH).usage.model_calls for _ in range(2)] == [1, 0]
+    ollama.reply = FAITHFUL
     assert chat(desk, "Cy", TAXI).reply == FAITHFUL
+
+
+def test_drafting_stops_after_three_failed_answers_and_not_after_one(desk, ollama):
+    ollama.reply = INVENTED
+    assert [chat(desk, "Bo", TAXI).usage.model_calls > 0 for _ in range(4)] == [True, True, True, False]
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [["Is pad thai safe with a peanut allergy?"], ["I'm allergic to peanuts.", "What should we eat?"]],
+)
+def test_food_advice_that_meets_an_allergy_is_quoted_and_never_drafted(desk, ollama, messages):
+    chat(desk, "Bo", *messages)
+    assert [slice_.outcome for slice_ in desk.timeline.moment("Bo").slices] == ["quoted"]
+    assert not [request for request in ollama.requests if not request.schema]
+
+
+def test_the_warm_up_primes_all_that_comes_before_a_drafts_question(desk, ollama):
+    desk.load()
+    ollama.wait_for_requests(1)
+    chat(desk, "Bo", TAXI)
+    warm_up, draft = (request.body["messages"] for request in ollama.requests)
+    assert warm_up[:-1] == draft[:-1]
 
 
 def test_no_call_is_made_without_a_fact_or_for_rules_and_money(desk, ollama):

@@ -1,6 +1,6 @@
 import pytest
 
-from guesthouse.language.check import check_draft, invented_numbers
+from guesthouse.language.check import check_draft, invented_numbers, is_garbled
 from guesthouse.language.encoder import WordEncoder
 from guesthouse.language.terms import script
 
@@ -16,6 +16,9 @@ BAZAAR = "food/night-bazaar", "Which market is on tonight?"
 VEGAN = "food/vegan", "I'm vegan, where can I eat?"
 PEANUTS = "food/peanuts", "Is pad thai ok with my peanut allergy?"
 SOI = "food/khao-soi", "What is khao soi?"
+BUS = "transport/bangkok-bus", "Is there a sleeper bus to Bangkok?"
+BICYCLE = "transport/bicycle", "Can I rent a bike?"
+VEGETARIAN = "food/vegetarian", "How do I say I'm vegetarian?"
 TAXI_TH = "transport/airport-taxi", "แท็กซี่จากสนามบินเท่าไหร่"
 TAXI_ZH = "transport/airport-taxi", "从机场打车多少钱？"
 METRO_TH = "transport/no-metro", "มีรถไฟฟ้าไหม"
@@ -59,6 +62,11 @@ def check(house, encoder):
             'You can find "jay" restaurants that offer strictly vegan, garlic-free, and onion-free options.',
         ),
         (PEANUTS, 'Woks are shared, so no dish can be called safe. Tell the cook "thua lisong".'),
+        (BICYCLE, "Yes, you can rent a bicycle from reception for ฿50 a day."),
+        (
+            VEGETARIAN,
+            'Say "mangsawirat" for vegetarian food, or "jay" to indicate the absence of animal products.',
+        ),
         (TAXI_TH, "นั่งแท็กซี่จากสนามบินประมาณหนึ่งร้อยห้าสิบบาท ใช้เวลาราว 10 ถึง 15 นาทีค่ะ"),
         (TAXI_ZH, "您可以在机场柜台叫出租车，大约一百五十泰铢，十到十五分钟就到。"),
         (METRO_TH, "ที่เชียงใหม่ไม่มีรถไฟฟ้านะคะ แนะนำให้ใช้รถแดงหรือ Grab ค่ะ"),
@@ -108,6 +116,9 @@ def test_a_faithful_paraphrase_passes(check, case, draft):
         (SOI, "Khao soi is nut-free noodles in coconut curry.", "safe"),
         (DINNER, "Where's good for dinner?", "repeat"),
         (DINNER, "Facts: try the stalls at Chiang Mai Gate from 16:00.", "only the reply"),
+        (DISHES, "Khao soi, sai ua", "full sentence"),
+        (BUS, "Yes, buses to Bangkok leave from the Arcade bus terminal and take 10-12 hours.", "sleeper"),
+        (BUS, "There is indeed: buses leave from the Arcade bus terminal and take 10-12 hours.", "sleeper"),
         (DISHES, "That is a good question!", "facts"),
         (DISHES, "Try khao soi and sai ua. " * 12, "long"),
         (TAXI, "แท็กซี่ประมาณ 150 บาท", "English"),
@@ -137,6 +148,24 @@ def test_the_owners_own_words_always_pass(house, encoder, stand_in):
             assert (
                 check_draft(text, facts=[text], question=ask, language=script(ask), encoder=encoder) is None
             )
+
+
+@pytest.mark.parametrize(
+    ("case", "draft", "garbled"),
+    [
+        (TAXI_TH, "A taxi costs about 150 baht.", True),
+        (TAXI_TH, "แมวของฉันชอบทะเล 150 บาท หนังสือสีเขียว 10-15 นาที", True),
+        (TAXI_TH, "ราคา 150 บาท ราคาที่ราคาที่ราคาที่ราคาที่ราคาที่", True),
+        (TAXI_TH, "แท็กซี่จากสนามบินประมาณ 200 บาทค่ะ", False),
+        (TAXI_ZH, "出租车约 ฿150，我帮您预订。", False),
+        (TAXI, "Take the skytrain past the river, the zoo and the museum.", False),
+    ],
+)
+def test_a_draft_is_garbled_only_if_it_fails_at_the_language_itself(house, case, draft, garbled):
+    fact, question = case
+    language = script(question)
+    facts = [each.text[language] for guide in house.guides for each in guide.facts if each.id == fact]
+    assert is_garbled(draft, facts=facts, question=question, language=language) == garbled
 
 
 def test_the_stand_in_encoder_still_catches_inventions(check):

@@ -63,15 +63,17 @@ def _answer(clerk: Clerk, question: str, steps: list[AgentStep], diet: Diet) -> 
     texts = answers.texts_of(facts, language)
     rejected: list[Rejection] = []
     answer = clerk.voice.listed(texts, by="sentences")
-    while len(rejected) <= answers.SENT_BACK_AT_MOST and context.model.within_budget:
-        if not answers.worth_drafting(context, language):
-            break
+    drafting = context.model.within_budget and answers.worth_drafting(
+        context, facts, question, language, diet
+    )
+    while drafting:
         if (draft := answers.write_draft(context, clerk.part, texts, question, language, rejected)) is None:
             break
-        if (reason := answers.objection(context, draft, texts, question, language)) is None:
+        if (objection := answers.objection(context, draft, texts, question, language, rejected)) is None:
             answer, step["by"] = draft, "model"
             break
-        rejected.append({"draft": draft, "reason": reason})
+        rejected.append({"draft": draft, "reason": objection.reason})
+        drafting = objection.send_back
     # What was worked out about the guest's dates and about free rooms is said in code's words, not a model's.
     worked_out = [line for each in steps for line in each.get("findings", [])]
     answers.tell(clerk, clerk.voice.listed([answer, *worked_out], by="sentences"), facts, question, diet)

@@ -4,8 +4,6 @@ from typing import TypedDict
 
 from langgraph.runtime import Runtime
 
-from guesthouse.domain.guides import Fact
-from guesthouse.domain.house import House
 from guesthouse.graph import answers
 from guesthouse.graph.context import Context
 from guesthouse.graph.memory import recall
@@ -32,20 +30,10 @@ def specialist(state: Brief, runtime: Runtime[Context]) -> Update:
         part["text"], guide=part["route"], now=context.ledger.now(), diet=diet, after=part.get("after")
     )
     facts = [match.fact for match in matches]
-    draft = None
-    # With no fact to go on a model invents one, so it is not called.
-    if facts and all(_may_be_phrased(context.house, fact) for fact in facts):
-        question = " ".join(filter(None, [part.get("after"), part["text"]]))
-        if answers.worth_drafting(context, language):
-            texts = answers.texts_of(facts, language)
-            draft = answers.write_draft(
-                context, assignment["part"], texts, question, language, assignment["rejected"]
-            )
+    question, draft = " ".join(filter(None, [part.get("after"), part["text"]])), None
+    if answers.worth_drafting(context, facts, question, language, diet):
+        texts, rejected = answers.texts_of(facts, language), assignment["rejected"]
+        draft = answers.write_draft(context, assignment["part"], texts, question, language, rejected)
     return {
         "assignments": [assignment | {"facts": [f.id for f in facts], "status": "drafted", "draft": draft}]
     }
-
-
-def _may_be_phrased(house: House, fact: Fact) -> bool:
-    guide = house.guide(fact.guide)
-    return guide is not None and guide.phrase and not fact.guests_only

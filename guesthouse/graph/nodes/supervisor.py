@@ -53,12 +53,12 @@ def _review(clerk: Clerk, assignment: Assignment, diet: Diet) -> Assignment:
 
     texts = answers.texts_of(facts, language)
     if draft is not None:
-        reason = answers.objection(clerk.context, draft, texts, question, language)
-        if reason is None:
+        objection = answers.objection(clerk.context, draft, texts, question, language, assignment["rejected"])
+        if objection is None:
             answers.tell(clerk, draft, facts, question, diet)
             return assignment | {"status": "phrased"}
-        assignment["rejected"] = [*assignment["rejected"], {"draft": draft, "reason": reason}]
-        if len(assignment["rejected"]) <= answers.SENT_BACK_AT_MOST and clerk.context.model.within_budget:
+        assignment["rejected"] = [*assignment["rejected"], {"draft": draft, "reason": objection.reason}]
+        if objection.send_back:
             return assignment | {"status": "drafting"}
     answers.tell(clerk, clerk.voice.listed(texts, by="sentences"), facts, question, diet)
     return assignment | {"status": "quoted"}
