@@ -102,7 +102,7 @@ class Clerk:
         return True
 
     def open_ticket(self, kind: TicketKind, words: str) -> bool:
-        """False if the words joined a ticket that was already open."""
+        """False if the words joined an open ticket that the guest has been told of."""
         guest = self.context.guest.id
         ticket = self._same_matter(kind, words)
         with self.ledger.transaction():
@@ -110,7 +110,7 @@ class Clerk:
             if ticket and ticket.open:
                 self.ledger.tickets.join(ticket, words)
                 self.caused(self.ledger.entries.about(ticket.id)[0].number)
-                return False
+                return not self._on_this_branch(ticket)
             number = self.ledger.tickets.add(guest, kind, words)
             undo: dict[str, Any] | None = None if kind == "emergency" else {}
             summary = f"{kind.capitalize()} ticket {number}"
@@ -129,6 +129,6 @@ class Clerk:
         likeness, position = max((float(new @ vector), position) for position, vector in enumerate(earlier))
         return tickets[position] if likeness >= _SAME_MATTER[kind] else None
 
-    def _on_this_branch(self, request: Request) -> bool:
+    def _on_this_branch(self, record: Request | Ticket) -> bool:
         caused = {*self.context.caused_before(), *self.state.get("caused", [])}
-        return self.ledger.entries.about(request.id)[0].number in caused
+        return self.ledger.entries.about(record.id)[0].number in caused

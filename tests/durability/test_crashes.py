@@ -12,6 +12,8 @@ from tests.conftest import ANNA
 from tests.durability.processes import KILLED, Child, die, die_before_commit, sql
 from tests.front_desk import ROOM_WANTED, approve, chat, hold, inbox, said
 
+FAMILY_ROOM = "I'd like the family room from 14 to 16 March for 4 people"
+
 
 @dataclass(frozen=True)
 class Scene:
@@ -68,6 +70,10 @@ SCENES = {
     "an automatic refund": Says("200", ANNA, "Please refund 200 baht"),
     "a hold": Says("holding", "Ben", "yes", (ROOM_WANTED,)),
     "giving up a hold": Says("withdrawn", "Ben", "yes", (ROOM_WANTED, "yes", "Please cancel my booking")),
+    "changing a hold on the last room": Says(
+        "holding", "Ben", "yes", (FAMILY_ROOM, "yes", "Can I extend my stay by one night?")
+    ),
+    "a complaint with a refund": Says("reported", ANNA, "The shower is broken. Please refund 200 baht."),
     "a decision": Approves("800"),
     "a fork that reverses and declines": ReversesAndDecidesAgain("GH-1041"),
     "a fork that reverses and runs again": ForksAtTheTip("200", Again(), "reverse"),
@@ -76,7 +82,7 @@ SCENES = {
 
 
 def outcome(desk):
-    """All that anybody can see, but for checkpoint ids."""
+    """All that anybody can see, but for checkpoint ids and the order in which parallel nodes wrote."""
     guests = [guest.name for guest in desk.conversations.guests()]
     return {
         "said": {(g, b.name): said(desk, g, b.name) for g in guests for b in desk.timeline.branches(g)},
@@ -84,7 +90,7 @@ def outcome(desk):
         "current": {guest.name: guest.branch for guest in desk.conversations.guests()},
         "bookings": desk.books.bookings(),
         "refunds": desk.books.refunds(),
-        "trail": desk.books.entries(100),
+        "trail": sorted((e.kind, e.summary, e.by, bool(e.reversed_by)) for e in desk.books.entries(100)),
         "inbox": inbox(desk),
     }
 
@@ -122,8 +128,8 @@ def test_what_was_accepted_is_finished_once_after_a_kill_at_any_commit(scene, op
             assert desk.recover() == []
             # The first commit is the one that accepts the work.
             assert outcome(desk) == (untouched if commit == 1 else finished), f"killed at commit {commit}"
-            for request, _ in inbox(desk):
-                assert not approve(desk, request).notices
+            for request, kind in inbox(desk):
+                assert kind == "ticket" or not approve(desk, request).notices
         assert checkpoints <= set(sql(copy.home, "SELECT * FROM checkpoints"))
         shutil.rmtree(copy.home)
     assert commit > 9

@@ -59,7 +59,10 @@ def accept(clerk: Clerk, errand: Errand, text: str) -> None:
     clerk.set(stay=details_of(stay, guests))
     # One transaction, so that nobody takes the rooms between the look and the hold.
     with clerk.ledger.transaction():
-        if "replaces" not in errand and clerk.already_asked(_signature(stay, guests)):
+        old = clerk.ledger.requests.get(errand["replaces"]) if "replaces" in errand else None
+        # A step replayed after a crash finds the old hold given up already, and the new one in its room.
+        replaced = old is None or (old.state == "withdrawn" and clerk.withdraw(old.id))
+        if replaced and clerk.already_asked(_signature(stay, guests)):
             clerk.set(errand=None)
             return
         rooms = _rooms_for(clerk, errand, stay, guests)
