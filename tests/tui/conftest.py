@@ -5,7 +5,7 @@ from tests.fake_ollama import MODEL, FakeOllama
 
 def restate(request):
     """A model that does as it is asked."""
-    return request.user.split("\n")[0].removeprefix("Facts: ")
+    return request.user.partition("Facts: ")[2].split("\n")[0]
 
 
 @pytest.fixture

@@ -113,7 +113,7 @@ def _in_words(scene: Scene, key: str, value: Any) -> str:
         case "agent_steps":
             return " → ".join(step["tool"] for step in value)
         case "caused":
-            return ", ".join(f"#{number}" for number in sorted(value))
+            return ", ".join(f"#{number}" for number in sorted(set(value)))
         case "notes":
             return f"{counted(len(value), 'piece')} ready"
         case "incoming":
