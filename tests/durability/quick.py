@@ -5,6 +5,8 @@ from guesthouse.language.encoder import WordEncoder
 
 # The real encoder has threads of its own, which a forked process would be left without.
 WORDS = WordEncoder()
+# Worded so that matching words is enough to read it.
+FAMILY_ROOM = "I'd like the family room from 14 to 16 March for 4 people"
 
 
 def _built_once(reader):

@@ -11,13 +11,14 @@ from guesthouse.desk.office import database_path
 from guesthouse.domain.errors import BusyError
 from tests.conftest import ANNA
 from tests.durability.processes import FORKS, KILLED, PATIENCE, Child, die, stored_bytes
+from tests.durability.quick import FAMILY_ROOM
 from tests.front_desk import approve, chat, hold, inbox, refunds, said
 
 
 @pytest.fixture
 def backup(own_desk, tmp_path):
     """Of a house where Ben's hold waits. Cara wrote after it was made, and the desk is closed."""
-    hold(own_desk, "Ben")
+    hold(own_desk, "Ben", FAMILY_ROOM)
     own_desk.inbox.teach("house", "Can I borrow a violin?", "There is one in the hall.")
     own_desk.upkeep.backup(path := tmp_path / "backup.zip")
     chat(own_desk, "Cara", "When is breakfast?")

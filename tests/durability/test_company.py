@@ -6,9 +6,8 @@ from guesthouse.desk.desk import Desk
 from guesthouse.domain.errors import DeskError
 from tests.conftest import ANNA
 from tests.durability.processes import FORKS, PATIENCE, Child
+from tests.durability.quick import FAMILY_ROOM
 from tests.front_desk import approve, chat, inbox, refunds, said
-
-FAMILY_ROOM = "I'd like the family room from 14 to 16 March for 4 people"
 
 
 def together(function, settings, each):

@@ -10,9 +10,8 @@ from guesthouse.desk.desk import Desk
 from guesthouse.desk.forks import Again, Decide, Reroute
 from tests.conftest import ANNA
 from tests.durability.processes import KILLED, Child, die, die_before_commit, sql
-from tests.front_desk import ROOM_WANTED, approve, chat, hold, inbox, said
-
-FAMILY_ROOM = "I'd like the family room from 14 to 16 March for 4 people"
+from tests.durability.quick import FAMILY_ROOM
+from tests.front_desk import approve, chat, hold, inbox, said
 
 
 @dataclass(frozen=True)
@@ -68,8 +67,8 @@ class ForksAtTheTip(Scene):
 SCENES = {
     "a question while a request waits": Says("07:30", ANNA, "When is breakfast?", ("Refund 1000 baht",)),
     "an automatic refund": Says("200", ANNA, "Please refund 200 baht"),
-    "a hold": Says("holding", "Ben", "yes", (ROOM_WANTED,)),
-    "giving up a hold": Says("withdrawn", "Ben", "yes", (ROOM_WANTED, "yes", "Please cancel my booking")),
+    "a hold": Says("holding", "Ben", "yes", (FAMILY_ROOM,)),
+    "giving up a hold": Says("withdrawn", "Ben", "yes", (FAMILY_ROOM, "yes", "Please cancel my booking")),
     "changing a hold on the last room": Says(
         "holding", "Ben", "yes", (FAMILY_ROOM, "yes", "Can I extend my stay by one night?")
     ),
@@ -162,7 +161,7 @@ def dies_once_it_is_accepted(settings):
 
 
 def test_a_new_message_waits_behind_those_that_a_dead_process_accepted(desk, settings):
-    hold(desk, "Ben")
+    hold(desk, "Ben", FAMILY_ROOM)
     assert Child(dies_once_it_is_accepted, settings).result() is KILLED
 
     chat(desk, "Ben", "When is breakfast?")
