@@ -12,7 +12,6 @@ from guesthouse.graph.context import Context
 from guesthouse.graph.state import Rejection
 from guesthouse.language.check import check_draft, is_garbled
 from guesthouse.language.diet import Diet, mentions_allergy, term_name
-from guesthouse.store.drafts import Outcome
 
 _SENT_BACK_AT_MOST = 2
 _CUT_OFF = "…"
@@ -78,18 +77,17 @@ def objection(
     rejected: Sequence[Rejection],
 ) -> Objection | None:
     """Why the draft may not be sent, if there is a reason. `rejected` holds those that came before it."""
-    garbled = is_garbled(draft, facts=facts, question=question, language=language)
+    model, records = context.model.name or "", context.threads.drafts
+    reason: str | None = "It is too long."
     if not draft.endswith(_CUT_OFF):
         encoder = context.readers().encoder
         reason = check_draft(draft, facts=facts, question=question, language=language, encoder=encoder)
-    elif len(draft) < len(" ".join(facts)):
-        reason, garbled = "It ran out of tokens before it had said the facts.", True
-    else:
-        reason = "It is too long."
+    # Every model writes English. In any other language, it must pass once to earn a second chance.
+    proven = language == "en" or records.has_passed(model, language)
+    garbled = not proven or is_garbled(draft, facts=facts, language=language)
     # Only a first draft counts, so that one hard question does not switch a language off.
     if not rejected:
-        outcome: Outcome = "passed" if reason is None else "garbled" if garbled else "failed"
-        context.threads.drafts.record(context.model.name or "", language, outcome)
+        records.record(model, language, "passed" if reason is None else "garbled" if garbled else "failed")
     if reason is None:
         return None
     stuck = garbled or any(draft == each["draft"] for each in rejected)

@@ -42,11 +42,13 @@ FIELD_QUESTIONS = {
     "guests": "How many people?",
 }
 
-AGENT = """You find out what a guesthouse's guest needs to know. Pick the next tool.
-search_guides: look up places, markets, food, transport or house rules
-check_availability: free rooms and prices for dates
-read_bookings: this guest's own dates and room
+AGENT = """Pick the next tool to help a hotel guest, as one line of JSON.
+search_guides: places, food, transport, rules
+check_availability: free rooms
+read_bookings: the guest's dates
 answer: enough is known"""
+# Given the guest's "will it be on while we're there?", a model says that it will. Code answers that part.
+ABOUT_THE_FACTS = "Tell me about it."
 
 
 def phrasing(facts: Sequence[str], question: str, language: str, rejected: Sequence[Rejection]) -> str:

@@ -5,7 +5,7 @@ words and sentences that stray from the facts, the wrong language, a fragment, a
 something that the facts do not mention, and a dish called safe.
 
 It cannot catch the facts' own words put in a false order (two prices swapped, "from" for "to"), one added
-ordinary word, a claim taken from the guest's own words, a dropped caveat that holds no figure, or a promise
+English word, a claim taken from the guest's own words, a dropped caveat that holds no figure, or a promise
 in a wording that data/words/drafts.toml lacks. Nor does it know whether the facts are true.
 """
 
@@ -17,7 +17,7 @@ from functools import cache, cached_property
 from guesthouse.language.diet import foods_in, mentions_allergy
 from guesthouse.language.encoder import Encoder
 from guesthouse.language.figures import figures, in_digits
-from guesthouse.language.terms import fold, is_unspaced, script, stems, table, terms, weekdays
+from guesthouse.language.terms import fold, is_unspaced, stems, table, terms, weekdays
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<![ap]\.m\.)(?<!น\.)(?<!กม\.)\s+|(?<=[。！？\n])|(?<=ค่ะ) |(?<=ครับ) ")
 _CAPITALISED = re.compile(r"(?<![.!?:\n\"“] )(?<![\n\"“])(?<!^)\b[A-Z][A-Za-z]+")
@@ -38,15 +38,9 @@ def check_draft(
     return next((reason for rule in rules for reason in rule(review)), None)
 
 
-def is_garbled(draft: str, *, facts: Sequence[str], question: str, language: str) -> bool:
-    """Whether the draft shows that its model cannot write the language, so that no reason would mend it."""
-    known = "\n".join(facts)
-    if _STUTTER.search(draft) or not _is_in(language, draft, known):
-        return True
-    # Any model writes English. Nonsense in Thai or Chinese is scraps that neither facts nor guest used.
-    words = [term for term in terms(draft) if is_unspaced(term)] if script(known) == language else []
-    source = fold(f"{known}\n{question}")
-    return sum(word not in source and word not in _harmless() for word in words) > max(3, len(words) * 2 / 3)
+def is_garbled(draft: str, *, facts: Sequence[str], language: str) -> bool:
+    """Whether the draft fails at the language itself, so that no reason would mend it."""
+    return bool(_STUTTER.search(draft)) or not _is_in(language, draft, "\n".join(facts))
 
 
 def invented_numbers(text: str, sources: Sequence[str]) -> list[str]:
@@ -76,9 +70,11 @@ class _Review:
         """The text's informative words that the facts do not use."""
         source = in_digits(f"{self.known}\n{beside}")
         held = terms(source).keys() | _harmless()
+        # The word breaker would take Thai words on both sides of a number for one.
+        spaced = re.sub(r"(?<=[^\x00-\x7f])\d+|\d+(?=[^\x00-\x7f])", " ", in_digits(text))
         return {
             term: word
-            for term, word in terms(in_digits(text)).items()
+            for term, word in terms(spaced).items()
             if term not in held and not (is_unspaced(term) and term in source)
         }
 
@@ -148,6 +144,8 @@ def _days(review: _Review) -> Iterator[str]:
         yield "Name only the days that the facts name."
     if said := review.adds("right_now"):
         yield f'You do not know the time: leave out "{said}".'
+    if said := review.adds("your_dates"):
+        yield f'You do not know their dates: leave out "{said}".'
     if days and not daily:
         asked_day = _pattern("this_day").search(fold(review.question))
         other_day = asked_day or weekdays(review.question) - days
@@ -218,11 +216,13 @@ def _meaning(review: _Review) -> Iterator[str]:
     added = list(review.unknown(review.draft, beside=review.question).values())
     # One stray word is usually a turn of phrase, but not when it is offered as one more item in a list.
     listed = [word for word in added if word in _pattern("listed").findall(fold(review.draft))]
-    if (len(added) > 1 or listed) and held and review.encoder.semantic:
+    # Nor in Thai or Chinese, where a weak model's one stray word made a taxi ride a car crash.
+    spare = 1 if review.language == "en" else 0
+    if (len(added) > spare or listed) and held and review.encoder.semantic:
         alike = (review.encoder.encode(added) @ review.encoder.encode(list(held.values())).T).max(axis=1)
         bars = [_SAME_THING if word in listed else _SYNONYM for word in added]
         added = [word for word, best, bar in zip(added, alike, bars, strict=True) if best < bar]
-    if len(added) > 1 or set(added) & set(listed):
+    if len(added) > spare or set(added) & set(listed):
         yield f"These words are not in the facts: {', '.join(added[:4])}."
 
     strays = [sentence for sentence in _sentences(review.draft) if review.unknown(sentence)]

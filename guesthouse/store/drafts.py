@@ -22,12 +22,18 @@ class DraftRecords:
 
     def worth_trying(self, model: str, language: str) -> bool:
         """False where drafts keep failing. Each skip ages the record, so the model is tried again in time."""
-        sql = "SELECT marks FROM draft_records WHERE model = ? AND language = ?"
-        marks = self._db.value(sql, model, language) or ""
+        marks = self._marks(model, language)
         if marks.count(_FAILED) < _FAILURES_TO_STOP * (1 + marks.count(_PASSED)):
             return True
         self._mark(model, language, _SKIPPED)
         return False
+
+    def has_passed(self, model: str, language: str) -> bool:
+        return _PASSED in self._marks(model, language)
+
+    def _marks(self, model: str, language: str) -> str:
+        sql = "SELECT marks FROM draft_records WHERE model = ? AND language = ?"
+        return str(self._db.value(sql, model, language) or "")
 
     def _mark(self, model: str, language: str, mark: str) -> None:
         self._db.write(

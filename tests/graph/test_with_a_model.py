@@ -81,12 +81,21 @@ def test_a_draft_goes_back_without_its_words_and_not_again_if_it_is_repeated(des
     assert "metro" not in ollama.requests[1].user
 
 
-@pytest.mark.parametrize("draft", [FAITHFUL, "ก " * 500], ids=["wrong language", "endless"])
+@pytest.mark.parametrize(
+    "draft", [FAITHFUL, "ก " * 500, "แมวชอบทะเล ฿150"], ids=["English", "endless", "nonsense"]
+)
 def test_one_garbled_draft_stops_drafting_in_that_language_and_not_in_others(desk, ollama, draft):
     ollama.reply = draft
     assert [chat(desk, "Bo", TAXI_TH).usage.model_calls for _ in range(2)] == [1, 0]
     ollama.reply = FAITHFUL
     assert chat(desk, "Cy", TAXI).reply == FAITHFUL
+
+
+def test_a_model_that_has_passed_in_a_language_gets_a_second_chance_in_it(desk, ollama):
+    faithful = "แท็กซี่จากสนามบินราคาประมาณ ฿150 ค่ะ"
+    drafts = iter([faithful, faithful.replace("150", "200"), faithful])
+    ollama.reply = lambda _: next(drafts)
+    assert [chat(desk, guest, TAXI_TH).reply for guest in ("Bo", "Cy")] == [faithful, faithful]
 
 
 def test_drafting_stops_after_three_failed_answers_and_not_after_one(desk, ollama):

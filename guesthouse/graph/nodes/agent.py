@@ -38,11 +38,13 @@ def _next_step(clerk: Clerk, question: str, steps: list[AgentStep]) -> AgentStep
     choice: dict[str, str] = {}
     if len(steps) < _MOST_TOOL_STEPS and clerk.context.model.within_budget:
         choices = [tool for tool in TOOLS if tool not in used] + ([_ANSWER] if steps else [])
-        fields = {"tool": {"type": "string", "enum": choices}, "query": {"type": "string", "maxLength": 60}}
+        fields: dict[str, object] = {"tool": {"type": "string", "enum": choices}}
+        if "search_guides" in choices:  # No other tool takes a query, and writing one takes a second.
+            fields["query"] = {"type": "string", "maxLength": 60}
         seen = prompts.next_tool(question, [(step["tool"], step.get("result", [])) for step in steps])
         choice = clerk.context.model.choose(prompts.AGENT, seen, fields, 60)
     if choice and choice["tool"] != _ANSWER:
-        return AgentStep(part=clerk.part, tool=choice["tool"], query=choice["query"], by="model")
+        return AgentStep(part=clerk.part, tool=choice["tool"], query=choice.get("query", ""), by="model")
     # Whatever the model does or fails to do, the guides are searched before the guest is answered.
     tool = _ANSWER if "search_guides" in used else "search_guides"
     return AgentStep(part=clerk.part, tool=tool, query=question, by="rule")
@@ -67,7 +69,8 @@ def _answer(clerk: Clerk, question: str, steps: list[AgentStep], diet: Diet) -> 
         context, facts, question, language, diet
     )
     while drafting:
-        if (draft := answers.write_draft(context, clerk.part, texts, question, language, rejected)) is None:
+        draft = answers.write_draft(context, clerk.part, texts, prompts.ABOUT_THE_FACTS, language, rejected)
+        if draft is None:
             break
         if (objection := answers.objection(context, draft, texts, question, language, rejected)) is None:
             answer, step["by"] = draft, "model"
