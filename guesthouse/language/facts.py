@@ -155,10 +155,10 @@ class _Search:
         best = int(scores.argmax())
         telling = [held for term, held in cover.items() if held[best] == 1 and not is_day_part(term)]
         # When it is shut at the hour asked about, so does anything else of its kind that keeps hours.
-        shut = bool(telling and occasion.hours) and occasion.favours(self._facts[best]) < 0
+        shut = bool(telling and occasion.hours) and occasion.favours(self._facts[best]) < -1
         alike = [
             (self._share_an_ask(best, n) or (shut and fact.hours is not None))
-            and all(held[n] >= _COVERED for held in telling)
+            and all(held[n] == 1 for held in telling)
             for n, fact in enumerate(self._facts)
         ]
         return np.where(alike, np.maximum(scores, max(scores[best] - _TIE, scores[best] / 2)), scores)
