@@ -55,8 +55,9 @@ class GuesthouseApp(App[None]):
             if action.name != "app.command_palette":
                 yield SystemCommand(action.title, action.does + keys, partial(screen.run_action, action.name))
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "command_palette" or isinstance(self.screen, FrontScreen)
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        """The menu's actions are the front screen's. None dims its key under a dialog."""
+        return action != "command_palette" or isinstance(self.screen, FrontScreen) or None
 
     async def action_quit(self) -> None:
         # A message that has left the box must reach the desk first.
