@@ -124,6 +124,7 @@ class Run:
             # A first turn would go on from whatever a failed try at it left.
             self._engine.saver.delete_thread(str(self._guest.id))
         began: dict[str, float] = {}
+        ended: dict[str, float] = {}
         modes: list[StreamMode] = (
             ["checkpoints", "tasks", "custom"] if self.calls.name else ["checkpoints", "tasks"]
         )
@@ -137,7 +138,10 @@ class Run:
             elif mode == "custom":
                 self._office.tell(Drafting(name, event["part"], event["draft"]))
             elif event["id"] in began:
-                seconds = round(time.monotonic() - began.pop(event["id"]), 4)
+                # Specialists run side by side, so each counts only the time since the last one ended.
+                since = max(began.pop(event["id"]), ended.get(event["name"], 0))
+                ended[event["name"]] = time.monotonic()
+                seconds = round(ended[event["name"]] - since, 4)
                 self._node_times.append({"node": event["name"], "seconds": seconds})
             else:
                 began[event["id"]] = time.monotonic()

@@ -4,6 +4,7 @@ from guesthouse.graph.afterthoughts import intent_of, last_request
 from guesthouse.graph.clerk import Clerk
 from guesthouse.graph.errands.details import read_details
 from guesthouse.graph.errands.looking_up import has_stay_ahead
+from guesthouse.graph.slicing import classified
 from guesthouse.graph.state import Errand, Part, Question
 from guesthouse.language.amounts import read_refund_amount
 from guesthouse.language.answers import is_follow_up, read_answer, without_answer
@@ -119,28 +120,6 @@ def _answered(clerk: Clerk, part: Part) -> bool:
     return bool(
         clerk.context.readers().finder.find(part["text"], guide=part["route"], now=clerk.ledger.now())
     )
-
-
-def classified(clerk: Clerk, text: str) -> list[Part]:
-    parts = []
-    for read in clerk.context.readers().router.read(text) if text else []:
-        part = Part(
-            text=read.text,
-            route=read.route,
-            intent=read.intent,
-            confidence=round(read.confidence, 2),
-            by="classifier",
-        )
-        if read.about_stay:
-            part["about_stay"] = True
-        # Retrieval searches every guide, so a doubt between two of them needs no settling.
-        elif not read.sure and not (
-            clerk.house.guide(read.route) and clerk.house.guide(read.runner_up or "")
-        ):
-            part["unsure"] = True
-            part["runner_up"] = read.runner_up
-        parts.append(part)
-    return parts
 
 
 def _by_rule(text: str, route: str, intent: str) -> Part:

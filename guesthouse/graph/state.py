@@ -107,8 +107,9 @@ def latest(_: T, new: T) -> T:
 
 
 def collected(old: list[T], new: list[T] | None) -> list[T]:
-    """Adds to the list. None empties it."""
-    return [] if new is None else [*old, *(item for item in new if item not in old)]
+    """Adds to the list what is not yet in it. None empties it."""
+    both = [] if new is None else [*old, *new]
+    return [item for position, item in enumerate(both) if item not in both[:position]]
 
 
 def by_part(old: list[Assignment], new: list[Assignment] | None) -> list[Assignment]:

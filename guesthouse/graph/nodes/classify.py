@@ -7,7 +7,8 @@ from guesthouse.graph import prompts
 from guesthouse.graph.clerk import Clerk
 from guesthouse.graph.context import Context
 from guesthouse.graph.edges import node_for
-from guesthouse.graph.following import classified, read_in_context
+from guesthouse.graph.following import read_in_context
+from guesthouse.graph.slicing import classified
 from guesthouse.graph.state import Part, State, Update
 
 
