@@ -42,7 +42,8 @@ class ThisDesk:
             answer.sources += _texts(house, part.facts)
             answer.rejected += part.rejected
             if (guide := house.guide(part.route)) and guide.phrase:
-                answer.outcomes.append(part.outcome)
+                copied = part.outcome == "phrased" and " ".join(_texts(house, part.facts)) in turn.reply
+                answer.outcomes.append("copied" if copied else part.outcome)
         return answer
 
 
@@ -110,8 +111,9 @@ def _print_figures(house, answers, verbose):
     ours = [answer for _, answer in answers[DESK].values()]
     outcomes = Counter(outcome for answer in ours for outcome in answer.outcomes)
     print(
-        f"The model phrased {outcomes['phrased']} of the desk's {outcomes.total()} transport and food "
-        f"answers. Drafts rejected: {sum(len(answer.rejected) for answer in ours)}."
+        f"The model wrote {outcomes['phrased'] + outcomes['copied']} of the desk's {outcomes.total()} "
+        f"transport and food answers, {outcomes['copied']} of them word for word from the guide. "
+        f"Drafts rejected: {sum(len(answer.rejected) for answer in ours)}."
     )
     for name, block in answers.items() if verbose else ():
         for question, answer in block.values():

@@ -40,7 +40,7 @@ class Answer:
     first_word: float | None = None
     seconds: float = 0
     outcomes: list[str] = field(default_factory=list)
-    """The desk's alone: phrased, quoted or unknown, for each slice that a model may word."""
+    """The desk's alone: phrased, copied, quoted or unknown, for each slice that a model may word."""
     rejected: list[tuple[str, str]] = field(default_factory=list)
     began: float = field(default_factory=time.perf_counter)
 

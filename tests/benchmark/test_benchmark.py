@@ -29,7 +29,7 @@ def test_the_race_counts_each_contenders_calls_and_inventions(monkeypatch):
     assert row(output, "Model calls") == ["3", "6", "2"]
     assert row(output, "Answers with the expected fact") == ["2", "1", "1"]
     assert row(output, "Answers with an invented number")[::2] == ["0", "1"]
-    assert "phrased 1 of the desk's 2" in output
+    assert "wrote 1 of the desk's 2" in output
     assert {request.body["options"]["num_ctx"] for request in ollama.requests} == {NUM_CTX}
 
 
