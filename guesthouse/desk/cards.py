@@ -57,22 +57,23 @@ def _rule(house: House, request: Request) -> str:
     match request.kind:
         case "refund":
             limit = house.money(house.refunds.automatic_limit)
-            return f"Only a named sum within {limit}, over all of a booking's refunds, needs no approval."
+            return f"Refunds need you above {limit} in total for a booking, or when the guest names no sum."
         case "cancellation":
-            return f"On the day of asking, the tiers waived {request.terms['percent']}% of the price."
+            return f"With the notice given, the guest gets back {request.terms['percent']}% of the price."
         case "booking":
             return f"A hold lasts {house.hold_hours} hours. The room is checked again when you approve."
         case "change":
             return "The new nights are not held. They are checked again when you approve."
         case "service":
-            where = "is added to the booking's total" if request.bookings else "has no booking to go on"
-            return f"The price {where}."
+            return "The price is added to the booking's total."
 
 
 def _warning(ledger: Ledger, house: House, request: Request, bookings: tuple[Booking, ...]) -> str | None:
     if request.effect is not None:
         stands = summarise(house, request, request.granted)
         return f"Kept from another branch: {stands}. Approving adds nothing. To undo it, fork and reverse."
+    if request.kind == "service" and not bookings:
+        return "This guest has no booking here, so the price will be recorded on none."
     if request.kind in ("booking", "change"):
         stay = stay_in(request.terms)
         if not all(

@@ -10,7 +10,7 @@ from guesthouse.desk.views import Card, InboxItem, Turn
 from guesthouse.domain.conversation import accepted_text
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.ledger import Decision, Request, Ticket
-from guesthouse.domain.requests import check_amount, summarise
+from guesthouse.domain.requests import check_amount, repriced, summarise
 from guesthouse.domain.text import LANGUAGES, one_line
 from guesthouse.language.cards import mask_cards
 
@@ -33,7 +33,7 @@ class Inbox:
         """Urgent first, then the oldest."""
         house, requests, tickets = (
             self._office.house,
-            self._ledger.requests.undecided(),
+            map(self._repriced, self._ledger.requests.undecided()),
             self._ledger.tickets.open(),
         )
         names = self._office.threads.guests.names()
@@ -141,7 +141,11 @@ class Inbox:
             raise DeskError(
                 f"{request.id} was already {verdict} by {decision.by} at {decision.at:%H:%M on %Y-%m-%d}."
             )
-        return request
+        return self._repriced(request)
+
+    def _repriced(self, request: Request) -> Request:
+        references = request.bookings if request.kind == "cancellation" else ()
+        return repriced(request, [self._ledger.bookings.get(reference) for reference in references])
 
     def _open_ticket(self, ticket_id: str) -> Ticket:
         ticket = self._ledger.tickets.find(ticket_id)

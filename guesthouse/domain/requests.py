@@ -1,6 +1,7 @@
 """What a request says, and which amounts staff may put on it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import House
 from guesthouse.domain.ledger import Booking, Request
+from guesthouse.domain.refunds import cancellation_refund
 from guesthouse.domain.stay import Stay
 
 SERVICE_NAMES = {"pickup": "airport pickup", "late_checkout": "late check-out"}
@@ -43,6 +45,13 @@ def summarise(house: House, request: Request, amount: Decimal | None = None) -> 
         case "service":
             service = SERVICE_NAMES[request.terms["service"]].capitalize()
             return f"{service}, {money}" + (f", on {bookings}" if bookings else "")
+
+
+def repriced(request: Request, bookings: Sequence[Booking]) -> Request:
+    """A waiting cancellation keeps its tier, but its refund follows what has been paid and refunded since."""
+    if request.kind != "cancellation" or request.state != "open" or request.effect is not None:
+        return request
+    return replace(request, amount=cancellation_refund(bookings[0], request.terms["percent"]))
 
 
 def gives_money_back(request: Request) -> bool:

@@ -6,6 +6,8 @@ from guesthouse.graph.state import Part
 from guesthouse.language.answers import read_answer
 from guesthouse.language.clauses import is_question
 
+_PLAIN = 0.8
+
 
 def last_request(clerk: Clerk) -> Request | None:
     """The newest open request, if it is what the conversation was last about."""
@@ -20,7 +22,9 @@ def intent_of(request: Request, text: str, parts: list[Part]) -> str | None:
     """None where the message is a request of its own, or small talk."""
     if read_answer(text) == "drop":
         return "cancel" if request.kind == "booking" else "withdraw"
-    placed = any(part["route"] != "other" and not part.get("unsure") for part in parts)
+    # "We land on Friday at 21:30" sounds like transport's business, but is what a pickup needs.
+    vague = ("other", "transport") if request.kind == "service" else ("other",)
+    placed = any(part["route"] not in vague and part["confidence"] >= _PLAIN for part in parts)
     # A flight, a time or a corrected sum. Staff read it on the card, and can change the amount there.
     detail = not is_question(text) and any(character.isdigit() for character in text)
     return "add" if detail and not placed and request.kind in ("refund", "service") else None

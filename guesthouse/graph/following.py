@@ -2,14 +2,16 @@
 
 from guesthouse.graph.afterthoughts import intent_of, last_request
 from guesthouse.graph.clerk import Clerk
-from guesthouse.graph.errands.details import read_details
+from guesthouse.graph.errands.details import names_details
 from guesthouse.graph.errands.looking_up import has_stay_ahead
+from guesthouse.graph.errands.reserving import repeats_offer
 from guesthouse.graph.slicing import classified
 from guesthouse.graph.state import Errand, Part, Question
 from guesthouse.language.amounts import read_refund_amount
-from guesthouse.language.answers import is_follow_up, read_answer, without_answer
+from guesthouse.language.answers import after_yes, is_follow_up, read_answer, without_answer
 from guesthouse.language.clauses import is_question
-from guesthouse.language.rooms import read_room_kind
+from guesthouse.language.room_names import read_room
+from guesthouse.language.stays import read_stay
 
 # Below this, a part that gives the details that the desk asked for is taken as the answer, not a digression.
 _PLAINLY_SOMETHING_ELSE = 0.8
@@ -19,10 +21,12 @@ def read_in_context(clerk: Clerk, text: str) -> list[Part]:
     asked, errand, topic = clerk.state.get("asked"), clerk.state.get("errand"), clerk.state.get("topic")
     if asked and (resumed := _resumed(clerk, asked, text)):
         return [resumed]
+    if asked and errand and repeats_offer(clerk, errand, after_yes(text)):
+        return [_by_rule(text, "booking", "yes")]
     cancelling = errand is not None and errand["intent"] == "cancel"
     if errand and (answer := read_answer(text, cancelling=cancelling)) and (asked or answer == "drop"):
         rest = without_answer(text, cancelling=cancelling)
-        if not _adds_to_errand(clerk, rest):
+        if not names_details(clerk, rest):
             others = [part for part in classified(clerk, rest) if not _belongs_to_errand(clerk, part)]
             return [_by_rule(text, "booking", answer), *others]
     if topic and is_follow_up(text):
@@ -30,7 +34,7 @@ def read_in_context(clerk: Clerk, text: str) -> list[Part]:
             return [_by_rule(text, "booking", "continue")]
         if clerk.house.guide(topic["route"]):
             return [_by_rule(text, topic["route"], "") | {"after": topic.get("after", topic["text"])}]
-    parts = classified(clerk, text)
+    parts = [_asks_for_a_room(clerk, part) for part in classified(clerk, text)]
     if (
         errand
         and "booking" in errand
@@ -70,10 +74,13 @@ def _belongs_to_errand(clerk: Clerk, part: Part) -> bool:
     return not _is_new_request(part) or (errand is not None and part["intent"] in ("new", errand["intent"]))
 
 
-def _adds_to_errand(clerk: Clerk, text: str) -> bool:
-    return bool(text) and (
-        read_details(clerk, text).mentioned or bool(read_room_kind(text, clerk.house.rooms))
-    )
+def _asks_for_a_room(clerk: Clerk, part: Part) -> Part:
+    """Whole dates beside one of the house's own rooms, whose names the classifier cannot know."""
+    if part["route"] in ("other", "house") and read_room(part["text"], clerk.house.rooms):
+        details = read_stay(part["text"], today=clerk.today, day_first=clerk.house.day_first).details
+        if details.check_in and details.check_out:
+            return _by_rule(part["text"], "booking", "new")
+    return part
 
 
 def _continuing_errand(clerk: Clerk, errand: Errand, parts: list[Part], text: str) -> list[Part]:
@@ -91,7 +98,7 @@ def _continues(clerk: Clerk, errand: Errand, part: Part) -> bool:
         return part["intent"] == errand["intent"] or _about_the_quote(clerk)
     asked = clerk.state.get("asked")
     awaited = asked is not None and asked["about"] != "confirm"
-    if not _adds_to_errand(clerk, part["text"]):
+    if not names_details(clerk, part["text"]):
         # Perhaps an answer that code could not read. The model may point it out, or the desk asks again.
         figures = any(character.isdigit() for character in part["text"])
         return awaited and figures and not is_question(part["text"]) and not _is_new_request(part)

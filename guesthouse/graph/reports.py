@@ -1,13 +1,14 @@
 """Sentences about requests, bookings and refunds, worded from the ledger as it stands now."""
 
 from guesthouse.domain.ledger import Booking, Request
-from guesthouse.domain.requests import stay_in
+from guesthouse.domain.requests import repriced, stay_in
 from guesthouse.graph.voice import Voice
 from guesthouse.store.ledger import Ledger
 
 
 def request_report(voice: Voice, ledger: Ledger, request: Request) -> str:
     bookings = [ledger.bookings.get(reference) for reference in request.bookings]
+    request = repriced(request, bookings)
     values: dict[str, object] = {
         "reference": voice.listed(request.bookings),
         "amount": request.amount if request.granted is None else request.granted,
@@ -37,6 +38,8 @@ def _waiting(voice: Voice, request: Request, bookings: list[Booking], values: di
         return voice("waiting.unheld", **values)
     if request.kind == "cancellation" and not request.amount:
         return voice("waiting.cancellation_only", **values)
+    if request.terms.get("service") == "pickup":
+        return voice("waiting.pickup", **values)
     return voice(f"waiting.{request.kind}", **values, until=bookings[0].held_until if bookings else None)
 
 

@@ -54,6 +54,7 @@ class Errand(TypedDict):
     intent: Literal["new", "change", "cancel"]
     booking: NotRequired[str]
     kind: NotRequired[str | None]
+    room: NotRequired[str | None]
     rooms: NotRequired[int | None]
     replaces: NotRequired[str]
     """The open request for a hold that this one would take the place of."""

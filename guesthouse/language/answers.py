@@ -27,6 +27,13 @@ def without_answer(text: str, *, cancelling: bool = False) -> str:
     return _read(text.strip(), cancelling)[1]
 
 
+def after_yes(text: str) -> str:
+    """What follows a plain yes, such as "the double". Only the caller can tell if that is a correction."""
+    said, rest = _opening(text.strip())
+    plain = "yes" in said and not said & {"no", "drop", "keep", "cancel"}
+    return rest if plain and not phrases("answers", "doubts").search(rest) else ""
+
+
 def is_follow_up(text: str) -> bool:
     """Whether the message leans on the last one, as "how much is that?" and "and on Sunday?" do."""
     if size(text) > _LONGEST_FOLLOW_UP:
@@ -47,7 +54,8 @@ def _longest(text: str, at: int, kinds: tuple[str, ...]) -> tuple[str, int]:
     return max(ends, key=lambda found: found[1], default=("", at))
 
 
-def _read(text: str, cancelling: bool) -> tuple[Answer | None, str]:
+def _opening(text: str) -> tuple[set[str], str]:
+    """The kinds of answer that the text opens with, and what comes after them."""
     said: set[str] = set()
     opening: tuple[set[str], str] = (set(), text)
     at = 0
@@ -59,7 +67,11 @@ def _read(text: str, cancelling: bool) -> tuple[Answer | None, str]:
         joined = phrases("answers", "joiners").match(text, at)
         if at == len(text) or joined or _PAUSE.search(text, end, at):
             opening = (set(said), text[joined.end() if joined else at :].lstrip(" ,，"))
-    said, rest = opening
+    return opening
+
+
+def _read(text: str, cancelling: bool) -> tuple[Answer | None, str]:
+    said, rest = _opening(text)
     if rest[:1] in ("?", "？"):
         return None, text
     answer = _verdict(said, rest, cancelling)

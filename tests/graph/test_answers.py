@@ -111,3 +111,9 @@ def test_a_question_that_may_be_about_the_town_gets_a_ticket_and_not_a_shrug(des
     monkeypatch.setattr(Router, "read", lambda *_: doubt)
     assert "don't know" in chat(desk, "Bo", "Is there an ice rink?").reply
     assert inbox(desk) == [("T-1", "ticket")]
+
+
+def test_hours_written_as_bare_numbers_answer_what_time(own_desk, settings):
+    guide = '[[facts]]\nen = "Breakfast is from 8 to 10 on the terrace."'
+    (settings.home / "guides" / "house.toml").write_text(guide, encoding="utf-8")
+    assert "terrace" in chat(own_desk, "Bo", "What time is breakfast?").reply

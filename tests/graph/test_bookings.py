@@ -183,3 +183,35 @@ def test_a_lookup_shows_only_the_guests_own_booking(own_desk):
     chat(own_desk, "Cy", f"Is booking {own.reference} confirmed?")
     chat(own_desk, "Di", "Is booking GH-9999 confirmed?")
     assert said(own_desk, "Cy")[1] == said(own_desk, "Di")[1]
+
+
+@pytest.mark.parametrize("yes", ["Yes please, the double", "yes, 14 to 16 March"])
+def test_a_yes_that_repeats_the_offer_holds_it(own_desk, yes):
+    assert chat(own_desk, "Bo", ROOM_WANTED, yes).waiting
+
+
+def test_a_yes_that_names_another_room_gets_a_new_quote(own_desk):
+    turn = chat(own_desk, "Bo", ROOM_WANTED, "Yes please, the family room")
+    assert "฿3,200" in turn.reply
+    assert not turn.waiting
+
+
+@pytest.mark.parametrize(
+    ("wish", "room"),
+    [
+        ("Do you have the River room from 14 to 16 March for 2?", "River"),
+        ("Can I book room 4 from 14 to 16 March for two people?", "4"),
+        ("Can I book a room 4 to 6 April for two people?", "1"),
+    ],
+)
+def test_a_guest_who_names_a_room_gets_that_one(own_desk, settings, wish, room):
+    file = settings.home / "house.toml"
+    file.write_text(file.read_text("utf-8").replace('"5"', '"River"'), "utf-8")
+    assert book(own_desk, "Bo", wish).room == room
+
+
+def test_a_guest_is_told_when_the_room_that_they_named_is_taken(own_desk):
+    fill(own_desk, march(14, 16), rooms="4")
+    assert (
+        "can't offer" in chat(own_desk, "Bo", "Can I book room 4 from 14 to 16 March for two people?").reply
+    )

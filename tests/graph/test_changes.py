@@ -88,3 +88,11 @@ def test_a_guest_with_two_bookings_is_asked_which(own_desk):
 def test_a_stay_that_has_begun_is_cancelled_only_by_a_person(desk):
     chat(desk, ANNA, "I want to cancel my booking", "yes")
     assert [kind for _, kind in inbox(desk)] == ["ticket"]
+
+
+def test_a_waiting_cancellation_refunds_what_was_paid_while_it_waited(own_desk):
+    booking = book(own_desk, "Bo", "Do you have a room from 20 to 22 March for two people?")
+    (request,) = chat(own_desk, "Bo", "I need to cancel my booking", "yes").waiting
+    own_desk.books.record_payment(booking.reference, booking.total, by="Staff")
+    assert own_desk.inbox.items()[0].amount == 1800
+    assert "฿1,800" in approve(own_desk, request).reply

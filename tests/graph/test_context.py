@@ -112,9 +112,10 @@ def test_never_mind_about_something_else_withdraws_no_request(desk):
     assert chat(desk, ANNA, "Please refund 2,000 baht", "What time is breakfast?", "never mind").waiting
 
 
-def test_a_detail_sent_after_a_request_reaches_its_card(desk):
-    (request,) = chat(desk, ANNA, "Can you pick my sister up from the airport?", "TG102 21:30").waiting
-    assert desk.inbox.card(request).words[-1] == "TG102 21:30"
+@pytest.mark.parametrize("detail", ["TG102 21:30", "She lands on Friday at 9pm"])
+def test_a_detail_sent_after_a_request_reaches_its_card(desk, detail):
+    (request,) = chat(desk, ANNA, "Can you pick my sister up from the airport?", detail).waiting
+    assert desk.inbox.card(request).words[-1] == detail
 
 
 def test_a_bookings_card_shows_what_the_guest_asked_and_not_only_their_yes(own_desk):

@@ -11,10 +11,9 @@ from guesthouse.domain.stay import Stay
 from guesthouse.graph.claims import which_booking
 from guesthouse.graph.clerk import Clerk
 from guesthouse.graph.errands import reserving
-from guesthouse.graph.errands.details import details_of, gather, read_details
+from guesthouse.graph.errands.details import details_of, gather, names_details, with_wishes
 from guesthouse.graph.errands.looking_up import hold_request, is_ahead
-from guesthouse.graph.state import Errand, Part
-from guesthouse.language.rooms import read_room_kind
+from guesthouse.graph.state import Errand, Part, Question
 from guesthouse.language.stays import read_stay
 
 
@@ -36,7 +35,7 @@ def begin(clerk: Clerk, part: Part) -> None:
         # Nothing is confirmed yet, so the guest gets a new quote that would replace the hold.
         clerk.set(stay=details_of(stay_in(request.terms), request.terms["guests"]))
         errand: Errand = {"intent": "new", "replaces": request.id, "kind": request.terms["kinds"][0]}
-        if _names_a_change(clerk, part["text"]):
+        if names_details(clerk, part["text"]):
             reserving.offer(clerk, errand, part["text"])
         else:
             _ask_what_changes(clerk, errand, booking)
@@ -49,7 +48,7 @@ def begin(clerk: Clerk, part: Part) -> None:
 
 def offer(clerk: Clerk, errand: Errand, text: str) -> None:
     booking = clerk.ledger.bookings.get(errand["booking"])
-    errand = errand | {"kind": read_room_kind(text, clerk.house.rooms) or errand.get("kind")}
+    errand = with_wishes(clerk, errand, text)
     errand.pop("offer", None)
     clerk.set(errand=errand)
     wanted = gather(clerk, text, earliest=min(clerk.today, booking.stay.check_in))
@@ -104,21 +103,18 @@ def accept(clerk: Clerk, errand: Errand, text: str) -> None:
         offer(clerk, errand, "")
 
 
-def _names_a_change(clerk: Clerk, text: str) -> bool:
-    return read_details(clerk, text).mentioned or read_room_kind(text, clerk.house.rooms) is not None
-
-
 def _ask_what_changes(clerk: Clerk, errand: Errand, booking: Booking) -> None:
     clerk.set(errand=errand)
-    about: Any = "nights" if booking.stay.check_in < clerk.today else "check_in"
-    clerk.ask({"about": about}, "change.to_what", reference=booking.reference, stay=booking.stay)
+    question = Question(about="nights" if booking.stay.check_in < clerk.today else "check_in")
+    clerk.ask(question, "change.to_what", reference=booking.reference, stay=booking.stay)
 
 
 def _room_for(clerk: Clerk, errand: Errand, booking: Booking, stay: Stay, guests: int) -> Room | None:
-    """The kind that the guest named; else their own room, one of its kind, or the cheapest that fits."""
+    """What the guest named; else their own room, one of its kind, or the cheapest that fits."""
     own = clerk.house.room(booking.room)
     free = clerk.ledger.bookings.free(clerk.house.rooms, stay, ignoring=[booking.reference])
     fitting = [room for room in free if room.sleeps >= guests and errand.get("kind") in (None, room.kind)]
+    fitting = [room for room in fitting if errand.get("room") in (None, room.number)]
     return min(fitting, key=lambda r: (r != own, own is None or r.kind != own.kind, r.rate), default=None)
 
 

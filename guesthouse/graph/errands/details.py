@@ -7,7 +7,9 @@ from typing import Any, Literal
 from guesthouse.domain.stay import Stay, StayDetails
 from guesthouse.graph import prompts
 from guesthouse.graph.clerk import Clerk
-from guesthouse.graph.state import State
+from guesthouse.graph.state import Errand, State
+from guesthouse.language.room_names import read_room
+from guesthouse.language.rooms import read_room_count, read_room_kind
 from guesthouse.language.stays import StayReading, read_stay
 
 Field = Literal["check_in", "nights", "guests"]
@@ -33,6 +35,23 @@ def details_of(stay: Stay, guests: int | None) -> dict[str, Any]:
 def read_details(clerk: Clerk, text: str) -> StayReading:
     known, day_first = known_details(clerk.state), clerk.house.day_first
     return read_stay(text, today=clerk.today, known=known, asked=_field_asked(clerk), day_first=day_first)
+
+
+def with_wishes(clerk: Clerk, errand: Errand, text: str) -> Errand:
+    """The errand with the room, the kind of room and the number of rooms that the text asks for, if any."""
+    room, kind = read_room(text, clerk.house.rooms), read_room_kind(text, clerk.house.rooms)
+    wishes = errand.copy()
+    if room or kind:
+        wishes["room"], wishes["kind"] = (room.number, room.kind) if room else (None, kind)
+    if count := read_room_count(text):
+        wishes["rooms"] = count
+    return wishes
+
+
+def names_details(clerk: Clerk, text: str) -> bool:
+    """Whether the text says anything about dates, the party or the room."""
+    wishes = with_wishes(clerk, {"intent": "new"}, text)
+    return read_details(clerk, text).mentioned or wishes.get("kind") is not None
 
 
 def gather(clerk: Clerk, text: str, *, earliest: date) -> tuple[Stay, int] | None:

@@ -11,10 +11,18 @@ from guesthouse.domain.offers import choose_rooms, price_of, share_party
 from guesthouse.domain.requests import stay_in, stay_terms
 from guesthouse.domain.stay import Stay
 from guesthouse.graph.clerk import Clerk
-from guesthouse.graph.errands.details import details_of, gather, known_details, read_details
+from guesthouse.graph.errands.details import (
+    as_state,
+    details_of,
+    gather,
+    known_details,
+    names_details,
+    read_details,
+    with_wishes,
+)
 from guesthouse.graph.state import Errand, Part
 from guesthouse.language.answers import is_follow_up
-from guesthouse.language.rooms import read_room_count, read_room_kind
+from guesthouse.language.clauses import is_question
 from guesthouse.store.holds import hold_end
 
 _NEARBY_DAYS = 21
@@ -26,10 +34,7 @@ def begin(clerk: Clerk, part: Part) -> None:
 
 
 def offer(clerk: Clerk, errand: Errand, text: str) -> None:
-    errand = errand | {
-        "kind": read_room_kind(text, clerk.house.rooms) or errand.get("kind"),
-        "rooms": read_room_count(text) or errand.get("rooms"),
-    }
+    errand = with_wishes(clerk, errand, text)
     errand.pop("offer", None)
     clerk.set(errand=errand)
     reading, opening = read_details(clerk, text), clerk.state.get("asked") is None
@@ -82,6 +87,19 @@ def accept(clerk: Clerk, errand: Errand, text: str) -> None:
     offer(clerk, errand, "")
 
 
+def repeats_offer(clerk: Clerk, errand: Errand, text: str) -> bool:
+    """As "the double, please" does after a quote for one."""
+    if errand["intent"] != "new" or "offer" not in errand or not text:
+        return False
+    if is_question(text) or not names_details(clerk, text):
+        return False
+    stay, guests = stay_in(errand["offer"]), errand["offer"]["guests"]
+    reading = read_details(clerk, text)
+    same_stay = not reading.mentioned or as_state(reading.details) == details_of(stay, guests)
+    wishes = with_wishes(clerk, {"intent": "new"}, text)
+    return same_stay and _as_wished(wishes, _rooms_for(clerk, errand, stay, guests))
+
+
 def offer_stands(clerk: Clerk) -> bool:
     """False where a fork is about to repeat a quote for rooms that have since gone."""
     errand = clerk.state.get("errand")
@@ -118,8 +136,9 @@ def _rooms_for(clerk: Clerk, errand: Errand, stay: Stay, guests: int) -> tuple[R
     """As the guest wished if that can be had, and otherwise whatever sleeps them."""
     own = clerk.ledger.requests.get(errand["replaces"]).bookings if "replaces" in errand else ()
     free = clerk.ledger.bookings.free(clerk.house.rooms, stay, ignoring=own)
+    named = [room for room in free if room.number == errand.get("room")]
     liked = [room for room in free if room.kind == errand.get("kind")]
-    choices = ((rooms, count) for count in (errand.get("rooms"), None) for rooms in (liked, free))
+    choices = ((rooms, count) for count in (errand.get("rooms"), None) for rooms in (named, liked, free))
     return next(filter(None, (choose_rooms(clerk.house, rooms, stay, guests, n) for rooms, n in choices)), ())
 
 
@@ -141,12 +160,25 @@ def _quote(
     sentences = []
     if stay != instead_of:
         sentences.append(voice("booking.nearest", stay=instead_of))
-    elif errand.get("kind") not in (None, *terms["kinds"]) or errand.get("rooms") not in (None, len(rooms)):
+    if not _as_wished(errand, rooms):
         sentences.append(voice("booking.other_rooms"))
-    quoted = {"rooms": voice.rooms(terms["kinds"]), "stay": stay, "price": Decimal(terms["price"])}
+    offered = voice.rooms(terms["kinds"])
+    if errand.get("room"):
+        offered = voice(
+            "booking.numbered", rooms=offered, numbers=voice.listed(room.number for room in rooms)
+        )
+    quoted = {"rooms": offered, "stay": stay, "price": Decimal(terms["price"])}
     sentences.append(voice("booking.quote", guests=voice.count(guests, "guest"), **quoted))
     question = {"about": "confirm", "reminder": voice("booking.reminder", **quoted)}
     clerk.note(text=voice.listed(sentences, by="sentences"), asks=question)
+
+
+def _as_wished(errand: Errand, rooms: tuple[Room, ...]) -> bool:
+    return (
+        errand.get("room") in (None, *(room.number for room in rooms))
+        and errand.get("kind") in (None, *(room.kind for room in rooms))
+        and errand.get("rooms") in (None, len(rooms))
+    )
 
 
 def _signature(stay: Stay, guests: int) -> str:
