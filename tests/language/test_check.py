@@ -115,6 +115,8 @@ def test_a_faithful_paraphrase_passes(check, case, draft):
         (PEANUTS, "Tell the cook and it will be fine.", "safe"),
         (PEANUTS, "There are no peanuts in pad thai and it is safe.", "safe"),
         (PEANUTS, 'Peanut is "thua lisong" in Thai: tell the cook.', "warning"),
+        (SOI, "Khao soi is noodles in coconut curry, often with shellfish.", "often"),
+        (BAZAAR, "The Night Bazaar is at the end of Chang Khlan Road, every night, 18:00-23:00.", "end of"),
         (SOI, "Khao soi is nut-free noodles in coconut curry.", "safe"),
         (DINNER, "Where's good for dinner?", "repeat"),
         (DINNER, "Facts: try the stalls at Chiang Mai Gate from 16:00.", "only the reply"),
