@@ -1,6 +1,7 @@
 """Checks what the desk needs, without opening it. Nothing is created, changed or downloaded."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -9,8 +10,10 @@ from typing import Literal
 
 from guesthouse.desk.office import RESTORING, TAUGHT, database_path, parse_time
 from guesthouse.domain.errors import DeskError, FileError
+from guesthouse.domain.house import House
+from guesthouse.files.guides import read_guides
 from guesthouse.files.home import has_house
-from guesthouse.files.house import load_house
+from guesthouse.files.house import GUIDES, load_house
 from guesthouse.language.encoder import encoder_is_cached
 from guesthouse.llm.choice import choose_model, installed_models, server_url
 from guesthouse.llm.model import ModelError
@@ -79,11 +82,26 @@ def _house(home: Path) -> Iterator[Finding]:
     if has_house(home):
         facts = sum(len(guide.facts) for guide in house.guides)
         size = f"{len(house.rooms)} room(s), and {facts} fact(s) in {len(house.guides)} guide(s)"
-        yield Finding("house", "ok", f"{house.name}, in {home}: {size}.")
+        found = f"{house.name}, in {home}: {size}."
+        if left := _sample_facts(house):
+            where = ", ".join(f"{guide} ({count})" for guide, count in left.items())
+            way = f"Guests are told them as true. Rewrite or delete them in {home / GUIDES}."
+            yield Finding("house", "note", f"{found} Still the sample's made-up facts: {where}. {way}")
+        else:
+            yield Finding("house", "ok", found)
     else:
         yield Finding(
             "house", "note", f"{home} has none, so the sample runs. `guesthouse init` starts yours."
         )
+
+
+def _sample_facts(house: House) -> Counter[str]:
+    """How many facts of each guide still have the sample's words, in any language."""
+    prices = {service: house.money(price) for service, price in house.services.items()}
+    samples = read_guides(SAMPLE_HOUSE / GUIDES, prices, []).values()
+    made_up = {words for guide in samples for fact in guide.facts for words in fact.text.values()}
+    facts = (fact for guide in house.guides for fact in guide.facts)
+    return Counter(fact.guide for fact in facts if made_up.intersection(fact.text.values()))
 
 
 def _database(path: Path) -> Iterator[Finding]:

@@ -8,13 +8,16 @@ from guesthouse.domain.errors import DeskError
 ZERO = Decimal(0)
 LARGEST = Decimal(10) ** 12
 _CENT = Decimal("0.01")
-_TYPED = re.compile(r"[^\w\s.,+-]?\s*(\d{1,3}(?:,\d{3})+|\d+)(\.\d{1,2})?")
+_TYPED = re.compile(r"[^\w\s.,+-]?\s*(\d{1,3}(?:,\d{3})+|\d+)(?:\.(\d{1,2}))?")
+# A comma before one or two final digits cannot mark thousands.
+_DECIMAL_COMMA = re.compile(r"[^\w\s.,+-]?\s*(\d{1,3}(?:\.\d{3})+|\d+),(\d{1,2})")
 
 
 def parse_amount(typed: str | int | Decimal) -> Decimal:
-    """An amount as staff type it: 1500, 1,500 or ฿1,500.50."""
-    match = _TYPED.fullmatch(f"{typed:f}" if isinstance(typed, Decimal) else str(typed).strip())
-    if match and (amount := Decimal(match[1].replace(",", "") + (match[2] or ""))) < LARGEST:
+    """An amount as staff type it: 1500, 1,500, ฿1,500.50 or 72,50."""
+    written = f"{typed:f}" if isinstance(typed, Decimal) else str(typed).strip()
+    match = _TYPED.fullmatch(written) or _DECIMAL_COMMA.fullmatch(written)
+    if match and (amount := Decimal(f"{re.sub('[.,]', '', match[1])}.{match[2] or ''}")) < LARGEST:
         return amount
     raise DeskError(f"{str(typed)!r} is not an amount. Write it like 1500 or 1,500.50.")
 

@@ -30,6 +30,8 @@ class Row:
     cells: Mapping[str, str]
     """By field. Columns that are not known never get this far."""
     headings: Mapping[str, str]
+    doubt: str | None = None
+    """What a column that is not read says against this being a booking."""
 
     def read(self, field: str, reader: Callable[[str], T]) -> T | None:
         """The cell's value, or None if it is blank. An error names the column."""

@@ -28,6 +28,7 @@ _FIXES_BY_MESSAGE = (
 )
 _FIXES_BY_LINE = (
     ("[“”‘’]", 'Use straight quotes (") in place of curly ones.'),
+    (r"=\s*[^\w\s\"'\[{]?\d[\d. ]*,\d\d?\b", "Write cents after a point, as in 72.50."),
     (r"=\s*[^\w\s\"'\[{]?\d[\d, ]*(\.\d+)?\s*\w*\s*$", "Write an amount as 1600, and other text in quotes."),
     (r"(?i)=\s*(true|false|yes|no)\s*$", "Write true or false, in small letters."),
     ("", 'Write it as key = "text in quotes", or start a note with #.'),

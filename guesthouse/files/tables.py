@@ -4,17 +4,19 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
+from itertools import zip_longest
 
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import House
 from guesthouse.domain.imports import ImportedFile, ImportedStay
+from guesthouse.domain.text import one_line
 from guesthouse.files.columns import aside, find_columns, has_stays
 from guesthouse.files.date_order import find_day_first
 from guesthouse.files.numbers import check_currency, decimal_mark, is_currency
 from guesthouse.files.reading import NOTHING_IMPORTED, refusal, refuse_if_any
 from guesthouse.files.rows import AMOUNTS, Row, RowReader
 from guesthouse.files.sheets import HEADING_ROWS, Sheet
-from guesthouse.files.words import fold, status_of, words
+from guesthouse.files.words import cancellation_in, fold, status_of, words
 
 SOURCE = "spreadsheet"
 
@@ -32,10 +34,7 @@ def read_tables(
     found = _Findings()
     tables = {sheet.name: start for sheet in sheets if (start := _headings_at(sheet)) is not None}
     if not tables:
-        raise refusal(
-            f"{name} has no row of headings that names both check-in and check-out. "
-            "Give it headings like guest, room, check_in, check_out."
-        )
+        raise refusal(f"{name} {_lack_of_headings(sheets)}")
     found.skipped += [
         f"sheet {s.name}: no check-in and check-out headings" for s in sheets if s.name not in tables
     ]
@@ -60,6 +59,28 @@ def _headings_at(sheet: Sheet) -> int | None:
     return first if len(named[first]) > 2 else most
 
 
+def _lack_of_headings(sheets: Sequence[Sheet]) -> str:
+    rows = [cells for sheet in sheets for _, cells in sheet.rows[:HEADING_ROWS]]
+    likeliest = max(rows, key=lambda cells: (len(find_columns(cells)), sum(map(bool, cells))), default=[])
+    named = find_columns(likeliest)
+    if "check_in" in named:
+        lack = "has a heading for check-in, but none for check-out. Name that column check_out."
+    elif "check_out" in named or "nights" in named:
+        lack = "has no heading for check-in. Name that column check_in."
+    else:
+        lack = "has no row of headings that names check-in or check-out. Name them check_in and check_out."
+    # The row may be a guest's and no headings at all, so long figures are not repeated.
+    seen = ", ".join(cell for cell in likeliest if cell and sum(map(str.isdecimal, cell)) < 4)
+    return f"{lack} The headings seen: {one_line(seen, 200)}." if seen else lack
+
+
+def _doubt(cells: list[str], headings: list[str], columns: dict[str, int]) -> str | None:
+    for position, (heading, cell) in enumerate(zip_longest(headings, cells, fillvalue="")):
+        if cell and position not in columns.values() and (word := cancellation_in(cell)):
+            return f'says "{word}" under {heading or "no heading"}'
+    return None
+
+
 def _rows(sheet: Sheet, start: int, house: House, found: _Findings) -> Iterator[Row]:
     headings: list[str] = []
     columns: dict[str, int] = {}
@@ -80,7 +101,7 @@ def _rows(sheet: Sheet, start: int, house: House, found: _Findings) -> Iterator[
                 f"{place}: has more cells than headings. Put quotes around amounts like 1,500."
             )
         else:
-            yield Row(place, row, labels)
+            yield Row(place, row, labels, _doubt(cells, headings, columns))
 
 
 def _check_headings(
@@ -140,6 +161,11 @@ def _remarks(row: Row, stays: list[ImportedStay], house: House) -> Iterator[str]
     first, payment = stays[0], row.cells.get("payment")
     if first.cancelled:
         return
+    if row.doubt:
+        yield (
+            f"{row.place}: {row.doubt}, which is not read, so it counts as confirmed. "
+            "If it is cancelled, say so in a column named status."
+        )
     if len(stays) > 1:
         yield f"{row.place}: books {len(stays)} rooms, which share its guests and its money equally."
     if not first.rooms and "room" in row.headings:

@@ -1,5 +1,6 @@
 """The headings and keywords that booking files use, from data/imports/words.toml."""
 
+import re
 import tomllib
 import unicodedata
 from collections.abc import Mapping
@@ -50,3 +51,16 @@ def status_of(written: str) -> str | None:
         return statuses.get(word, "confirmed")
     # "Cancelled by guest" is cancelled; "Cancellation requested" is not.
     return "cancelled" if statuses.get(word.partition("by")[0]) == "cancelled" else None
+
+
+def cancellation_in(remark: str) -> str | None:
+    """The word by which free text speaks of a cancelled stay."""
+    return match[0] if (match := _cancellations().search(remark)) else None
+
+
+@cache
+def _cancellations() -> re.Pattern[str]:
+    # Folding took the space out of "no show". Only Latin letters bound a word: Thai and Chinese run on.
+    spellings = (word for word, status in words().statuses.items() if status == "cancelled")
+    either = "|".join("[ -]?".join(map(re.escape, word)) for word in spellings)
+    return re.compile(rf"(?<![a-z])(?:{either})(?![a-z])", re.IGNORECASE)

@@ -85,3 +85,13 @@ def test_doctor_finds_a_restore_that_was_cut_short(cli, settings):
     (settings.home / "restoring").mkdir(parents=True)
     status, found = examined(cli)
     assert status == 1 and "guesthouse restore" in found["database"][1]
+
+
+def test_doctor_notes_the_samples_facts_until_they_are_gone(cli, settings):
+    cli.text("init")
+    status, found = examined(cli)
+    assert (status, found["house"][0]) == (0, "note") and "Rewrite or delete" in found["house"][1]
+    for guide in (settings.home / "guides").iterdir():
+        guide.unlink()
+    cli.text("teach", "house", "Is there a piano?", "There is a piano in the hall.")
+    assert examined(cli)[1]["house"][0] == "ok"

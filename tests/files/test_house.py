@@ -132,3 +132,8 @@ def test_reading_a_house_loads_no_heavy_library():
         "print({'chardet', 'tomlkit', 'openpyxl', 'icalendar', 'pydantic'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_a_decimal_comma_is_shown_how_to_write_cents(tmp_path):
+    assert "as in 72.50" in problems(tmp_path, "[[rooms]]\nrate = 72,50")[0]
+    assert "as 1600" in problems(tmp_path, "[[rooms]]\nrate = 1,600")[0]

@@ -262,3 +262,21 @@ def test_card_columns_are_never_read(read):
 def test_a_file_that_is_no_list_of_bookings_is_refused(read, text, cause):
     with pytest.raises(FileError, match=cause):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("headings", "lack"),
+    [("Arrive;Gone", "none for check-out"), ("Here;Leave", "no heading for check-in"), ("Here,Gone", " or ")],
+)
+def test_missing_headings_are_named_beside_those_seen(read, headings, lack):
+    with pytest.raises(FileError, match=f"{lack}.*seen: {headings.replace(',', ', ').replace(';', ', ')}"):
+        read(f"{headings}\n2027-06-14;2027-06-17")
+
+
+@pytest.mark.parametrize("remark", ["CANCELLED", "card 4111, no-show", "ลูกค้ายกเลิกแล้ว"])
+def test_a_cancellation_in_an_unread_column_is_pointed_out_by_its_row(read, remark):
+    rows = f"4;2027-06-14;2027-06-17;avoid stairs, free cancellation\n5;2027-06-14;2027-06-17;{remark}"
+    file = read(f"Room;Arrive;Leave;Notes\n{rows}")
+    (note,) = (note for note in file.notes if "counts as confirmed" in note)
+    assert note.startswith("row 3") and "Notes" in note and "4111" not in note
+    assert [stay.cancelled for stay in file.stays] == [False, False]
