@@ -1,16 +1,18 @@
 """Reading the ledger, and keeping it."""
 
 from collections.abc import Iterable
+from decimal import Decimal
 
 import click
 
 from guesthouse.cli.opening import open_desk
 from guesthouse.cli.parsing import COUNT, amount_in, by_option, command, date_in, json_option, note_option
+from guesthouse.cli.printing import note as tell
 from guesthouse.cli.printing import out, out_json, table
 from guesthouse.desk import shapes
 from guesthouse.domain.house import House
 from guesthouse.domain.ledger import Booking, Entry, Refund
-from guesthouse.domain.money import parse_amount
+from guesthouse.domain.money import ZERO, parse_amount
 from guesthouse.domain.stay import Stay
 
 
@@ -115,6 +117,24 @@ def pay(booking: str, amount: str, note: str, by: str, as_json: bool) -> None:
         _out_booking(desk.house, desk.books.record_payment(booking, paid, by=by, note=note), as_json)
 
 
+@command("refund")
+@click.argument("booking")
+@click.argument("amount")
+@note_option
+@by_option
+@json_option
+def add_refund(booking: str, amount: str, note: str, by: str, as_json: bool) -> None:
+    """Record a refund as owed to the guest."""
+    owed = amount_in(amount)
+    with open_desk() as desk:
+        house, added = desk.house, desk.books.add_refund(booking, owed, by=by, note=note)
+    if as_json:
+        out_json(shapes.refund(added))
+    else:
+        _out_refunds(house, [added])
+        tell(f"Once the money has gone back, run `guesthouse refunded {added.id}`.")
+
+
 @command()
 @click.argument("refund")
 @note_option
@@ -162,15 +182,62 @@ def book(
 
 @command()
 @click.argument("booking")
-@click.option("--refund", default="0", metavar="N", help="Record this much as owed to the guest.")
+@click.option("--room", metavar="ROOM", help="Its number.")
+@click.option("--check-in", metavar="DATE", help="Like 2027-03-14.")
+@click.option("--check-out", metavar="DATE", help="Like 2027-03-16.")
+@click.option("--total", metavar="N", help="Default: the old price, plus or minus the difference in rates.")
 @note_option
 @by_option
 @json_option
-def cancel(booking: str, refund: str, note: str, by: str, as_json: bool) -> None:
-    """Cancel a booking."""
-    owed = parse_amount(refund)
+def move(
+    booking: str,
+    room: str | None,
+    check_in: str | None,
+    check_out: str | None,
+    total: str | None,
+    note: str,
+    by: str,
+    as_json: bool,
+) -> None:
+    """Move a booking to another room or other dates.
+
+    What is left out stays as it is.
+    """
+    first, last = (None if day is None else date_in(day) for day in (check_in, check_out))
+    price = None if total is None else parse_amount(total)
     with open_desk() as desk:
-        _out_booking(desk.house, desk.books.cancel_booking(booking, by=by, refund=owed, note=note), as_json)
+        house = desk.house
+        moved = desk.books.move_booking(
+            booking, by=by, room=room, check_in=first, check_out=last, total=price, note=note
+        )
+    _out_booking(house, moved, as_json)
+    if moved.total and (over := moved.refundable - moved.total) > 0:
+        tell(f"The guest has paid {house.money(over)} more than the new price. {_to_refund(moved, over)}")
+
+
+@command()
+@click.argument("booking")
+@click.option("--refund", metavar="N", help="Record this much as owed to the guest. Default: nothing.")
+@note_option
+@by_option
+@json_option
+def cancel(booking: str, refund: str | None, note: str, by: str, as_json: bool) -> None:
+    """Cancel a booking."""
+    owed = ZERO if refund is None else parse_amount(refund)
+    with open_desk() as desk:
+        house, cancelled = desk.house, desk.books.cancel_booking(booking, by=by, refund=owed, note=note)
+        percent, due = desk.books.by_the_tiers(cancelled)
+    _out_booking(house, cancelled, as_json)
+    if refund is None and cancelled.refundable > 0:
+        tell(
+            f"Nothing was refunded. Today the tiers let off {percent}% of the price, "
+            f"which gives back {house.money(due)}. {_to_refund(cancelled, due)}"
+        )
+
+
+def _to_refund(booking: Booking, amount: Decimal) -> str:
+    typed = f"{amount:.2f}".removesuffix(".00") if amount else "AMOUNT"
+    return f"To record a refund, run `guesthouse refund {booking.reference} {typed}`."
 
 
 @command()
@@ -191,4 +258,4 @@ def link(booking: str, guest: str, by: str, as_json: bool) -> None:
         out(f"{name} can now see and change {linked.reference}.")
 
 
-COMMANDS = (ledger, today, trail, pay, refunded, book, cancel, link)
+COMMANDS = (ledger, today, trail, pay, add_refund, refunded, book, move, cancel, link)

@@ -12,8 +12,10 @@ from guesthouse.desk.office import Office
 from guesthouse.desk.views import Day
 from guesthouse.domain.conversation import accepted_name
 from guesthouse.domain.errors import DeskError
+from guesthouse.domain.house import House, Room
 from guesthouse.domain.ledger import Booking, Entry, Refund
 from guesthouse.domain.money import ZERO
+from guesthouse.domain.refunds import cancellation_percent, cancellation_refund
 from guesthouse.domain.requests import short_dates
 from guesthouse.domain.stay import Stay
 from guesthouse.domain.text import one_line
@@ -63,7 +65,7 @@ class Books:
         money = self._office.house.money
         with self._ledger.transaction():
             booking = self.booking(reference)
-            due = booking.total - booking.refundable
+            due = booking.total - booking.paid
             if amount == 0:
                 raise DeskError("A payment of nothing changes nothing. Give the amount that was paid.")
             if amount < -booking.refundable:
@@ -73,13 +75,32 @@ class Books:
             # A calendar's stays come with no price, so any payment fits them.
             if booking.total and amount > max(due, ZERO):
                 raise DeskError(
-                    f"{booking.reference} has {money(max(due, ZERO))} left to pay. Record at most that."
+                    f"{booking.reference} has {money(due)} left to pay. Record at most that."
+                    if due > 0
+                    else f"{booking.reference} has been paid in full, so there is nothing to record."
                 )
             self._ledger.bookings.save(replace(booking, paid=booking.paid + amount))
             self._log(
                 "payment", booking.reference, f"Payment of {money(amount)} on {booking.reference}", by, note
             )
             return self.booking(booking.reference)
+
+    def by_the_tiers(self, booking: Booking) -> tuple[int, Decimal]:
+        """The percent of the price that cancelling today lets off, and the refund that comes to."""
+        percent = cancellation_percent(self._office.house, booking, self._office.now().date())
+        return percent, cancellation_refund(booking, percent)
+
+    def add_refund(self, reference: str, amount: Decimal, *, by: str, note: str = "") -> Refund:
+        """Records it as owed. The tiers and the refund window do not bind staff, but what was paid does."""
+        with self._ledger.transaction():
+            booking = self.booking(reference)
+            if amount <= 0:
+                raise DeskError("A refund must be more than nothing. Give the amount that goes back.")
+            self._check_refund(booking, amount)
+            added = self._ledger.refunds.add(booking.reference, amount)
+            summary = f"Refund {self._office.house.money(amount)} on {booking.reference} ({added})"
+            self._log("refund", booking.reference, summary, by, note)
+            return self._ledger.refunds.of_booking(booking.reference)[-1]
 
     def mark_refund_paid(self, refund_id: str, *, by: str, note: str = "") -> Refund:
         with self._ledger.transaction():
@@ -108,20 +129,15 @@ class Books:
     ) -> Booking:
         """Confirmed at once, at the house's rates unless a total is given."""
         house, name = self._office.house, mask_cards(accepted_name(name, "guest"))
-        if (chosen := house.room(room.strip())) is None:
-            numbers = one_line(", ".join(each.number for each in house.rooms), 200)
-            raise DeskError(f"There is no room {one_line(room, 40)!r}. The rooms are {numbers}.")
-        if not 0 < stay.nights <= _LONGEST_STAY:
-            raise DeskError("Check-out must come after check-in, and within ten years. Check the dates.")
-        if guests is not None and not 0 < guests <= chosen.sleeps:
-            raise DeskError(f"Room {chosen.number} sleeps 1 to {chosen.sleeps}. Add a booking for each room.")
+        chosen = _room(house, room)
+        _check_nights(stay)
+        if guests is not None and guests < 1:
+            raise DeskError("A booking is for at least one guest. Give the number, or leave it out.")
+        if guests is not None and guests > chosen.sleeps:
+            raise DeskError(f"Room {chosen.number} sleeps only {chosen.sleeps}. Add a booking for each room.")
         price = house.price(chosen, stay) if total is None else total
         with self._ledger.transaction():
-            if clashes := self._ledger.bookings.clashes(chosen.number, stay):
-                taken = f"{clashes[0].reference} ({short_dates(clashes[0].stay)})"
-                raise DeskError(
-                    f"Room {chosen.number} is taken by {taken}. Choose another room or other dates."
-                )
+            self._check_free(chosen, stay)
             booking = self._ledger.bookings.add(
                 Booking("", name, chosen.number, stay, guests, "confirmed", price)
             )
@@ -130,6 +146,42 @@ class Books:
             )
             self._log("added", booking.reference, summary, by, "")
             return self.record_payment(booking.reference, paid, by=by) if paid else booking
+
+    def move_booking(
+        self,
+        reference: str,
+        *,
+        by: str,
+        room: str | None = None,
+        check_in: date | None = None,
+        check_out: date | None = None,
+        total: Decimal | None = None,
+        note: str = "",
+    ) -> Booking:
+        """What is not given stays. With no total, the price moves by the difference at the house's rates."""
+        house = self._office.house
+        with self._ledger.transaction():
+            old = self.booking(reference)
+            if old.status != "confirmed":
+                way = "Decide its request first" if old.status == "held" else "Add a new booking"
+                raise DeskError(f"{old.reference} is {old.status}, so it cannot be moved. {way}.")
+            chosen = _room(house, old.room if room is None else room)
+            stay = Stay(check_in or old.stay.check_in, check_out or old.stay.check_out)
+            _check_nights(stay)
+            if chosen.number != old.room and (old.guests or 0) > chosen.sleeps:
+                raise DeskError(
+                    f"Room {chosen.number} sleeps {chosen.sleeps}, and {old.reference} is for {old.guests}. "
+                    "Choose a larger room."
+                )
+            self._check_free(chosen, stay, old.reference)
+            price = _moved_price(house, old, chosen, stay) if total is None else total
+            new = replace(old, room=chosen.number, stay=stay, total=price, extras=min(old.extras, price))
+            if new == old:
+                raise DeskError(f"That leaves {old.reference} as it is. Give another room, date or total.")
+            self._ledger.bookings.save(new)
+            was, now = (f"room {b.room}, {short_dates(b.stay)}, {house.money(b.total)}" for b in (old, new))
+            self._log("moved", old.reference, f"Moved {old.reference} to {now} (was {was})", by, note)
+            return new
 
     def cancel_booking(self, reference: str, *, by: str, refund: Decimal = ZERO, note: str = "") -> Booking:
         """Cancelling a hold declines its request, so the guest is told."""
@@ -144,10 +196,7 @@ class Books:
                 raise DeskError(f"{booking.reference} is already cancelled.")
             if booking.status == "held":
                 raise DeskError(f"{booking.reference} is only held. Decline its request in the inbox.")
-            if not 0 <= refund <= booking.refundable:
-                raise DeskError(
-                    f"At most {money(booking.refundable)} can be refunded on {booking.reference}."
-                )
+            self._check_refund(booking, refund)
             self._ledger.bookings.save(replace(booking, status="cancelled"))
             owed = (
                 f", refunding {money(refund)} ({self._ledger.refunds.add(booking.reference, refund)})"
@@ -172,5 +221,41 @@ class Books:
 
         return import_bookings(self._ledger, self._office.house, path, by=staff_name(by), **options)
 
+    def _check_free(self, room: Room, stay: Stay, *ignoring: str) -> None:
+        if clashes := self._ledger.bookings.clashes(room.number, stay, ignoring):
+            taken = one_line(", ".join(f"{b.reference} ({short_dates(b.stay)})" for b in clashes), 200)
+            raise DeskError(f"Room {room.number} is taken by {taken}. Choose another room or other dates.")
+
+    def _check_refund(self, booking: Booking, amount: Decimal) -> None:
+        money = self._office.house.money
+        if not 0 <= amount <= booking.refundable:
+            raise DeskError(
+                f"At most {money(booking.refundable)} can be refunded on {booking.reference}: "
+                f"it has {money(booking.paid)} paid and {money(booking.refunded)} refunded."
+            )
+
     def _log(self, kind: str, subject: str, summary: str, by: str, note: str) -> None:
         self._ledger.entries.add(kind, subject, summary, by=staff_name(by), note=staff_note(note))
+
+
+def _room(house: House, number: str) -> Room:
+    if room := house.room(number.strip()):
+        return room
+    numbers = one_line(", ".join(each.number for each in house.rooms), 200)
+    raise DeskError(f"There is no room {one_line(number, 40)!r}. The rooms are {numbers}.")
+
+
+def _check_nights(stay: Stay) -> None:
+    if not 0 < stay.nights <= _LONGEST_STAY:
+        raise DeskError("Check-out must come after check-in, and within ten years. Check the dates.")
+
+
+def _moved_price(house: House, old: Booking, room: Room, stay: Stay) -> Decimal:
+    """A discount and the extras carry over. A stay with no price, such as a calendar's, gains none."""
+    if not old.total:
+        return ZERO
+    if old_room := house.room(old.room):
+        price = old.total + house.price(room, stay) - house.price(old_room, old.stay)
+        if price > old.extras:
+            return price
+    raise DeskError(f"The house's rates give no new price for {old.reference}. Give its total.")

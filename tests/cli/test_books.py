@@ -130,3 +130,22 @@ def test_an_export_never_lands_on_the_desks_own_files(cli, own, settings, tmp_pa
     (tmp_path / "link").symlink_to(settings.home / name)
     for path in (settings.home / name, tmp_path / "link"):
         assert "desk's own" in cli.refusal("export", "ledger", path, "--force")
+
+
+def test_cancelling_with_no_refund_says_what_the_tiers_give_and_how_to_record_it(cli):
+    stay = "--room 3 --check-in 2027-06-14 --check-out 2027-06-16 --total 145 --paid 72,50"
+    cli.text("book", "Sample Ada", *stay.split())
+    cli.text("pay", "GH-1044", "72,50")
+    ran = cli.run("cancel", "GH-1044", "--json")
+    assert "100%" in ran.err and "`guesthouse refund GH-1044 145`" in ran.err
+    assert cli.json("ledger")["refunds"] == []
+    assert cli.json("refund", "GH-1044", "145", "--note", "ill")["status"] == "owed"
+    assert "At most ฿0" in cli.refusal("refund", "GH-1044", "1")
+    assert cli.run("cancel", "GH-1042", "--refund", "0").err == ""
+
+
+def test_a_move_that_leaves_a_stay_overpaid_says_so(cli):
+    ran = cli.run("move", "GH-1041", "--check-out", "2027-03-11")
+    assert "฿1,800" in ran.out and "`guesthouse refund GH-1041 900`" in ran.err
+    assert cli.json("move", "GH-1041", "--total", "2700")["total"] == 2700
+    assert "as it is" in cli.refusal("move", "GH-1041")

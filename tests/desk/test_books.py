@@ -60,3 +60,59 @@ def test_today_lists_who_arrives_and_who_leaves(own_desk):
 def test_sample_guests_stay_out_of_an_owners_own_house(desk, own_desk):
     assert all(guest.sample and "(sample)" in guest.name for guest in desk.conversations.guests())
     assert own_desk.conversations.guests() == own_desk.books.bookings() == []
+
+
+def test_a_refund_creates_no_debt(desk):
+    desk.books.cancel_booking("GH-1042", by="Staff", refund=Decimal(1350))
+    with pytest.raises(DeskError, match="paid in full"):
+        desk.books.record_payment("GH-1042", Decimal(1), by="Staff")
+
+
+def test_staff_refunds_stay_within_what_was_paid_and_are_in_the_trail(desk):
+    desk.books.add_refund("GH-1042", Decimal(2000), by="Noi", note="Leak")
+    for amount in ("700.01", "0", "-1"):
+        with pytest.raises(DeskError):
+            desk.books.add_refund("GH-1042", Decimal(amount), by="Noi")
+    (entry,) = desk.books.entries(1)
+    assert (entry.summary, entry.by, entry.note) == ("Refund ฿2,000 on GH-1042 (F-1)", "Noi", "Leak")
+    assert refunds(desk) == [(2000, "owed")]
+
+
+@pytest.mark.parametrize(("total", "after"), [(1800, 2700), (1500, 2400), (0, 0)])
+def test_a_move_changes_the_price_by_the_difference_in_rates(own_desk, total, after):
+    books = own_desk.books
+    reference = books.add_booking("Bo", "3", march(14, 16), by="Staff", total=Decimal(total)).reference
+    books.move_booking(reference, by="Staff", check_out=march(14, 17).check_out)
+    assert (books.booking(reference).stay, books.booking(reference).total) == (march(14, 17), after)
+    assert books.entries(1)[0].summary.startswith(f"Moved {reference}")
+
+
+def test_a_move_that_cannot_be_made_names_why_and_changes_nothing(own_desk):
+    books = own_desk.books
+    booking = books.add_booking("Bo", "8", march(14, 16), by="Staff", guests=3, total=Decimal(100))
+    first, second = (fill(own_desk, stay, rooms="8")[0].reference for stay in (march(16, 17), march(17, 18)))
+    for cause, change in {
+        f"{first}.*{second}": {"check_out": march(14, 18).check_out},
+        "no room": {"room": "99"},
+        "sleeps 2, and": {"room": "1"},
+        "Check-out must": {"check_in": booking.stay.check_out},
+        "Give its total": {"check_out": march(14, 15).check_out},
+    }.items():
+        with pytest.raises(DeskError, match=cause):
+            books.move_booking(booking.reference, by="Staff", **change)
+    assert books.booking(booking.reference) == booking
+
+
+def test_only_a_confirmed_booking_moves(own_desk):
+    hold(own_desk, "Bo")
+    reference = own_desk.books.bookings()[0].reference
+    with pytest.raises(DeskError, match="is held"):
+        own_desk.books.move_booking(reference, by="Staff", room="4")
+    own_desk.books.cancel_booking(reference, by="Staff")
+    with pytest.raises(DeskError, match="is cancelled"):
+        own_desk.books.move_booking(reference, by="Staff", room="4")
+
+
+def test_a_party_too_large_is_told_what_the_room_sleeps(own_desk):
+    with pytest.raises(DeskError, match=r"Room 1 sleeps only 2\."):
+        own_desk.books.add_booking("Bo", "1", march(14, 16), by="Staff", guests=3)
