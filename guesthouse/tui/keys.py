@@ -43,6 +43,8 @@ ACTIONS = (
     Action("raw_state", "Raw state", "Switch State between plain words and JSON"),
     Action("ledger('add')", "Add a booking", "Enter one in the ledger"),
     Action("ledger('payment')", "Record a payment", "Note what a guest has paid"),
+    Action("ledger('refund')", "Add a refund", "Note that money is owed back to a guest"),
+    Action("ledger('move')", "Move a booking", "Give it another room or other dates"),
     Action("ledger('cancel')", "Cancel a booking", "Free its room, with or without a refund"),
     Action("ledger('link')", "Link a booking", "Let a guest see and change it by chat"),
     Action("ledger('paid')", "Mark a refund paid", "Note that the money has gone back"),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime
+from decimal import Decimal
 
 from rich.cells import cell_len, chop_cells
 from textual.content import Content
@@ -38,6 +39,11 @@ def fitted(content: Content, width: int) -> Content:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def as_typed(amount: Decimal) -> str:
+    """An amount to start a field with."""
+    return f"{amount:,.2f}".removesuffix(".00")
 
 
 def clock(at: datetime, today: date) -> str:

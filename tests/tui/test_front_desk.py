@@ -1,5 +1,7 @@
 """The whole product, through the screen: with no model, and with one."""
 
+import threading
+
 import pytest
 
 from tests.conftest import ANNA
@@ -122,9 +124,7 @@ async def test_chatting_approving_and_forking_need_no_mouse_and_no_f_key(desk):
         await user.press("ctrl+t", "down", "down")
         await user.sees("THE PAST")
         await user.press("ctrl+f")
-        await user.sees("choose Reverse")
-        await user.tab_to("#effects")
-        await user.press("down", "enter")
+        await user.sees("Reverse and fork")
         await user.tab_to("#fork")
         await user.press("enter")
         await user.sees("branch fork-1", "declined")
@@ -139,3 +139,35 @@ def test_each_suggestion_shows_what_it_says(desk):
     assert "Shall I hold" in turns["Booking"].reply
     assert (turns["Thai"].language, turns["Chinese"].language) == ("th", "zh")
     assert not [item for item in desk.inbox.items() if item.summary.startswith("Question")]
+
+
+async def test_enter_on_a_new_name_adds_the_guest_and_goes_to_the_message_box(desk):
+    async with at_desk(desk) as user:
+        await user.press("f2")
+        await user.is_on("GuestsScreen")
+        await user.paste("Sample Ada")
+        await user.sees("Enter adds a guest")
+        await user.press("enter")
+        await user.until(lambda: user.front.guest_name == "Sample Ada" and user.box.has_focus)
+        await user.is_on("FrontScreen")
+
+
+async def test_relearning_after_start_up_is_shown_until_the_turn_begins(desk, monkeypatch):
+    from guesthouse.desk import engine
+
+    async with at_desk(desk) as user:
+        readers, seen = desk._runner.engine.readers(), threading.Event()
+
+        def slow_router(encoder, guides, cache, progress):
+            progress("Learning the routes")
+            seen.wait(60)
+            return readers.router
+
+        monkeypatch.setattr(engine, "Router", slow_router)
+        monkeypatch.setattr(engine, "FactFinder", lambda *_: readers.finder)
+        desk.inbox.teach("house", "Is there a piano?", "There is one in the hall.")
+        await user.until(lambda: "in the hall" in repr(desk.house.guides))
+        await user.send("thanks")
+        await user.sees("Learning the routes")
+        seen.set()
+        await user.until(lambda: len(user.said) == 2 and "Learning" not in user.screen)

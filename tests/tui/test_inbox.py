@@ -1,4 +1,7 @@
+import threading
+
 from tests.conftest import ANNA
+from tests.front_desk import hold
 from tests.tui.driving import REFUND, at_desk
 
 SOMCHAI = "สมชาย ใจดี (sample)"
@@ -74,10 +77,11 @@ async def test_an_open_card_says_who_decided_it_in_another_terminal(desk, open_d
 async def test_an_answer_saved_to_a_guide_reaches_the_next_guest(desk):
     question = "Can I borrow a ukulele at the guesthouse?"
     desk.conversations.say(ANNA, question)
-    async with at_desk(desk) as user:
+    async with at_desk(desk, (80, 24)) as user:
         await user.open_inbox()
         await user.fill("#answer-text", "Yes, there is a ukulele at reception.")
         await user.pick("#guide", "To the house guide")
+        await user.sees("gets these exact words")
         await user.click("#answer")
         await user.sees("Saved to the house guide")
     assert "ukulele at reception" in desk.conversations.say(SOMCHAI, question).reply
@@ -94,3 +98,22 @@ async def test_an_emergency_comes_first_and_its_ticket_can_be_closed(desk):
         await user.click("#chat")
         await user.until(lambda: user.front.guest_name == SOMCHAI)
     assert [item.id for item in desk.inbox.items()] == ["R-1"]
+
+
+async def test_the_inbox_lists_what_waits_before_the_desk_has_answered(desk, monkeypatch):
+    desk.conversations.say(ANNA, REFUND)
+    seen, card = threading.Event(), desk.inbox.card
+    monkeypatch.setattr(desk.inbox, "card", lambda item: seen.wait(60) and card(item))
+    async with at_desk(desk, (80, 24)) as user:
+        await user.press("f4")
+        await user.sees("Inbox · 2 waiting", "refund R-1", "Loading…")
+        seen.set()
+        await user.sees("Refund    2,000")
+
+
+async def test_a_bookings_card_names_its_price_and_what_the_guest_wrote_next(desk):
+    hold(desk, "Bo")
+    async with at_desk(desk) as user:
+        await user.open_inbox()
+        await user.sees("Price  ", "Then  ")
+        assert "Again" not in user.screen

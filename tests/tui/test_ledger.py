@@ -1,3 +1,7 @@
+from datetime import date
+from decimal import Decimal
+
+from guesthouse.domain.stay import Stay
 from tests.conftest import ANNA
 from tests.tui.driving import STAFF, at_desk
 
@@ -44,3 +48,32 @@ async def test_today_shows_who_leaves_and_what_is_owed_until_it_is_marked_paid(d
         await submit(user, "#paid", "Marked F-1 paid")
         await user.click_on("Trail", within="Tabs")
         await user.sees(f"Paid out F-1, ฿200 on GH-1041 · {STAFF}")
+
+
+async def test_cancelling_starts_at_what_the_tiers_give_and_the_list_shows_the_refund(desk):
+    stay, price = Stay(date(2027, 6, 14), date(2027, 6, 28)), Decimal("12600.50")
+    desk.books.add_booking("Sample Ada of a Long Name", "3", stay, by=STAFF, total=price, paid=price)
+    async with at_desk(desk, (80, 24)) as user:
+        await user.front.run_action("ledger('cancel')")
+        await user.sees("Choose the booking")
+        user.app.clear_notifications()
+        await user.click_on("GH-1044")
+        await user.click("#cancel")
+        await user.sees("Sample Ada of a Long Name", "฿12,600.50 of", "100% off today")
+        await user.press("enter", "enter")
+        assert desk.books.refunds() == []
+        await user.click("#save")
+        await user.is_on("LedgerScreen")
+        user.app.clear_notifications()
+        await user.sees("Refunded", "cancelled ฿12,600.50 ฿12,600.50 ฿12,600.50", "Add booking", "Close")
+
+
+async def test_staff_move_a_booking_and_refund_what_it_was_overpaid(desk):
+    async with at_desk(desk, (80, 24)) as user:
+        await user.press("f5")
+        await user.click_on("Bookings", within="Tabs")
+        await user.click_on("GH-1041")
+        await submit(user, "#move", "Moved GH-1041, at ฿1,800", check_out="2027-03-11")
+        user.app.clear_notifications()
+        await submit(user, "#refund", "฿900 is owed", amount="900", note="Left early")
+    assert desk.books.booking("GH-1041").refundable == 1800

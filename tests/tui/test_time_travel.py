@@ -65,6 +65,8 @@ async def test_declining_what_stands_is_refused_in_the_dialogs_own_terms(desk):
     approve_a_refund(desk)
     async with at_desk(desk, (80, 24)) as user:
         await user.open_fork("decline")
+        await user.click("#keep")
+        await user.sees("cannot be both kept and declined")
         await user.click("#fork")
         await user.sees("already stands", "“Reverse”")
         assert "--" not in user.screen
@@ -110,3 +112,27 @@ async def test_a_long_conversation_and_its_history_come_a_page_at_a_time(desk):
         user.find("Conversation").scroll_home(animate=False)
         await user.click("#earlier")
         await user.until(lambda: len(user.app.screen.query("#said Sheet")) == 2 * (TURNS_A_PAGE + 2))
+
+
+async def test_reverse_is_chosen_for_staff_only_while_they_decline_and_enter_forks_nothing(desk):
+    approve_a_refund(desk)
+    async with at_desk(desk, (80, 24)) as user:
+        await user.press("f6")
+        await user.sees("(•) Decline", "Refund ฿2,000 on GH-1041", "(•) Reverse", "Reverse and fork")
+        await user.press("enter", "enter")
+        await user.click("#way-again")
+        await user.sees("(•) Keep", "( ) Reverse")
+        assert len(desk.timeline.branches(ANNA)) == 1
+        await user.click("#way-decline")
+        await user.sees("Reverse and fork")
+        await user.fork()
+    assert [refund.status for refund in desk.books.refunds()] == ["reversed"]
+
+
+async def test_the_forks_defaults_work_after_a_refund_was_paid_out(desk):
+    approve_a_refund(desk)
+    desk.books.mark_refund_paid("F-1", by=STAFF)
+    async with at_desk(desk) as user:
+        await user.press("f6")
+        await user.sees("(•) Go on", "(•) Keep", "has been paid out")
+        await user.fork()

@@ -40,6 +40,7 @@ class ForkScreen(Dialog[str]):
         self.planned: tuple[str, ForkPlan] | None = None
         """The way that was last planned, with the plan that the dialog lists."""
         self._branches = 0
+        self._had_to_reverse = False
 
     def compose(self) -> ComposeResult:
         with self.frame("Fork: rewind onto a new branch", "wide"):
@@ -71,10 +72,13 @@ class ForkScreen(Dialog[str]):
         step = here.step
         origin = text(step.summary, (f" · {here.branch} at {short_id(step.id)}", MUTED))
         self.query_one("#from", Sheet).show([labelled("From", origin, _LABEL)])
-        choices = (Radio(_WAYS[way], way == ways[0], id=f"way-{way}") for way in ways)
+        granted = {each.subject: each.summary for each in here.effects if each.subject in here.waiting}
+        # What was granted for good cannot be declined, so that is not where the dialog starts.
+        first = "continue" if granted and here.obstacle else ways[0]
+        self._had_to_reverse = reverse = first == "decline" and bool(granted)
+        choices = (Radio(_WAYS[way], way == first, id=f"way-{way}") for way in ways)
         rows = [field("Then", RadioSet(*choices, id="way", compact=True), "spaced")]
         if len(here.waiting) > 1:
-            granted = {each.subject: each.summary for each in here.effects if each.subject in here.waiting}
             options = [(f"{each} {granted.get(each, '')}", each) for each in here.waiting]
             requests = Choice(options, next(iter(granted), None), id="request")
             rows.append(field("Request", requests, "optional for-approve for-decline"))
@@ -91,8 +95,8 @@ class ForkScreen(Dialog[str]):
             )
         note = Entry(placeholder="optional; the guest reads it", id="note")
         ledger = RadioSet(
-            Radio("Keep: it all stands, and is not done twice", True, id="keep"),
-            Radio("Reverse: undo it with compensating entries", id="reverse"),
+            Radio("Keep: it all stands, and is not done twice", not reverse, id="keep"),
+            Radio("Reverse: undo it with compensating entries", reverse, id="reverse"),
             id="effects",
             compact=True,
         )
@@ -113,17 +117,26 @@ class ForkScreen(Dialog[str]):
         lines = [text(f"• {entry.summary}") for entry in plan.effects]
         lines = lines or [text(("Nothing since then to keep or reverse.", MUTED))]
         rows: list[Row] = [labelled("" if at else "Ledger", line, _LABEL) for at, line in enumerate(lines)]
-        if plan.obstacle:
-            rows.append(labelled("", text((f"{plan.obstacle} So it can only be kept.", WARNING)), _LABEL))
-            self.query_one("#keep", Radio).value = True
-        elif way == "decline" and any(entry.subject in plan.waiting for entry in plan.effects):
-            rows.append(labelled("", text(("To decline what was granted, choose Reverse.", WARNING)), _LABEL))
+        named = [choice.chosen for choice in self.query("#request").results(Choice)] or plan.waiting
+        undoes = way == "decline" and any(entry.subject in named for entry in plan.effects)
+        must_reverse = undoes and not plan.obstacle
+        # Reverse is chosen for staff only while nothing else can work.
+        if plan.obstacle or must_reverse != self._had_to_reverse:
+            self.query_one("#reverse" if must_reverse else "#keep", Radio).value = True
+        self._had_to_reverse = must_reverse
+        if warning := _warning(plan.obstacle, undoes=undoes, reverses=self._reverses()):
+            rows.append(labelled("", text((warning, WARNING)), _LABEL))
+        reverses = plan.effects and self._reverses()
+        self.query_one("#fork", Push).relabel("Reverse and fork" if reverses else "Fork")
         self.query_one("#since", Sheet).show(rows)
         self.query_one("#ledger .field").display = bool(plan.effects)
         self.query_one("#reverse").disabled = plan.obstacle is not None
 
     def on_radio_set_changed(self) -> None:
         self.say_problem("")
+        self.reload()
+
+    def on_select_changed(self) -> None:
         self.reload()
 
     def action_fork(self) -> None:
@@ -135,7 +148,7 @@ class ForkScreen(Dialog[str]):
             self.say_problem(in_words(error))
             return
         listed, name = self.planned[1].effects, self._typed("name") or None
-        effects: Literal["keep", "reverse"] = "reverse" if self.query_one("#reverse", Radio).value else "keep"
+        effects: Literal["keep", "reverse"] = "reverse" if self._reverses() else "keep"
 
         def fork() -> object:
             forks, guest, checkpoint = self.desk.forks, self._guest, self._checkpoint
@@ -165,9 +178,21 @@ class ForkScreen(Dialog[str]):
                 return Reroute(chosen["route"], int(chosen["slice"]))
         return Again() if way == "again" else Continue()
 
+    def _reverses(self) -> bool:
+        # Both are on for a moment, until their set has heard of the change.
+        return self.query_one("#reverse", Radio).value and not self.query_one("#keep", Radio).value
+
     def _way(self) -> str:
         pressed = self.query_one("#way", RadioSet).pressed_button or self.query("#way Radio").first()
         return str(pressed.id).removeprefix("way-")
 
     def _typed(self, key: str) -> str:
         return self.query_one(f"#{key}", Entry).value.strip()
+
+
+def _warning(obstacle: str | None, *, undoes: bool, reverses: bool) -> str | None:
+    if obstacle:
+        return f"{obstacle} So it can only be kept" + (", and cannot be declined." if undoes else ".")
+    if undoes and reverses:
+        return "Declining what was granted reverses all that is listed."
+    return "It cannot be both kept and declined: choose Reverse." if undoes else None

@@ -8,7 +8,9 @@ from textual.containers import VerticalScroll
 
 from guesthouse.tui.screens.base import Dialog, Shift
 from guesthouse.tui.widgets.controls import Choice, Entry, Push, buttons, field, problem_line
-from guesthouse.tui.widgets.sheet import Sheet, aside
+from guesthouse.tui.widgets.sheet import Sheet, aside, labelled
+
+_LABEL = 12
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class Form:
     button: str
     act: Callable[[Mapping[str, str]], str]
     """Runs off the UI loop. What it returns is the dialog's result."""
+    facts: Sequence[tuple[str, str]] = ()
+    """What to know before filling it in, each as its label and its words."""
 
 
 class FormScreen(Dialog[str]):
@@ -41,7 +45,8 @@ class FormScreen(Dialog[str]):
     def compose(self) -> ComposeResult:
         with self.frame(self._form.title):
             with VerticalScroll(classes="body", can_focus=False):
-                yield Sheet([aside(self._form.about)], classes="about")
+                facts = [labelled(label, words, _LABEL) for label, words in self._form.facts]
+                yield Sheet([*facts, aside(self._form.about)], classes="about")
                 for each in self._form.fields:
                     if each.choices:
                         yield field(each.label, Choice(each.choices, each.value, id=each.key))

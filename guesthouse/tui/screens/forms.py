@@ -10,12 +10,12 @@ from guesthouse.tui.screens.form import Field, Form, FormScreen
 from guesthouse.tui.widgets.state import LANGUAGE_NAMES
 
 
-def new_guest(shift: Shift, name: str = "") -> FormScreen:
+def new_guest(shift: Shift) -> FormScreen:
     def start(typed: Mapping[str, str]) -> str:
         return shift.desk.conversations.start(typed["name"]).name
 
     about = "Each guest has one conversation. Bookings are made in this name."
-    return FormScreen(shift, Form("New guest", about, [Field("name", "Name", name)], "Start", start))
+    return FormScreen(shift, Form("New guest", about, [Field("name", "Name")], "Start", start))
 
 
 def staff_name(shift: Shift) -> FormScreen:

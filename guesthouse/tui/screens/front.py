@@ -18,6 +18,7 @@ from guesthouse.tui.background import in_words, off_loop, start
 from guesthouse.tui.scene import MESSAGES_A_PAGE, Running, Scene, Wish
 from guesthouse.tui.screens.base import Shift
 from guesthouse.tui.screens.front_actions import FrontActions
+from guesthouse.tui.screens.models import ModelsScreen
 from guesthouse.tui.screens.reading import read_scene
 from guesthouse.tui.widgets.bars import PANELS, Banner, HintBar, PanelTabs, PastBar, StatusBar, Tools, TopBar
 from guesthouse.tui.widgets.composer import Composer
@@ -39,6 +40,9 @@ class FrontScreen(FrontActions):
     class Painted(Message):
         """The first scene is on the screen, so slow things can start."""
 
+    class Loaded(Message, bubble=False):
+        """Start-up has ended. As a message, it comes after the last word of its progress."""
+
     class Heard(Message, bubble=False):
         def __init__(self, event: Event) -> None:
             super().__init__()
@@ -49,6 +53,7 @@ class FrontScreen(FrontActions):
         self.wish = Wish()
         self.running: dict[str, Running] = {}
         self.progress: str | None = "Starting. You can type already."
+        self._starting = True
         self._as_staff = False
         self._hints = True
         self._panel = "chat"
@@ -147,7 +152,7 @@ class FrontScreen(FrontActions):
             try:
                 self.desk.load()
             finally:
-                self.progress = None
+                self.post_message(self.Loaded())
 
         self.post_message(self.Painted())
         self.perform(diagram, self.query_one(GraphPicture).lay_out)
@@ -173,14 +178,26 @@ class FrontScreen(FrontActions):
         if self.is_running:
             self.post_message(self.Heard(event))
 
+    def on_front_screen_loaded(self) -> None:
+        self._starting = False
+        self._end_progress()
+
+    def _end_progress(self) -> None:
+        """Loading has no last event: it is over when whatever waited for it goes on."""
+        if self.progress and not self._starting:
+            self.progress = None
+            self.draw()
+
     def on_front_screen_heard(self, heard: Heard) -> None:
         match event := heard.event:
             case Loading():
-                self.progress = event.text if self.progress else None
+                self.progress = event.text
             case TurnBegan():
                 self.running[event.guest] = Running()
             case _ if event.guest in self.running:
                 self.running[event.guest].hear(event)
+        if isinstance(event, TurnBegan | TurnEnded):
+            self._end_progress()
         if isinstance(event, TurnEnded):
             self.reload()
             for notice in event.turn.notices:
@@ -249,6 +266,13 @@ class FrontScreen(FrontActions):
         self.wish = replace(self.wish, place=None)
         self.query_one(Conversation).follow()
         start(self, deliver)
+
+    def action_model(self) -> None:
+        def chosen(_: object) -> None:
+            self._end_progress()
+            self.reload()
+
+        self.app.push_screen(ModelsScreen(self.shift), chosen)
 
     def action_try_approval(self) -> None:
         self._send(next(each.text for each in hints.suggestions() if each.needs_staff), as_staff=False)

@@ -14,7 +14,6 @@ from guesthouse.tui.screens.guests import GuestsScreen
 from guesthouse.tui.screens.help import HelpScreen
 from guesthouse.tui.screens.inbox import InboxScreen
 from guesthouse.tui.screens.ledger import LedgerScreen
-from guesthouse.tui.screens.models import ModelsScreen
 
 
 class FrontActions(DeskScreen[None]):
@@ -46,14 +45,11 @@ class FrontActions(DeskScreen[None]):
         self.app.push_screen(forms.new_guest(self.shift), self.open_guest)
 
     def action_inbox(self) -> None:
-        first = self.first_in_inbox()
-        self.app.push_screen(InboxScreen(self.shift, first.id if first else None), self.open_guest)
+        first, known = self.first_in_inbox(), self.scene.inbox if self.scene else ()
+        self.app.push_screen(InboxScreen(self.shift, first.id if first else None, known), self.open_guest)
 
     def action_ledger(self, form: str | None = None) -> None:
         self.app.push_screen(LedgerScreen(self.shift, form))
-
-    def action_model(self) -> None:
-        self.app.push_screen(ModelsScreen(self.shift), lambda _: self.reload())
 
     def action_staff_name(self) -> None:
         self.app.push_screen(forms.staff_name(self.shift), lambda _: self.reload())

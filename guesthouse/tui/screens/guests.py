@@ -63,7 +63,10 @@ class GuestsScreen(Dialog[str]):
             if name:
                 self.call_later(self.finish, name)
 
-        self.app.push_screen(forms.new_guest(self.shift, self.query_one(Entry).value), started)
+        if typed := self.query_one(Entry).value.strip():
+            self.submit(lambda: self.desk.conversations.start(typed).name, self.finish)
+        else:
+            self.app.push_screen(forms.new_guest(self.shift), started)
 
     def _highlighted(self) -> str | None:
         at = self.query_one(OptionList).highlighted

@@ -1,6 +1,6 @@
 """Everything that waits for staff, with the chosen item's card."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
@@ -13,13 +13,14 @@ from guesthouse.domain.house import House
 from guesthouse.domain.money import parse_amount
 from guesthouse.tui.background import in_words
 from guesthouse.tui.screens.base import Dialog, Shift
-from guesthouse.tui.text import BAD, GOOD, MUTED, text
+from guesthouse.tui.text import BAD, GOOD, MUTED, as_typed, text
 from guesthouse.tui.widgets.card import card_rows
 from guesthouse.tui.widgets.composer import Prose
 from guesthouse.tui.widgets.controls import Choice, Entry, Push, buttons, field, problem_line
 from guesthouse.tui.widgets.sheet import Row, Sheet, aside, labelled
 
 _NO_GUIDE = ("No, only this guest gets it", "")
+_SAVED_AS_IT_IS = "If saved, the next guest gets these exact words."
 _EMPTY = "Nothing waits. Requests for approval and guests' tickets arrive here."
 
 
@@ -28,9 +29,10 @@ class InboxScreen(Dialog[str]):
 
     AUTO_FOCUS = "OptionList"
 
-    def __init__(self, shift: Shift, first: str | None) -> None:
+    def __init__(self, shift: Shift, first: str | None, known: Sequence[InboxItem]) -> None:
+        """What is `known` to wait is listed at once: reading is slow while the desk starts."""
         super().__init__(shift)
-        self._wanted = first
+        self._wanted, self._known = first, list(known)
         self._items: list[InboxItem] | None = None
         self.card: Card | None = None
         self._guest: str | None = None
@@ -41,8 +43,8 @@ class InboxScreen(Dialog[str]):
                 yield OptionList(id="items", compact=True)
                 with Vertical(id="card"):
                     with VerticalScroll(can_focus=False):
-                        yield Sheet(id="facts")
-                    amount = field("Amount", Entry(id="amount"), "for-request")
+                        yield Sheet([aside("Loading…")], id="facts")
+                    amount = field("", Entry(id="amount"), "for-request")
                     amount.compose_add_child(Label(id="most"))
                     yield amount
                     yield field(
@@ -51,6 +53,7 @@ class InboxScreen(Dialog[str]):
                     answer = Prose(id="answer-text", compact=True, placeholder="the guest reads this")
                     yield field("Answer", answer, "for-ticket")
                     yield field("Save it", Choice([_NO_GUIDE], id="guide"), "for-question")
+                    yield Sheet([aside(_SAVED_AS_IT_IS)], classes="for-question")
                     # Clear of the next card's buttons, which a double click would otherwise reach.
                     yield Push("Next item", "next", classes="main")
             yield problem_line()
@@ -64,6 +67,9 @@ class InboxScreen(Dialog[str]):
             )
 
     def on_mount(self) -> None:
+        if self._known:
+            self._list(self._known)
+        self.query_one("#next").display = False
         self._offer(request=False, ticket=False, question=False)
 
     async def load(self) -> None:
@@ -102,9 +108,9 @@ class InboxScreen(Dialog[str]):
         if before and (before.item.id, before.attempt) == (card.item.id, card.attempt):
             return
         amount = card.item.amount
-        self.query_one("#amount", Entry).value = (
-            "" if amount is None else f"{amount:,.2f}".removesuffix(".00")
-        )
+        self.query_one("#amount", Entry).value = "" if amount is None else as_typed(amount)
+        goes_back = card.item.kind in ("refund", "cancellation")
+        self.query(".for-request > Label").first(Label).update("Refund" if goes_back else "Price")
         self.query_one("#note", Entry).value = ""
         self.query_one(Prose).clear()
         self.query_one(Choice).offer([_NO_GUIDE, *((f"To the {g.name} guide", g.name) for g in house.guides)])

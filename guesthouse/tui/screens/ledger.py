@@ -11,7 +11,7 @@ from guesthouse.domain.house import House
 from guesthouse.domain.ledger import Booking
 from guesthouse.tui.screens import ledger_forms
 from guesthouse.tui.screens.base import Dialog, Shift
-from guesthouse.tui.screens.form import FormScreen
+from guesthouse.tui.screens.form import Form, FormScreen
 from guesthouse.tui.text import MUTED, text
 from guesthouse.tui.widgets.chart import MOST_DAYS, Chart
 from guesthouse.tui.widgets.controls import Entry, Push, buttons, field, problem_line
@@ -22,7 +22,14 @@ from guesthouse.tui.widgets.table import Records
 _MOST_ROWS = 200
 _LATEST = 10
 _DAYS_BEFORE = 2
+_AROUND_A_TABLE = 5  # The frame, its padding and a scrollbar.
 _TAB_OF_FORM = {None: "rooms", "add": "rooms", "paid": "refunds"}
+# These start from one booking's own figures, so its reference cannot be retyped in them.
+_FORMS_OF_A_BOOKING = {
+    "cancel": ledger_forms.cancel_booking,
+    "move": ledger_forms.move_booking,
+    "refund": ledger_forms.add_refund,
+}
 
 
 class LedgerScreen(Dialog[None]):
@@ -49,8 +56,13 @@ class LedgerScreen(Dialog[None]):
                     yield titled("Latest in the trail", "latest")
                 with TabPane("Bookings", id="bookings"):
                     yield field("Search", Entry(placeholder="name, reference or status", id="search"))
-                    columns = ("Ref", "Guest", "Room", "In", "Nights", "Status", "Total", "Paid")
-                    yield Records(*columns, id="booking-list", figures=("Nights", "Total", "Paid"))
+                    yield Records(
+                        *("Ref", "Guest", "Room", "In", "Nights", "Status", "Total", "Paid", "Refunded"),
+                        id="booking-list",
+                        figures=("Nights", "Total", "Paid", "Refunded"),
+                        spare="Nights",
+                        elastic=("Guest", "Room"),
+                    )
                     yield Sheet(id="left-out")
                 with TabPane("Refunds", id="refunds"):
                     yield Records(
@@ -70,7 +82,9 @@ class LedgerScreen(Dialog[None]):
                 Push("Today", "week(0)", id="now", classes="for-rooms"),
                 Push("Week ›", "week(1)", id="on", classes="for-rooms"),
                 Push("Add booking", "form('add')", id="add", classes="for-rooms for-bookings"),
-                Push("Record payment", "form('payment')", id="payment", classes="for-bookings"),
+                Push("Payment", "form('payment')", id="payment", classes="for-bookings"),
+                Push("Refund", "form('refund')", id="refund", classes="for-bookings"),
+                Push("Move", "form('move')", id="move", classes="for-bookings"),
                 Push("Cancel booking", "form('cancel')", id="cancel", classes="for-bookings"),
                 Push("Link", "form('link')", id="link", classes="for-bookings"),
                 Push("Mark paid", "form('paid')", id="paid", classes="for-refunds"),
@@ -86,7 +100,11 @@ class LedgerScreen(Dialog[None]):
         await loaders.get(tab, self._trail)(house)
         if form := self._form_wanted:
             self._form_wanted = None
-            self.action_form(form)
+            if form in _FORMS_OF_A_BOOKING:
+                self.query_one("#booking-list").focus()
+                self.tell(f"Choose the booking, then “{self.query_one(f'#{form}', Push).label}”.")
+            else:
+                self.action_form(form)
 
     async def _rooms(self, house: House) -> None:
         day = await self.read(self.desk.books.today)
@@ -104,7 +122,7 @@ class LedgerScreen(Dialog[None]):
     async def _bookings(self, house: House) -> None:
         wanted, today = self.query_one("#search", Entry).value.strip().casefold(), self.desk.now().date()
         found = await self.read(lambda: _matching(self.desk.books.bookings(), wanted, today))
-        name_width = max(12, self.size.width - 70)
+        name_width = max(16, self.size.width - 84)
         self.query_one("#booking-list", Records).show(
             [
                 (
@@ -116,9 +134,11 @@ class LedgerScreen(Dialog[None]):
                     each.status,
                     house.money(each.total),
                     house.money(each.paid),
+                    house.money(each.refunded) if each.refunded else "",
                 )
                 for each in found[:_MOST_ROWS]
-            ]
+            ],
+            self.size.width - _AROUND_A_TABLE,
         )
         note = (
             f"The first {_MOST_ROWS} of {len(found):,}. Search for the rest."
@@ -169,14 +189,23 @@ class LedgerScreen(Dialog[None]):
         if (house := self._house) is None:
             return
         shift, booking = self.shift, self.query_one("#booking-list", Records).chosen
+        if build := _FORMS_OF_A_BOOKING.get(name):
+            if booking:
+                self.submit(lambda: build(shift, house, self.desk.books.booking(booking)), self._open)
+            else:
+                self.tell("Choose a booking first.")
+            return
         forms = {
             "add": ledger_forms.add_booking(shift, house, self.desk.now().date()),
             "payment": ledger_forms.record_payment(shift, house, booking),
-            "cancel": ledger_forms.cancel_booking(shift, booking),
             "link": ledger_forms.link_booking(shift, booking),
             "paid": ledger_forms.mark_paid(shift, house, self.query_one("#refund-list", Records).chosen),
         }
-        self.app.push_screen(FormScreen(shift, forms[name]), lambda done: self.tell(done) if done else None)
+        self._open(forms[name])
+
+    def _open(self, form: Form) -> None:
+        if self.app.screen is self:
+            self.app.push_screen(FormScreen(self.shift, form), lambda done: self.tell(done) if done else None)
 
 
 def _matching(bookings: Iterable[Booking], wanted: str, today: date) -> list[Booking]:

@@ -5,10 +5,13 @@ from datetime import date, timedelta
 
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import House
+from guesthouse.domain.ledger import Booking
 from guesthouse.domain.money import ZERO, parse_amount
+from guesthouse.domain.requests import short_dates
 from guesthouse.domain.stay import Stay
 from guesthouse.tui.screens.base import Shift
 from guesthouse.tui.screens.form import Field, Form
+from guesthouse.tui.text import as_typed
 
 Typed = Mapping[str, str]
 _NOTE = Field("note", "Note", example="optional; kept in the trail")
@@ -28,10 +31,9 @@ def add_booking(shift: Shift, house: House, today: date) -> Form:
         )
         return f"Added {booking.reference}, at {house.money(booking.total)}."
 
-    rooms = [(f"{room.number} · {room.kind}, sleeps {room.sleeps}", room.number) for room in house.rooms]
     fields = [
         Field("name", "Name"),
-        Field("room", "Room", rooms[0][1], choices=rooms),
+        Field("room", "Room", house.rooms[0].number, choices=_rooms(house)),
         Field("check_in", "Check-in", str(today)),
         Field("check_out", "Check-out", str(today + timedelta(1))),
         Field("guests", "Guests", example="optional"),
@@ -55,16 +57,60 @@ def record_payment(shift: Shift, house: House, reference: str) -> Form:
     return Form("Record a payment", about, fields, "Record payment", record)
 
 
-def cancel_booking(shift: Shift, reference: str) -> Form:
+def cancel_booking(shift: Shift, house: House, booking: Booking) -> Form:
     def cancel(typed: Typed) -> str:
         refund = parse_amount(typed["refund"]) if typed["refund"] else ZERO
-        books = shift.desk.books
-        booking = books.cancel_booking(typed["booking"], by=shift.staff, refund=refund, note=typed["note"])
-        return f"Cancelled {booking.reference}."
+        shift.desk.books.cancel_booking(booking.reference, by=shift.staff, refund=refund, note=typed["note"])
+        owed = f"{house.money(refund)} is owed to the guest" if refund else "Nothing was refunded"
+        return f"Cancelled {booking.reference}. {owed}."
 
-    fields = [_booking(reference), Field("refund", "Refund", example="none, if left empty"), _NOTE]
-    about = "This frees the room. Cancelling a hold declines it, and the guest sees your note."
-    return Form("Cancel a booking", about, fields, "Cancel booking", cancel)
+    facts, suggested = _facts(house, booking), ""
+    about = "This frees the room. The refund is recorded as owed."
+    if booking.status == "held":
+        about = "This declines the hold and frees the room. The guest sees your note."
+    elif booking.status == "confirmed":
+        percent, due = shift.desk.books.by_the_tiers(booking)
+        facts.append(("Tiers", f"{percent}% off today, which gives back {house.money(due)}"))
+        suggested = as_typed(due) if due else ""
+    fields = [Field("refund", "Refund", suggested, "none, if left empty"), _NOTE]
+    return Form(f"Cancel {booking.reference}", about, fields, "Cancel booking", cancel, facts)
+
+
+def add_refund(shift: Shift, house: House, booking: Booking) -> Form:
+    def refund(typed: Typed) -> str:
+        amount = parse_amount(typed["amount"])
+        added = shift.desk.books.add_refund(booking.reference, amount, by=shift.staff, note=typed["note"])
+        return f"{added.id}: {house.money(added.amount)} is owed on {added.booking}."
+
+    fields = [Field("amount", "Refund", example=f"at most {house.money(booking.refundable)}"), _NOTE]
+    about = "It is recorded as owed. Mark it paid once the money has gone back."
+    return Form(f"Refund on {booking.reference}", about, fields, "Add refund", refund, _facts(house, booking))
+
+
+def move_booking(shift: Shift, house: House, booking: Booking) -> Form:
+    def move(typed: Typed) -> str:
+        moved = shift.desk.books.move_booking(
+            booking.reference,
+            by=shift.staff,
+            room=typed["room"],
+            check_in=_day(typed["check_in"]),
+            check_out=_day(typed["check_out"]),
+            total=parse_amount(typed["total"]) if typed["total"] else None,
+            note=typed["note"],
+        )
+        over = moved.refundable - moved.total if moved.total else ZERO
+        overpaid = f" The guest has paid {house.money(over)} more than that." if over > 0 else ""
+        return f"Moved {moved.reference}, at {house.money(moved.total)}.{overpaid}"
+
+    fields = [
+        Field("room", "Room", (house.room(booking.room) or house.rooms[0]).number, choices=_rooms(house)),
+        Field("check_in", "Check-in", str(booking.stay.check_in)),
+        Field("check_out", "Check-out", str(booking.stay.check_out)),
+        Field("total", "Total", example="if left empty, it moves by the difference in rates"),
+        _NOTE,
+    ]
+    about = "The guest is not told, and nothing is refunded."
+    return Form(f"Move {booking.reference}", about, fields, "Move booking", move, _facts(house, booking))
 
 
 def link_booking(shift: Shift, reference: str) -> Form:
@@ -87,6 +133,19 @@ def mark_paid(shift: Shift, house: House, refund_id: str) -> Form:
     about = "Do this once the money has gone back. A fork cannot reverse it afterwards."
     fields = [Field("refund", "Refund", refund_id, "such as F-1"), _NOTE]
     return Form("Mark a refund paid", about, fields, "Mark paid", mark)
+
+
+def _facts(house: House, booking: Booking) -> list[tuple[str, str]]:
+    total, paid, refunded = map(house.money, (booking.total, booking.paid, booking.refunded))
+    return [
+        ("Guest", booking.name or "blocked"),
+        ("Stay", f"room {booking.room}, {short_dates(booking.stay)} ({booking.status})"),
+        ("Paid", f"{paid} of {total}, {refunded} refunded"),
+    ]
+
+
+def _rooms(house: House) -> list[tuple[str, str]]:
+    return [(f"{room.number} · {room.kind}, sleeps {room.sleeps}", room.number) for room in house.rooms]
 
 
 def _booking(reference: str) -> Field:

@@ -14,8 +14,10 @@ def card_rows(card: Card, house: House) -> Iterator[Row]:
     yield Row(text((item.summary, BAD if item.urgent else ACCENT)))
     yield Row()
     yield labelled("Guest", text(item.guest, (f" · {item.at.day} {item.at:%b %H:%M}", MUTED)))
+    # A ticket's later words repeat a complaint, and a request's carry it on.
+    later = "Again" if item.kind == "ticket" else "Then"
     for number, words in enumerate(card.words):
-        yield labelled("Again" if number else "Wrote", f"“{words}”")
+        yield labelled(later if number else "Wrote", f"“{words}”")
     for booking in card.bookings:
         stay = f"room {booking.room}, {short_dates(booking.stay)}"
         yield labelled("Booking", f"{booking.reference} ({booking.status}), {stay}")
