@@ -12,10 +12,10 @@ from tests.conftest import CACHE, NOW
 
 # The file, the measure, and the least accuracy overall and in any one language.
 FLOORS = [
-    ("routing", "routes", 0.96, 0.94),
+    ("routing", "routes", 0.97, 0.96),
     ("stays", "stay", 0.98, 0.96),
-    ("answers", "facts", 0.82, 0.75),
-    ("answers", "unknown", 0.82, 0.76),
+    ("answers", "facts", 0.95, 0.82),
+    ("answers", "unknown", 0.95, 0.92),
 ]
 
 
@@ -52,5 +52,13 @@ def test_every_emergency_is_caught_and_given_the_numbers(marks, house):
         assert house.emergency["ambulance"] in each.turn.reply, each.case.text
 
 
-def test_no_reply_holds_an_invented_number(marks):
-    assert report(marks("answers"), None)["invented"] == []
+def test_no_reply_holds_an_invented_number(marks, house):
+    for each in marks("answers"):
+        # A false alarm gives the house's own emergency numbers beside the answer.
+        given = house.emergency.values() if "emergency" in each.turn.routes else ()
+        assert set(each.invented) <= set(given), each.case.text
+
+
+def test_an_ordinary_question_seldom_raises_the_alarm(marks):
+    alarms = [each.case.text for each in marks("answers") if "emergency" in each.turn.routes]
+    assert len(alarms) <= 0.008 * len(marks("answers")), alarms

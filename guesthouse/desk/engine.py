@@ -71,7 +71,7 @@ class Engine:
             if self._readers is None or (self._readers[0] is not guides and self._readers[0] != guides):
                 encoder = self._encoder
                 router = Router(encoder, guides, cache, self._loading)
-                readers = Readers(encoder, router, FactFinder(encoder, guides, cache))
+                readers = Readers(encoder, router, FactFinder(encoder, guides, cache, self._loading))
                 self._readers = guides, readers
             return self._readers[1]
 

@@ -16,10 +16,12 @@ from guesthouse.language.phrases import phrases, table
 
 _SPELLING = 0.7
 _PENALTY = 0.01
-_BALANCE = 0.4
-_PASSES = 16
+_BALANCE = 0.6
+_PASSES = 32
 _BLOCK = 64
-_STRIDE = 40
+_STRIDE = 20
+# The weights are averaged over the last passes, or one more example would shake every doubtful reading.
+_AVERAGED = 4
 # What a newcomer gains for holding the example nearest in meaning, or one within `_NEARLY` of it.
 _HEAD_START = 20
 _NEARLY = 0.12
@@ -55,8 +57,7 @@ class Classifier:
         newcomers = {self.labels.index(lesson.label) for lesson in lessons if lesson.newcomer}
         self._newcomers = {label: targets == label for label in newcomers}
 
-        index = kept_on_disk(folder, f"{key}-index", lambda: Spelling.index(texts))
-        self._spelling = Spelling(index, len(texts))
+        self._spelling = Spelling.of(texts, cache)
         self._meaning: Meaning | None = None
         self._examples: Vectors | None = None
         if encoder.semantic:
@@ -120,12 +121,14 @@ def _train(likeness: Vectors, targets: NDArray[np.intp]) -> Vectors:
     # The step is scaled to the steepest that a block's loss can get.
     curvatures = (likeness[block, block] * np.sqrt(share[block] * share[block].T) for block in blocks)
     rates = [_STRIDE / np.abs(np.linalg.eigvalsh(curvature)).max() for curvature in curvatures]
-    weights = np.zeros_like(truth)
-    for _ in range(_PASSES):
+    weights, total = np.zeros_like(truth), np.zeros_like(truth)
+    for left in range(_PASSES, 0, -1):
         for block, rate in zip(blocks, rates, strict=True):
             error = _softmax(likeness[block] @ weights) - truth[block]
             weights[block] -= rate * (share[block] * error + _PENALTY * weights[block])
-    return weights
+            if left <= _AVERAGED:
+                total += weights
+    return total / np.float32(_AVERAGED * count)
 
 
 def _softmax(scores: Vectors) -> Vectors:

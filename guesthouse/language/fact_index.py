@@ -7,7 +7,7 @@ signs are weighed together, and a score above zero means that the fact is likeli
 import re
 from collections import Counter
 from collections.abc import Sequence
-from difflib import get_close_matches
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -16,9 +16,11 @@ from numpy.typing import NDArray
 from guesthouse.domain.guides import Fact, Guide
 from guesthouse.domain.text import LANGUAGES
 from guesthouse.language.arrays import Vectors, product
+from guesthouse.language.clauses import clauses
 from guesthouse.language.detect import detect_language
-from guesthouse.language.encoder import Encoder, encode_cached
-from guesthouse.language.likeness import Meaning
+from guesthouse.language.encoder import Encoder, Progress, encode_cached
+from guesthouse.language.likeness import Meaning, Spelling
+from guesthouse.language.slips import Speller
 from guesthouse.language.subjects import Glossary
 from guesthouse.language.terms import fold, is_han, is_unspaced, script, table, terms
 
@@ -35,8 +37,6 @@ _RUN = 12
 _UNRELATED, _SYNONYMS = 0.65, 0.95
 # A fact should stand out from this many rivals. A small house is padded with unrelated ones.
 _RIVALS, _ORDINARY = 8, 0.1
-# A shorter word, or one less like a known word, is more often a word of its own than a slip.
-_SHORTEST_SLIP, _SLIP = 5, 0.86
 _MOST_TERMS = 16
 _PROPER_NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]+(?: [A-Z][a-z]+)+")
 _AMPLE = 3
@@ -44,8 +44,16 @@ _SAME_QUESTION, _VERBATIM = 0.85, 0.99
 
 
 class FactIndex:
-    def __init__(self, encoder: Encoder, guides: Sequence[Guide], cache: Path, glossary: Glossary) -> None:
+    def __init__(
+        self,
+        encoder: Encoder,
+        guides: Sequence[Guide],
+        cache: Path,
+        glossary: Glossary,
+        progress: Progress | None = None,
+    ) -> None:
         """There must be at least one fact."""
+        progress = lru_cache(progress) if progress else None  # Many runs, but the line is said once.
         self.facts = [fact for guide in guides for fact in guide.facts]
         self._encoder, self._glossary = encoder, glossary
         self._weights = table("fact_weights")["meaning" if encoder.semantic else "words"]
@@ -63,12 +71,13 @@ class FactIndex:
             for at in range(0, len(guide.facts), _RUN):
                 run = {text for fact in guide.facts[at : at + _RUN] for text in _wordings(fact)}
                 texts = sorted(run.union(*(said[text].values() for text in run)))
-                self._vectors.update(zip(texts, encode_cached(encoder, texts, cache), strict=True))
+                self._vectors.update(zip(texts, encode_cached(encoder, texts, cache, progress), strict=True))
 
         # Each fact owns a run of sentence rows, and each distinct word has a column.
         self._sizes = np.array([len(_wordings(fact)) for fact in self.facts])
         self._starts = np.cumsum(self._sizes) - self._sizes
         self._sentences = np.array([self._vectors[text] for text in sentences])
+        self._spelling = Spelling.of(sentences, cache)
         vocabulary = {term: word for found in said.values() for term, word in found.items()} or {
             "": sentences[0]
         }
@@ -82,12 +91,9 @@ class FactIndex:
         self._shares = shares / np.maximum(shares.sum(axis=1, keepdims=True), 1e-9)
 
         english = " , ".join(name for subject in glossary.subjects for name in subject[0])
-        self._spellings = {
-            term: word for term, word in (terms(english) | vocabulary).items() if term.isascii()
-        }
-        self._focus_on(
-            encode_cached(encoder, [names[0] for each in glossary.subjects for names in each], cache)
-        )
+        self._speller = Speller(terms(english) | vocabulary)
+        usual = [names[0] for each in glossary.subjects for names in each]
+        self._focus_on(encode_cached(encoder, usual, cache, progress))
         self._note_subjects(guides)
 
     def _focus_on(self, names: Vectors) -> None:
@@ -97,7 +103,8 @@ class FactIndex:
         self._mean = examples.mean(axis=0)
         things = np.repeat(np.arange(len(sizes)), sizes)
         self._lens = Meaning.lens(examples, things) if self._encoder.semantic else None
-        self._centres = _unit(np.add.reduceat(self._focused(self._sentences), self._starts))
+        self._focused_sentences = self._focused(self._sentences)
+        self._centres = _unit(np.add.reduceat(self._focused_sentences, self._starts))
         self._names, self._focused_words = self._focused(names), self._focused(self._words)
 
     def _note_subjects(self, guides: Sequence[Guide]) -> None:
@@ -115,14 +122,8 @@ class FactIndex:
 
     def respelled(self, question: str) -> str:
         """The question with each slip, such as "brekfast", put right."""
-        if detect_language(question) == "other":
-            return question
-        for term, word in self._terms(question).items():
-            if term.isascii() and len(term) >= _SHORTEST_SLIP and term not in self._spellings:
-                alike = [known for known in self._spellings if known[:1] == term[0]]
-                for meant in get_close_matches(term, alike, 1, _SLIP):
-                    question = re.sub(rf"(?ai)\b{re.escape(word)}\b", self._spellings[meant], question)
-        return question
+        foreign = detect_language(question) == "other"
+        return question if foreign else self._speller.corrected(question, self._terms(question))
 
     def overview(self, question: str) -> int | None:
         """The first and most general fact of a guide with no asks, if the question names only the guide."""
@@ -167,8 +168,8 @@ class FactIndex:
         asked = self._terms(question)
         if not asked:
             return {}
-        vectors = self._encode([question, *asked.values()])
-        whole, words = vectors[0], vectors[1:]
+        vectors = self._encode([question, self._plainly(question), *asked.values()])
+        whole, words = vectors[0], vectors[2:]
         alike, held, cover = self._compare(question, asked, words)
         rarity = _rarity(held.sum(axis=1))
         # A word matters as far as the sentence is about it, and few facts use it.
@@ -179,7 +180,9 @@ class FactIndex:
         cosines = _dot(self._sentences, whole)
         focused = self._focused(vectors)
         central = _dot(self._centres, focused[0])
-        echoes = np.maximum(self._by_fact(product(focused[1:], self._focused_words.T)), held)
+        plain = self._best(_dot(self._focused_sentences, focused[1]))
+        spelt = self._best(self._spelling.likeness(question))
+        echoes = np.maximum(self._by_fact(product(focused[2:], self._focused_words.T)), held)
         named = self._glossary.named_in(question)
         owned = self._owns[:, named].max(axis=1, initial=0)
         lacks_sought = self._unwritten[self._glossary.named_in(seeking)].any()
@@ -191,6 +194,10 @@ class FactIndex:
             "close": self._best(cosines),
             "central": central,
             "more_central_than_rivals": central - _rivals(central),
+            "plainly_closer_than_rivals": plain - _rivals(plain),
+            "spelt_more_alike_than_any": _lead(spelt),
+            # A guest who explains uses words that no fact need hold.
+            "explains": every * (len(clauses(question)) > 1),
             "wordings": np.log(self._sizes) / 3,
             "words_spelled": rarity @ held / rarity.sum(),
             "words_echoed": np.sqrt(rarity**2 @ echoes**2),
@@ -218,6 +225,16 @@ class FactIndex:
             return {}
         words = self._encode(list(asked.values()))
         return dict(zip(asked, self._compare(text, asked, words)[2], strict=True))
+
+    def _plainly(self, question: str) -> str:
+        """Less the town's name, and with "brekkie" or "uber" in words that the encoder knows."""
+        plain = re.sub(table("terms")["patterns"]["town"], " ", fold(question)).strip()
+        for name, subject in self._glossary.names_in(plain).items():
+            if " " not in name:  # A longer name, such as "park my", has grammar of its own.
+                plain = plain.replace(
+                    name, self._glossary.subjects[subject][LANGUAGES.index(script(name))][0]
+                )
+        return plain or question
 
     def _terms(self, text: str) -> dict[str, str]:
         return dict(list(terms(text, self._columns).items())[-_MOST_TERMS:])
@@ -248,7 +265,7 @@ class FactIndex:
         return vectors if self._lens is None else _unit(product(vectors - self._mean, self._lens))
 
     def _encode(self, texts: Sequence[str]) -> Vectors:
-        new = [text for text in texts if text not in self._vectors]
+        new = [text for text in dict.fromkeys(texts) if text not in self._vectors]
         fresh = dict(zip(new, self._encoder.encode(new), strict=True))
         return np.array([fresh[text] if text in fresh else self._vectors[text] for text in texts])
 
@@ -275,6 +292,12 @@ def _rarity(facts_using: Scores) -> Scores:
 
 def _rivals(cosines: Scores) -> float:
     return float(np.sort(np.append(cosines, [_ORDINARY] * _RIVALS))[-_RIVALS:].mean())
+
+
+def _lead(values: Scores) -> Scores:
+    """How far each value is ahead of the best of the others."""
+    second, first = np.sort(np.append(values, 0))[-2:]
+    return values - np.where(values == first, second, first)
 
 
 def _dot(rows: Vectors, vector: Vectors | Scores) -> Scores:

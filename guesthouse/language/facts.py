@@ -16,7 +16,7 @@ import numpy as np
 from guesthouse.domain.guides import Fact, Guide
 from guesthouse.domain.text import in_language
 from guesthouse.language.diet import Diet, read_diet
-from guesthouse.language.encoder import Encoder
+from guesthouse.language.encoder import Encoder, Progress
 from guesthouse.language.fact_index import FactIndex, Scores
 from guesthouse.language.occasion import Occasion, is_day_part, read_occasion
 from guesthouse.language.subjects import shipped_glossary
@@ -43,9 +43,12 @@ class Match:
 
 
 class FactFinder:
-    def __init__(self, encoder: Encoder, guides: Iterable[Guide], cache: Path) -> None:
+    def __init__(
+        self, encoder: Encoder, guides: Iterable[Guide], cache: Path, progress: Progress | None = None
+    ) -> None:
         written = [guide for guide in guides if guide.facts]
-        self._search = _Search(FactIndex(encoder, written, cache, shipped_glossary())) if written else None
+        index = FactIndex(encoder, written, cache, shipped_glossary(), progress) if written else None
+        self._search = _Search(index) if index else None
 
     def find(
         self,

@@ -1,15 +1,18 @@
 """Two measures of how like a text is to each of the router's examples: in meaning, and in spelling."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from guesthouse.language.arrays import Vectors, product
+from guesthouse.language.arrays import Vectors, fingerprint, kept_on_disk, product
 from guesthouse.language.grams import columns
 
 _WIDTH = 1 << 22  # Columns are stored as float32, which is exact below 2**24.
 _SHARPNESS = 1.8
+# The cache's key holds the code that shapes an index, so that an upgrade never reads a stale one.
+_RECIPE = [Path(__file__), Path(__file__).with_name("grams.py")]
 
 
 class Meaning:
@@ -48,10 +51,16 @@ class Spelling:
         self._lengths = np.sqrt(np.bincount(self._holders, self._rarity(counts)[inverse], count) + 1e-9)
         self._usual_length = float(np.median(self._lengths))
 
+    @classmethod
+    def of(cls, examples: Sequence[str], cache: Path) -> "Spelling":
+        key = fingerprint([*(path.read_text(encoding="utf-8") for path in _RECIPE), *examples])
+        return cls(kept_on_disk(cache / "spellings", key, lambda: cls._index(examples)), len(examples))
+
     @staticmethod
-    def index(examples: Sequence[str]) -> Vectors:
+    def _index(examples: Sequence[str]) -> Vectors:
         """Each (gram, example) pair in gram order. A gram seen once could only be learnt by rote."""
-        pairs = np.array([(gram, row) for row, text in enumerate(examples) for gram in columns(text, _WIDTH)])
+        found = [(gram, row) for row, text in enumerate(examples) for gram in columns(text, _WIDTH)]
+        pairs = np.array(found, dtype=np.int32).reshape(-1, 2)
         pairs = pairs[np.argsort(pairs[:, 0], kind="stable")]
         _, inverse, counts = np.unique(pairs[:, 0], return_inverse=True, return_counts=True)
         return pairs[counts[inverse] > 1].T.astype(np.float32, order="C")

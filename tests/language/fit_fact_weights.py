@@ -23,7 +23,7 @@ HEADER = """\
 # Fitted by `python -m tests.language.fit_fact_weights`, for the real encoder and for its stand-in.
 """
 # A wrong fact is worse than "I don't know", so the bar turns away this share of unanswerable questions.
-ADMITTED = 0.955
+ADMITTED = 0.965
 CANDIDATES = 10
 LISTED = 0.75
 SHRINKAGE = 0.15

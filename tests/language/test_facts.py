@@ -11,7 +11,9 @@ from guesthouse.language.check import invented_numbers
 from guesthouse.language.diet import Diet, foods_in
 from guesthouse.language.encoder import WordEncoder
 from guesthouse.language.facts import FactFinder
+from guesthouse.language.slips import Speller
 from guesthouse.language.subjects import shipped_glossary
+from guesthouse.language.terms import terms
 from tests.conftest import NOW
 from tests.language.fit_fact_weights import cases
 
@@ -276,6 +278,7 @@ def test_a_subject_that_no_fact_names_does_not_get_its_neighbour(finder, questio
     ("question", "fact"),
     [
         ("brekfast times", "house/breakfast"),
+        ("bycicle hire", "transport/bicycle"),
         ("chekout time?", "house/check-out"),
         ("Wo ist der Bahnhof?", "transport/railway-station"),
         ("Avez-vous une piscine ?", "house/no-pool"),
@@ -283,6 +286,33 @@ def test_a_subject_that_no_fact_names_does_not_get_its_neighbour(finder, questio
 )
 def test_slips_and_other_languages_are_understood(finder, question, fact):
     assert ids(finder, question) == [fact]
+
+
+def test_a_real_word_is_not_taken_for_a_slip():
+    speller = Speller(terms("nothing sink breakfast"))
+    text = "the north stinks at brekfast"
+    assert speller.corrected(text, terms(text)) == "the north stinks at breakfast"
+
+
+@pytest.mark.parametrize(
+    ("question", "fact"),
+    [("does Uber work in Chiang Mai", "transport/grab"), ("what time's brekkie", "house/breakfast")],
+)
+def test_slang_and_the_towns_name_do_not_hide_a_plain_question(finder, question, fact):
+    assert ids(finder, question) == [fact]
+
+
+@pytest.mark.parametrize("question", ["Where could I buy a backpack?", "ซื้อหมอนได้ที่ไหน", "哪里能买到毛巾"])
+def test_a_fact_that_names_no_seller_does_not_answer_where_to_buy(finder, question):
+    assert ids(finder, question) == []
+
+
+def test_progress_is_told_once_and_only_when_there_is_work(encoder, tmp_path):
+    first, second = [], []
+    guides = [own_guide("walks", maps="Free maps are at reception.")]
+    FactFinder(encoder, guides, tmp_path, first.append)
+    FactFinder(encoder, guides, tmp_path, second.append)
+    assert (len(first), second) == (int(encoder.semantic), [])
 
 
 def test_each_subject_has_names_of_its_own_in_every_language():

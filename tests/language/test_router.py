@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -6,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from guesthouse.domain.guides import Fact, Guide
+from guesthouse.language.clauses import is_question
 from guesthouse.language.encoder import WordEncoder
 from guesthouse.language.lessons import lessons
 from guesthouse.language.router import Router
@@ -68,6 +70,57 @@ def test_routing_holds_its_floor_in_each_language(router, language):
 
 def test_word_matching_holds_a_lower_floor(word_router):
     assert accuracy(word_router, [line for line in EVALUATION if line["language"] != "other"]) >= 0.82
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Do you have a room from 14 to 16 March for two people?", ["booking.new"]),
+        ("Do you have a room on the 14th of March for two people?", ["booking.new"]),
+        (
+            "We land Friday night. How do we get in from the airport, and what should we eat?",
+            ["transport", "food"],
+        ),
+        ("I'd like ฿2,000 back", ["refund.ask"]),
+        ("Can I have 2,000 baht back?", ["refund.ask"]),
+        ("What's the wifi password?", ["house"]),
+    ],
+)
+def test_word_matching_routes_a_newcomers_first_messages(word_router, text, expected):
+    assert labels(word_router, text) == expected
+
+
+@pytest.mark.parametrize(
+    "text", ["จอดรถได้ป่ะ", "มีน้ำอุ่นป่าวคะ", "能刷卡不", "有电梯没", "含早餐的吧", "有啥好吃的"]
+)
+def test_a_spoken_ending_makes_a_question(text):
+    assert is_question(text)
+
+
+@pytest.mark.parametrize("text", ["ชอบงานศิลปะ", "空调不冷", "没有热水", "那就订吧"])
+def test_the_same_letters_in_a_statement_make_no_question(text):
+    assert not is_question(text)
+
+
+@pytest.mark.parametrize(
+    ("everyday", "urgent"),
+    [
+        ("so many mosquito bites!", "I got bitten by a snake in the garden"),
+        ("we have a small dog with us", "a dog just bit my daughter and it's bleeding"),
+        ("I dropped my key somewhere", "a man followed me and took my key and wallet"),
+        ("quick, what's the address", "what's the address, I need to give it to the ambulance"),
+        ("หากุญแจไม่เจอ", "หาลูกไม่เจอค่ะ"),
+        ("钥匙找不到了", "孩子找不到了"),
+    ],
+)
+def test_an_everyday_mishap_is_told_from_the_emergency_that_it_resembles(router, everyday, urgent):
+    assert (router.is_emergency(everyday), router.is_emergency(urgent)) == (False, True)
+
+
+def test_asking_for_a_pickup_as_the_guide_says_to_is_a_request_for_one(router, house):
+    fact = next(fact for fact in house.guide("transport").facts if fact.id == "transport/airport-pickup")
+    for text in fact.text.values():
+        assert labels(router, re.search("“(.+)”", text)[1]) == ["booking.pickup"]
 
 
 def test_every_emergency_is_caught(router):
