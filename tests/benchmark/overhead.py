@@ -20,8 +20,7 @@ from guesthouse.desk.office import database_path
 from guesthouse.domain.stay import Stay
 from guesthouse.settings import DATA
 from guesthouse.store.checkpoints import Persistence
-from guesthouse.tui.scene import Wish
-from guesthouse.tui.screens.reading import read_scene
+from guesthouse.tui.scene import MESSAGES_A_PAGE, TURNS_A_PAGE
 from tests.benchmark import processes
 from tests.benchmark.report import Target, progress
 
@@ -136,8 +135,11 @@ def _late_against_early(old, young, messages, short):
 
 
 def _history(desk):
-    """All that the front screen reads in order to show it: the transcript, the state and the inbox too."""
-    read_scene(desk, Wish(_GUEST))
+    """The branches, a page of turns and of messages, and the state at the tip."""
+    (branch,) = desk.timeline.branches(_GUEST)
+    desk.timeline.turns(branch.tip, TURNS_A_PAGE)
+    desk.conversations.transcript(_GUEST, limit=MESSAGES_A_PAGE)
+    desk.timeline.moment(_GUEST)
 
 
 def _guests(few_settings, many_settings, size):
