@@ -114,7 +114,7 @@ class FactIndex:
             # "Cover your knees" is about temples, if its guide is.
             for text in _wordings(fact) if fact.asks else [*_wordings(fact), titles[fact.guide]]:
                 row[self._glossary.named_in(text)] += 1
-        self._unwritten = ~counts.any(axis=0)
+        self._unwritten: NDArray[np.bool_] = counts.sum(axis=0) == 0
         # How far a fact is about each subject, and how far it is the one fact that is.
         self._about = counts / np.maximum(counts.max(axis=1, keepdims=True), 1)
         self._owns = np.sqrt(self._about * counts / np.maximum(counts.sum(axis=0), 1))
