@@ -52,11 +52,8 @@ def test_every_emergency_is_caught_and_given_the_numbers(marks, house):
         assert house.emergency["ambulance"] in each.turn.reply, each.case.text
 
 
-def test_no_reply_holds_an_invented_number(marks, house):
-    for each in marks("answers"):
-        # A false alarm gives the house's own emergency numbers beside the answer.
-        given = house.emergency.values() if "emergency" in each.turn.routes else ()
-        assert set(each.invented) <= set(given), each.case.text
+def test_no_reply_holds_an_invented_number(marks):
+    assert report(marks("answers"), None)["invented"] == []
 
 
 def test_an_ordinary_question_seldom_raises_the_alarm(marks):

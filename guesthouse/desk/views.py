@@ -96,7 +96,7 @@ class Slice:
     by: str
     """classifier, model, rule or staff."""
     outcome: str
-    """For a guide's slice: drafting, drafted, phrased, quoted, unknown or withheld. Also: unsure."""
+    """For a guide's slice: drafting, drafted, phrased, quoted, repeated, unknown, withheld or unsure."""
     facts: tuple[str, ...]
     rejected: tuple[tuple[str, str], ...]
     """Each draft that failed its check, with the reason."""

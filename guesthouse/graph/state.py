@@ -73,7 +73,7 @@ class Assignment(TypedDict):
 
     part: int
     facts: list[str]
-    status: Literal["drafting", "drafted", "phrased", "quoted", "unknown", "withheld"]
+    status: Literal["drafting", "drafted", "phrased", "quoted", "repeated", "unknown", "withheld"]
     draft: NotRequired[str | None]
     rejected: list[Rejection]
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-
 Examples = tuple[tuple[str, str], ...]
 """Exchanges to imitate, each a message and its answer."""
 

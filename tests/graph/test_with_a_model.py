@@ -69,6 +69,16 @@ def test_a_bad_draft_goes_back_twice_with_the_reason_and_then_the_owner_is_quote
     assert "metro" not in str(said(desk, "Bo"))
 
 
+def test_two_slices_that_find_the_same_fact_get_one_answer(desk, ollama, monkeypatch):
+    asks = [TAXI, "What does a taxi from the airport cost?"]
+    monkeypatch.setattr(
+        Router, "read", lambda *_: [Part(a, "transport", "", 1, "food", True, False) for a in asks]
+    )
+    drafts = iter([FAITHFUL, FAITHFUL.replace("A taxi", "The taxi")])
+    ollama.reply = lambda _: next(drafts)
+    assert chat(desk, "Bo", " ".join(asks)).reply.count("฿150") == 1
+
+
 def test_a_mended_draft_is_sent(desk, ollama):
     drafts = iter([INVENTED, FAITHFUL])
     ollama.reply = lambda _: next(drafts)

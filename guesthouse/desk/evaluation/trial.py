@@ -90,4 +90,6 @@ def _invented(house: House, turn: Turn, slices: tuple[Slice, ...]) -> tuple[str,
     facts = [fact for guide in house.guides for fact in guide.facts if fact.id in used]
     sources = [in_language(fact.text, turn.language) for fact in facts]
     sources += [result for each in slices for _, result in each.tools]
+    if "emergency" in turn.routes:
+        sources += house.emergency.values()
     return tuple(invented_numbers(turn.reply, sources))

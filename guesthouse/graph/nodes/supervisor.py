@@ -47,6 +47,9 @@ def _review(clerk: Clerk, assignment: Assignment, diet: Diet) -> Assignment:
         else:
             answers.admit_not_knowing(clerk, " ".join(filter(None, [part.get("after"), question])))
         return assignment | {"status": "unknown"}
+    earlier = [each["facts"] for each in clerk.state["assignments"] if each["part"] < clerk.part]
+    if any(set(assignment["facts"]) <= set(used) for used in earlier):
+        return assignment | {"status": "repeated"}
     if found[0] not in facts:
         clerk.say("answer.guests_only")
         return assignment | {"status": "withheld"}

@@ -16,6 +16,7 @@ _OUTCOMES = {
     "drafted": "being checked",
     "phrased": "phrased by the model",
     "quoted": "quoted",
+    "repeated": "answered above",
     "unknown": "no fact answers this",
     "withheld": "only for guests with a booking",
     "unsure": "unsure, so it asked",
