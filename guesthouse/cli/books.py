@@ -34,7 +34,7 @@ def out_entries(entries: Iterable[Entry]) -> None:
             each.number,
             f"{each.at:%Y-%m-%d %H:%M}",
             each.by,
-            each.summary + (f" (reversed by {each.reversed_by})" if each.reversed_by else ""),
+            each.label + each.summary + (f" (reversed by {each.reversed_by})" if each.reversed_by else ""),
             each.note,
         )
         for each in entries

@@ -124,7 +124,7 @@ def day(day: Day) -> Json:
 
 
 def entry(entry: Entry) -> Json:
-    return _keys(entry, "number", "at", "by", "subject", "summary", "note", "reversed_by")
+    return _keys(entry, "number", "at", "by", "kind", "subject", "summary", "note", "reversed_by")
 
 
 def import_report(report: "ImportReport") -> Json:

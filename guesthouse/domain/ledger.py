@@ -127,3 +127,9 @@ class Entry:
     undo: Mapping[str, Any] | None
     """What reversing it takes. None where a fork never reverses it."""
     reversed_by: int | None
+
+    @property
+    def label(self) -> str:
+        """Goes before the summary, which is the same for asking, granting and declining a request."""
+        kind = self.kind.replace("_", " ")
+        return "" if kind in self.summary.casefold() else f"{kind.capitalize()}: "

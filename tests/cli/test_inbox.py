@@ -26,6 +26,7 @@ def test_a_decision_is_in_the_login_name_unless_given(cli, asked, monkeypatch):
     monkeypatch.setenv("LOGNAME", "noi")
     cli.text("decline", "R-1")
     assert "already declined by noi" in cli.refusal("approve", "R-1")
+    assert "Declined: Refund ฿2,000" in cli.text("trail")
     assert cli.json("ledger")["refunds"] == []
 
 
