@@ -103,7 +103,10 @@ def test_the_encoders_download_and_failure_go_to_stderr(cli, monkeypatch):
 
     monkeypatch.setattr("guesthouse.desk.engine.load_encoder", fail)
     ran = cli.run("say", "Bo", "hello", "--json")
-    assert json.loads(ran.out)["reply"] and ran.err == "Downloading\nNo encoder.\n"
+    assert json.loads(ran.out)["reply"]
+    # With a cold cache, the router's own progress comes between the two.
+    first, *_, last = ran.err.splitlines()
+    assert (first, last) == ("Downloading", "No encoder.")
 
 
 def test_an_accepted_message_is_finished_silently_by_the_next_command(cli, desk):
