@@ -185,7 +185,7 @@ def test_the_model_settles_a_doubt_only_within_the_classifiers_best_two(
 ):
     unsure_between(monkeypatch, "house", "complaint")
     ollama.reply = answer
-    chat(desk, ANNA, "the thing in the corner")
+    chat(desk, ANNA, "that business we spoke of")
     (slice_,) = desk.timeline.moment(ANNA).slices
     assert (slice_.route, slice_.by) == (route, by)
 
@@ -193,11 +193,11 @@ def test_the_model_settles_a_doubt_only_within_the_classifiers_best_two(
 def test_with_no_model_a_doubt_is_put_to_the_guest(open_desk, monkeypatch):
     desk = open_desk()
     unsure_between(monkeypatch, "complaint", "house")
-    turn = chat(desk, ANNA, "the thing in the corner")
+    turn = chat(desk, ANNA, "that business we spoke of")
     assert (turn.routes, inbox(desk)) == (["complaint"], [])
     assert "Is this about" in turn.reply
     chat(desk, ANNA, "yes")
-    assert desk.inbox.card("T-1").words == ("the thing in the corner",)
+    assert desk.inbox.card("T-1").words == ("that business we spoke of",)
 
 
 @pytest.mark.parametrize(("pointed", "nights"), [("3", 3), ("5", None)])
