@@ -6,7 +6,7 @@ from guesthouse.graph.errands.details import names_details
 from guesthouse.graph.errands.looking_up import has_stay_ahead
 from guesthouse.graph.errands.reserving import repeats_offer
 from guesthouse.graph.slicing import classified
-from guesthouse.graph.state import Errand, Part, Question
+from guesthouse.graph.state import Errand, Part, Question, by_rule
 from guesthouse.language.amounts import read_refund_amount
 from guesthouse.language.answers import after_yes, is_follow_up, read_answer, without_answer
 from guesthouse.language.clauses import is_question
@@ -22,18 +22,18 @@ def read_in_context(clerk: Clerk, text: str) -> list[Part]:
     if asked and (resumed := _resumed(clerk, asked, text)):
         return [resumed]
     if asked and errand and repeats_offer(clerk, errand, after_yes(text)):
-        return [_by_rule(text, "booking", "yes")]
+        return [by_rule(text, "booking", "yes")]
     cancelling = errand is not None and errand["intent"] == "cancel"
     if errand and (answer := read_answer(text, cancelling=cancelling)) and (asked or answer == "drop"):
         rest = without_answer(text, cancelling=cancelling)
         if not names_details(clerk, rest):
             others = [part for part in classified(clerk, rest) if not _belongs_to_errand(clerk, part)]
-            return [_by_rule(text, "booking", answer), *others]
+            return [by_rule(text, "booking", answer), *others]
     if topic and is_follow_up(text):
         if topic["route"] == "booking" and errand:
-            return [_by_rule(text, "booking", "continue")]
+            return [by_rule(text, "booking", "continue")]
         if clerk.house.guide(topic["route"]):
-            return [_by_rule(text, topic["route"], "") | {"after": topic.get("after", topic["text"])}]
+            return [by_rule(text, topic["route"], "") | {"after": topic.get("after", topic["text"])}]
     parts = [_asks_for_a_room(clerk, part) for part in classified(clerk, text)]
     if (
         errand
@@ -41,9 +41,9 @@ def read_in_context(clerk: Clerk, text: str) -> list[Part]:
         and clerk.state.get("named_bookings")
         and not any(map(_is_new_request, parts))
     ):
-        return [_by_rule(text, "booking", errand["intent"])]
+        return [by_rule(text, "booking", errand["intent"])]
     if topic and (request := last_request(clerk)) and (intent := intent_of(request, text, parts)):
-        return [_by_rule(text, topic["route"], intent)]
+        return [by_rule(text, topic["route"], intent)]
     return _continuing_errand(clerk, errand, parts, text) if errand else parts
 
 
@@ -53,13 +53,13 @@ def _resumed(clerk: Clerk, asked: Question, text: str) -> Part | None:
         return None
     part = asked["part"]
     if asked["about"] == "route":
-        return _by_rule(part["text"], part["route"], part["intent"]) if read_answer(text) == "yes" else None
+        return by_rule(part["text"], part["route"], part["intent"]) if read_answer(text) == "yes" else None
     if any(_is_new_request(each) and each["route"] != part["route"] for each in classified(clerk, text)):
         return None
     if asked["about"] == "amount" and read_refund_amount(text):
-        return _by_rule(text, part["route"], part["intent"])
+        return by_rule(text, part["route"], part["intent"])
     if asked["about"] == "reference" and clerk.state.get("named_bookings") is not None:
-        return _by_rule(part["text"], part["route"], part["intent"])
+        return by_rule(part["text"], part["route"], part["intent"])
     return None
 
 
@@ -79,7 +79,7 @@ def _asks_for_a_room(clerk: Clerk, part: Part) -> Part:
     if part["route"] in ("other", "house") and read_room(part["text"], clerk.house.rooms):
         details = read_stay(part["text"], today=clerk.today, day_first=clerk.house.day_first).details
         if details.check_in and details.check_out:
-            return _by_rule(part["text"], "booking", "new")
+            return by_rule(part["text"], "booking", "new")
     return part
 
 
@@ -90,7 +90,7 @@ def _continuing_errand(clerk: Clerk, errand: Errand, parts: list[Part], text: st
         return parts
     others = [p for p in parts if p not in taken and (_is_new_request(p) or _answered(clerk, p))]
     words = " ".join(part["text"] for part in parts if part not in others) if others else text
-    return [_by_rule(words, "booking", "continue"), *others]
+    return [by_rule(words, "booking", "continue"), *others]
 
 
 def _continues(clerk: Clerk, errand: Errand, part: Part) -> bool:
@@ -127,7 +127,3 @@ def _answered(clerk: Clerk, part: Part) -> bool:
     return bool(
         clerk.context.readers().finder.find(part["text"], guide=part["route"], now=clerk.ledger.now())
     )
-
-
-def _by_rule(text: str, route: str, intent: str) -> Part:
-    return Part(text=text, route=route, intent=intent, confidence=1.0, by="rule")

@@ -1,6 +1,6 @@
 """Sentences about requests, bookings and refunds, worded from the ledger as it stands now."""
 
-from guesthouse.domain.ledger import Booking, Request
+from guesthouse.domain.ledger import RULE, Booking, Request
 from guesthouse.domain.requests import repriced, stay_in
 from guesthouse.graph.voice import Voice
 from guesthouse.store.ledger import Ledger
@@ -28,7 +28,7 @@ def request_report(voice: Voice, ledger: Ledger, request: Request) -> str:
         sentences = [voice("request.dropped")]
 
     decision = ledger.requests.decision(request)
-    if decision and decision.note and request.state in ("approved", "declined") and decision.by != "rule":
+    if decision and decision.note and request.state in ("approved", "declined") and decision.by != RULE:
         sentences.append(voice("request.note", note=decision.note))
     return voice.listed(sentences, by="sentences")
 

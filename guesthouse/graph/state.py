@@ -38,6 +38,10 @@ class Part(TypedDict):
     """The question that this one follows on from."""
 
 
+def by_rule(text: str, route: str, intent: str) -> Part:
+    return Part(text=text, route=route, intent=intent, confidence=1.0, by="rule")
+
+
 class Question(TypedDict):
     """What the desk last asked the guest."""
 

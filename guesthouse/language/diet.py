@@ -159,3 +159,8 @@ def _pattern(name: str) -> re.Pattern[str]:
 
 def _words() -> dict[str, Any]:
     return table("diet")
+
+
+def speaks_of_own_diet(text: str) -> bool:
+    """Whether the text states a diet or an allergy, or takes one back."""
+    return read_diet(text) != Diet() or read_retracted(text) != Diet()

@@ -38,9 +38,6 @@ class Bookings:
     def all(self) -> list[Booking]:
         return self._where("true")
 
-    def from_source(self, source: str) -> list[Booking]:
-        return self._where("source = ?", source)
-
     def of_guest(self, guest: int) -> list[Booking]:
         return self._where("reference IN (SELECT booking FROM links WHERE guest = ?)", guest)
 

@@ -4,16 +4,16 @@ from langgraph.runtime import Runtime
 
 from guesthouse.graph.clerk import Clerk
 from guesthouse.graph.context import Context
-from guesthouse.graph.state import Part, State, Update
+from guesthouse.graph.state import Part, State, Update, by_rule
 from guesthouse.language.answers import read_answer
-from guesthouse.language.diet import Diet, read_diet, read_retracted
+from guesthouse.language.diet import speaks_of_own_diet
 
 
 def chat(state: State, runtime: Runtime[Context]) -> Update:
     clerk = Clerk(state, runtime.context)
     doubts = [part for part in state["parts"] if part.get("unsure")]
     text = state["incoming"]["text"]
-    if len(state["parts"]) <= 1 and (read_diet(text) != Diet() or read_retracted(text) != Diet()):
+    if len(state["parts"]) <= 1 and speaks_of_own_diet(text):
         clerk.say("answer.noted")
     elif len(state["parts"]) <= 1 and state.get("named_bookings") is not None:
         _answer_claim(clerk, state["named_bookings"] or [])
@@ -31,7 +31,7 @@ def _answer_claim(clerk: Clerk, references: list[str]) -> None:
         clerk.set(booking=reference)
         clerk.note(booking=reference)
     if not references:
-        lookup = Part(text="", route="booking", intent="lookup", confidence=1.0, by="rule")
+        lookup = by_rule("", "booking", "lookup")
         clerk.ask({"about": "reference", "part": lookup}, "booking.claim")
 
 

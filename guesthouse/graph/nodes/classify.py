@@ -9,13 +9,13 @@ from guesthouse.graph.context import Context
 from guesthouse.graph.edges import node_for
 from guesthouse.graph.following import read_in_context
 from guesthouse.graph.slicing import classified
-from guesthouse.graph.state import Part, State, Update
+from guesthouse.graph.state import Part, State, Update, by_rule
 
 
 def classify(state: State, runtime: Runtime[Context]) -> Update:
     context, text = runtime.context, state["incoming"]["text"]
     if state["incoming"].get("failed"):
-        return {"parts": [Part(text=text, route="staff", intent="failed", confidence=1.0, by="rule")]}
+        return {"parts": [by_rule(text, "staff", "failed")]}
     if state["emergency"]:
         # No model call may hold the numbers up.
         context.model.do_without()
@@ -36,7 +36,7 @@ def _with_emergency(state: State, parts: list[Part]) -> list[Part]:
     text = state["incoming"]["text"]
     alarm = [part for part in parts if part["route"] == "emergency"][:1]
     others = [part for part in parts if node_for(part) in ("booking", "refund", "supervisor")]
-    alarm = alarm or [Part(text=text, route="emergency", intent="", confidence=1.0, by="rule")]
+    alarm = alarm or [by_rule(text, "emergency", "")]
     return alarm if state["taken_over"] else [*alarm, *others]
 
 

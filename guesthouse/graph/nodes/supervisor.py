@@ -12,7 +12,7 @@ from guesthouse.graph.edges import slices_for
 from guesthouse.graph.memory import recall
 from guesthouse.graph.nodes.specialist import Brief
 from guesthouse.graph.state import Assignment, State, Update
-from guesthouse.language.diet import Diet, read_diet, read_retracted
+from guesthouse.language.diet import Diet, speaks_of_own_diet
 
 
 def supervisor(state: State, runtime: Runtime[Context]) -> Update:
@@ -42,7 +42,7 @@ def _review(clerk: Clerk, assignment: Assignment, diet: Diet) -> Assignment:
     found = answers.facts_named(clerk.house, assignment["facts"])
     facts = [fact for fact in found if answers.may_be_told(clerk, fact)]
     if not found:
-        if read_diet(question) != Diet() or read_retracted(question) != Diet():
+        if speaks_of_own_diet(question):
             clerk.say("answer.noted")
         else:
             answers.admit_not_knowing(clerk, " ".join(filter(None, [part.get("after"), question])))
