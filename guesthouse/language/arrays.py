@@ -18,10 +18,31 @@ _KEPT_BYTES = 50_000_000
 _FEW_ROWS = 32
 
 
-def product(left: Vectors, right: Vectors) -> Vectors:
-    """`left @ right`. A few rows bypass BLAS, whose threads cost more to wake than the sum does."""
-    result: Vectors = left @ right if len(left) > _FEW_ROWS else np.einsum("ij,jk->ik", left, right)
-    return result
+def dots(vectors: Vectors, rows: Vectors) -> Vectors:
+    """`vectors @ rows.T`. A few are done on this thread: BLAS would wake others, which then spin."""
+    if len(vectors) > _FEW_ROWS:
+        return vectors @ rows.T
+    products: Vectors = np.vecdot(rows[:, None], vectors).T
+    return products
+
+
+class Sparse:
+    """A table that is nearly all zeros and nowhere negative, kept as its other cells."""
+
+    def __init__(self, table: NDArray[np.floating]) -> None:
+        self._count = len(table)
+        self._rows, self._columns = np.nonzero(table)
+        self._cells = table[self._rows, self._columns]
+
+    def sums(self, by_column: NDArray[np.floating]) -> NDArray[np.float64]:
+        """For each row, the sum of its cells, each times its column's value."""
+        return np.bincount(self._rows, self._cells * by_column[self._columns], self._count).astype(np.float64)
+
+    def highest(self, by_column: NDArray[np.floating]) -> NDArray[np.float64]:
+        """For each row, the highest such product, and at least 0."""
+        highest = np.zeros(self._count)
+        np.maximum.at(highest, self._rows, (self._cells * by_column[self._columns]).astype(np.float64))
+        return highest
 
 
 def fingerprint(texts: Iterable[str]) -> str:

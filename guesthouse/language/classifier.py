@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from guesthouse.language.arrays import Vectors, fingerprint, kept_on_disk, product
+from guesthouse.language.arrays import Vectors, dots, fingerprint, kept_on_disk
 from guesthouse.language.encoder import Encoder, Progress, encode_cached
 from guesthouse.language.grams import closed_up
 from guesthouse.language.likeness import Meaning, Spelling
@@ -71,15 +71,15 @@ class Classifier:
                 progress("Learning to route messages")
             return _train(self._features(texts, self._examples), targets)
 
-        self._weights = kept_on_disk(folder, key, train)
+        self._weights = np.ascontiguousarray(kept_on_disk(folder, key, train).T)
 
     def chances(self, texts: Sequence[str]) -> Vectors:
         """For each text, the probability of each of `labels`."""
         texts = _plain(texts)
         vectors = self._encoder.encode(texts) if self._meaning else None
-        scores = product(self._features(texts, vectors), self._weights)
+        scores = dots(self._features(texts, vectors), self._weights)
         if self._newcomers and vectors is not None and self._examples is not None:
-            cosines = product(vectors, self._examples.T)
+            cosines = dots(vectors, self._examples)
             for label, own in self._newcomers.items():
                 lead = cosines[:, own].max(axis=1) - cosines[:, ~own].max(axis=1)
                 scores[:, label] += _HEAD_START * np.clip(lead + _NEARLY, 0, 2 * _NEARLY)
@@ -87,9 +87,7 @@ class Classifier:
 
     def hunches(self, texts: Sequence[str]) -> Vectors:
         """How much each text's spelling alone suggests each of `labels`. Far cheaper than `chances`."""
-        columns = np.ascontiguousarray(self._weights.T)
-        rows = (self._spelling.likeness(text).astype(np.float32) for text in _plain(texts))
-        return np.array([np.einsum("ij,j->i", columns, row) for row in rows])
+        return np.vstack([dots(self._features([text], None), self._weights) for text in _plain(texts)])
 
     def _features(self, texts: Sequence[str], vectors: Vectors | None) -> Vectors:
         if vectors is None or self._meaning is None:

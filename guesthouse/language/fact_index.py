@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from guesthouse.domain.guides import Fact, Guide
 from guesthouse.domain.text import LANGUAGES
-from guesthouse.language.arrays import Vectors, product
+from guesthouse.language.arrays import Sparse, Vectors, dots
 from guesthouse.language.clauses import clauses
 from guesthouse.language.detect import detect_language
 from guesthouse.language.encoder import Encoder, Progress, encode_cached
@@ -87,8 +87,9 @@ class FactIndex:
         for row, text in zip(uses, sentences, strict=True):
             row[[self._columns[term] for term in said[text]]] = 1
         self._holds = np.maximum.reduceat(uses, self._starts)
+        self._words_of_facts = Sparse(self._holds)
         shares = uses * _rarity(self._holds.sum(axis=0))
-        self._shares = shares / np.maximum(shares.sum(axis=1, keepdims=True), 1e-9)
+        self._shares = Sparse(shares / np.maximum(shares.sum(axis=1, keepdims=True), 1e-9))
 
         english = " , ".join(name for subject in glossary.subjects for name in subject[0])
         self._speller = Speller(terms(english) | vocabulary)
@@ -182,7 +183,7 @@ class FactIndex:
         central = _dot(self._centres, focused[0])
         plain = self._best(_dot(self._focused_sentences, focused[1]))
         spelt = self._best(self._spelling.likeness(question))
-        echoes = np.maximum(self._by_fact(product(focused[2:], self._focused_words.T)), held)
+        echoes = np.maximum(self._by_fact(dots(focused[2:], self._focused_words)), held)
         named = self._glossary.named_in(question)
         owned = self._owns[:, named].max(axis=1, initial=0)
         lacks_sought = self._unwritten[self._glossary.named_in(seeking)].any()
@@ -203,7 +204,7 @@ class FactIndex:
             "words_echoed": np.sqrt(rarity**2 @ echoes**2),
             "best_word": (matters[:, None] * cover).max(axis=0),
             "sought_missing": (missing * np.array([[term in sought] for term in asked])).max(axis=0),
-            "ask_repeated": self._best(_dot(self._shares, alike.max(axis=0)) + cosines) / 2,
+            "ask_repeated": self._best(self._shares.sums(alike.max(axis=0)) + cosines) / 2,
             "names_its_subject": owned,
             "names_another_subject": (self._about[:, named] == 0).any(axis=1).astype(float),
             "near_its_subject": near,
@@ -241,7 +242,7 @@ class FactIndex:
 
     def _compare(self, text: str, asked: dict[str, str], words: Vectors) -> tuple[Scores, Scores, Scores]:
         """For each word: its likeness to each known word, the facts that spell it, and each fact's cover."""
-        cosines = np.array([_dot(self._words, word) for word in words])
+        cosines = dots(words, self._words).astype(np.float64)
         alike = 0.9 * np.clip((cosines - _UNRELATED) / (_SYNONYMS - _UNRELATED), 0, 1)
         held = np.zeros((len(asked), len(self.facts)))
         names = self._glossary.names_in(text)
@@ -259,10 +260,10 @@ class FactIndex:
 
     def _by_fact(self, by_word: Scores | Vectors) -> Scores:
         """For each row, the highest value among each fact's words."""
-        return np.array([(self._holds[:, row > 0] * row[row > 0]).max(axis=1, initial=0) for row in by_word])
+        return np.array([self._words_of_facts.highest(row) for row in by_word])
 
     def _focused(self, vectors: Vectors) -> Vectors:
-        return vectors if self._lens is None else _unit(product(vectors - self._mean, self._lens))
+        return vectors if self._lens is None else _unit(dots(vectors - self._mean, self._lens))
 
     def _encode(self, texts: Sequence[str]) -> Vectors:
         new = [text for text in dict.fromkeys(texts) if text not in self._vectors]
@@ -301,6 +302,5 @@ def _lead(values: Scores) -> Scores:
 
 
 def _dot(rows: Vectors, vector: Vectors | Scores) -> Scores:
-    # einsum stays on this thread, where BLAS would wake others to compete with the chat model.
-    products: Vectors = np.einsum("ij,j->i", rows, vector.astype(np.float32))
-    return products.astype(np.float64)
+    products: Scores = dots(vector[None].astype(np.float32), rows)[0].astype(np.float64)
+    return products

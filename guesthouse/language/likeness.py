@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from guesthouse.language.arrays import Vectors, fingerprint, kept_on_disk, product
+from guesthouse.language.arrays import Vectors, dots, fingerprint, kept_on_disk
 from guesthouse.language.grams import columns
 
 _WIDTH = 1 << 22  # Columns are stored as float32, which is exact below 2**24.
@@ -28,17 +28,17 @@ class Meaning:
         for target in np.unique(targets):
             spread[targets == target] -= examples[targets == target].mean(axis=0)
         variances, directions = np.linalg.eigh(spread.T @ spread)
-        return np.asarray(directions / np.sqrt(variances + variances.mean()), dtype=np.float32)
+        return np.ascontiguousarray((directions / np.sqrt(variances + variances.mean())).T, dtype=np.float32)
 
     def likeness(self, vectors: Vectors) -> Vectors:
-        likeness = product(self._focused(vectors), self._examples.T)
+        likeness = dots(self._focused(vectors), self._examples)
         likeness -= 1
         likeness *= _SHARPNESS
         np.exp(likeness, out=likeness)
         return likeness
 
     def _focused(self, vectors: Vectors) -> Vectors:
-        focused = product(vectors - self._centre, self._lens)
+        focused = dots(vectors - self._centre, self._lens)
         focused /= np.linalg.norm(focused, axis=1, keepdims=True)
         return focused
 
