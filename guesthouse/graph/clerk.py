@@ -120,7 +120,7 @@ class Clerk:
             return True
 
     def _same_matter(self, kind: TicketKind, words: str) -> Ticket | None:
-        tickets = self.ledger.tickets.open_of(self.context.guest.id, kind)[-10:]
+        tickets = self.ledger.tickets.newest_open(self.context.guest.id, kind, 10)
         if not tickets:
             return None
         new, *earlier = self.context.readers().encoder.encode(

@@ -136,6 +136,15 @@ class Database:
         with self._turnstile, in_plain_words(self.path):
             return self._connection.execute(sql, values).lastrowid or 0
 
+    def write_unsynced(self, sql: str, *values: object) -> int:
+        """Does not wait for the disk. For a row that counts only once a later, synced write names it."""
+        with self._turnstile:
+            self.write("PRAGMA synchronous = NORMAL")
+            try:
+                return self.write(sql, *values)
+            finally:
+                self.write("PRAGMA synchronous = FULL")
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All or nothing, with every other writer kept out. One inside another can fail alone."""

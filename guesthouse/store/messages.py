@@ -10,7 +10,7 @@ class Messages:
 
     def add(self, guest: int, parent: int | None, role: Role, text: str, by: str | None = None) -> int:
         """A row is on no branch until a checkpoint names it, so a replayed step tells the guest once."""
-        return self._db.write(
+        return self._db.write_unsynced(
             "INSERT INTO messages (guest, parent, role, text, author, at) VALUES (?, ?, ?, ?, ?, ?)",
             *(guest, parent, role, text, by, self._db.stamp()),
         )

@@ -17,8 +17,9 @@ class Tickets:
     def open(self) -> list[Ticket]:
         return self._where("open")
 
-    def open_of(self, guest: int, kind: TicketKind) -> list[Ticket]:
-        return self._where("guest = ? AND open = 1 AND kind = ?", guest, kind)
+    def newest_open(self, guest: int, kind: TicketKind, count: int) -> list[Ticket]:
+        numbers = "SELECT number FROM tickets WHERE guest = ? AND open = 1 AND kind = ? ORDER BY number DESC"
+        return self._where(f"number IN ({numbers} LIMIT ?)", guest, kind, count)
 
     def add(self, guest: int, kind: TicketKind, words: str) -> str:
         number = self._db.write(

@@ -36,6 +36,17 @@ def test_a_migration_that_fails_leaves_the_earlier_format_whole(db, path, monkey
     assert (db.value("PRAGMA user_version"), db.has_table("half")) == (before, False)
 
 
+def test_an_unsynced_write_leaves_later_writes_synced_even_if_it_fails(db):
+    synced = db.value("PRAGMA synchronous")
+    db.write_unsynced("CREATE TABLE notes (text NOT NULL)")
+    assert db.has_table("notes")
+    assert db.value("PRAGMA synchronous") == synced == 2
+
+    with pytest.raises(sqlite3.IntegrityError):
+        db.write_unsynced("INSERT INTO notes VALUES (NULL)")
+    assert db.value("PRAGMA synchronous") == synced
+
+
 def test_a_transaction_inside_another_can_fail_alone(db):
     with db.transaction():
         Guests(db).add("Ben")
