@@ -4,6 +4,7 @@ import logging
 import time
 import traceback
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any
 
@@ -49,7 +50,7 @@ class Run:
             house=office.house,
             ledger=office.ledger,
             threads=office.threads,
-            readers=engine.readers,
+            readers=cache(engine.readers),
             model=self.calls,
             caused_before=cache(lambda: office.threads.history.caused_up_to(start)),
         )
@@ -76,7 +77,11 @@ class Run:
             answer = {"request": details["request"], "attempt": details["attempt"]}
             self._stream(Command(resume={waiting.id: answer}), start)
         elif "incoming" in details:
-            self._stream({"incoming": details["incoming"]}, start)
+            # Most messages are one question for the guides, so another core searches while this one routes.
+            # If that search fails, the node that needs it searches again, and the failure is reported there.
+            with ThreadPoolExecutor(1) as other_core:
+                other_core.submit(self._context.readers().finder.read_ahead, details["incoming"]["text"])
+                self._stream({"incoming": details["incoming"]}, start)
         elif "parts" in details:
             change = {"parts": details["parts"], "topic": details["parts"][-1]}
             config = self._engine.graph.update_state(self._address(start), change, as_node="classify")

@@ -5,6 +5,7 @@ signs are weighed together, and a score above zero means that the fact is likeli
 """
 
 import re
+import threading
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
@@ -96,6 +97,7 @@ class FactIndex:
         usual = [names[0] for each in glossary.subjects for names in each]
         self._focus_on(encode_cached(encoder, usual, cache, progress))
         self._note_subjects(guides)
+        self._scoring, self._remembered = threading.Lock(), lru_cache(maxsize=16)(self._scores)
 
     def _focus_on(self, names: Vectors) -> None:
         """Plays down what differs between wordings of one thing, such as their language and their tone."""
@@ -138,6 +140,10 @@ class FactIndex:
 
     def scores(self, question: str) -> Scores:
         """For each fact, the log-odds that it answers the question."""
+        with self._scoring:  # So that a question which is being read ahead is waited for, not read twice.
+            return self._remembered(question).copy()
+
+    def _scores(self, question: str) -> Scores:
         signs = self.signs(question)
         if not signs:  # "Where are you?" has no informative word, so only its like will do.
             return (self.closeness(question) - _SAME_QUESTION) * 20

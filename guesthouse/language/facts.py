@@ -47,8 +47,13 @@ class FactFinder:
         self, encoder: Encoder, guides: Iterable[Guide], cache: Path, progress: Progress | None = None
     ) -> None:
         written = [guide for guide in guides if guide.facts]
-        index = FactIndex(encoder, written, cache, shipped_glossary(), progress) if written else None
-        self._search = _Search(index) if index else None
+        self._index = FactIndex(encoder, written, cache, shipped_glossary(), progress) if written else None
+        self._search = _Search(self._index) if self._index else None
+
+    def read_ahead(self, question: str) -> None:
+        """Does the slow part of `find`, which is then remembered. It is meant for another thread."""
+        if self._index:
+            self._index.scores(self._index.respelled(question[-_LONGEST:]))
 
     def find(
         self,

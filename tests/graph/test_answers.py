@@ -1,6 +1,7 @@
 import pytest
 
 from guesthouse.desk.views import Profile
+from guesthouse.language.fact_index import FactIndex
 from guesthouse.language.router import Part, Router
 from tests.conftest import ANNA
 from tests.front_desk import book, chat, hold, inbox, said
@@ -21,6 +22,22 @@ def test_each_specialist_answers_its_own_slice_once(desk):
     assert "eat" not in transport.text
     assert "airport" not in food.text
     assert (turn.reply.count("฿150"), turn.reply.count("khao soi")) == (1, 1)
+
+
+def test_a_question_that_is_searched_for_ahead_is_searched_for_once(desk, monkeypatch):
+    desk.load()
+    searched, signs = [], FactIndex.signs
+    monkeypatch.setattr(FactIndex, "signs", lambda index, text: searched.append(text) or signs(index, text))
+    assert "฿150" in chat(desk, "Bo", "What would a taxi in from the airport cost us?").reply
+    assert len(searched) == 1
+
+
+def test_a_search_that_fails_ahead_of_time_spoils_only_a_turn_that_needs_it(desk, monkeypatch):
+    desk.load()
+    monkeypatch.setattr(FactIndex, "signs", lambda *_: 1 / 0)
+    assert "1669" in chat(desk, "Bo", "Help, my friend is not breathing!").reply
+    turn = desk.conversations.say("Bo", "What would a taxi in from the airport cost them?")
+    assert "passed it to staff" in turn.notices[0]
 
 
 @pytest.mark.parametrize(("now", "market"), [("2027-03-13T17:00", "Wua Lai"), ("2027-03-14T17:00", "Sunday")])
