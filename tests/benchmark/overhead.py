@@ -7,21 +7,22 @@ import time
 from contextlib import closing
 from dataclasses import replace
 from datetime import timedelta
-from functools import cache, partial
+from functools import partial
 from itertools import cycle, islice
 from operator import attrgetter
 from statistics import median
-from typing import TypedDict
-
-from langgraph.graph import START, StateGraph
+from unittest.mock import patch
 
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.office import database_path
 from guesthouse.domain.stay import Stay
+from guesthouse.language.encoder import MeaningEncoder
+from guesthouse.language.facts import FactFinder
+from guesthouse.language.router import Router
 from guesthouse.settings import DATA
-from guesthouse.store.checkpoints import Persistence
 from guesthouse.tui.scene import MESSAGES_A_PAGE, TURNS_A_PAGE
 from tests.benchmark import processes
+from tests.benchmark.bare import bare_graphs
 from tests.benchmark.report import Target, progress
 
 _GUEST = "Anna Keller (sample)"
@@ -41,8 +42,11 @@ def overhead(settings, size):
         return replace(settings, home=settings.home / name)
 
     repeats = min(7, size // 10)
+    with bare_graphs(home("bare")) as twin:
+        turns = _turns(home("long"), twin, size)
+        turns.insert(2, _without_reading(home("read"), home("replayed"), twin, size // 3))
     return [
-        *_turns(home("long"), home("bare"), size),
+        *turns,
         *_guests(home("few"), home("many"), size),
         *_starts(home("long"), home("many"), repeats),
     ]
@@ -64,7 +68,7 @@ def _timed(work, *arguments):
 
 def _in_turns(one, other, repeats=25):
     """The median time of each, taken alternately so that a busy moment falls on both."""
-    return map(median, zip(*((_timed(one), _timed(other)) for _ in range(repeats)), strict=True))
+    return _medians((_timed(one), _timed(other)) for _ in range(repeats))
 
 
 def _kilobytes(settings):
@@ -73,50 +77,65 @@ def _kilobytes(settings):
     return size[0] / 1000
 
 
-class _Text(TypedDict):
-    text: str
+def _beside_bare(desk, twin, texts, label):
+    """The time of each turn, and then of its bare twin."""
+    with progress(texts, label) as bar:
+        return [
+            (_timed(desk.conversations.say, _GUEST, text), _timed(twin(desk, _GUEST, text))) for text in bar
+        ]
 
 
-def _bare_graph(saver, steps):
-    graph = StateGraph(_Text).add_sequence([(f"step{n}", lambda state: state) for n in range(steps)])
-    return graph.add_edge(START, "step0").compile(saver)
+def _medians(pairs):
+    return map(median, zip(*pairs, strict=True))
 
 
-def _turns(settings, bare_settings, size):
+def _turns(settings, twin, size):
     messages, short = _messages(), min(_SHORT, size // 5)
-    with Desk(settings) as desk, Desk(bare_settings):
+    with Desk(settings) as desk:
         desk.load()
-        say = desk.conversations.say
         for text in islice(messages, short):
-            say("Warming up", text)
-        with closing(Persistence(database_path(bare_settings.home))) as persistence:
-            bare_graph = cache(partial(_bare_graph, persistence.saver))
-            ours, bare, sizes = [], [], [_kilobytes(settings)]
-            with progress(list(islice(messages, size)), "Turns") as bar:
-                for text in bar:
-                    ours.append(_timed(say, _GUEST, text))
-                    (turn,) = desk.timeline.turns(desk.timeline.step(_GUEST).id, 1)
-                    # LangGraph saves two checkpoints before the first node runs.
-                    graph = bare_graph(len(desk.timeline.steps_of(turn)) - 2)
-                    invoke = partial(graph.invoke, durability="sync")
-                    bare.append(_timed(invoke, {"text": text}, {"configurable": {"thread_id": "bare"}}))
-                    if len(ours) in (size // 2, size):
-                        sizes.append(_kilobytes(settings))
+            desk.conversations.say("Warming up", text)
+        times, sizes = [], [_kilobytes(settings)]
+        for count, label in ((size // 2, "Turns"), (size - size // 2, "More turns")):
+            times += _beside_bare(desk, twin, list(islice(messages, count)), label)
+            sizes.append(_kilobytes(settings))
         with Desk(replace(settings, home=settings.home.with_name("short"))) as young:
             late = _late_against_early(desk, young, messages, short)
     start, half, end = sizes
+    ours, bare = _medians(times)
     return [
-        Target("A warm turn, median", median(ours), "ms", at_most=60),
-        Target(
-            f"  against a bare graph of as many steps ({median(bare):.1f} ms)",
-            *(median(ours) / median(bare), "times"),
-            at_most=3,
-        ),
+        Target("A warm turn, median", ours, "ms", at_most=60),
+        Target(f"  against a bare graph of as many steps ({bare:.1f} ms)", ours / bare, "times", at_most=3),
         Target(f"A turn at {size:,} turns against {short}", late[0], "times", at_most=1.5),
         Target(f"Opening History at {size:,} turns against {short}", late[1], "times", at_most=1.5),
         Target("Database growth a turn, first half", (half - start) / (size // 2), "KB", at_most=40),
         Target("Database growth a turn, second half", (end - half) / (size - size // 2), "KB", at_most=40),
     ]
+
+
+def _without_reading(first, second, twin, size):
+    """What is left of a turn if understanding is free: a second desk is handed the first one's readings."""
+    texts, readings = list(islice(_messages(), size)), {}
+
+    def remembered(read):
+        def replay(reader, text, **more):
+            if (key := repr((read, text, more))) not in readings:
+                readings[key] = read(reader, text, **more)
+            return readings[key]
+
+        return replay
+
+    with (
+        patch.object(Router, "read", remembered(Router.read)),
+        patch.object(FactFinder, "find", remembered(FactFinder.find)),
+        patch.object(FactFinder, "read_ahead", lambda *_: None),
+        patch.object(MeaningEncoder, "encode", remembered(MeaningEncoder.encode)),
+    ):
+        for settings, label in ((first, "Reading"), (second, "Replaying")):
+            with Desk(settings) as desk:
+                desk.load()
+                ours, bare = _medians(_beside_bare(desk, twin, texts, label))
+    return Target("  the same, if routing and searching took no time", ours / bare, "times")
 
 
 def _late_against_early(old, young, messages, short):

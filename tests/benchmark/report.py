@@ -31,9 +31,12 @@ def table(*rows):
 
 def print_targets(targets):
     def row(target):
-        bound = f"at most {target.at_most}" if target.at_least is None else f"at least {target.at_least}"
         measured = f"{target.measured:.{0 if target.measured >= 100 else 2}f}".removesuffix(".00")
-        return [target.title, f"{measured} {target.unit}".strip(), bound, "met" if target.met else "MISSED"]
+        cells = [target.title, f"{measured} {target.unit}".strip()]
+        if target.at_least is target.at_most is None:
+            return [*cells, "", ""]
+        bound = f"at most {target.at_most}" if target.at_least is None else f"at least {target.at_least}"
+        return [*cells, bound, "met" if target.met else "MISSED"]
 
     print()
     table(["", "Measured", "Target", ""], *map(row, targets))
