@@ -1,10 +1,13 @@
 """Guests' conversations: writing in them, reading them, and taking them over."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from guesthouse.desk.office import Office
 from guesthouse.desk.runner import Runner
 from guesthouse.desk.views import Profile, Queued, Turn
 from guesthouse.domain.conversation import Branch, Guest, Message, Role, accepted_name, accepted_text
-from guesthouse.domain.errors import DeskError
+from guesthouse.domain.errors import DeskError, StorageError
 from guesthouse.domain.text import LANGUAGES, one_line
 from guesthouse.language.cards import mask_cards
 
@@ -49,11 +52,12 @@ class Conversations:
     def send(self, name: str, text: str) -> int:
         """Accepts a guest's message, at once and for good. Pass the number to `finish` for its turn."""
         job = message_job("guest", text)
-        with self._office.db.transaction():
+        with self._numbers_if_unread(), self._office.db.transaction():
             return self._threads.jobs.add(self.start(name).id, "message", job)
 
     def finish(self, name: str, number: int) -> Turn:
-        return self._runner.finish(self.guest(name).id, number)
+        with self._numbers_if_unread():
+            return self._runner.finish(self.guest(name).id, number)
 
     def say(self, name: str, text: str) -> Turn:
         return self.finish(name, self.send(name, text))
@@ -114,6 +118,16 @@ class Conversations:
             for terms in (profile.diets, profile.allergies)
         )
         self._runner.engine.set_profile(self.guest(name).id, Profile(profile.language, diets, allergies))
+
+    @contextmanager
+    def _numbers_if_unread(self) -> Iterator[None]:
+        """A message that the disk kept from its turn may have been an emergency, and nobody has read it."""
+        try:
+            yield
+        except StorageError as error:
+            numbers = self._office.house.emergency.items()
+            listed = ", ".join(f"{who.replace('_', ' ')} {number}" for who, number in numbers)
+            raise StorageError(f"{error} In an emergency, call: {listed}.") from error
 
     def _set_taken(self, name: str, holder: str | None, summary: str, by: str) -> None:
         with self._office.db.transaction():

@@ -95,6 +95,7 @@ def test_a_damaged_checkpoint_stops_its_own_conversation_and_no_other(database, 
 
     assert (status, out, error.count("\n")) == (1, "", 1)
     assert f"{tip} in the database is damaged" in error and "do not send it again" in error
+    assert "In an emergency, call: ambulance 1669" in error
     assert run("state", ANNA)[0] == 1
     status, out, error = run("say", "Ben", "When is breakfast?")
     assert status == 0 and "07:30" in out and "damaged" in error
