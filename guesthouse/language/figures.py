@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
 
+from guesthouse.language.fields.numerals import from_words
 from guesthouse.language.terms import fold, table
 
 TIME = "time"
 _NUMBER = r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:[:.]\d+)?"
-_HAN_NUMERAL = "[零〇一二两兩三四五六七八九十百千万]"
 _HOUR, _HALF_DAY = 60, 12 * 60
 
 
@@ -108,42 +108,33 @@ def in_digits(text: str) -> str:
     for spelled, plain in words["spelled"].items():
         text = re.sub(spelled, f" {plain} ", text)
 
-    english, thai = words["numbers"]["en"], words["numbers"]["th"]
+    english, thai, chinese = (words["numbers"][language] for language in ("en", "th", "zh"))
     one = f"(?:{'|'.join(english)})\\b"
     measure = "|".join([*(unit["after"] for unit in words["units"].values()), "[ap]\\.?m\\b|o'clock"])
     # "One" alone is seldom a figure: "wave one down".
     run = (
         rf"\b(?!one\b(?![ -](?:{measure}|{one}))){one}(?:(?:[ -]|(?<=hundred) and |(?<=thousand) and ){one})*"
     )
-    text = re.sub(run, lambda said: _total(said[0], english), text)
+    text = re.sub(run, lambda said: _digits(said[0], english), text)
 
     counted, link = words["patterns"]["counted"], words["patterns"]["range"]
     run = f"(?:{'|'.join(thai)})+"
     text = re.sub(
         f"(?<=ตี){run}|{run}(?= ?(?:(?:{link}) ?{run} ?)?(?:{counted}))",
-        lambda said: _total(said[0], thai),
+        lambda said: _digits(said[0], thai),
         text,
     )
-    run = f"{_HAN_NUMERAL}+"
+    run = f"[{''.join(chinese)}]+"
     # 一点 is "a little" and 周六 a weekday.
-    return re.sub(f"(?<![周期拜])(?!一[点天人]){run}(?=(?:(?:{link}){run})?(?:{counted}))", _han_number, text)
+    return re.sub(
+        f"(?<![周期拜])(?!一[点天人]){run}(?=(?:(?:{link}){run})?(?:{counted}))",
+        lambda said: _digits(said[0], chinese),
+        text,
+    )
 
 
-def _total(said: str, values: dict[str, int]) -> str:
-    total = pending = 0
-    for word in re.findall("|".join(sorted(values, key=len, reverse=True)), said):
-        value = values[word]
-        if value >= 100 or (value == 10 and not word.isascii()):
-            total, pending = total + (pending or 1) * value, 0
-        else:
-            pending += value
-    return str(total + pending)
-
-
-def _han_number(said: re.Match[str]) -> str:
-    import cn2an
-
-    try:
-        return f"{cn2an.cn2an(said[0].replace('兩', '两'), 'smart'):.0f}"
-    except (ValueError, KeyError):
-        return said[0]
+def _digits(said: str, values: dict[str, int | str]) -> str:
+    """Two numbers side by side, as in สองสาม or 两三 for "two or three", come out as a range."""
+    words = re.findall("|".join(sorted(values, key=len, reverse=True)), said)
+    parts = [Decimal(part) for word in words for part in str(values[word]).split()]
+    return "-".join(f"{number:.0f}" for number in from_words(parts, clipped=not said.isascii()))

@@ -191,3 +191,19 @@ def test_the_stand_in_encoder_still_catches_inventions(check):
 )
 def test_a_number_is_invented_unless_a_source_has_it_in_that_unit(text, invented):
     assert invented_numbers(text, ["Open 07:30-14:00.", "It costs ฿1,200."]) == invented
+
+
+@pytest.mark.parametrize(
+    ("words", "meant", "not_meant"),
+    [
+        ("สองสามนาที", "2-3 minutes", "5 minutes"),
+        ("两三分钟", "2-3 minutes", "23 minutes"),
+        ("พันสองบาท", "฿1,200", "฿1,002"),
+        ("ร้อยเอ็ดบาท", "฿101", "฿110"),
+        ("สิบเอ็ดนาที", "11 minutes", "10 minutes"),
+        ("一百零五泰铢", "฿105", "฿150"),
+    ],
+)
+def test_a_number_in_words_is_read_as_a_guest_would_read_it(words, meant, not_meant):
+    assert not invented_numbers(words, [meant])
+    assert invented_numbers(words, [not_meant])

@@ -26,6 +26,7 @@ def from_words(parts: Sequence[Decimal], *, clipped: bool) -> Iterator[Decimal]:
     """The numbers that a run of number words spells: 2, 1000, 5, 100 is 2500, and 2, 3 is two numbers.
 
     Thai and Chinese are `clipped`: they leave off the last power of ten, so 2, 1000, 5 is 2500 too.
+    A zero before the last digit makes it a unit: 2, 1000, 0, 5 is 2005.
     """
     if clipped and len(parts) >= 4 and all(part < 10 for part in parts) and len(parts) <= _LONGEST:
         yield Decimal("".join(str(int(part)) for part in parts))  # A year, said digit by digit.
@@ -45,8 +46,9 @@ def _number(parts: tuple[Decimal, ...], clipped: bool) -> Decimal | None:
         return parts[0]
     scale = max((part for part in parts if part in _SCALES), default=None)
     if scale is None:
-        tens_and_unit = len(parts) == 2 and parts[0] in range(20, 100, 10) and 0 < parts[1] < 10
-        return parts[0] + parts[1] if tens_and_unit else None
+        tens, *between, unit = parts
+        fits = tens in range(20, 100, 10) and between in ([], [0]) and 0 < unit < 10
+        return tens + unit if fits else None
     if scale == 10 and not clipped:
         return None
     at = parts.index(scale)
