@@ -14,6 +14,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
+from guesthouse.language.clauses import is_question
 from guesthouse.language.diet import foods_in, mentions_allergy
 from guesthouse.language.encoder import Encoder
 from guesthouse.language.figures import figures, in_digits
@@ -91,7 +92,10 @@ def _form(review: _Review) -> Iterator[str]:
     if review.adds("prompt"):
         yield "Write only the reply to the guest."
     asked = re.sub(r"\W", "", fold(review.question))
-    if any(asked == re.sub(r"\W", "", fold(sentence)) for sentence in _sentences(review.draft)):
+    said = [re.sub(r"\W", "", fold(sentence)) for sentence in _sentences(review.draft)]
+    # Thai ends no sentence with a mark, so an echo runs on into the answer. "Breakfast?" may open one.
+    echoed = is_question(review.question.rstrip("?？ ")) and any(each.startswith(asked) for each in said)
+    if echoed or asked in said:
         yield "Answer the question. Do not repeat it."
 
 

@@ -136,6 +136,7 @@ def test_a_faithful_paraphrase_passes(check, case, draft):
         (TAXI_ZH, "出租车大约两百泰铢。", "200"),
         (TAXI_ZH, "出租车大约 150 元。", "150"),
         (TAXI_ZH, "出租车约 ฿150，我帮您预订。", "Promise"),
+        ((DINNER[0], "มื้อเย็นกินอะไรดี"), "มื้อเย็นกินอะไรดี มีสถานที่ประตูเชียงใหม่ 16:00 น.", "Do not repeat it"),
         (METRO_TH, "เชียงใหม่มีรถไฟฟ้าค่ะ หรือใช้รถแดงก็ได้", "say no"),
         (METRO_ZH, "清迈有地铁，也可以坐红色双条车。", "say no"),
     ],
