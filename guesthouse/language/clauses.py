@@ -121,5 +121,15 @@ def without_joiner(text: str) -> str:
     return text
 
 
+def sentences(text: str) -> list[str]:
+    """In Thai, which has no full stop, a pause counts as one."""
+    starts = [
+        clause.start
+        for clause in clauses(text)
+        if clause.opens is Break.SENTENCE or _THAI_PAUSE.match(text, clause.start - 1)
+    ]
+    return [text[start:end].strip() for start, end in pairwise([*starts, len(text)])]
+
+
 def is_question(text: str) -> bool:
     return bool(phrases("clauses", "questions").search(text))

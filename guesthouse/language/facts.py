@@ -101,7 +101,7 @@ class _Search:
 
     def find(self, question: str, guide: str | None, now: datetime, diet: Diet, after: str) -> list[Match]:
         question, after = self._index.respelled(question), self._index.respelled(after)
-        wanted = wants(question) or (wants(after) if not _points_back(question) else set())
+        wanted = wants(question) or (wants(after) if not points_back(question) else set())
         if not wanted and not after and (overview := self._index.overview(question)) is not None:
             return [Match(self._facts[overview], 0.5)]
         # "How much is it and how long does it take?" is served by either.
@@ -149,7 +149,7 @@ class _Search:
         if not own:
             return np.maximum(index.scores(after), index.scores(f"{after} {question}"))
         holds_news = np.min(own, axis=0) >= _COVERED
-        if _points_back(question):
+        if points_back(question):
             # "Is it free?" stays with what the last question was about.
             return np.where(holds_news, index.scores(after), -np.inf)
         together = np.where(holds_news, index.scores(f"{after} {question}"), -np.inf)
@@ -218,5 +218,5 @@ class _Search:
         return sorted((n for n in allowed if scores[n] > 0), key=lambda n: -scores[n])[:1]
 
 
-def _points_back(question: str) -> bool:
+def points_back(question: str) -> bool:
     return bool(re.search(table("terms")["patterns"]["pointing"], fold(question)))

@@ -24,6 +24,23 @@ def test_each_specialist_answers_its_own_slice_once(desk):
     assert (turn.reply.count("฿150"), turn.reply.count("khao soi")) == (1, 1)
 
 
+@pytest.mark.parametrize(
+    ("message", "fact"),
+    [
+        ("My wife loves temples. What time is check-in?", "house/check-in"),
+        ("We loved Bangkok last year. Our friends recommended you. When is breakfast?", "house/breakfast"),
+        ("我们去年去过曼谷，很喜欢泰国。早餐几点开始？", "house/breakfast"),
+        ("ปีที่แล้วไปเที่ยวภูเก็ตมา สนุกมากเลยค่ะ เช็คอินได้กี่โมงคะ", "house/check-in"),
+        ("I need to get to the night safari. How much is a taxi?", None),
+        ("我们要去动物园。打车多少钱？", None),
+    ],
+)
+def test_a_question_among_remarks_is_answered_unless_it_leans_on_them(desk, message, fact):
+    chat(desk, "Bo", message)
+    told = [each for part in desk.timeline.moment("Bo").slices for each in part.facts]
+    assert told[-1:] == ([fact] if fact else [])
+
+
 def test_a_question_that_is_searched_for_ahead_is_searched_for_once(desk, monkeypatch):
     desk.load()
     searched, signs = [], FactIndex.signs

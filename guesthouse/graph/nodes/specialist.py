@@ -1,5 +1,6 @@
 """One guide's specialist: finds the facts for its slice and drafts from them. Several run side by side."""
 
+from functools import partial
 from typing import TypedDict
 
 from langgraph.runtime import Runtime
@@ -8,6 +9,7 @@ from guesthouse.graph import answers
 from guesthouse.graph.context import Context
 from guesthouse.graph.memory import recall
 from guesthouse.graph.state import Assignment, Part, Update
+from guesthouse.language.chatter import past_chatter
 
 
 class Brief(TypedDict):
@@ -26,10 +28,9 @@ def specialist(state: Brief, runtime: Runtime[Context]) -> Update:
         state["language"],
     )
     diet = recall(runtime.store, context.guest.id).diet
-    matches = context.readers().finder.find(
-        part["text"], guide=part["route"], now=context.ledger.now(), diet=diet, after=part.get("after")
-    )
-    facts = [match.fact for match in matches]
+    finder, now = context.readers().finder, context.ledger.now()
+    find = partial(finder.find, guide=part["route"], now=now, diet=diet, after=part.get("after"))
+    facts = [match.fact for match in past_chatter(part["text"], find)]
     question, draft = " ".join(filter(None, [part.get("after"), part["text"]])), None
     if answers.worth_drafting(context, facts, question, language, diet):
         texts, rejected = answers.texts_of(facts, language), assignment["rejected"]
