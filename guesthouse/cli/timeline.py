@@ -1,5 +1,8 @@
 """Reading a conversation's past."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import click
 
 from guesthouse.cli.books import out_entries
@@ -81,15 +84,28 @@ def trace(guest: str, turns: int, branch: str | None, as_json: bool) -> None:
         out("No turns yet.")
     for turn, kept in traces:
         out(f"== {short_id(turn.checkpoint)}, {turn.at:%Y-%m-%d %H:%M}: {turn.summary} ==")
-        nodes = ((run["node"], f"{run['seconds'] * 1000:,.0f} ms") for run in kept["nodes"])
-        table((), nodes, "No trace is kept for this turn.")
+        nodes = ((run["node"], _ms(run.get("at")), _ms(run["seconds"])) for run in kept["nodes"])
+        table(("Node", "Began", "Took"), nodes, "No trace is kept for this turn.")
         for call in kept["calls"]:
-            cost = f"{call['tokens_in']} tokens in, {call['tokens_out']} out, {call['seconds']:.2f} s"
-            out(f"Model call by {call['node']}: {cost}")
-            for part in ("system", "prompt", "output", "error"):
-                if call[part]:
-                    out(f"{part}:", indent=2)
-                    out(call[part], indent=4)
+            _out_call(call)
+
+
+def _ms(seconds: float | None) -> str:
+    return "" if seconds is None else f"{seconds * 1000:,.0f} ms"
+
+
+def _out_call(call: Mapping[str, Any]) -> None:
+    cost = f"{call['tokens_in']} tokens in, {call['tokens_out']} out, {call['seconds']:.2f} s"
+    out(f"Model call by {call['node']}: {cost}")
+    parts = [
+        ("system", call["system"]),
+        *(("example", "\n".join(exchange)) for exchange in call.get("examples", [])),
+        *((name, call[name]) for name in ("prompt", "output", "error")),
+    ]
+    for name, words in parts:
+        if words:
+            out(f"{name}:", indent=2)
+            out(words, indent=4)
 
 
 @command()

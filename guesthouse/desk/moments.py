@@ -100,8 +100,18 @@ def moment(steps: Sequence[Step], values: Values, before: Values, trace: Values)
     costs = []
     for node in dict.fromkeys(path):
         calls = [call for call in trace.get("calls", []) if call["node"] == node]
-        seconds = sum(run["seconds"] for run in trace.get("nodes", []) if run["node"] == node)
+        seconds = _time_taken([run for run in trace.get("nodes", []) if run["node"] == node])
         tokens_in, tokens_out = (sum(call[key] for call in calls) for key in ("tokens_in", "tokens_out"))
         costs.append(NodeCost(node, seconds, len(calls), tokens_in, tokens_out))
     changed = tuple(key for key in values if (values[key] or None) != (before.get(key) or None))
     return Moment(steps[-1], values, changed, slices_in(values), path, tuple(costs))
+
+
+def _time_taken(runs: Sequence[Values]) -> float:
+    """Specialists run side by side, so time that they share counts once. A run with no start shares none."""
+    total = until = 0.0
+    for run in sorted(runs, key=lambda run: run.get("at", 0)):
+        start = run.get("at", until)
+        end = max(start + run["seconds"], until)
+        total, until = total + end - max(start, until), end
+    return total

@@ -40,6 +40,7 @@ class Run:
         self.values: Mapping[str, Any] = {}
         self.tip = start
         self.broke: str | None = None
+        self._began = time.monotonic()
         self._node_times: list[dict[str, Any]] = []
         self._left_at = engine.left_at(guest.id, job.id)
         # Recovery must be prompt, and a decision has nothing to read or phrase.
@@ -129,7 +130,6 @@ class Run:
             # A first turn would go on from whatever a failed try at it left.
             self._engine.saver.delete_thread(str(self._guest.id))
         began: dict[str, float] = {}
-        ended: dict[str, float] = {}
         modes: list[StreamMode] = (
             ["checkpoints", "tasks", "custom"] if self.calls.name else ["checkpoints", "tasks"]
         )
@@ -143,13 +143,11 @@ class Run:
             elif mode == "custom":
                 self._office.tell(Drafting(name, event["part"], event["draft"]))
             elif event["id"] in began:
-                # Specialists run side by side, so each counts only the time since the last one ended.
-                since = max(began.pop(event["id"]), ended.get(event["name"], 0))
-                ended[event["name"]] = time.monotonic()
-                seconds = round(ended[event["name"]] - since, 4)
-                self._node_times.append({"node": event["name"], "seconds": seconds})
+                at = began.pop(event["id"])
+                seconds = round(self._elapsed() - at, 4)
+                self._node_times.append({"node": event["name"], "at": round(at, 4), "seconds": seconds})
             else:
-                began[event["id"]] = time.monotonic()
+                began[event["id"]] = self._elapsed()
                 self._office.tell(NodeBegan(name, event["name"]))
 
     def _reached(self, config: Any, parent_config: Any, source: str | None, after: Any, values: Any) -> None:
@@ -165,6 +163,9 @@ class Run:
         if self._office.listeners:
             moment = moments.moment(self.steps, values, before or values, self.trace)
             self._office.tell(Checkpointed(self._guest.name, moment))
+
+    def _elapsed(self) -> float:
+        return time.monotonic() - self._began
 
     def _address(self, checkpoint: str | None) -> Any:
         return address(self._guest.id, checkpoint, self._job.id)

@@ -19,6 +19,8 @@ BUDGET_SECONDS = 25
 class Call(TypedDict):
     node: str
     system: str
+    examples: list[list[str]]
+    """The exchanges that the model is shown before the prompt."""
     prompt: str
     output: str
     tokens_in: int
@@ -89,6 +91,7 @@ class Calls:
             Call(
                 node=get_config()["metadata"]["langgraph_node"],
                 system=prompt.system,
+                examples=[list(exchange) for exchange in prompt.examples],
                 prompt=prompt.user,
                 output=clean(completion.text) if completion else "",
                 tokens_in=completion.tokens_in if completion else 0,
