@@ -11,6 +11,13 @@ _PACKAGE = Path(__file__).parent
 # A wheel carries data/ inside the package; a checkout keeps it beside the package.
 DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent / "data"
 SAMPLE_HOUSE = DATA / "house"
+# LangChain reads these itself, and the first that is set decides.
+LANGSMITH_SWITCHES = (
+    "LANGSMITH_TRACING_V2",
+    "LANGCHAIN_TRACING_V2",
+    "LANGSMITH_TRACING",
+    "LANGCHAIN_TRACING",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +34,8 @@ class Settings:
     """Fixes the clock, in the house's time zone: 2027-03-10T15:00."""
     model_seconds: float = 45
     """How long one model call may take."""
+    tracing_notice: str | None = None
+    """Says that LangSmith is on. A shell may have it on for another project, so the owner is always told."""
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "Settings":
@@ -40,7 +49,15 @@ class Settings:
             ollama_host=environment.get("OLLAMA_HOST") or None,
             now=environment.get("GUESTHOUSE_NOW") or None,
             model_seconds=_seconds(environment.get("GUESTHOUSE_MODEL_SECONDS")) or cls.model_seconds,
+            tracing_notice=_tracing_notice(environment),
         )
+
+
+def _tracing_notice(environment: Mapping[str, str]) -> str | None:
+    switch = next((name for name in LANGSMITH_SWITCHES if environment.get(name, "").strip()), None)
+    if switch is None or environment[switch] != "true":
+        return None
+    return f"Guests' words are sent to LangSmith. To stop that, unset {switch}."
 
 
 def _seconds(typed: str | None) -> float | None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from guesthouse.settings import SAMPLE_HOUSE, Settings
+from guesthouse.settings import LANGSMITH_SWITCHES, SAMPLE_HOUSE, Settings
 
 NOW = "2027-03-10T15:00"  # A Wednesday.
 ANNA = "Anna Keller (sample)"  # GH-1041, room 3, 9-12 March, ฿2,700 paid.
@@ -18,7 +18,7 @@ def _own_environment(tmp_path, monkeypatch):
     monkeypatch.setenv("GUESTHOUSE_CACHE", str(CACHE))
     monkeypatch.setenv("GUESTHOUSE_MODEL", "none")
     monkeypatch.setenv("GUESTHOUSE_NOW", NOW)
-    for tracing in ("LANGSMITH_TRACING", "LANGCHAIN_TRACING_V2"):
+    for tracing in LANGSMITH_SWITCHES:
         monkeypatch.delenv(tracing, raising=False)
 
 

@@ -64,8 +64,8 @@ def _message_in(line: bytes) -> tuple[str, str]:
 
 
 def _explain(desk: Desk, turn: Turn, told: set[str]) -> None:
-    """Says once what the desk is running without, and which model it chose by itself."""
-    notices = [desk.house_notice]
+    """Says once what the desk is running without, where it sends traces, and which model it chose."""
+    notices = [desk.house_notice, desk.settings.tracing_notice]
     if status := desk.status():
         chosen = f"Model: {status.model}" if status.model and not desk.settings.model else None
         notices += [chosen, status.model_notice, status.encoder_notice]

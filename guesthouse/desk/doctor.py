@@ -37,6 +37,7 @@ def examine(settings: Settings) -> list[Finding]:
         *_house(settings.home),
         *_database(database_path(settings.home)),
         *_clock(settings.now),
+        *([Finding("tracing", "note", settings.tracing_notice)] if settings.tracing_notice else []),
     ]
 
 

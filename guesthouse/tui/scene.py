@@ -52,7 +52,7 @@ class Limb:
 class Scene:
     house: House
     today: date
-    house_notice: str | None
+    notices: tuple[str, ...]
     status: Status | None
     inbox: tuple[InboxItem, ...]
     guests: int

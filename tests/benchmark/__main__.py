@@ -7,7 +7,7 @@ import click
 
 from guesthouse.domain.errors import DeskError
 from guesthouse.llm.model import ModelError
-from guesthouse.settings import Settings
+from guesthouse.settings import LANGSMITH_SWITCHES, Settings
 from tests.benchmark.overhead import overhead
 from tests.benchmark.questions import QUESTIONS
 from tests.benchmark.race import race
@@ -29,7 +29,7 @@ def benchmark(model, part, questions, size, verbose):
     It works on the sample house in a temporary folder. A missed target is printed, and is not an error.
     """
     # Questions for a benchmark belong in nobody's traces, and sending them would be timed too.
-    os.environ.update(LANGSMITH_TRACING="false", LANGCHAIN_TRACING_V2="false")
+    os.environ.update(dict.fromkeys(LANGSMITH_SWITCHES, "false"))
     settings = replace(Settings.from_environment(), now=_NOW, model_seconds=PATIENCE)
     with TemporaryDirectory(prefix="guesthouse-benchmark-") as scratch:
         try:

@@ -117,7 +117,7 @@ def _print_figures(house, answers, verbose):
     )
     for name, block in answers.items() if verbose else ():
         for question, answer in block.values():
-            print(f"\n{name}, {answer.calls} calls, {answer.seconds:.1f} s: {question.text}\n{answer.text}")
+            print(f"\n{name}, {answer.calls} call(s), {answer.seconds:.1f} s: {question.text}\n{answer.text}")
             for draft, reason in answer.rejected:
                 print(f"Rejected: {draft} ({reason})")
 

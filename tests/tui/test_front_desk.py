@@ -4,6 +4,7 @@ import threading
 
 import pytest
 
+from guesthouse.settings import Settings
 from tests.conftest import ANNA
 from tests.fake_ollama import MODEL
 from tests.tui.driving import AIRPORT, REFUND, STAFF, WIFI, at_desk
@@ -171,3 +172,9 @@ async def test_relearning_after_start_up_is_shown_until_the_turn_begins(desk, mo
         await user.sees("Learning the routes")
         seen.set()
         await user.until(lambda: len(user.said) == 2 and "Learning" not in user.screen)
+
+
+async def test_the_screen_says_when_guests_words_go_to_langsmith(open_desk):
+    notice = Settings.from_environment({"LANGSMITH_TRACING": "true"}).tracing_notice
+    async with at_desk(open_desk(tracing_notice=notice)) as user:
+        await user.sees("sent to LangSmith")

@@ -16,7 +16,7 @@ def read_scene(desk: Desk, wish: Wish) -> Scene:
     scene = Scene(
         house=desk.house,
         today=desk.now().date(),
-        house_notice=desk.house_notice,
+        notices=tuple(filter(None, (desk.house_notice, desk.settings.tracing_notice))),
         status=desk.status(),
         inbox=tuple(desk.inbox.items()),
         guests=len(guests),

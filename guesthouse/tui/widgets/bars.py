@@ -144,8 +144,7 @@ class StatusBar(Bar):
             rows.append(aside("Drafts are checked before sending." if model else _NO_MODEL))
         if status and status.word_matching:
             rows.append(Row(text(("Word matching only. ", WARNING), status.encoder_notice or "")))
-        if scene.house_notice:
-            rows.append(Row(text((scene.house_notice, WARNING))))
+        rows += [Row(text((notice, WARNING))) for notice in scene.notices]
         self.query_one(Sheet).show(rows)
 
 
