@@ -1,5 +1,18 @@
-"""`python -m guesthouse`."""
+"""The program, as `guesthouse` or `python -m guesthouse`."""
 
-from guesthouse.cli import main
+import atexit
+import gc
 
-raise SystemExit(main())
+
+def run() -> int:
+    # Starting makes many objects and frees few, and at exit the system frees them all. Searching them for
+    # garbage would take a sixth of a quick command's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    from guesthouse.cli import main
+
+    return main()
+
+
+if __name__ == "__main__":
+    raise SystemExit(run())

@@ -135,7 +135,10 @@ def test_jsonl_flushes_each_turn_and_ctrl_c_loses_no_message(cli, monkeypatch):
         monkeypatch.setenv("OLLAMA_HOST", ollama.host)
         monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
         # A shell's background job, such as this test run may be, hands down an ignored SIGINT.
-        code = "import signal; signal.signal(2, signal.default_int_handler); import guesthouse.__main__"
+        code = (
+            "import signal; signal.signal(2, signal.default_int_handler); "
+            "from guesthouse.__main__ import run; raise SystemExit(run())"
+        )
         with subprocess.Popen(
             [sys.executable, "-c", code, "say", "--jsonl", "--model", MODEL], **PIPES
         ) as process:
