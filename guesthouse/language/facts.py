@@ -106,7 +106,7 @@ class _Search:
             return [Match(self._facts[overview], 0.5)]
         # "How much is it and how long does it take?" is served by either.
         able = np.array([not wanted or bool(wanted & offered) for offered in self._offers])
-        scores = self._follow_up(question, after) if after else self._index.scores(question)
+        scores = self._follow_up(question, after) if after else self._alone(question)
         # With the best fact unable to answer, a far worse one is about something else.
         scores = np.where(able & (scores > scores.max() - _RIVAL), scores, -np.inf)
         said = read_diet(question)
@@ -142,6 +142,12 @@ class _Search:
                 and self._adds(n, ranked[0], cover)
             ]
         return [Match(self._facts[n], 1 / (1 + math.exp(-max(scores[n], 0)))) for n in chosen]
+
+    def _alone(self, question: str) -> Scores:
+        """Words like "tonight" say when, not what, so a question that finds nothing is tried without them."""
+        scores = self._index.scores(question)
+        undated = re.sub(table("drafts")["patterns"]["this_day"], "", question, flags=re.IGNORECASE)
+        return scores if scores.max() > 0 or not terms(undated) else self._index.scores(undated)
 
     def _follow_up(self, question: str, after: str) -> Scores:
         index = self._index

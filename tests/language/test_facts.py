@@ -139,6 +139,19 @@ def test_the_day_chooses_among_markets_unless_one_is_named(finder, question, now
     assert ids(finder, question, now)[0] == best
 
 
+@pytest.mark.parametrize(
+    ("question", "found"),
+    [
+        ("เย็นนี้กินอะไรดี", ["food/what-to-eat"]),
+        ("คืนนี้กินอะไรดี", ["food/what-to-eat"]),
+        ("Is it going to rain tomorrow?", []),
+        ("How much tonight?", []),
+    ],
+)
+def test_saying_when_neither_hides_an_answer_nor_makes_one(finder, question, found):
+    assert ids(finder, question)[:1] == found
+
+
 def test_a_market_that_is_shut_is_not_offered_beside_one_that_is_open(finder):
     assert ids(finder, "Which market is on tonight?") == ["food/night-bazaar"]
 
