@@ -112,6 +112,8 @@ def _time_taken(runs: Sequence[Values]) -> float:
     total = until = 0.0
     for run in sorted(runs, key=lambda run: run.get("at", 0)):
         start = run.get("at", until)
-        end = max(start + run["seconds"], until)
-        total, until = total + end - max(start, until), end
+        end = start + run["seconds"]
+        if end > until:
+            total += end - max(start, until)
+            until = end
     return total

@@ -146,8 +146,10 @@ class _Search:
     def _alone(self, question: str) -> Scores:
         """Words like "tonight" say when, not what, so a question that finds nothing is tried without them."""
         scores = self._index.scores(question)
+        if scores.max() > 0:
+            return scores
         undated = re.sub(table("drafts")["patterns"]["this_day"], "", question, flags=re.IGNORECASE)
-        return scores if scores.max() > 0 or not terms(undated) else self._index.scores(undated)
+        return self._index.scores(undated) if undated != question and terms(undated) else scores
 
     def _follow_up(self, question: str, after: str) -> Scores:
         index = self._index
