@@ -29,7 +29,7 @@ def cache():
 
 @pytest.fixture(scope="session")
 def encoder():
-    from guesthouse.language.encoder import load_encoder
+    from guesthouse.embedding.encoder import load_encoder
 
     return load_encoder(CACHE)
 

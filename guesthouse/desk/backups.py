@@ -11,7 +11,7 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from guesthouse.desk.office import OWN_DATABASE, RESTORING, SAMPLE_DATABASE, TAUGHT, Office
+from guesthouse.desk.home import OWN_DATABASE, RESTORING, SAMPLE_DATABASE, TAUGHT, Home
 from guesthouse.domain.errors import DeskError
 from guesthouse.files.guides import guide_files
 from guesthouse.files.home import has_house, make_private_folder
@@ -34,7 +34,7 @@ _MEMBERS = {
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
 
 
-def write(office: Office, target: Path) -> None:
+def write(office: Home, target: Path) -> None:
     home, name = office.settings.home, office.db.path.name
     files = [*([] if office.is_sample else [home / HOUSE_FILE]), *guide_files(office.taught / GUIDES)]
     try:

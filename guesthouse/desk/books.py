@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from guesthouse.desk.conversations import staff_name
+from guesthouse.desk.home import Home
 from guesthouse.desk.inbox import Inbox, staff_note
-from guesthouse.desk.office import Office
 from guesthouse.desk.views import Day
 from guesthouse.domain.conversation import accepted_name
 from guesthouse.domain.errors import DeskError
@@ -19,7 +19,7 @@ from guesthouse.domain.refunds import cancellation_percent, cancellation_refund
 from guesthouse.domain.requests import short_dates
 from guesthouse.domain.stay import Stay
 from guesthouse.domain.text import one_line
-from guesthouse.language.cards import mask_cards
+from guesthouse.text.masking import mask_cards
 
 if TYPE_CHECKING:
     from guesthouse.domain.imports import ImportReport
@@ -28,8 +28,8 @@ _LONGEST_STAY = 3660
 
 
 class Books:
-    def __init__(self, office: Office, inbox: Inbox) -> None:
-        self._office, self._ledger, self._inbox = office, office.ledger, inbox
+    def __init__(self, home: Home, inbox: Inbox) -> None:
+        self._home, self._ledger, self._inbox = home, home.ledger, inbox
 
     def bookings(self) -> list[Booking]:
         return self._ledger.bookings.all()
@@ -40,7 +40,7 @@ class Books:
         raise DeskError(f"There is no booking {one_line(reference, 40)!r}. `guesthouse ledger` lists them.")
 
     def of_guest(self, name: str) -> list[Booking]:
-        return self._ledger.bookings.of_guest(self._office.guest(name).id)
+        return self._ledger.bookings.of_guest(self._home.guest(name).id)
 
     def during(self, first: date, days: int) -> list[Booking]:
         """Those that keep a room on any of these nights."""
@@ -54,7 +54,7 @@ class Books:
         return self._ledger.entries.latest(limit)
 
     def today(self) -> Day:
-        day = self._office.now().date()
+        day = self._home.now().date()
         around = self.during(day - timedelta(1), 2)
         arrivals = tuple(booking for booking in around if booking.stay.check_in == day)
         departures = tuple(booking for booking in around if booking.stay.check_out == day)
@@ -62,7 +62,7 @@ class Books:
 
     def record_payment(self, reference: str, amount: Decimal, *, by: str, note: str = "") -> Booking:
         """A negative amount takes back a payment that was recorded by mistake."""
-        money = self._office.house.money
+        money = self._home.house.money
         with self._ledger.transaction():
             booking = self.booking(reference)
             due = booking.total - booking.paid
@@ -87,7 +87,7 @@ class Books:
 
     def by_the_tiers(self, booking: Booking) -> tuple[int, Decimal]:
         """The percent of the price that cancelling today lets off, and the refund that comes to."""
-        percent = cancellation_percent(self._office.house, booking, self._office.now().date())
+        percent = cancellation_percent(self._home.house, booking, self._home.now().date())
         return percent, cancellation_refund(booking, percent)
 
     def add_refund(self, reference: str, amount: Decimal, *, by: str, note: str = "") -> Refund:
@@ -98,7 +98,7 @@ class Books:
                 raise DeskError("A refund must be more than nothing. Give the amount that goes back.")
             self._check_refund(booking, amount)
             added = self._ledger.refunds.add(booking.reference, amount)
-            summary = f"Refund {self._office.house.money(amount)} on {booking.reference} ({added})"
+            summary = f"Refund {self._home.house.money(amount)} on {booking.reference} ({added})"
             self._log("refund", booking.reference, summary, by, note)
             return self._ledger.refunds.of_booking(booking.reference)[-1]
 
@@ -112,7 +112,7 @@ class Books:
             if refund.status != "owed":
                 raise DeskError(f"{refund.id} is not owed: it is already {refund.status}.")
             self._ledger.refunds.mark(refund.id, "paid")
-            summary = f"Paid out {refund.id}, {self._office.house.money(refund.amount)} on {refund.booking}"
+            summary = f"Paid out {refund.id}, {self._home.house.money(refund.amount)} on {refund.booking}"
             self._log("paid_out", refund.id, summary, by, note)
             return replace(refund, status="paid")
 
@@ -128,7 +128,7 @@ class Books:
         paid: Decimal = ZERO,
     ) -> Booking:
         """Confirmed at once, at the house's rates unless a total is given."""
-        house, name = self._office.house, mask_cards(accepted_name(name, "guest"))
+        house, name = self._home.house, mask_cards(accepted_name(name, "guest"))
         chosen = _room(house, room)
         _check_nights(stay)
         if guests is not None and guests < 1:
@@ -159,7 +159,7 @@ class Books:
         note: str = "",
     ) -> Booking:
         """What is not given stays. With no total, the price moves by the difference at the house's rates."""
-        house = self._office.house
+        house = self._home.house
         with self._ledger.transaction():
             old = self.booking(reference)
             if old.status != "confirmed":
@@ -185,7 +185,7 @@ class Books:
 
     def cancel_booking(self, reference: str, *, by: str, refund: Decimal = ZERO, note: str = "") -> Booking:
         """Cancelling a hold declines its request, so the guest is told."""
-        money, booking = self._office.house.money, self.booking(reference)
+        money, booking = self._home.house.money, self.booking(reference)
         for request in self._ledger.requests.undecided() if booking.status == "held" and not refund else []:
             if request.kind == "booking" and booking.reference in request.bookings:
                 self._inbox.decide(request.id, approved=False, by=by, note=note)
@@ -208,7 +208,7 @@ class Books:
 
     def link(self, reference: str, name: str, *, by: str) -> Booking:
         """Lets that guest see and change the booking by chat. A new name starts a guest."""
-        name, guests = mask_cards(accepted_name(name, "guest")), self._office.threads.guests
+        name, guests = mask_cards(accepted_name(name, "guest")), self._home.threads.guests
         with self._ledger.transaction():
             booking, guest = self.booking(reference), guests.find(name) or guests.add(name)
             self._ledger.bookings.link(guest.id, booking.reference)
@@ -219,7 +219,7 @@ class Books:
         """The options are those of `import_bookings`."""
         from guesthouse.desk.imports import import_bookings
 
-        return import_bookings(self._ledger, self._office.house, path, by=staff_name(by), **options)
+        return import_bookings(self._ledger, self._home.house, path, by=staff_name(by), **options)
 
     def _check_free(self, room: Room, stay: Stay, *ignoring: str) -> None:
         if clashes := self._ledger.bookings.clashes(room.number, stay, ignoring):
@@ -227,7 +227,7 @@ class Books:
             raise DeskError(f"Room {room.number} is taken by {taken}. Choose another room or other dates.")
 
     def _check_refund(self, booking: Booking, amount: Decimal) -> None:
-        money = self._office.house.money
+        money = self._home.house.money
         if not 0 <= amount <= booking.refundable:
             raise DeskError(
                 f"At most {money(booking.refundable)} can be refunded on {booking.reference}: "

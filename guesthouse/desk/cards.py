@@ -5,7 +5,7 @@ from guesthouse.domain.house import House
 from guesthouse.domain.ledger import Booking, Request, Ticket
 from guesthouse.domain.requests import most_allowed, stay_in, summarise
 from guesthouse.domain.text import one_line
-from guesthouse.store import holds
+from guesthouse.ledger import holds
 from guesthouse.store.ledger import Ledger
 
 _TICKETS = {

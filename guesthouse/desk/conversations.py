@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from guesthouse.desk.office import Office
-from guesthouse.desk.runner import Runner
+from guesthouse.desk.home import Home
+from guesthouse.desk.queue import JobQueue
 from guesthouse.desk.views import Profile, Queued, Turn
 from guesthouse.domain.conversation import Branch, Guest, Message, Role, accepted_name, accepted_text
 from guesthouse.domain.errors import DeskError, StorageError
 from guesthouse.domain.text import LANGUAGES, one_line
-from guesthouse.language.cards import mask_cards
+from guesthouse.text.masking import mask_cards
 
 
 def staff_name(by: str) -> str:
@@ -23,9 +23,9 @@ def message_job(role: Role, text: str, by: str | None = None) -> dict[str, objec
     return {"incoming": {"role": role, "text": text} | ({"by": by} if by else {}), "summary": summary}
 
 
-def branch_of(office: Office, guest: Guest, name: str | None) -> Branch:
+def branch_of(home: Home, guest: Guest, name: str | None) -> Branch:
     """The current one, unless named."""
-    branches = office.threads.guests.branches(guest.id)
+    branches = home.threads.guests.branches(guest.id)
     for branch in branches:
         if branch.current if name is None else branch.name == one_line(name):
             return branch
@@ -34,30 +34,30 @@ def branch_of(office: Office, guest: Guest, name: str | None) -> Branch:
 
 
 class Conversations:
-    def __init__(self, office: Office, runner: Runner) -> None:
-        self._office, self._runner, self._threads = office, runner, office.threads
+    def __init__(self, home: Home, queue: JobQueue) -> None:
+        self._home, self._queue, self._threads = home, queue, home.threads
 
     def guests(self) -> list[Guest]:
         return self._threads.guests.all()
 
     def guest(self, name: str) -> Guest:
-        return self._office.guest(name)
+        return self._home.guest(name)
 
     def start(self, name: str) -> Guest:
         """The guest of that name, who is added if new. Case does not matter."""
         name = mask_cards(accepted_name(name, "guest"))
-        with self._office.db.transaction():
+        with self._home.db.transaction():
             return self._threads.guests.find(name) or self._threads.guests.add(name)
 
     def send(self, name: str, text: str) -> int:
         """Accepts a guest's message, at once and for good. Pass the number to `finish` for its turn."""
         job = message_job("guest", text)
-        with self._numbers_if_unread(), self._office.db.transaction():
+        with self._numbers_if_unread(), self._home.db.transaction():
             return self._threads.jobs.add(self.start(name).id, "message", job)
 
     def finish(self, name: str, number: int) -> Turn:
         with self._numbers_if_unread():
-            return self._runner.finish(self.guest(name).id, number)
+            return self._queue.finish(self.guest(name).id, number)
 
     def say(self, name: str, text: str) -> Turn:
         return self.finish(name, self.send(name, text))
@@ -72,11 +72,11 @@ class Conversations:
 
     def stop(self, name: str) -> bool:
         """Stops the model. The turn ends in the owner's own words."""
-        return self._runner.stop(self.guest(name).id)
+        return self._queue.stop(self.guest(name).id)
 
     def transcript(self, name: str, branch: str | None = None, limit: int | None = None) -> list[Message]:
         """Oldest first. With a limit, the last so many."""
-        tip = self._threads.history.step(branch_of(self._office, self.guest(name), branch).tip)
+        tip = self._threads.history.step(branch_of(self._home, self.guest(name), branch).tip)
         return self.ending_at(tip.message if tip else None, limit)
 
     def ending_at(self, message: int | None, limit: int | None = None) -> list[Message]:
@@ -106,7 +106,7 @@ class Conversations:
         self._set_taken(name, None, "Handed the conversation back", by)
 
     def profile(self, name: str) -> Profile:
-        return self._runner.engine.profile(self.guest(name).id)
+        return self._queue.engine.profile(self.guest(name).id)
 
     def set_profile(self, name: str, profile: Profile) -> None:
         if profile.language not in (None, *LANGUAGES):
@@ -117,7 +117,7 @@ class Conversations:
             tuple(filter(None, (one_line(mask_cards(term), 40).casefold() for term in terms)))
             for terms in (profile.diets, profile.allergies)
         )
-        self._runner.engine.set_profile(self.guest(name).id, Profile(profile.language, diets, allergies))
+        self._queue.engine.set_profile(self.guest(name).id, Profile(profile.language, diets, allergies))
 
     @contextmanager
     def _numbers_if_unread(self) -> Iterator[None]:
@@ -125,14 +125,14 @@ class Conversations:
         try:
             yield
         except StorageError as error:
-            numbers = self._office.house.emergency.items()
+            numbers = self._home.house.emergency.items()
             listed = ", ".join(f"{who.replace('_', ' ')} {number}" for who, number in numbers)
             raise StorageError(f"{error} In an emergency, call: {listed}.") from error
 
     def _set_taken(self, name: str, holder: str | None, summary: str, by: str) -> None:
-        with self._office.db.transaction():
+        with self._home.db.transaction():
             guest = self.guest(name)
             self._threads.guests.set_taken_by(guest.id, holder)
-            self._office.ledger.entries.add(
+            self._home.ledger.entries.add(
                 "takeover", f"guest {guest.id}", summary, by=staff_name(by), guest=guest.id
             )

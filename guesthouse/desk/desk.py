@@ -9,9 +9,9 @@ from guesthouse.desk.books import Books
 from guesthouse.desk.conversations import Conversations
 from guesthouse.desk.events import Listener
 from guesthouse.desk.forks import Forks
+from guesthouse.desk.home import Home
 from guesthouse.desk.inbox import Inbox
-from guesthouse.desk.office import Office
-from guesthouse.desk.runner import Runner
+from guesthouse.desk.queue import JobQueue
 from guesthouse.desk.timeline import Timeline
 from guesthouse.desk.upkeep import Upkeep
 from guesthouse.desk.views import Diagram, Status
@@ -32,54 +32,54 @@ class Desk:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self._office = Office(settings)
-        self._runner = Runner(self._office)
-        self.is_sample = self._office.is_sample
-        self.conversations = Conversations(self._office, self._runner)
-        self.inbox = Inbox(self._office, self._runner)
-        self.timeline = Timeline(self._office, self._runner)
-        self.forks = Forks(self._office, self._runner, self.timeline, self.inbox)
-        self.books = Books(self._office, self.inbox)
-        self.upkeep = Upkeep(self._office)
+        self._home = Home(settings)
+        self._queue = JobQueue(self._home)
+        self.is_sample = self._home.is_sample
+        self.conversations = Conversations(self._home, self._queue)
+        self.inbox = Inbox(self._home, self._queue)
+        self.timeline = Timeline(self._home, self._queue)
+        self.forks = Forks(self._home, self._queue, self.timeline, self.inbox)
+        self.books = Books(self._home, self.inbox)
+        self.upkeep = Upkeep(self._home)
 
     @property
     def house(self) -> House:
-        return self._office.house
+        return self._home.house
 
     @property
     def house_notice(self) -> str | None:
         """Why an edit to the house files was not taken up."""
-        return self._office.house_notice
+        return self._home.house_notice
 
     def now(self) -> datetime:
-        return self._office.now()
+        return self._home.now()
 
     def set_clock(self, moment: datetime) -> None:
         """Fixes the time, as GUESTHOUSE_NOW does, with no need to load everything again."""
-        self._office.fixed_time = moment
+        self._home.fixed_time = moment
 
     def listen(self, listener: Listener) -> None:
         """It is called on working threads, and must neither block nor raise."""
-        self._office.listeners.append(listener)
+        self._home.listeners.append(listener)
 
     def version(self) -> Hashable:
         """Differs after any change to the database, by this process or another."""
-        return self._office.db.version()
+        return self._home.db.version()
 
     def recover(self) -> list[str]:
         """Finishes any turn that a process died in, and says why any must wait. Quick where there is none."""
-        return self._runner.recover()
+        return self._queue.recover()
 
     def load(self) -> Status:
         """Loads everything now, and warms the model, so that the first turn is quick."""
-        engine = self._runner.engine
+        engine = self._queue.engine
         engine.warm()
         engine.readers()
         return engine.status()
 
     def status(self) -> Status | None:
         """None until the graph has loaded. It never waits."""
-        return self._runner.loaded.status() if self._runner.loaded else None
+        return self._queue.loaded.status() if self._queue.loaded else None
 
     def installed_models(self) -> list[str]:
         from guesthouse.llm.choice import installed_models
@@ -92,13 +92,13 @@ class Desk:
 
     def use_model(self, name: str) -> Status:
         """An installed model, or "none", until the desk is closed."""
-        self._runner.engine.use_model(name)
+        self._queue.engine.use_model(name)
         return self.load()
 
     def close(self) -> None:
         """Prompt. A running turn ends without the model, and queued messages wait for the next start."""
-        if self._runner.close():
-            self._office.close()
+        if self._queue.close():
+            self._home.close()
 
     def __enter__(self) -> Self:
         return self

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from guesthouse.desk.office import RESTORING, TAUGHT, database_path, parse_time
+from guesthouse.desk.home import RESTORING, TAUGHT, database_path, parse_time
 from guesthouse.domain.errors import DeskError, FileError
 from guesthouse.domain.house import House
+from guesthouse.embedding.encoder import encoder_is_cached
 from guesthouse.files.guides import read_guides
 from guesthouse.files.home import has_house
 from guesthouse.files.house import GUIDES, load_house
-from guesthouse.language.encoder import encoder_is_cached
 from guesthouse.llm.choice import choose_model, installed_models, server_url
 from guesthouse.llm.model import ModelError
 from guesthouse.settings import SAMPLE_HOUSE, Settings

@@ -8,22 +8,22 @@ from typing import Any
 from langchain_core.runnables import RunnableConfig
 from langgraph.types import StateSnapshot
 
+from guesthouse.answering.search import FactFinder
 from guesthouse.desk.events import Loading
-from guesthouse.desk.office import Office
+from guesthouse.desk.home import Home
 from guesthouse.desk.views import Diagram, Profile, Status
 from guesthouse.domain.guides import Guide
+from guesthouse.embedding.encoder import Encoder, load_encoder
 from guesthouse.graph import memory, prompts
 from guesthouse.graph.build import STEP_LIMIT, build_graph
 from guesthouse.graph.context import Readers
-from guesthouse.language.diet import Diet
-from guesthouse.language.encoder import Encoder, load_encoder
-from guesthouse.language.facts import FactFinder
-from guesthouse.language.router import Router
 from guesthouse.llm.choice import choose_model
 from guesthouse.llm.model import ChatModel
+from guesthouse.reading.router import Router
 from guesthouse.store.checkpoints import Persistence
 from guesthouse.store.failures import in_plain_words
 from guesthouse.store.history import refuse_if_pruned
+from guesthouse.text.diet import Diet
 
 # A model that has just stalled is left alone for this long, so that the next guests do not wait for it too.
 _REST_SECONDS = 60
@@ -44,10 +44,10 @@ def diagram() -> Diagram:
 
 
 class Engine:
-    def __init__(self, office: Office) -> None:
-        self._office = office
-        office.db.check()
-        self._persistence = Persistence(office.db.path)
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        home.db.check()
+        self._persistence = Persistence(home.db.path)
         self.saver = self._persistence.saver
         self.graph = build_graph(self.saver, self._persistence.store)
         self._loading_readers, self._choosing = threading.Lock(), threading.RLock()
@@ -59,15 +59,15 @@ class Engine:
 
     @cached_property
     def _encoder(self) -> Encoder:
-        return load_encoder(self._office.settings.cache, self._loading)
+        return load_encoder(self._home.settings.cache, self._loading)
 
     def _loading(self, text: str) -> None:
-        self._office.tell(Loading(text))
+        self._home.tell(Loading(text))
 
     def readers(self) -> Readers:
         """Built again when a guide has changed."""
         with self._loading_readers:
-            guides, cache = self._office.house.guides, self._office.settings.cache
+            guides, cache = self._home.house.guides, self._home.settings.cache
             if self._readers is None or (self._readers[0] is not guides and self._readers[0] != guides):
                 encoder = self._encoder
                 router = Router(encoder, guides, cache, self._loading)
@@ -78,11 +78,11 @@ class Engine:
     def model(self) -> ChatModel | None:
         with self._choosing:
             if not self._chosen:
-                self.use_model(self._office.settings.model)
+                self.use_model(self._home.settings.model)
             return self._model if time.monotonic() >= self._resting_until else None
 
     def use_model(self, wanted: str | None) -> None:
-        host = self._office.settings.ollama_host
+        host = self._home.settings.ollama_host
         with self._choosing:
             choice = choose_model(wanted, host)
             if self._model:
@@ -113,30 +113,30 @@ class Engine:
         )
 
     def snapshot(self, guest: int, checkpoint: str) -> StateSnapshot:
-        refuse_if_pruned(self._office.db, checkpoint)
-        with in_plain_words(self._office.db.path):
+        refuse_if_pruned(self._home.db, checkpoint)
+        with in_plain_words(self._home.db.path):
             return self.graph.get_state(address(guest, checkpoint))
 
     def arriving(self, guest: int, checkpoint: str) -> dict[str, Any]:
         """The message that an input checkpoint is about to take in."""
-        refuse_if_pruned(self._office.db, checkpoint)
-        with in_plain_words(self._office.db.path):
+        refuse_if_pruned(self._home.db, checkpoint)
+        with in_plain_words(self._home.db.path):
             stored = self.saver.get(address(guest, checkpoint))
         return dict(stored["channel_values"]["__start__"]["incoming"]) if stored else {}
 
     def left_at(self, guest: int, job: int) -> str | None:
         """The job's newest checkpoint, if a process died while running it."""
-        with in_plain_words(self._office.db.path):
+        with in_plain_words(self._home.db.path):
             return self.saver.newest_of_job(str(guest), job)
 
     def profile(self, guest: int) -> Profile:
-        with in_plain_words(self._office.db.path):
+        with in_plain_words(self._home.db.path):
             known = memory.recall(self._persistence.store, guest)
         return Profile(known.language, tuple(sorted(known.diet.diets)), tuple(sorted(known.diet.allergies)))
 
     def set_profile(self, guest: int, profile: Profile) -> None:
         diet = Diet(frozenset(profile.diets), frozenset(profile.allergies))
-        with in_plain_words(self._office.db.path):
+        with in_plain_words(self._home.db.path):
             memory.remember(self._persistence.store, guest, memory.Memory(profile.language, diet))
 
     def close(self) -> None:

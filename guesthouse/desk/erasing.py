@@ -7,15 +7,16 @@ from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from guesthouse.desk.office import Office
+from guesthouse.desk.home import Home
 from guesthouse.domain.conversation import Guest
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.ledger import Booking, Refund
 from guesthouse.domain.text import one_line
-from guesthouse.language.cards import mask_cards
-from guesthouse.store import erasure, holds
+from guesthouse.ledger import holds
+from guesthouse.store import erasure
 from guesthouse.store.database import with_side_files
 from guesthouse.store.locks import LOCKS
+from guesthouse.text.masking import mask_cards
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Erasure:
     """Afterwards, a sentence on each place where something of theirs remains."""
 
 
-def plan(office: Office, name: str, spare: Collection[str]) -> Erasure:
+def plan(office: Home, name: str, spare: Collection[str]) -> Erasure:
     ledger, name = office.ledger, mask_cards(one_line(name))
     guest = office.threads.guests.find(name)
     linked = ledger.bookings.of_guest(guest.id) if guest else []
@@ -63,7 +64,7 @@ def plan(office: Office, name: str, spare: Collection[str]) -> Erasure:
     )
 
 
-def erase(office: Office, name: str, spare: Collection[str], by: str) -> Erasure:
+def erase(office: Home, name: str, spare: Collection[str], by: str) -> Erasure:
     ledger, db, house, guest = office.ledger, office.db, office.house, plan(office, name, spare).guest
     # A turn that is running would write checkpoints after they had been deleted.
     with office.threads.lock(guest.id) if guest else nullcontext(), ledger.transaction():
@@ -92,13 +93,13 @@ def _words(name: str) -> frozenset[str]:
     return frozenset(name.casefold().replace(",", " ").split())
 
 
-def _passes_for(office: Office, booking: Booking, name: str) -> bool:
+def _passes_for(office: Home, booking: Booking, name: str) -> bool:
     """Anna's booking may be in the name of Anna Keller, or in none, if no other guest has a part in it."""
     on_it, own = _words(booking.name), _words(name)
     return (on_it <= own or own <= on_it) and len(erasure.linked_to(office.db, booking.reference)) == 1
 
 
-def _unname(office: Office, booking: Booking, left: list[str]) -> str:
+def _unname(office: Home, booking: Booking, left: list[str]) -> str:
     """Returns its reference. One that a channel gave would lead back to the guest, so it gets a new one."""
     reference = booking.reference
     if reference.upper() == (booking.external_id or "").upper():
@@ -110,14 +111,14 @@ def _unname(office: Office, booking: Booking, left: list[str]) -> str:
     return reference
 
 
-def _taught(office: Office, guest: Guest) -> Iterator[str]:
+def _taught(office: Home, guest: Guest) -> Iterator[str]:
     written = [one_line(text) for text in erasure.words_of(office.db, guest.id)]
     for fact in (fact for guide in office.house.guides for fact in guide.facts if "/taught-" in fact.id):
         if any(question.rstrip("…") in text for question in fact.asks for text in written):
             yield f"A question of theirs was saved to a guide, as {fact.id}. Reword or delete it there."
 
 
-def _mentions(office: Office, name: str) -> Iterator[str]:
+def _mentions(office: Home, name: str) -> Iterator[str]:
     # Thai and Chinese put no spaces around a name, so only Latin letters beside it rule a match out.
     whole = rf"(?<![A-Za-z]){re.escape(name)}(?![A-Za-z])"
     guests, records = erasure.mentions(office.db, re.compile(whole, re.IGNORECASE))

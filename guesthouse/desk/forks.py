@@ -7,16 +7,16 @@ from typing import Any, Literal
 
 from guesthouse.desk import moments
 from guesthouse.desk.conversations import branch_of, message_job, staff_name
+from guesthouse.desk.home import Home
 from guesthouse.desk.inbox import Inbox
-from guesthouse.desk.office import Office
-from guesthouse.desk.runner import Runner
+from guesthouse.desk.queue import JobQueue
 from guesthouse.desk.timeline import Timeline, short_id
 from guesthouse.desk.views import ForkPlan, Turn
 from guesthouse.domain.conversation import Branch, Guest, Step, accepted_name
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.ledger import Entry
-from guesthouse.language.cards import mask_cards
-from guesthouse.store import holds, reversals
+from guesthouse.ledger import holds, reversals
+from guesthouse.text.masking import mask_cards
 
 # No turn has more checkpoints than the graph's step limit, and a few decisions may follow it.
 _LOOK_BACK = 200
@@ -58,17 +58,17 @@ Action = Continue | Again | Reroute | Decide
 
 
 class Forks:
-    def __init__(self, office: Office, runner: Runner, timeline: Timeline, inbox: Inbox) -> None:
-        self._office, self._runner, self._timeline, self._inbox = office, runner, timeline, inbox
+    def __init__(self, home: Home, queue: JobQueue, timeline: Timeline, inbox: Inbox) -> None:
+        self._home, self._queue, self._timeline, self._inbox = home, queue, timeline, inbox
         self._ledger, self._guests, self._history = (
-            office.ledger,
-            office.threads.guests,
-            office.threads.history,
+            home.ledger,
+            home.threads.guests,
+            home.threads.history,
         )
 
     def plan(self, name: str, checkpoint: str, action: Action | None = None) -> ForkPlan:
         """Changes nothing. The effects depend on the action: a message runs again from its start."""
-        guest, chosen = self._office.guest(name), self._timeline.step(name, checkpoint)
+        guest, chosen = self._home.guest(name), self._timeline.step(name, checkpoint)
         step = self._fork_point(guest, chosen, action or Continue())
         source = self._source(guest, chosen)
         effects = self._effects(source.tip, step, self._values(guest, step).get("open_requests", []))
@@ -79,7 +79,7 @@ class Forks:
             name=self._free_name(guest, None),
             effects=tuple(effects),
             obstacle=reversals.obstacle(self._ledger, effects),
-            message=self._runner.engine.arriving(guest.id, arrival.id)["text"] if arrival else None,
+            message=self._queue.engine.arriving(guest.id, arrival.id)["text"] if arrival else None,
             slices=moments.slices_in(self._values(guest, routing)) if routing else (),
             waiting=tuple(self._values(guest, chosen)["open_requests"]) if "approval" in chosen.next else (),
         )
@@ -96,15 +96,15 @@ class Forks:
     ) -> Turn:
         """The reversal, the branch and its first job are one commit, so no fork is left half made."""
         action, by = action or Continue(), staff_name(by)
-        guest, chosen = self._office.guest(name), self._timeline.step(name, checkpoint)
+        guest, chosen = self._home.guest(name), self._timeline.step(name, checkpoint)
         step, house, jobs = (
             self._fork_point(guest, chosen, action),
-            self._office.house,
-            self._office.threads.jobs,
+            self._home.house,
+            self._home.threads.jobs,
         )
         values = self._values(guest, step)
         waiting = values.get("open_requests", [])
-        with self._runner.at_rest(guest.id):
+        with self._queue.at_rest(guest.id):
             source = self._source(guest, chosen)
             reversed_by = self._settle_effects(self._effects(source.tip, step, waiting), effects, by)
             branch = self._free_name(guest, branch)
@@ -120,21 +120,21 @@ class Forks:
                 _, last = self._inbox.record_decision(
                     request, action.approved, by, action.amount, action.note
                 )
-        return self._runner.result(last)
+        return self._queue.result(last)
 
     def switch(self, name: str, branch: str) -> None:
         """Requests that wait on that branch come back to the inbox, and their rooms are checked again."""
-        guest, engine, house = self._office.guest(name), self._runner.engine, self._office.house
-        with self._runner.at_rest(guest.id):
-            target = branch_of(self._office, guest, branch)
+        guest, engine, house = self._home.guest(name), self._queue.engine, self._home.house
+        with self._queue.at_rest(guest.id):
+            target = branch_of(self._home, guest, branch)
             waiting = engine.snapshot(guest.id, target.tip).values["open_requests"] if target.tip else []
             self._guests.switch(guest.id, target.name)
             holds.reconcile(self._ledger, house, guest.id, waiting)
 
     def rename(self, name: str, branch: str, new_name: str) -> None:
-        guest = self._office.guest(name)
+        guest = self._home.guest(name)
         with self._ledger.transaction():
-            old = branch_of(self._office, guest, branch).name
+            old = branch_of(self._home, guest, branch).name
             self._guests.rename_branch(guest.id, old, self._free_name(guest, new_name))
 
     def _fork_point(self, guest: Guest, chosen: Step, action: Action) -> Step:
@@ -154,14 +154,14 @@ class Forks:
             case Again(edited=str(text)) | Continue(message=str(text)) if not _at_rest(step):
                 return message_job("guest", text)
             case Again():
-                return {"summary": message_job(**self._runner.engine.arriving(guest.id, step.id))["summary"]}
+                return {"summary": message_job(**self._queue.engine.arriving(guest.id, step.id))["summary"]}
             case Reroute():
                 parts = self._rerouted(values["parts"], action)
                 return {"parts": parts, "summary": f"Rerouted to {action.route}"}
         return {}
 
     def _rerouted(self, parts: list[dict[str, Any]], action: Reroute) -> list[dict[str, Any]]:
-        routes = self._office.house.routes
+        routes = self._home.house.routes
         if action.route not in routes:
             raise DeskError(f"There is no route {action.route!r}. Choose from {', '.join(routes)}.")
         if not 0 <= action.slice < len(parts):
@@ -178,7 +178,7 @@ class Forks:
         inputs = (
             each for each in self._history.steps_back(step.id, _LOOK_BACK) if moments.START in each.next
         )
-        arriving = self._runner.engine.arriving
+        arriving = self._queue.engine.arriving
         return next((each for each in inputs if _from_guest(arriving(guest.id, each.id))), None)
 
     def _routing(self, step: Step) -> Step | None:
@@ -193,10 +193,10 @@ class Forks:
 
     def _source(self, guest: Guest, step: Step) -> Branch:
         """The current branch if the checkpoint is on it, and else the branch that made it."""
-        current = branch_of(self._office, guest, None)
+        current = branch_of(self._home, guest, None)
         if self._history.last_in_common(current.tip, step.id) == step:
             return current
-        return branch_of(self._office, guest, self._history.turns_back(step.id, 1)[0].branch)
+        return branch_of(self._home, guest, self._history.turns_back(step.id, 1)[0].branch)
 
     def _effects(self, tip: str | None, step: Step, waiting: list[str]) -> list[Entry]:
         """What the branch caused after the step, and what a fork kept of the requests that wait there."""
@@ -224,7 +224,7 @@ class Forks:
         return wanted
 
     def _values(self, guest: Guest, step: Step) -> dict[str, Any]:
-        return dict(self._runner.engine.snapshot(guest.id, step.id).values)
+        return dict(self._queue.engine.snapshot(guest.id, step.id).values)
 
 
 def _at_rest(step: Step) -> bool:

@@ -15,8 +15,8 @@ from guesthouse.domain.ledger import Booking
 from guesthouse.domain.text import one_line
 from guesthouse.files.bookings import read_bookings
 from guesthouse.files.reading import NOTHING_IMPORTED, refuse_if_any
-from guesthouse.language.cards import mask_cards
 from guesthouse.store.ledger import Ledger
+from guesthouse.text.masking import mask_cards
 
 # A code that a guest can quote and staff can type becomes the booking's own reference.
 _FIT_REFERENCE = re.compile(r"[A-Za-z0-9][A-Za-z0-9-]{4,29}")

@@ -4,15 +4,15 @@ from decimal import Decimal
 
 from guesthouse.desk import cards
 from guesthouse.desk.conversations import message_job, staff_name
-from guesthouse.desk.office import Office
-from guesthouse.desk.runner import Runner
+from guesthouse.desk.home import Home
+from guesthouse.desk.queue import JobQueue
 from guesthouse.desk.views import Card, InboxItem, Turn
 from guesthouse.domain.conversation import accepted_text
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.ledger import Decision, Request, Ticket
 from guesthouse.domain.requests import check_amount, repriced, summarise
 from guesthouse.domain.text import LANGUAGES, one_line
-from guesthouse.language.cards import mask_cards
+from guesthouse.text.masking import mask_cards
 
 _NO_LONGER_OPEN = {
     "shelved": "belongs to a branch that is not current. Switch to that branch to decide it",
@@ -26,17 +26,17 @@ def staff_note(note: str) -> str:
 
 
 class Inbox:
-    def __init__(self, office: Office, runner: Runner) -> None:
-        self._office, self._runner, self._ledger = office, runner, office.ledger
+    def __init__(self, home: Home, queue: JobQueue) -> None:
+        self._home, self._queue, self._ledger = home, queue, home.ledger
 
     def items(self) -> list[InboxItem]:
         """Urgent first, then the oldest."""
         house, requests, tickets = (
-            self._office.house,
+            self._home.house,
             map(self._repriced, self._ledger.requests.undecided()),
             self._ledger.tickets.open(),
         )
-        names = self._office.threads.guests.names()
+        names = self._home.threads.guests.names()
         items = [cards.request_item(house, request, names.get(request.guest, "")) for request in requests]
         items += [cards.ticket_item(ticket, names.get(ticket.guest, "")) for ticket in tickets]
         return sorted(items, key=lambda item: (not item.urgent, item.at))
@@ -46,7 +46,7 @@ class Inbox:
             ticket = self._open_ticket(item)
             return cards.ticket_card(self._ledger, ticket, self._name(ticket.guest))
         request = self._undecided(item)
-        return cards.request_card(self._ledger, self._office.house, request, self._name(request.guest))
+        return cards.request_card(self._ledger, self._home.house, request, self._name(request.guest))
 
     def decide(
         self,
@@ -59,7 +59,7 @@ class Inbox:
         attempt: int | None = None,
     ) -> Turn:
         """Resumes the interrupt. The guest is told the outcome, and the note."""
-        return self._runner.finish(*self.record_decision(request, approved, by, amount, note, attempt))
+        return self._queue.finish(*self.record_decision(request, approved, by, amount, note, attempt))
 
     def record_decision(
         self,
@@ -71,7 +71,7 @@ class Inbox:
         attempt: int | None = None,
     ) -> tuple[int, int]:
         """The ledger picks the winner, with no wait for the guest's lock. Returns the guest and the job."""
-        house, by, note = self._office.house, staff_name(by), staff_note(note)
+        house, by, note = self._home.house, staff_name(by), staff_note(note)
         with self._ledger.transaction():
             request = self._undecided(request_id)
             if attempt not in (None, request.attempt):
@@ -88,7 +88,7 @@ class Inbox:
             verdict = "approved" if approved else "declined"
             summary = f"{by} {verdict} {request.id}: {summarise(house, request, decision.amount)}"
             details = {"request": request.id, "attempt": request.attempt, "summary": summary}
-            return request.guest, self._office.threads.jobs.add(request.guest, "decision", details)
+            return request.guest, self._home.threads.jobs.add(request.guest, "decision", details)
 
     def answer(self, ticket_id: str, text: str, *, by: str, guide: str | None = None) -> Turn:
         """Sends the answer and closes the ticket. With a guide, the next guest who asks gets it too."""
@@ -98,8 +98,8 @@ class Inbox:
             if guide is not None:
                 self.teach(guide, ticket.words[0], text)
             self._close(ticket, "Answered", by, "")
-            number = self._office.threads.jobs.add(ticket.guest, "message", job)
-        return self._runner.finish(ticket.guest, number)
+            number = self._home.threads.jobs.add(ticket.guest, "message", job)
+        return self._queue.finish(ticket.guest, number)
 
     def close(self, ticket_id: str, *, by: str, note: str = "") -> None:
         """Closes the ticket, and tells the guest nothing."""
@@ -109,18 +109,16 @@ class Inbox:
     def teach(self, guide: str, question: str, answer: str) -> str:
         """Saves a fact to a guide, and returns its id."""
         from guesthouse.files.teach import teach
-        from guesthouse.language.detect import detect_language
+        from guesthouse.text.languages import detect_language
 
         question, answer = mask_cards(accepted_text(question)), mask_cards(accepted_text(answer))
         language = detect_language(answer)
-        return teach(
-            self._office.taught, guide, question, answer, language if language in LANGUAGES else "en"
-        )
+        return teach(self._home.taught, guide, question, answer, language if language in LANGUAGES else "en")
 
     def _check_against_what_stands(self, request: Request, approved: bool, amount: Decimal | None) -> None:
         if not approved or amount not in (None, request.granted):
             raise DeskError(
-                f"{request.id} already stands ({summarise(self._office.house, request, request.granted)}). "
+                f"{request.id} already stands ({summarise(self._home.house, request, request.granted)}). "
                 "Approve it as it is, or fork again at this checkpoint with --reverse to undo it."
             )
 
@@ -165,5 +163,5 @@ class Inbox:
         )
 
     def _name(self, guest_id: int) -> str:
-        guest = self._office.threads.guests.get(guest_id)
+        guest = self._home.threads.guests.get(guest_id)
         return guest.name if guest else ""

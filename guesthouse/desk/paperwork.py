@@ -5,7 +5,7 @@ from pathlib import Path
 
 from guesthouse.desk.backups import REPLACED
 from guesthouse.desk.desk import Desk
-from guesthouse.desk.office import OWN_DATABASE, RESTORING, SAMPLE_DATABASE, TAUGHT
+from guesthouse.desk.home import OWN_DATABASE, RESTORING, SAMPLE_DATABASE, TAUGHT
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.text import one_line
 from guesthouse.files import exports

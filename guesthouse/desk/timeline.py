@@ -4,8 +4,8 @@ from typing import Any
 
 from guesthouse.desk import moments
 from guesthouse.desk.conversations import branch_of
-from guesthouse.desk.office import Office
-from guesthouse.desk.runner import Runner
+from guesthouse.desk.home import Home
+from guesthouse.desk.queue import JobQueue
 from guesthouse.desk.views import Comparison, Moment, Side
 from guesthouse.domain.conversation import Branch, Guest, PastTurn, Step
 from guesthouse.domain.errors import DeskError
@@ -18,15 +18,15 @@ def short_id(checkpoint: str) -> str:
 
 
 class Timeline:
-    def __init__(self, office: Office, runner: Runner) -> None:
-        self._office, self._runner, self._history = office, runner, office.threads.history
+    def __init__(self, home: Home, queue: JobQueue) -> None:
+        self._home, self._queue, self._history = home, queue, home.threads.history
 
     def branches(self, name: str) -> list[Branch]:
-        return self._office.threads.guests.branches(self._office.guest(name).id)
+        return self._home.threads.guests.branches(self._home.guest(name).id)
 
     def checkpoints(self, name: str, branch: str | None = None, limit: int | None = None) -> list[Step]:
         """Newest first."""
-        return self._history.steps_back(branch_of(self._office, self._office.guest(name), branch).tip, limit)
+        return self._history.steps_back(branch_of(self._home, self._home.guest(name), branch).tip, limit)
 
     def turns(self, checkpoint: str | None, limit: int | None = None) -> list[PastTurn]:
         """Newest first, back from a branch's tip. For the next page, pass the last turn's `start`."""
@@ -38,8 +38,8 @@ class Timeline:
 
     def step(self, name: str, checkpoint: str | None = None) -> Step:
         """By its id, or a unique start or end of it. With none, the current branch's tip."""
-        guest = self._office.guest(name)
-        typed = checkpoint if checkpoint is not None else branch_of(self._office, guest, None).tip
+        guest = self._home.guest(name)
+        typed = checkpoint if checkpoint is not None else branch_of(self._home, guest, None).tip
         if typed is None:
             raise DeskError(f"{guest.name} has no checkpoints yet. Send a message first.")
         typed = one_line(typed, 60).lower()
@@ -53,8 +53,8 @@ class Timeline:
         return found[0]
 
     def moment(self, name: str, checkpoint: str | None = None) -> Moment:
-        guest, step = self._office.guest(name), self.step(name, checkpoint)
-        values = self._runner.engine.snapshot(guest.id, step.id).values
+        guest, step = self._home.guest(name), self.step(name, checkpoint)
+        values = self._queue.engine.snapshot(guest.id, step.id).values
         (turn,) = self.turns(step.id, 1)
         steps = self.steps_of(turn)[::-1] or [step]
         return moments.moment(
@@ -65,19 +65,19 @@ class Timeline:
         self, name: str, branch: str | None = None, limit: int = 1
     ) -> list[tuple[PastTurn, dict[str, Any]]]:
         """The last turns' nodes and model calls, newest first."""
-        turns = self.turns(branch_of(self._office, self._office.guest(name), branch).tip, limit)
+        turns = self.turns(branch_of(self._home, self._home.guest(name), branch).tip, limit)
         return [(turn, self._history.trace(turn.id) or {"nodes": [], "calls": []}) for turn in turns]
 
     def compare(self, name: str, left: str, right: str) -> Comparison:
-        guest = self._office.guest(name)
-        one, other = (branch_of(self._office, guest, each) for each in (left, right))
+        guest = self._home.guest(name)
+        one, other = (branch_of(self._home, guest, each) for each in (left, right))
         parted = self._history.last_in_common(one.tip, other.tip)
         return Comparison(parted, self._side(one, parted), self._side(other, parted))
 
     def _side(self, branch: Branch, parted: Step | None) -> Side:
         history, shared = self._history, parted.id if parted else None
         tip = history.step(branch.tip)
-        messages = self._office.threads.messages.ending_at(tip.message if tip else None)
+        messages = self._home.threads.messages.ending_at(tip.message if tip else None)
         common = {turn.checkpoint for turn in self.turns(shared)}
         turns = [turn for turn in reversed(self.turns(branch.tip)) if turn.checkpoint not in common]
         caused = history.caused_up_to(branch.tip) - history.caused_up_to(shared)
@@ -85,11 +85,11 @@ class Timeline:
             branch=branch.name,
             messages=tuple(m for m in messages if m.id > ((parted and parted.message) or 0)),
             turns=tuple((turn, tuple((history.result(turn.id) or {}).get("routes", ()))) for turn in turns),
-            entries=tuple(self._office.ledger.entries.numbered(caused)),
+            entries=tuple(self._home.ledger.entries.numbered(caused)),
         )
 
     def _values_before(self, guest: Guest, step: Step) -> dict[str, Any]:
         try:
-            return dict(self._runner.engine.snapshot(guest.id, step.parent).values) if step.parent else {}
+            return dict(self._queue.engine.snapshot(guest.id, step.parent).values) if step.parent else {}
         except DeskError:  # It was pruned.
             return {}

@@ -8,7 +8,7 @@ from pathlib import Path
 from guesthouse.desk import erasing
 from guesthouse.desk.conversations import staff_name
 from guesthouse.desk.erasing import Erasure
-from guesthouse.desk.office import Office
+from guesthouse.desk.home import Home
 from guesthouse.domain.errors import DeskError
 from guesthouse.settings import Settings
 from guesthouse.store import copies, pruning
@@ -37,25 +37,25 @@ def restore(settings: Settings, backup: Path, confirm: Callable[[], None] = lamb
 
 
 class Upkeep:
-    def __init__(self, office: Office) -> None:
-        self._office = office
+    def __init__(self, office: Home) -> None:
+        self._home = office
 
     def check(self) -> None:
         """Reads every page of the database, and raises if one is damaged."""
-        self._office.db.check()
+        self._home.db.check()
 
     def backup(self, target: Path) -> None:
         from guesthouse.desk import backups
 
-        backups.write(self._office, target)
+        backups.write(self._home, target)
 
     def prunable(self, days: int, name: str | None = None) -> int:
         """How many turns `prune` would take the checkpoints of."""
         before = self._days_ago(days)
-        return sum(pruning.old_turns(self._office.db, guest, before) for guest in self._guests(name))
+        return sum(pruning.old_turns(self._home.db, guest, before) for guest in self._guests(name))
 
     def prune(self, days: int, name: str | None = None) -> Pruned:
-        db, before = self._office.db, self._days_ago(days)
+        db, before = self._home.db, self._days_ago(days)
         size = copies.size(db)
         counts = [pruning.prune(db, guest, before) for guest in self._guests(name)]
         copies.compact(db)
@@ -63,16 +63,16 @@ class Upkeep:
 
     def erasable(self, name: str, spare: Collection[str] = ()) -> Erasure:
         """What `erase` would do. It changes nothing."""
-        return erasing.plan(self._office, name, spare)
+        return erasing.plan(self._home, name, spare)
 
     def erase(self, name: str, *, by: str, spare: Collection[str] = ()) -> Erasure:
         """`spare` lists bookings that keep their name, such as a namesake's."""
-        return erasing.erase(self._office, name, spare, staff_name(by))
+        return erasing.erase(self._home, name, spare, staff_name(by))
 
     def _guests(self, name: str | None) -> list[int]:
-        return list(self._office.threads.guests.names()) if name is None else [self._office.guest(name).id]
+        return list(self._home.threads.guests.names()) if name is None else [self._home.guest(name).id]
 
     def _days_ago(self, days: int) -> datetime:
         if not 0 <= days <= _MOST_DAYS:
             raise DeskError(f"{days} is not an age in days. Give a number from 0 to {_MOST_DAYS}.")
-        return self._office.now() - timedelta(days)
+        return self._home.now() - timedelta(days)

@@ -3,8 +3,8 @@
 from guesthouse.domain.ledger import Request
 from guesthouse.graph.clerk import Clerk
 from guesthouse.graph.state import Part
-from guesthouse.language.answers import read_answer
-from guesthouse.language.clauses import is_question
+from guesthouse.reading.answers import read_answer
+from guesthouse.text.clauses import is_question
 
 _PLAIN = 0.8
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from guesthouse.answering.grounding import check_draft, is_garbled
 from guesthouse.domain.guides import Fact
 from guesthouse.domain.house import House
 from guesthouse.domain.text import clean, in_language
@@ -10,8 +11,7 @@ from guesthouse.graph import prompts
 from guesthouse.graph.clerk import Clerk
 from guesthouse.graph.context import Context
 from guesthouse.graph.state import Rejection
-from guesthouse.language.check import check_draft, is_garbled
-from guesthouse.language.diet import Diet, mentions_allergy, term_name
+from guesthouse.text.diet import Diet, mentions_allergy, term_name
 
 _SENT_BACK_AT_MOST = 2
 _CUT_OFF = "…"

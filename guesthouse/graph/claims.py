@@ -7,7 +7,7 @@ from guesthouse.domain.ledger import Booking
 from guesthouse.graph.clerk import Clerk
 from guesthouse.graph.context import Context
 from guesthouse.graph.state import Part
-from guesthouse.language.claims import find_references, gives_surname
+from guesthouse.reading.claims import find_references, gives_surname
 
 # References run in sequence, so without a limit a surname could be guessed.
 _WRONG_CLAIMS_A_DAY = 8

@@ -7,9 +7,9 @@ from typing import Any, cast
 from guesthouse.domain.ledger import Ask, Booking, Request, Ticket, TicketKind
 from guesthouse.domain.requests import summarise
 from guesthouse.graph.context import Context
+from guesthouse.graph.phrasebook import Phrasebook
 from guesthouse.graph.state import Note, Part, Question, State, Update
-from guesthouse.graph.voice import Voice
-from guesthouse.store import holds
+from guesthouse.ledger import holds
 
 # How alike in meaning two messages must be to be one matter.
 _SAME_MATTER: dict[TicketKind, float] = {"emergency": -1, "person": -1, "complaint": 0.5, "question": 0.85}
@@ -22,7 +22,7 @@ class Clerk:
         self.house = context.house
         self.ledger = context.ledger
         self.today: date = context.ledger.now().date()
-        self.voice = Voice(context.house, state["language"], self.today)
+        self.voice = Phrasebook(context.house, state["language"], self.today)
         self.part = -1
         self.update: Update = {}
 

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from guesthouse.answering.search import FactFinder
 from guesthouse.domain.conversation import Guest
 from guesthouse.domain.house import House
+from guesthouse.embedding.encoder import Encoder
 from guesthouse.graph.calls import Calls
-from guesthouse.language.encoder import Encoder
-from guesthouse.language.facts import FactFinder
-from guesthouse.language.router import Router
+from guesthouse.reading.router import Router
 from guesthouse.store.ledger import Ledger
 from guesthouse.store.threads import Threads
 

@@ -2,16 +2,16 @@
 
 from guesthouse.graph.afterthoughts import intent_of, last_request
 from guesthouse.graph.clerk import Clerk
-from guesthouse.graph.errands.details import names_details
-from guesthouse.graph.errands.looking_up import has_stay_ahead
-from guesthouse.graph.errands.reserving import repeats_offer
+from guesthouse.graph.flows.details import names_details
+from guesthouse.graph.flows.looking_up import has_stay_ahead
+from guesthouse.graph.flows.reserving import repeats_offer
 from guesthouse.graph.slicing import classified
 from guesthouse.graph.state import Errand, Part, Question, by_rule
-from guesthouse.language.amounts import read_refund_amount
-from guesthouse.language.answers import after_yes, is_follow_up, read_answer, without_answer
-from guesthouse.language.clauses import is_question
-from guesthouse.language.room_names import read_room
-from guesthouse.language.stays import read_stay
+from guesthouse.reading.answers import after_yes, is_follow_up, read_answer, without_answer
+from guesthouse.reading.room_names import read_room
+from guesthouse.text.clauses import is_question
+from guesthouse.text.grammar.amounts import read_refund_amount
+from guesthouse.text.grammar.stays import read_stay
 
 # Below this, a part that gives the details that the desk asked for is taken as the answer, not a digression.
 _PLAINLY_SOMETHING_ELSE = 0.8

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from langgraph.store.base import BaseStore
 
-from guesthouse.language.diet import Diet
+from guesthouse.text.diet import Diet
 
 _KEY = "profile"
 

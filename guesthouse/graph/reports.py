@@ -2,11 +2,11 @@
 
 from guesthouse.domain.ledger import RULE, Booking, Request
 from guesthouse.domain.requests import repriced, stay_in
-from guesthouse.graph.voice import Voice
+from guesthouse.graph.phrasebook import Phrasebook
 from guesthouse.store.ledger import Ledger
 
 
-def request_report(voice: Voice, ledger: Ledger, request: Request) -> str:
+def request_report(voice: Phrasebook, ledger: Ledger, request: Request) -> str:
     bookings = [ledger.bookings.get(reference) for reference in request.bookings]
     request = repriced(request, bookings)
     values: dict[str, object] = {
@@ -33,7 +33,7 @@ def request_report(voice: Voice, ledger: Ledger, request: Request) -> str:
     return voice.listed(sentences, by="sentences")
 
 
-def _waiting(voice: Voice, request: Request, bookings: list[Booking], values: dict[str, object]) -> str:
+def _waiting(voice: Phrasebook, request: Request, bookings: list[Booking], values: dict[str, object]) -> str:
     if request.kind == "booking" and any(booking.status != "held" for booking in bookings):
         return voice("waiting.unheld", **values)
     if request.kind == "cancellation" and not request.amount:
@@ -43,7 +43,7 @@ def _waiting(voice: Voice, request: Request, bookings: list[Booking], values: di
     return voice(f"waiting.{request.kind}", **values, until=bookings[0].held_until if bookings else None)
 
 
-def _done(voice: Voice, request: Request, bookings: list[Booking], values: dict[str, object]) -> str:
+def _done(voice: Phrasebook, request: Request, bookings: list[Booking], values: dict[str, object]) -> str:
     if request.kind in ("booking", "change"):
         # Staff may have moved or cancelled it since, so the booking speaks for itself.
         return voice.listed((booking_report(voice, booking) for booking in bookings), by="lines")
@@ -52,7 +52,7 @@ def _done(voice: Voice, request: Request, bookings: list[Booking], values: dict[
     return voice(f"approved.{request.kind}", **values)
 
 
-def booking_report(voice: Voice, booking: Booking) -> str:
+def booking_report(voice: Phrasebook, booking: Booking) -> str:
     room = voice.house.room(booking.room)
     return voice(
         f"status.{'lapsed' if booking.lapsed else booking.status}",
@@ -66,7 +66,7 @@ def booking_report(voice: Voice, booking: Booking) -> str:
     )
 
 
-def refunds_report(voice: Voice, ledger: Ledger, guest: int, reference: str) -> str:
+def refunds_report(voice: Phrasebook, ledger: Ledger, guest: int, reference: str) -> str:
     sentences = [
         voice(f"refund.{refund.status}", amount=refund.amount, reference=reference)
         for refund in ledger.refunds.of_booking(reference)

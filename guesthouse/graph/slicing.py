@@ -2,11 +2,11 @@
 
 from itertools import pairwise
 
+from guesthouse.answering.search import Match
 from guesthouse.graph.clerk import Clerk
 from guesthouse.graph.state import Part
-from guesthouse.language import router
-from guesthouse.language.clauses import is_question
-from guesthouse.language.facts import Match
+from guesthouse.reading import router
+from guesthouse.text.clauses import is_question
 
 # Under this confidence, the router can be overruled by a fact that answers with at least this score.
 _IN_DOUBT = 0.8

@@ -8,7 +8,7 @@ from langgraph.graph import START, StateGraph
 from langgraph.types import interrupt
 
 from guesthouse.desk.desk import Desk
-from guesthouse.desk.office import database_path
+from guesthouse.desk.home import database_path
 from guesthouse.store.checkpoints import Persistence
 
 

@@ -13,12 +13,12 @@ from operator import attrgetter
 from statistics import median
 from unittest.mock import patch
 
+from guesthouse.answering.search import FactFinder
 from guesthouse.desk.desk import Desk
-from guesthouse.desk.office import database_path
+from guesthouse.desk.home import database_path
 from guesthouse.domain.stay import Stay
-from guesthouse.language.encoder import MeaningEncoder
-from guesthouse.language.facts import FactFinder
-from guesthouse.language.router import Router
+from guesthouse.embedding.encoder import MeaningEncoder
+from guesthouse.reading.router import Router
 from guesthouse.settings import DATA
 from guesthouse.tui.scene import MESSAGES_A_PAGE, TURNS_A_PAGE
 from tests.benchmark import processes

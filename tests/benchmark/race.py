@@ -6,11 +6,11 @@ from contextlib import closing
 from itertools import count
 from statistics import median
 
+from guesthouse.answering.grounding import invented_numbers
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.events import Drafting
 from guesthouse.domain.errors import DeskError
-from guesthouse.language.check import invented_numbers
-from guesthouse.language.encoder import load_encoder
+from guesthouse.embedding.encoder import load_encoder
 from guesthouse.llm.ollama import OllamaModel
 from tests.benchmark.questions import AIRPORT_AND_DINNER, Question
 from tests.benchmark.report import Target, progress, table

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from guesthouse.language.encoder import WordEncoder
+from guesthouse.embedding.encoder import WordEncoder
 from tests.conftest import ANNA
 from tests.fake_ollama import MODEL, FakeOllama, Reply
 

@@ -56,7 +56,7 @@ def test_quick_commands_load_nothing_heavy(command):
     code = f"import sys, guesthouse.cli; assert guesthouse.cli.main([{command!r}]) == 0; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True).stdout.decode()
     heavy = {"langgraph", "langchain_core", "numpy", "textual", "ctranslate2", "httpx"}
-    assert not {*heavy, "guesthouse.language.encoder"} & set(loaded.splitlines()[-1].split())
+    assert not {*heavy, "guesthouse.embedding.encoder"} & set(loaded.splitlines()[-1].split())
 
 
 def test_the_bare_command_needs_a_terminal(cli):

@@ -34,7 +34,7 @@ def event(uid, first, last, summary="Reserved"):
     return f"UID:{uid}\nDTSTART:202706{first:02}\nDTEND:202706{last:02}\nSUMMARY:{summary}"
 
 
-class Office:
+class Home:
     """A ledger with a clock that can be set, and files brought to it."""
 
     def __init__(self, folder, house):
@@ -63,7 +63,7 @@ class Office:
 
 @pytest.fixture
 def office(tmp_path, house):
-    yield (office := Office(tmp_path, house))
+    yield (office := Home(tmp_path, house))
     office.db.close()
 
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from guesthouse.desk.desk import Desk
-from guesthouse.desk.office import database_path
+from guesthouse.desk.home import database_path
 from guesthouse.settings import Settings
 from tests.conftest import ANNA, NOW
 from tests.front_desk import chat, hold

@@ -8,7 +8,7 @@ import sqlite3
 import traceback
 from contextlib import closing
 
-from guesthouse.desk.office import database_path
+from guesthouse.desk.home import database_path
 
 PATIENCE = 120
 """Seconds after which a wait has failed. No test that passes waits this long."""

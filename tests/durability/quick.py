@@ -1,7 +1,7 @@
 """Desks that open in milliseconds, for tests that open hundreds."""
 
 from guesthouse.desk import engine
-from guesthouse.language.encoder import WordEncoder
+from guesthouse.embedding.encoder import WordEncoder
 
 # The real encoder has threads of its own, which a forked process would be left without.
 WORDS = WordEncoder()

@@ -7,7 +7,7 @@ import pytest
 
 from guesthouse.desk import upkeep
 from guesthouse.desk.desk import Desk
-from guesthouse.desk.office import database_path
+from guesthouse.desk.home import database_path
 from guesthouse.domain.errors import BusyError
 from tests.conftest import ANNA
 from tests.durability.processes import FORKS, KILLED, PATIENCE, Child, die, stored_bytes

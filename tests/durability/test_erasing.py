@@ -8,7 +8,7 @@ import pytest
 
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.forks import Again
-from guesthouse.desk.office import database_path
+from guesthouse.desk.home import database_path
 from guesthouse.domain.errors import DeskError, StorageError
 from tests.conftest import ANNA
 from tests.durability.processes import FORKS, KILLED, PATIENCE, Child, die_before_commit, files_holding, sql

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from guesthouse.desk.desk import Desk
-from guesthouse.desk.office import database_path
+from guesthouse.desk.home import database_path
 from guesthouse.domain.errors import StorageError
 from tests.conftest import ANNA
 from tests.durability.processes import Child, sql

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from guesthouse.desk.forks import Again
-from guesthouse.desk.office import database_path
+from guesthouse.desk.home import database_path
 from guesthouse.graph.build import build_graph
 from guesthouse.graph.state import State
 from tests.conftest import ANNA

@@ -2,7 +2,7 @@ import pytest
 
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.forks import Again
-from guesthouse.desk.office import database_path
+from guesthouse.desk.home import database_path
 from guesthouse.domain.errors import DeskError
 from tests.conftest import ANNA
 from tests.durability.processes import KILLED, Child, die_before_commit, sql

@@ -1,8 +1,8 @@
 import pytest
 
+from guesthouse.answering.index import FactIndex
 from guesthouse.desk.views import Profile
-from guesthouse.language.fact_index import FactIndex
-from guesthouse.language.router import Part, Router
+from guesthouse.reading.router import Part, Router
 from tests.conftest import ANNA
 from tests.front_desk import book, chat, hold, inbox, said
 

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from guesthouse.desk.events import Drafting
-from guesthouse.language.router import Part, Router
+from guesthouse.reading.router import Part, Router
 from tests.conftest import ANNA
 from tests.fake_ollama import HTML, MISSING, MODEL, FakeOllama, Reply
 from tests.front_desk import approve, book, chat, inbox, said

@@ -157,7 +157,7 @@ async def test_relearning_after_start_up_is_shown_until_the_turn_begins(desk, mo
     from guesthouse.desk import engine
 
     async with at_desk(desk) as user:
-        readers, seen = desk._runner.engine.readers(), threading.Event()
+        readers, seen = desk._queue.engine.readers(), threading.Event()
 
         def slow_router(encoder, guides, cache, progress):
             progress("Learning the routes")

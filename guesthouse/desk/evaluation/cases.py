@@ -12,8 +12,8 @@ from guesthouse.domain.conversation import accepted_text
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.text import in_language, one_line
 from guesthouse.files.reading import decode, read_bytes, refusal, refuse_if_any
-from guesthouse.language.detect import detect_language
 from guesthouse.settings import DATA
+from guesthouse.text.languages import detect_language
 
 _MEGABYTES = 20
 _STAY_DATES, _STAY_COUNTS = ("check_in", "check_out"), ("nights", "guests")

@@ -8,10 +8,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from guesthouse.answering.grounding import invented_numbers
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.evaluation.cases import Case
 from guesthouse.desk.events import Listener
-from guesthouse.desk.office import parse_time
+from guesthouse.desk.home import parse_time
 from guesthouse.desk.views import Slice, Turn
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import House
@@ -20,7 +21,6 @@ from guesthouse.files.guides import guide_files
 from guesthouse.files.home import has_house, write_privately
 from guesthouse.files.house import GUIDES, HOUSE_FILE, load_house
 from guesthouse.files.phrases import phrases
-from guesthouse.language.check import invented_numbers
 from guesthouse.settings import SAMPLE_HOUSE, Settings
 
 # Where neither the line nor GUESTHOUSE_NOW gives a time. Scores must not depend on the day of the run.

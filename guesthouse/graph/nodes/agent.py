@@ -6,11 +6,11 @@ from guesthouse.graph import answers, prompts
 from guesthouse.graph.clerk import Clerk
 from guesthouse.graph.context import Context
 from guesthouse.graph.edges import slices_for, to_reply
-from guesthouse.graph.errands.looking_up import look_up
+from guesthouse.graph.flows.looking_up import look_up
 from guesthouse.graph.memory import recall
 from guesthouse.graph.nodes.tools import TOOLS
 from guesthouse.graph.state import AgentStep, Rejection, State, Update
-from guesthouse.language.diet import Diet
+from guesthouse.text.diet import Diet
 
 _MOST_TOOL_STEPS = 3
 _ANSWER = "answer"

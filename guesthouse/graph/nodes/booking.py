@@ -6,7 +6,7 @@ from guesthouse.domain.text import one_line
 from guesthouse.graph import afterthoughts
 from guesthouse.graph.clerk import Clerk
 from guesthouse.graph.context import Context
-from guesthouse.graph.errands import cancelling, changing, looking_up, reserving, services
+from guesthouse.graph.flows import cancelling, changing, looking_up, reserving, services
 from guesthouse.graph.state import Part, State, Update
 
 _ERRANDS = {"new": reserving, "change": changing, "cancel": cancelling}

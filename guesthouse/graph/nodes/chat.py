@@ -5,8 +5,8 @@ from langgraph.runtime import Runtime
 from guesthouse.graph.clerk import Clerk
 from guesthouse.graph.context import Context
 from guesthouse.graph.state import Part, State, Update, by_rule
-from guesthouse.language.answers import read_answer
-from guesthouse.language.diet import speaks_of_own_diet
+from guesthouse.reading.answers import read_answer
+from guesthouse.text.diet import speaks_of_own_diet
 
 
 def chat(state: State, runtime: Runtime[Context]) -> Update:

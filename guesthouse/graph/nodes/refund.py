@@ -11,8 +11,8 @@ from guesthouse.graph.claims import which_booking
 from guesthouse.graph.clerk import Clerk
 from guesthouse.graph.context import Context
 from guesthouse.graph.state import Part, State, Update
-from guesthouse.language.amounts import read_refund_amount
-from guesthouse.store.effects import carry_out
+from guesthouse.ledger.effects import carry_out
+from guesthouse.text.grammar.amounts import read_refund_amount
 
 
 def refund(state: State, runtime: Runtime[Context]) -> Update:

@@ -6,7 +6,7 @@ from langgraph.runtime import Runtime
 from guesthouse.graph import reports
 from guesthouse.graph.clerk import Clerk
 from guesthouse.graph.context import Context
-from guesthouse.graph.errands.reserving import offer_stands
+from guesthouse.graph.flows.reserving import offer_stands
 from guesthouse.graph.state import Note, Question, State, Update
 from guesthouse.graph.transcript import said
 

@@ -10,8 +10,8 @@ from guesthouse.graph.context import Context
 from guesthouse.graph.memory import Memory, recall, remember
 from guesthouse.graph.state import State, Update
 from guesthouse.graph.transcript import said
-from guesthouse.language.detect import detect_language
-from guesthouse.language.diet import Diet, read_diet, read_retracted
+from guesthouse.text.diet import Diet, read_diet, read_retracted
+from guesthouse.text.languages import detect_language
 
 _NEW_TURN: Update = {
     **{"emergency": False, "named_bookings": None, "parts": [], "agent_steps": [], "decision": None},

@@ -5,7 +5,7 @@ from langgraph.runtime import Runtime
 from guesthouse.graph.clerk import Clerk
 from guesthouse.graph.context import Context
 from guesthouse.graph.state import State, Update
-from guesthouse.store.effects import carry_out
+from guesthouse.ledger.effects import carry_out
 
 
 def settle(state: State, runtime: Runtime[Context]) -> Update:

@@ -5,11 +5,11 @@ from typing import TypedDict
 
 from langgraph.runtime import Runtime
 
+from guesthouse.answering.chatter import past_chatter
 from guesthouse.graph import answers
 from guesthouse.graph.context import Context
 from guesthouse.graph.memory import recall
 from guesthouse.graph.state import Assignment, Part, Update
-from guesthouse.language.chatter import past_chatter
 
 
 class Brief(TypedDict):

@@ -12,7 +12,7 @@ from guesthouse.graph.edges import slices_for
 from guesthouse.graph.memory import recall
 from guesthouse.graph.nodes.specialist import Brief
 from guesthouse.graph.state import Assignment, State, Update
-from guesthouse.language.diet import Diet, speaks_of_own_diet
+from guesthouse.text.diet import Diet, speaks_of_own_diet
 
 
 def supervisor(state: State, runtime: Runtime[Context]) -> Update:

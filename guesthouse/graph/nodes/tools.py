@@ -11,13 +11,13 @@ from guesthouse.domain.stay import Stay
 from guesthouse.graph import answers
 from guesthouse.graph.clerk import Clerk
 from guesthouse.graph.context import Context
-from guesthouse.graph.errands.details import known_details
-from guesthouse.graph.errands.looking_up import stays_ahead
+from guesthouse.graph.flows.details import known_details
+from guesthouse.graph.flows.looking_up import stays_ahead
 from guesthouse.graph.memory import recall
 from guesthouse.graph.reports import booking_report
 from guesthouse.graph.state import AgentStep, State, Update
-from guesthouse.language.diet import Diet
-from guesthouse.language.stays import read_stay
+from guesthouse.text.diet import Diet
+from guesthouse.text.grammar.stays import read_stay
 
 _MOST_DAYS_NAMED = 4
 

@@ -1,0 +1,1 @@
+"""Finds the facts that answer a question, and checks drafts against them."""

@@ -1,0 +1,313 @@
+"""Scores each fact for how well it fits a question, from its meaning, its words and the subjects it names.
+
+The nearest fact is not always an answer: "the bus to Mae Sot" lies close to "the bus to Pai". So several
+signs are weighed together, and a score above zero means that the fact is likelier to answer than not.
+"""
+
+import re
+import threading
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from guesthouse.answering.glossary import Glossary
+from guesthouse.answering.typos import Speller
+from guesthouse.domain.guides import Fact, Guide
+from guesthouse.domain.text import LANGUAGES
+from guesthouse.embedding.arrays import Sparse, Vectors, dots
+from guesthouse.embedding.encoder import Encoder, Progress, encode_cached
+from guesthouse.embedding.kernels import Meaning, Spelling
+from guesthouse.text.clauses import clauses
+from guesthouse.text.languages import detect_language
+from guesthouse.text.terms import is_han, is_unspaced, script, terms
+from guesthouse.text.words import fold, table
+
+Scores = NDArray[np.float64]
+
+# How much a fact says in the question's language: nothing, a line or two, or _AMPLE wordings and asks.
+# Shared spelling means most where there is most to share, so each has its own weights. So has a language
+# with no word table, in which only meaning can be compared.
+DEPTHS = ("foreign", "thin", "ample", "unread")
+
+# Facts are encoded and cached in runs of this many, so teaching one more costs only the last run.
+_RUN = 12
+# The cosines at which two words are unrelated, and at which they are the same thing.
+_UNRELATED, _SYNONYMS = 0.65, 0.95
+# A fact should stand out from this many rivals. A small house is padded with unrelated ones.
+_RIVALS, _ORDINARY = 8, 0.1
+_MOST_TERMS = 16
+_PROPER_NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]+(?: [A-Z][a-z]+)+")
+_AMPLE = 3
+_SAME_QUESTION, _VERBATIM = 0.85, 0.99
+
+
+class FactIndex:
+    def __init__(
+        self,
+        encoder: Encoder,
+        guides: Sequence[Guide],
+        cache: Path,
+        glossary: Glossary,
+        progress: Progress | None = None,
+    ) -> None:
+        """There must be at least one fact."""
+        progress = lru_cache(progress) if progress else None  # Many runs, but the line is said once.
+        self.facts = [fact for guide in guides for fact in guide.facts]
+        self._encoder, self._glossary = encoder, glossary
+        self._weights = table("fact_weights")["meaning" if encoder.semantic else "words"]
+        self._texts = [fold("\n".join(_wordings(fact))) for fact in self.facts]
+        written = [Counter(script(text) for text in _wordings(fact)) for fact in self.facts]
+        self._depths = {
+            language: np.array([min(count[language], 1) + (count[language] >= _AMPLE) for count in written])
+            for language in LANGUAGES
+        }
+
+        sentences = [text for fact in self.facts for text in _wordings(fact)]
+        said = {text: terms(text) for text in sentences}
+        self._vectors: dict[str, Vectors] = {}
+        for guide in guides:
+            for at in range(0, len(guide.facts), _RUN):
+                run = {text for fact in guide.facts[at : at + _RUN] for text in _wordings(fact)}
+                texts = sorted(run.union(*(said[text].values() for text in run)))
+                self._vectors.update(zip(texts, encode_cached(encoder, texts, cache, progress), strict=True))
+
+        # Each fact owns a run of sentence rows, and each distinct word has a column.
+        self._sizes = np.array([len(_wordings(fact)) for fact in self.facts])
+        self._starts = np.cumsum(self._sizes) - self._sizes
+        self._sentences = np.array([self._vectors[text] for text in sentences])
+        self._spelling = Spelling.of(sentences, cache)
+        vocabulary = {term: word for found in said.values() for term, word in found.items()} or {
+            "": sentences[0]
+        }
+        self._columns = {term: column for column, term in enumerate(vocabulary)}
+        self._words = np.array([self._vectors[word] for word in vocabulary.values()])
+        uses = np.zeros((len(sentences), len(vocabulary)), dtype=np.float32)
+        for row, text in zip(uses, sentences, strict=True):
+            row[[self._columns[term] for term in said[text]]] = 1
+        self._holds = np.maximum.reduceat(uses, self._starts)
+        self._words_of_facts = Sparse(self._holds)
+        shares = uses * _rarity(self._holds.sum(axis=0))
+        self._shares = Sparse(shares / np.maximum(shares.sum(axis=1, keepdims=True), 1e-9))
+
+        english = " , ".join(name for subject in glossary.subjects for name in subject[0])
+        self._speller = Speller(terms(english) | vocabulary)
+        usual = [names[0] for each in glossary.subjects for names in each]
+        self._focus_on(encode_cached(encoder, usual, cache, progress))
+        self._note_subjects(guides)
+        self._scoring, self._remembered = threading.Lock(), lru_cache(maxsize=16)(self._scores)
+
+    def _focus_on(self, names: Vectors) -> None:
+        """Plays down what differs between wordings of one thing, such as their language and their tone."""
+        examples = np.vstack([self._sentences, names])
+        sizes = [*self._sizes, *[len(LANGUAGES)] * len(self._glossary.subjects)]
+        self._mean = examples.mean(axis=0)
+        things = np.repeat(np.arange(len(sizes)), sizes)
+        self._lens = Meaning.lens(examples, things) if self._encoder.semantic else None
+        self._focused_sentences = self._focused(self._sentences)
+        self._centres = _unit(np.add.reduceat(self._focused_sentences, self._starts))
+        self._names, self._focused_words = self._focused(names), self._focused(self._words)
+
+    def _note_subjects(self, guides: Sequence[Guide]) -> None:
+        counts = np.zeros((len(self.facts), len(self._glossary.subjects)))
+        titles = {guide.name: _title(guide) for guide in guides}
+        for row, fact in zip(counts, self.facts, strict=True):
+            # "Cover your knees" is about temples, if its guide is.
+            for text in _wordings(fact) if fact.asks else [*_wordings(fact), titles[fact.guide]]:
+                row[self._glossary.named_in(text)] += 1
+        self._unwritten: NDArray[np.bool_] = counts.sum(axis=0) == 0
+        # How far a fact is about each subject, and how far it is the one fact that is.
+        self._about = counts / np.maximum(counts.max(axis=1, keepdims=True), 1)
+        self._owns = np.sqrt(self._about * counts / np.maximum(counts.sum(axis=0), 1))
+        self._unasked = {g.name: titles[g.name] for g in guides if not any(fact.asks for fact in g.facts)}
+
+    def respelled(self, question: str) -> str:
+        """The question with each slip, such as "brekfast", put right."""
+        foreign = detect_language(question) == "other"
+        return question if foreign else self._speller.corrected(question, self._terms(question))
+
+    def overview(self, question: str) -> int | None:
+        """The first and most general fact of a guide with no asks, if the question names only the guide."""
+        asked, named_in = self._terms(question), self._glossary.named_in
+        for guide, title in self._unasked.items():
+            words, subjects = terms(title), set(named_in(title))
+            if asked and all(term in words or subjects & {*named_in(word)} for term, word in asked.items()):
+                own = [n for n, fact in enumerate(self.facts) if fact.guide == guide]
+                return min(own, key=lambda n: np.count_nonzero(self._about[n]))
+        return None
+
+    def scores(self, question: str) -> Scores:
+        """For each fact, the log-odds that it answers the question."""
+        with self._scoring:  # So that a question which is being read ahead is waited for, not read twice.
+            return self._remembered(question).copy()
+
+    def _scores(self, question: str) -> Scores:
+        signs = self.signs(question)
+        if not signs:  # "Where are you?" has no informative word, so only its like will do.
+            return (self.closeness(question) - _SAME_QUESTION) * 20
+        by_depth = [
+            sum(weights[name] * sign for name, sign in signs.items()) - weights["bar"]
+            for weights in (self._weights[depth] for depth in DEPTHS)
+        ]
+        scores: Scores = np.choose(self.depths(question), by_depth)
+        scores = np.where(self._namesakes(question), np.minimum(scores, 0), scores)
+        # The owner's own ask, word for word, outranks any weighing.
+        return np.where(signs["close"] > _VERBATIM, max(scores.max(), 0) + 2, scores)
+
+    def _namesakes(self, question: str) -> NDArray[np.bool_]:
+        """The facts that hold only the start of a name: Wat Chedi Luang is not Wat Phra Singh."""
+        found = np.zeros(len(self.facts), dtype=bool)
+        for name in _PROPER_NAME.findall(question):
+            if len(held := list(self.cover(name).values())) > 1:
+                found |= (held[0] == 1) & (held[-1] < 1)
+        return found
+
+    def depths(self, question: str) -> NDArray[np.int_]:
+        """For each fact, the place in DEPTHS of how much it says in the question's language."""
+        if detect_language(question) == "other":
+            return np.full(len(self.facts), DEPTHS.index("unread"))
+        return self._depths[script(question)]
+
+    def signs(self, question: str) -> dict[str, Scores]:
+        """Each kind of evidence, with a value for each fact."""
+        asked = self._terms(question)
+        if not asked:
+            return {}
+        vectors = self._encode([question, self._plainly(question), *asked.values()])
+        whole, words = vectors[0], vectors[2:]
+        alike, held, cover = self._compare(question, asked, words)
+        rarity = _rarity(held.sum(axis=1))
+        # A word matters as far as the sentence is about it, and few facts use it.
+        matters = rarity * np.clip(_dot(words, whole), 0.1, 1)
+        seeking = " ".join(re.findall(table("terms")["patterns"]["sought"], fold(question)))
+        sought = self._terms(seeking)
+        missing = matters[:, None] * (1 - cover)
+        cosines = _dot(self._sentences, whole)
+        focused = self._focused(vectors)
+        central = _dot(self._centres, focused[0])
+        plain = self._best(_dot(self._focused_sentences, focused[1]))
+        spelt = self._best(self._spelling.likeness(question))
+        echoes = np.maximum(self._by_fact(dots(focused[2:], self._focused_words)), held)
+        named = self._glossary.named_in(question)
+        owned = self._owns[:, named].max(axis=1, initial=0)
+        lacks_sought = self._unwritten[self._glossary.named_in(seeking)].any()
+        by_name = _dot(self._names, focused[0]).reshape(-1, len(LANGUAGES))
+        by_subject = (by_name.max(axis=1) + by_name.mean(axis=1)) / 2
+        near = (self._about * by_subject).max(axis=1)
+        every = np.ones(len(self.facts))
+        return {
+            "close": self._best(cosines),
+            "central": central,
+            "more_central_than_rivals": central - _rivals(central),
+            "plainly_closer_than_rivals": plain - _rivals(plain),
+            "spelt_more_alike_than_any": _lead(spelt),
+            # A guest who explains uses words that no fact need hold.
+            "explains": every * (len(clauses(question)) > 1),
+            "wordings": np.log(self._sizes) / 3,
+            "words_spelled": rarity @ held / rarity.sum(),
+            "words_echoed": np.sqrt(rarity**2 @ echoes**2),
+            "best_word": (matters[:, None] * cover).max(axis=0),
+            "sought_missing": (missing * np.array([[term in sought] for term in asked])).max(axis=0),
+            "ask_repeated": self._best(self._shares.sums(alike.max(axis=0)) + cosines) / 2,
+            "names_its_subject": owned,
+            "names_another_subject": (self._about[:, named] == 0).any(axis=1).astype(float),
+            "near_its_subject": near,
+            "names_unwritten_subject": every * self._unwritten[named].any(),
+            # In "can we leave our bags while we go trekking?", the trek is an aside.
+            "unwritten_is_aside": owned * (self._unwritten[named].any() and not lacks_sought),
+            "nearer_unwritten_subject": np.maximum(by_subject[self._unwritten].max(initial=0) - near, 0),
+            "near_unwritten_subject": every * by_subject[self._unwritten].max(initial=0),
+        }
+
+    def closeness(self, question: str) -> Scores:
+        """For each fact, the cosine of its nearest wording or ask."""
+        return self._best(_dot(self._sentences, self._encode([question])[0]))
+
+    def cover(self, text: str) -> dict[str, Scores]:
+        """For each informative word, how far each fact holds it or a word like it, from 0 to 1."""
+        asked = self._terms(text)
+        if not asked:
+            return {}
+        words = self._encode(list(asked.values()))
+        return dict(zip(asked, self._compare(text, asked, words)[2], strict=True))
+
+    def _plainly(self, question: str) -> str:
+        """Less the town's name, and with "brekkie" or "uber" in words that the encoder knows."""
+        plain = re.sub(table("terms")["patterns"]["town"], " ", fold(question)).strip()
+        for name, subject in self._glossary.names_in(plain).items():
+            if " " not in name:  # A longer name, such as "park my", has grammar of its own.
+                plain = plain.replace(
+                    name, self._glossary.subjects[subject][LANGUAGES.index(script(name))][0]
+                )
+        return plain or question
+
+    def _terms(self, text: str) -> dict[str, str]:
+        return dict(list(terms(text, self._columns).items())[-_MOST_TERMS:])
+
+    def _compare(self, text: str, asked: dict[str, str], words: Vectors) -> tuple[Scores, Scores, Scores]:
+        """For each word: its likeness to each known word, the facts that spell it, and each fact's cover."""
+        cosines = dots(words, self._words).astype(np.float64)
+        alike = 0.9 * np.clip((cosines - _UNRELATED) / (_SYNONYMS - _UNRELATED), 0, 1)
+        held = np.zeros((len(asked), len(self.facts)))
+        names = self._glossary.names_in(text)
+        for row, (term, word) in enumerate(asked.items()):
+            if term in self._columns:
+                alike[row, self._columns[term]] = 1
+                held[row] = self._holds[:, self._columns[term]]
+            # Thai and Chinese are not cut into words the same way in every sentence.
+            if is_unspaced(term) and len(term) > (1 if is_han(term) else 3):
+                held[row] = [term in written for written in self._texts]
+            # Any name of a subject is as good as the one that the fact uses.
+            same = [n for name, n in names.items() if word in name or name in word]
+            held[row] = np.maximum(held[row], self._about[:, same].any(axis=1))
+        return alike, held, np.maximum(self._by_fact(alike), held)
+
+    def _by_fact(self, by_word: Scores | Vectors) -> Scores:
+        """For each row, the highest value among each fact's words."""
+        return np.array([self._words_of_facts.highest(row) for row in by_word])
+
+    def _focused(self, vectors: Vectors) -> Vectors:
+        return vectors if self._lens is None else _unit(dots(vectors - self._mean, self._lens))
+
+    def _encode(self, texts: Sequence[str]) -> Vectors:
+        new = [text for text in dict.fromkeys(texts) if text not in self._vectors]
+        fresh = dict(zip(new, self._encoder.encode(new), strict=True))
+        return np.array([fresh[text] if text in fresh else self._vectors[text] for text in texts])
+
+    def _best(self, by_sentence: Scores) -> Scores:
+        return np.maximum.reduceat(by_sentence, self._starts)
+
+
+def _wordings(fact: Fact) -> list[str]:
+    return [*fact.text.values(), *fact.asks]
+
+
+def _title(guide: Guide) -> str:
+    return ", ".join([guide.name, *guide.title.values()])
+
+
+def _unit(rows: Vectors) -> Vectors:
+    unit: Vectors = rows / np.linalg.norm(rows, axis=1, keepdims=True)
+    return unit
+
+
+def _rarity(facts_using: Scores) -> Scores:
+    return np.maximum(facts_using, 1) ** -0.35
+
+
+def _rivals(cosines: Scores) -> float:
+    return float(np.sort(np.append(cosines, [_ORDINARY] * _RIVALS))[-_RIVALS:].mean())
+
+
+def _lead(values: Scores) -> Scores:
+    """How far each value is ahead of the best of the others."""
+    second, first = np.sort(np.append(values, 0))[-2:]
+    return values - np.where(values == first, second, first)
+
+
+def _dot(rows: Vectors, vector: Vectors | Scores) -> Scores:
+    products: Scores = dots(vector[None].astype(np.float32), rows)[0].astype(np.float64)
+    return products

@@ -1,0 +1,205 @@
+"""Working through a guest's accepted jobs, in order, under the guest's lock."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Any
+
+from guesthouse.desk import moments
+from guesthouse.desk.events import TurnBegan, TurnEnded
+from guesthouse.desk.home import Home
+from guesthouse.desk.views import Turn, Usage
+from guesthouse.domain.conversation import Guest, Job
+from guesthouse.domain.errors import BusyError, DeskError, StorageError
+from guesthouse.domain.stay import StayDetails
+from guesthouse.ledger import holds
+from guesthouse.store import erasure
+
+if TYPE_CHECKING:
+    from guesthouse.desk.engine import Engine
+    from guesthouse.desk.graph_run import GraphRun
+
+_CLOSING_SECONDS = 2
+
+
+@contextmanager
+def _already_accepted() -> Iterator[None]:
+    """Somebody who was only told of the failure would send it again, and it would be done twice."""
+    try:
+        yield
+    except StorageError as error:
+        raise StorageError(f"{error} What was sent is kept in the queue, so do not send it again.") from error
+
+
+class JobQueue:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._threads = home.threads
+        self._engine: Engine | None = None
+        self._loading = threading.Lock()
+        self._stops: dict[int, threading.Event] = {}
+        self._closing = False
+
+    @property
+    def engine(self) -> "Engine":
+        """Loaded on first use: commands that only read the ledger never import LangGraph."""
+        with self._loading:
+            if self._engine is None:
+                from guesthouse.desk.engine import Engine
+
+                self._engine = Engine(self._home)
+            return self._engine
+
+    @property
+    def loaded(self) -> "Engine | None":
+        return self._engine
+
+    def finish(self, guest: int, job: int) -> Turn:
+        """Runs the queue as far as this job. Another thread or process may get there first."""
+        with _already_accepted(), self._threads.lock(guest):
+            self._work(guest, until=job)
+        return self.result(job)
+
+    def result(self, job: int) -> Turn:
+        result = self._threads.history.result(job)
+        if result is None:
+            raise DeskError("The turn has not run: the desk is closing, or the guest was erased meanwhile.")
+        return Turn(**{**result, "usage": Usage(**result["usage"])})
+
+    def recover(self) -> list[str]:
+        """Finishes what a dead process left undone. A queue that a live one is working on is left to it.
+
+        Returns why any of it must wait. One damaged conversation, or a full disk, must not shut the desk.
+        """
+        obstacles = []
+        for guest in self._threads.jobs.guests():
+            try:
+                with suppress(BusyError), _already_accepted(), self._threads.lock(guest, wait=False):
+                    self._work(guest)
+            except StorageError as error:
+                obstacles.append(str(error))
+        try:
+            erasure.sweep(self._home.db)
+        except StorageError as error:
+            obstacles.append(str(error))
+        return list(dict.fromkeys(obstacles))
+
+    @contextmanager
+    def at_rest(self, guest: int) -> Iterator[None]:
+        """A transaction in which the guest has no work waiting. Jobs that it adds are run after it."""
+        with self._threads.lock(guest):
+            while not self._closing:
+                self._work(guest)
+                with self._home.db.transaction():
+                    if not self._threads.jobs.of_guest(guest):
+                        yield
+                        break
+            else:
+                raise DeskError("The desk is closing. Nothing was changed.")
+            with _already_accepted():
+                self._work(guest)
+
+    def stop(self, guest: int) -> bool:
+        """Ends the running turn's use of the model. False if no turn is running here."""
+        if stop := self._stops.get(guest):
+            stop.set()
+        return stop is not None
+
+    def close(self) -> bool:
+        """Lets running turns finish without the model. False if one is still going; its job is kept."""
+        self._closing = True
+        deadline = time.monotonic() + _CLOSING_SECONDS
+        while self._stops and time.monotonic() < deadline:
+            time.sleep(0.01)
+        if self._engine and not self._stops:
+            self._engine.close()
+        return not self._stops
+
+    def _work(self, guest_id: int, until: int | None = None) -> None:
+        while not self._closing and (jobs := self._threads.jobs.of_guest(guest_id)):
+            guest = self._threads.guests.get(guest_id)
+            if guest is None or (until is not None and jobs[0].id > until):
+                return
+            engine = self.engine
+            if "incoming" in jobs[0].details:
+                engine.readers()
+            self._stops[guest_id] = threading.Event()
+            try:
+                self._take_turn(engine, guest, jobs[0])
+            finally:
+                del self._stops[guest_id]
+
+    def _take_turn(self, engine: "Engine", guest: Guest, job: Job) -> None:
+        from guesthouse.desk.graph_run import GraphRun
+
+        self._home.tell(TurnBegan(guest.name))
+        start = self._threads.guests.current_branch(guest.id).tip
+        run = GraphRun(self._home, engine, guest, job, start, self._reasons_to_stop(engine, job))
+        began = time.monotonic()
+        run.complete()
+        if run.calls.made:
+            stalled = any(
+                c["error"] and c["seconds"] >= self._home.settings.model_seconds for c in run.calls.made
+            )
+            engine.note_model_health(run.calls.failure, stalled=stalled)
+        turn = self._turn(guest, job, run, start, time.monotonic() - began)
+        self._record(job, run, turn)
+        self._home.tell(TurnEnded(guest.name, turn))
+
+    def _reasons_to_stop(self, engine: "Engine", job: Job) -> Callable[[], bool]:
+        """Polled during model calls. The lock is held through them, so nothing urgent may wait for one."""
+        stop, seen = self._stops[job.guest], {job.id}
+
+        def should_stop() -> bool:
+            if self._closing or stop.is_set() or self._threads.guests.taken_by(job.guest):
+                return True
+            for waiting in self._threads.jobs.of_guest(job.guest):
+                incoming = waiting.details.get("incoming")
+                if (
+                    waiting.id not in seen
+                    and incoming
+                    and engine.readers().router.is_emergency(incoming["text"])
+                ):
+                    stop.set()
+                seen.add(waiting.id)
+            return stop.is_set()
+
+        return should_stop
+
+    def _turn(self, guest: Guest, job: Job, run: "GraphRun", start: str | None, seconds: float) -> Turn:
+        values, calls = run.values, run.calls.made
+        before = self._threads.history.step(start)
+        said = self._threads.messages.ending_at(values.get("last_message"), limit=2)
+        told = [m.text for m in said if m.role != "guest" and m.id > ((before and before.message) or 0)]
+        routed = job.kind != "decision" and any(step.ran for step in run.steps)
+        tokens: list[Any] = [sum(c["tokens_in"] for c in calls), sum(c["tokens_out"] for c in calls)]
+        return Turn(
+            guest=guest.name,
+            branch=guest.branch,
+            checkpoint=run.tip or "",
+            language=values.get("language", "en"),
+            routes=moments.routes_in(values) if routed else [],
+            reply="\n\n".join(told),
+            stay=values.get("stay") or asdict(StayDetails()),
+            waiting=list(values.get("open_requests", [])),
+            usage=Usage(len(calls), tokens[0], tokens[1], round(seconds, 3)),
+            notices=list(filter(None, [run.calls.failure, run.broke])),
+        )
+
+    def _record(self, job: Job, run: "GraphRun", turn: Turn) -> None:
+        """One commit moves the branch and ends the job, so a crash leaves the turn whole or still to do."""
+        ledger, house = self._home.ledger, self._home.house
+        reversals = job.details.get("caused", [])
+        steps = [replace(step, caused=(*reversals, *step.caused)) for step in run.steps]
+        with ledger.transaction():
+            self._threads.history.record(job, job.details["summary"], steps, asdict(turn), run.trace)
+            self._threads.guests.advance(job.guest, turn.checkpoint, job.id)
+            self._threads.jobs.remove(job)
+            if run.broke and job.kind == "decision":
+                # It goes back to the inbox, as a new attempt.
+                holds.close(
+                    ledger, house, ledger.requests.get(job.details["request"]), "failed", note=run.broke
+                )
+            holds.reconcile(ledger, house, job.guest, turn.waiting)

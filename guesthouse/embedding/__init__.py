@@ -1,0 +1,1 @@
+"""The sentence encoder, and measures of similarity between texts."""

@@ -1,0 +1,82 @@
+"""Two measures of how like a text is to each of the router's examples: in meaning, and in spelling."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from guesthouse.embedding.arrays import Vectors, dots, fingerprint, kept_on_disk
+from guesthouse.embedding.grams import columns
+
+_WIDTH = 1 << 22  # Columns are stored as float32, which is exact below 2**24.
+_SHARPNESS = 1.8
+# The cache's key holds the code that shapes an index, so that an upgrade never reads a stale one.
+_RECIPE = [Path(__file__), Path(__file__).with_name("grams.py")]
+
+
+class Meaning:
+    def __init__(self, examples: Vectors, lens: Vectors) -> None:
+        self._centre = examples.mean(axis=0)
+        self._lens = lens
+        self._examples = self._focused(examples)
+
+    @staticmethod
+    def lens(examples: Vectors, targets: NDArray[np.intp]) -> Vectors:
+        """Plays down the directions in which examples of one label differ: place names, dates, tone."""
+        spread = examples.copy()
+        for target in np.unique(targets):
+            spread[targets == target] -= examples[targets == target].mean(axis=0)
+        variances, directions = np.linalg.eigh(spread.T @ spread)
+        return np.ascontiguousarray((directions / np.sqrt(variances + variances.mean())).T, dtype=np.float32)
+
+    def likeness(self, vectors: Vectors) -> Vectors:
+        likeness = dots(self._focused(vectors), self._examples)
+        likeness -= 1
+        likeness *= _SHARPNESS
+        np.exp(likeness, out=likeness)
+        return likeness
+
+    def _focused(self, vectors: Vectors) -> Vectors:
+        focused = dots(vectors - self._centre, self._lens)
+        focused /= np.linalg.norm(focused, axis=1, keepdims=True)
+        return focused
+
+
+class Spelling:
+    def __init__(self, index: Vectors, count: int) -> None:
+        self._columns, self._holders = index.astype(np.int32)
+        self._count = count
+        _, inverse, counts = np.unique(self._columns, return_inverse=True, return_counts=True)
+        self._lengths = np.sqrt(np.bincount(self._holders, self._rarity(counts)[inverse], count) + 1e-9)
+        self._usual_length = float(np.median(self._lengths))
+
+    @classmethod
+    def of(cls, examples: Sequence[str], cache: Path) -> "Spelling":
+        key = fingerprint([*(path.read_text(encoding="utf-8") for path in _RECIPE), *examples])
+        return cls(kept_on_disk(cache / "spellings", key, lambda: cls._index(examples)), len(examples))
+
+    @staticmethod
+    def _index(examples: Sequence[str]) -> Vectors:
+        """Each (gram, example) pair in gram order. A gram seen once could only be learnt by rote."""
+        found = [(gram, row) for row, text in enumerate(examples) for gram in columns(text, _WIDTH)]
+        pairs = np.array(found, dtype=np.int32).reshape(-1, 2)
+        pairs = pairs[np.argsort(pairs[:, 0], kind="stable")]
+        _, inverse, counts = np.unique(pairs[:, 0], return_inverse=True, return_counts=True)
+        return pairs[counts[inverse] > 1].T.astype(np.float32, order="C")
+
+    def likeness(self, text: str) -> NDArray[np.float64]:
+        """Shared TF-IDF weight. Length is only half discounted, so one familiar syllable is weak evidence."""
+        wanted = np.array(columns(text, _WIDTH), dtype=np.int32)
+        first = np.searchsorted(self._columns, wanted)
+        counts = np.searchsorted(self._columns, wanted, side="right") - first
+        rarity = self._rarity(counts)
+        places = np.repeat(first - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
+        shared = np.bincount(self._holders[places], np.repeat(rarity, counts), self._count)
+        length = np.sqrt(rarity[counts > 0].sum() + 1e-9)
+        likeness: NDArray[np.float64] = shared / (np.sqrt(self._lengths * length) * self._usual_length)
+        return likeness
+
+    def _rarity(self, counts: NDArray[np.intp]) -> NDArray[np.float64]:
+        rarity: NDArray[np.float64] = np.square(np.log((self._count + 1) / (counts + 1)) + 1)
+        return rarity

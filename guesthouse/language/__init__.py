@@ -1,1 +1,0 @@
-"""Understanding text: routes, dates, facts and the check on drafts."""

@@ -1,0 +1,1 @@
+"""Words, clauses, numbers and dates in English, Thai and Chinese. No model and no I/O but its word tables."""

@@ -1,0 +1,308 @@
+"""The rules that turn symbols into phrases. Order matters: what is surest comes first."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Literal
+
+from guesthouse.domain.calendar import common_era
+from guesthouse.text.grammar.gloss import gloss
+from guesthouse.text.grammar.items import Day, Item, Length, People, Rooms, Shift, Sum, Unsure
+from guesthouse.text.grammar.joining import join_days, within_periods
+from guesthouse.text.grammar.patterns import Found, Rule, apply_rules
+
+_AHEAD = {"last": -1, "ago": -1, "this": 0, "next": 1}
+_DAYS_IN = {"night": 1, "day": 1, "week": 7}
+_FIRST_SHORT_BUDDHIST_YEAR = 60
+_WHO: dict[str, Literal["everyone", "people", "adults", "children", "companions"]] = {
+    "of_us": "everyone",
+    "people": "people",
+    "adult": "adults",
+    "couple": "adults",
+    "child": "children",
+    "children": "children",
+    "companion": "companions",
+    "companions": "companions",
+}
+
+
+def parse(text: str, *, day_first: bool = True) -> list[Item]:
+    """The message as phrases, with the symbols that lie between them."""
+    rules = [
+        *_OTHER_NUMBERS,
+        *_numeric_dates(day_first),
+        *_DATES,
+        *_LENGTHS,
+        *_NAMED_DAYS,
+        *_PARTY,
+        *_LEFTOVERS,
+    ]
+    return within_periods(join_days(apply_rules(rules, gloss(text))))
+
+
+def _nothing(_: Found) -> Item:
+    return "other"
+
+
+def _sum(found: Found) -> Item:
+    currency = found.symbols("currency")[0].partition(":")[2] or None
+    return Sum(found.decimal("n") * (-1 if found.has("minus") else 1), currency)
+
+
+def _spaced_thousands(found: Found) -> list[Item]:
+    thousands = found.number("thousands")
+    return [str(thousands * 1000 + found.count())] if thousands else found.all_symbols()
+
+
+def _ahead(found: Found, name: str) -> int | None:
+    words = [_AHEAD[symbol] for symbol in found.symbols(name) if symbol in _AHEAD]
+    return sum(words) if words else None
+
+
+def _year(written: int | None) -> int | None:
+    if written is None:
+        return None
+    if written < 100:
+        written += 2500 if written >= _FIRST_SHORT_BUDDHIST_YEAR else 2000
+    return common_era(written)
+
+
+def _day(found: Found) -> Day:
+    return Day(
+        day=found.number("day"),
+        month=found.number("month"),
+        year=_year(found.number("year")),
+        months_ahead=_ahead(found, "months"),
+        years_ahead=_ahead(found, "years"),
+    )
+
+
+def _period(found: Found) -> Item:
+    return Unsure("dates", within=replace(_day(found), weeks_ahead=_ahead(found, "weeks")))
+
+
+def _day_range(found: Found) -> list[Item]:
+    return [Day(day=found.number("first")), *found.symbols("to"), Day(day=found.number("last"))]
+
+
+def _first_of_two(found: Found) -> list[Item]:
+    if (found.number("day") or 0) >= _FIRST_SHORT_BUDDHIST_YEAR:
+        return found.all_symbols()
+    return [_day(found), *found.symbols("to")]
+
+
+def _month_once(found: Found) -> list[Item]:
+    return [_day(found), *found.symbols("to"), Day(found.number("last"))]
+
+
+def _in_digits(written: str, day_first: bool) -> Day:
+    parts = [int(part) for part in written.replace(".", "/").split("/")]
+    if parts[0] > 99:
+        return Day(parts[2], parts[1], _year(parts[0]))
+    day, month = parts[:2] if day_first else parts[1::-1]
+    if month > 12 >= day:
+        day, month = month, day
+    return Day(day, month, _year(parts[2]) if parts[2:] else None)
+
+
+def _numeric_dates(day_first: bool) -> list[Rule]:
+    def dates(found: Found, day_first: bool = day_first) -> list[Item]:
+        return [_in_digits(s, day_first) if s[0].isdigit() else s for s in found.symbols("all") if s != "th"]
+
+    return [
+        # Before 号 or 日 the month comes first, as it always does in Chinese.
+        ("{all:((DOTTED|SLASHED) TO)? (DOTTED|SLASHED) th}", partial(dates, day_first=False)),
+        ("{all:DOTTED TO DOTTED | (on|date) DOTTED} (?!UNIT)", dates),
+        ("{n:D} {to:TO} {all:SLASHED}", lambda f: [Day(f.number("n")), *f.symbols("to"), *dates(f)]),
+        ("{all:SLASHED} (?!SPAN)", dates),
+    ]
+
+
+def _span(found: Found) -> int:
+    return found.count() * _DAYS_IN[found.symbols("span")[0]]
+
+
+def _length(found: Found) -> Item:
+    return Length(_span(found), in_days=found.has("day"))
+
+
+def _extra_nights(found: Found) -> Item:
+    return Length(_span(found) * (-1 if found.has("fewer") or found.has("cut") else 1), extra=True)
+
+
+def _shift(found: Found) -> Item:
+    return Shift(_span(found) * (-1 if found.has("earlier") else 1))
+
+
+def _weekday(found: Found) -> Item:
+    weeks = _ahead(found, "weeks")
+    # "This Monday" is the coming one, in whichever week that falls. "Monday this week" is not.
+    weeks = None if weeks == 0 and not found.has("week") else weeks
+    if found.has("weekend"):
+        return Day(weekday=5, weeks_ahead=weeks, weekend=True)
+    plus = _span(found) if found.symbols("span") else 0
+    return Day(weekday=found.number("weekday"), weeks_ahead=weeks, plus=plus)
+
+
+def _people(found: Found) -> Item:
+    who = found.symbols("who")[0]
+    if found.number("n") is None and who in ("children", "companions") and not found.has("a"):
+        return People(None, _WHO[who])
+    return People(found.count() * (2 if who == "couple" else 1), _WHO[who])
+
+
+def _counted(found: Found) -> Item:
+    if found.symbols("first"):
+        return People(found.count("m"), _WHO[found.symbols("first")[0]])
+    return _people(found)
+
+
+def _extra_people(found: Found) -> Item:
+    sign = -1 if found.has("fewer") or found.has("cut") else 1
+    return People(sign * found.count() * (2 if found.has("couple") else 1), "extra")
+
+
+# Numbers that are neither dates nor counts of nights or people.
+_OTHER_NUMBERS: list[Rule] = [
+    # "2 500" is one number, but "room 2 500" is two.
+    ("(room|label|booking|date|the|MONTH|TO) D | {thousands:D} {n:HUNDREDS}", _spaced_thousands),
+    ("(?<!room) (?<!label) minus? {n:NUMBER} {currency:CURRENCY} (?!minus? NUMBER (?!UNIT|TH|MONTH))", _sum),
+    ("minus? {currency:SIGN} minus? {n:NUMBER}", _sum),
+    ("minus? {n:NUMBER} {currency:CURRENCY}", _sum),
+    ("{currency:CURRENCY} {n:NUMBER} (?!UNIT|TH|MONTH)", _sum),
+    ("NUMBER percent", lambda _: "share"),
+    ("(a|1) D age link? (child|children)?", lambda _: ["1", "child"]),
+    ("aged D ((comma|and) D (?!UNIT))* (age|year)? | (D (comma|and))? D age", lambda _: []),
+    ("(NUMBER TO)? NUMBER clock | NUMBER TH? thing", _nothing),
+    ("label (is|word)? NUMBER (?!TH|MONTH|UNIT)", _nothing),
+    ("booked (link|with|word|we)* (BYGONE | last (week|month|year) | in MONTH? YEAR | last MONTH)", _nothing),
+    # The old count in "from 2 to 3 people".
+    ("(?<=from) N (?=to N UNIT)", _nothing),
+    ("(?<!month) the? D nth (SPAN|room|WHO) | the D th (SPAN|room|people) (?!of? MONTH)", _nothing),
+]
+
+_YEAR = (
+    "(comma? (of|in|year)? {year:YEAR|BUDDHIST} (?!SPAN|people) | comma? of? {years:(this|next|last) year})?"
+)
+_WHICH = "(this|last|next next?)"
+_DATES: list[Rule] = [
+    # A list of days does not say whether the last is a night or the day of leaving.
+    ("D TH? comma D TH? (comma|and) D TH? of? MONTH", lambda _: Unsure("dates")),
+    ("({year:YEAR|D} year | {years:(this|next|last) year}) link? {month:MONTH} {day:D} TH?", _day),
+    # In "for 2 March 14" and "March 14 April 2", the number before a month is not its day.
+    ("(?<=for) {n:D} (?=MONTH the? D (?!UNIT))", lambda f: People(f.count(), "people")),
+    ("{month:MONTH} {day:D} TH? (?=MONTH D (?!UNIT))", _day),
+    # "12 to 18 August": the first day gets its month later, in dates.py.
+    (
+        "{month:MONTH}? (the|date)? {day:D} TH? {to:TO|and|or}(?=(the|date)? D TH? (of|month)? MONTH)",
+        _first_of_two,
+    ),
+    ("(the|date)? {day:D} TH? (day? of|month|in)? {month:MONTH}" + _YEAR, _day),
+    (
+        "{month:MONTH} (the|date)? {day:D} (TH|(?!UNIT)) {to:TO} {last:D} (TH|(?!UNIT))" + _YEAR,
+        _month_once,
+    ),
+    ("{month:MONTH} (the|date)? {day:D} (TH|(?!UNIT))" + _YEAR, _day),
+    ("(the|date)? {day:D} TH? (of|in)? {months:" + _WHICH + " month} (?!D TH)", _day),
+    ("{months:" + _WHICH + " month} (link|on|comma)? (the|date)? {day:D} (TH|(?!UNIT))", _day),
+    ("(date|the) {first:D} TH? {to:TO} (date|the)? {last:D} (TH|(?!UNIT))", _day_range),
+    ("{first:D} TH? {to:TO} (date|the)? {last:D} TH", _day_range),
+    ("{first:D} TH {to:TO} (date|the)? {last:D} (?!UNIT)", _day_range),
+    ("(?<=from) {first:D} {to:TO|and} {last:D} (?!UNIT)", _day_range),
+    ("the? {day:D} th", _day),
+    ("the {day:D} nth (?!word)", _day),
+    ("date {day:D}", _day),
+    ("the {day:D} (?!UNIT|TH|word|of)", _day),
+]
+
+_LENGTHS: list[Rule] = [
+    ("N (to|dash|or) N SPAN | DOTTED SPAN", lambda _: Unsure("nights")),
+    ("minus N SPAN", lambda _: Unsure("nights", "impossible")),
+    ("in a? {n:N}? {span:day|week} (hence|thing)?", lambda f: Day(days_ahead=_span(f))),
+    ("further? {n:COUNT} {span:day|week} hence", lambda f: Day(days_ahead=_span(f))),
+    ("(?<!stay) (?<!extend) (?<!add) further {n:N} {span:day|week}", lambda f: Day(days_ahead=_span(f))),
+    ("{n:COUNT} {span:day|week} ago", lambda f: Day(days_ahead=-_span(f))),
+    (
+        "(?<!for) (?<!stay) {n:COUNT} {span:week} from? {from:TODAY}",
+        lambda f: Day(days_ahead=_span(f) + f.count("from")),
+    ),
+    ("(?<!for) (?<!stay) {n:COUNT} {span:day} from today0", lambda f: Day(days_ahead=_span(f))),
+    ("(?<!for) (?<!stay) {n:COUNT} {span:week} on {weekday:WEEKDAY}", _weekday),
+    ("{n:COUNT} {span:SPAN} (earlier|later|after) (?!the? WEEKDAY|TODAY)", _shift),
+    ("(earlier|later) (my|the|link|word|code|stay|booking|for)* {n:COUNT} {span:SPAN}", _shift),
+    ("(add {n:COUNT} more?|another|more) {span:SPAN} before", lambda f: ["arrive", Shift(-_span(f))]),
+    ("{n:COUNT} (more|fewer) {span:SPAN}", _extra_nights),
+    ("{n:COUNT} {span:SPAN} (more|fewer) (?!WHO)", _extra_nights),
+    ("(another|further|more) {n:N}? {span:SPAN}", _extra_nights),
+    ("(extend|add|cut) (my|the|link|word|code|stay|booking|for|room)* {n:COUNT} {span:SPAN}", _extra_nights),
+    ("change (my|the|stay|booking|link)* (link|back) COUNT (day|week)", lambda _: Unsure("dates")),
+    ("{n:N} {span:SPAN} (?!each)", _length),
+    ("(?<!each) (for|stay|only|actually|START) {n:a} {span:SPAN}", _length),
+    ("{n:a} {span:week}", _length),
+    ("(?<=for) the {span:night|week} (?!of)", _length),
+    ("(START|(?<=comma)|(?<=stop)|(?<=of)) {span:night} is? {n:D} (?!UNIT)", _length),
+]
+
+_NAMED_DAYS: list[Rule] = [
+    ("{days:TODAY}", lambda f: Day(days_ahead=f.number("days"))),
+    ("{weeks:" + _WHICH + " week} (on|comma|link)? {weekday:WEEKDAY}", _weekday),
+    ("{weekday:WEEKDAY} (of|comma)? {weeks:" + _WHICH + " week}", _weekday),
+    ("{weeks:" + _WHICH + "} ({weekday:WEEKDAY}|weekend)", _weekday),
+    ("({weekday:WEEKDAY}|weekend) {weeks:this|next|ago} (?!month|year)", _weekday),
+    # "Sat" and "sun" are days only beside a word that leads or follows a day.
+    (
+        "(?<!from) (?<!to) (?<!on) (?<!until) (?<!arrive) (?<!leave) (?<!for) "
+        "maybe WEEKDAY (?=word|on|in|at|is)",
+        _nothing,
+    ),
+    ("{weekday:WEEKDAY} | weekend", _weekday),
+    ("(in|for|vague|earlier|later|next|this|to|month) {month:MONTH} {year:YEAR}?", _period),
+    ("(START|(?<=actually)|(?<=link)) {month:MONTH} (?=link|stop|comma|END)", _period),
+    ("maybe MONTH", _nothing),
+    ("{month:MONTH} {year:YEAR}?", _period),
+    (
+        "(?<=in) {year:YEAR} | {years:(this|next) year} | {months:(this|next) month}"
+        "| {weeks:next next? week}",
+        _period,
+    ),
+    ("(this|vague) (week|month|year)", lambda _: Unsure("dates")),
+    ("last (week|month|year) | (week|month) ago", lambda _: Unsure("dates", "past")),
+    ("COUNT month", lambda _: Unsure("nights")),
+]
+
+_PARTY: list[Rule] = [
+    ("N (to|dash|or) N WHO", lambda _: Unsure("guests")),
+    ("minus N WHO", lambda _: Unsure("guests", "impossible")),
+    ("no WHO | each (people|adult|child) | N WHO (each|in each) room?", _nothing),
+    (
+        "{n:N} big comma? {small:N} small",
+        lambda f: [People(f.count(), "adults"), People(f.count("small"), "children")],
+    ),
+    ("{n:COUNT} (more|fewer) WHO", _extra_people),
+    ("{n:N} WHO (more|fewer)", _extra_people),
+    ("{who:companion|children} further {n:N} people", _people),
+    ("(another|further|add|cut) (more|my)? {n:COUNT}? (WHO|me)", _extra_people),
+    ("group is? {n:N} (people|(?!WHO))", lambda f: People(f.count(), "everyone")),
+    ("{who:adult|children|companion} {n:N} people", _people),
+    # "2 adults 1 child" and "adults 2 children 1" differ only in what comes first.
+    (
+        "{n:N} (people (?!WHO N)|of my)? {who:WHO} | {first:adult|children|people} {m:D} (?!room|kind|and D)",
+        _counted,
+    ),
+    ("{n:D} word {who:child|children}", _people),
+    ("a {who:adult|couple}", _people),
+    ("(?<=for) a {who:people}", _people),
+    ("a? {who:child|children|companion|companions}", _people),
+    (
+        "(only (for|is)? | (?<=room) for) me (?!and|with|comma my) | (?<=for) me only | START me END",
+        lambda _: People(1, "everyone"),
+    ),
+    ("we (is|link)+ only? {n:D} (?!word|UNIT|TH)", lambda f: People(f.count(), "everyone")),
+]
+
+_LEFTOVERS: list[Rule] = [
+    ("a (?=kind+ room? and COUNT kind)", lambda _: "1"),
+    ("{all:N kind+ room? and} a (?=kind)", lambda f: [*f.symbols("all"), "1"]),
+    ("{n:N} (room? kind)* room", lambda f: [Rooms(f.count()), "room"]),
+    ("{n:N} kind+ (?!thing)", lambda f: [Rooms(f.count()), "room"]),
+    ("(room|booking) is? N | at NUMBER | year YEAR | NUMBER (year|TH)", _nothing),
+]

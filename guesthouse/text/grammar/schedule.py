@@ -1,0 +1,233 @@
+"""The dates and length of a stay, once a message is merged into what was known."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+
+from guesthouse.domain.stay import StayDetails
+from guesthouse.text.grammar.dates import first_day, last_day, share_month, weekend
+from guesthouse.text.grammar.items import Day, Doubt, Item, Length, Shift, Unsure, beside
+from guesthouse.text.grammar.roles import Role, find_roles
+
+_WEEKEND_NIGHTS = 2
+_RANGE = ("to", "dash", "until")
+
+
+@dataclass(frozen=True)
+class _Mention:
+    day: Day
+    role: Role | None
+    before: Item
+
+
+@dataclass(frozen=True)
+class Said:
+    """What one message says of a stay's two ends and its length."""
+
+    first: Day | None
+    last: Day | None
+    length: Length | None
+    shift: Shift | None
+    shift_role: Role | None
+    one_night: bool
+    """It names a night, with nothing to suggest that more follow."""
+
+
+def gather(items: Sequence[Item], known: StayDetails, *, expects_last: bool) -> Said:
+    roles = find_roles(items)
+    days = [
+        _Mention(i, roles.get(at), beside(items, at, -1)) for at, i in enumerate(items) if isinstance(i, Day)
+    ]
+    days = _without_old_days(_without_asides(days), items, known)
+    length = stated_length(items)
+    if length and length.extra:
+        # In "we leave on Friday but want one more night", the day only repeats what is known.
+        ends = {"in": known.check_in, "out": known.check_out}
+        days = [m for m in days if not (m.role and _names(m.day, ends[m.role]))]
+    if len(days) > 1 and any(items[at : at + 2] == ["night", "of"] for at in range(len(items))):
+        days[-1] = replace(days[-1], day=replace(days[-1].day, night=True))
+    if any(mention.before == "or" for mention in days[1:]):
+        raise Doubt("vague")
+    first, last = _ends(days, expects_last and "actually" not in items and "change" not in items)
+    shifts = [(item, roles.get(at)) for at, item in enumerate(items) if isinstance(item, Shift)]
+    shift, shift_role = shifts[0] if shifts else (None, None)
+    one_night = len(days) == 1 and days[0].day.night and days[0].role != "in" and days[0].before not in _RANGE
+    return Said(first, last, length, shift, shift_role, one_night)
+
+
+def stated_length(items: Sequence[Item]) -> Length | None:
+    """ "Three days and two nights" is two nights, and "a week and two nights" is nine."""
+    found = [(at, item) for at, item in enumerate(items) if isinstance(item, Length)]
+    if not found:
+        return None
+    (at, first), (last_at, last) = found[0], found[-1]
+    if last_at == at + 2 and items[at + 1] == "and" and first.nights % 7 == 0 and last.nights < 6:
+        return Length(first.nights + last.nights)
+    return min(
+        reversed([length for _, length in found]), key=lambda length: (not length.extra, length.in_days)
+    )
+
+
+def _without_asides(days: list[_Mention]) -> list[_Mention]:
+    """Drops the "today" of "I'm writing today about 14 March", and a day that is said twice."""
+    starts = [
+        m for m in days if m.day.day is not None and m.role != "out" and m.before not in (*_RANGE, "and")
+    ]
+    kept: dict[tuple[Day, bool], _Mention] = {}
+    for mention in days:
+        ends_range = mention.role == "out" or mention.before in _RANGE
+        in_passing = mention.day.day is None and mention.day.days_ahead is not None and not mention.role
+        if not (starts and in_passing and not ends_range):
+            kept.setdefault((mention.day, ends_range), mention)
+    return list(kept.values())
+
+
+def _without_old_days(days: list[_Mention], items: Sequence[Item], known: StayDetails) -> list[_Mention]:
+    """Drops the 14th from "not the 14th, the 16th" and from "move it from the 14th to the 20th"."""
+    old = [m for m in days if m.before == "not"]
+    if not old and len(days) > 1 and ("change" in items or "extend" in items) and days[0].before != "to":
+        half = days[: len(days) // 2]
+        recognised = _names(half[0].day, known.check_in) or _names(half[0].day, known.check_out)
+        replaced = days[len(half)].before not in ("until", "dash", "and") or "extend" in items
+        # With no stay to compare, it is a move only where "from" belongs to the verb of changing.
+        verbs = [item for item in items[: items.index(days[0].day)] if item in ("change", "want", "stop")]
+        from_to = days[0].before == "from" and days[1].before == "to"
+        moved = known.check_in is None and from_to and verbs[-1:] == ["change"]
+        if (recognised and replaced) or moved or len(days) == 4:
+            old = half
+    new = [m for m in days if m not in old]
+    if len(old) == 1 and len(new) == 1:
+        leaving = old[0].role == "out" or _names(old[0].day, known.check_out)
+        day = new[0].day
+        if day.day and not day.month and day.months_ahead is None and known.check_in is None:
+            day = replace(day, month=old[0].day.month)
+        return [_Mention(day, "out" if leaving else new[0].role or "in", "not")]
+    return new
+
+
+def _names(day: Day, known: date | None) -> bool:
+    if known is None:
+        return False
+    if day.day is None:
+        return day.weekday == known.weekday()
+    return day.day == known.day and day.month in (None, known.month)
+
+
+def _ends(days: list[_Mention], expects_last: bool) -> tuple[Day | None, Day | None]:
+    if not days:
+        return None, None
+    if len(days) == 1:
+        leaving = days[0].role == "out" or (days[0].role is None and expects_last)
+        return (None, days[0].day) if leaving else (days[0].day, None)
+    if days[-1].day.night and days[-1].before == "and" and days[-1].role is None:
+        return days[0].day, days[-1].day
+    if len(days) > 2:
+        marked = [m for m in days if m.role]
+        if sorted(m.role or "" for m in marked) != ["in", "out"]:
+            raise Doubt("vague")
+        days = marked
+    first, last = days
+    if first.role == "out" and last.role == "in":
+        first, last = last, first
+    return first.day, replace(last.day, night=False)
+
+
+def merge(said: Said, items: Sequence[Item], known: StayDetails, today: date) -> StayDetails:
+    """The known stay with what was said put in. Raises Doubt rather than guess."""
+    check_in, check_out = _dates(said, known, today)
+    nights = _nights(said.length, known)
+    if said.one_night and known.check_out and "actually" not in items and "change" not in items:
+        # Asking for the night of the day of leaving is asking to stay on.
+        night = first_day(said.first or said.last or Day(), today)
+        if night == known.check_out:
+            check_in, check_out = None, night + timedelta(1)
+    for item in items:
+        if isinstance(item, Unsure) and item.field == "dates" and not (check_in or check_out):
+            raise Doubt(item.problem)
+        if isinstance(item, Unsure) and item.field == "nights" and not check_out:
+            raise Doubt(item.problem)
+
+    if said.shift and check_in and not check_out and said.shift_role == "out" and said.shift.days > 0:
+        check_out = check_in + timedelta(said.shift.days)
+    elif said.shift and not (check_in or check_out):
+        check_in, check_out = _shifted(said.shift, said.shift_role, known)
+    if said.first and check_in and not check_out and nights is None:
+        if said.first.weekend:
+            check_out = check_in + timedelta(6 - check_in.weekday()) if known.nights is None else None
+        elif said.one_night and (known.nights is None or "only" in items):
+            nights = 1
+
+    if check_out and not check_in:
+        check_in = known.check_in
+    if check_in and check_out:
+        between = (check_out - check_in).days
+        counted_both_ends = said.length is not None and said.length.in_days and nights == between + 1
+        if between < 1 or (nights not in (None, between) and not counted_both_ends):
+            raise Doubt("contradictory")
+        nights = between
+    elif check_in and nights is None and known.nights is None:
+        check_out = known.check_out if known.check_out and known.check_out > check_in else None
+    elif not check_out:
+        check_in = check_in or known.check_in
+        check_out = None if check_in else known.check_out
+
+    merged = completed(StayDetails(check_in, check_out, nights or known.nights, known.guests))
+    for new, old in ((merged.check_in, known.check_in), (merged.check_out, known.check_out)):
+        if new and new != old and new < today:
+            raise Doubt("past")
+    return merged
+
+
+def completed(stay: StayDetails) -> StayDetails:
+    """Any two of check-in, check-out and nights give the third."""
+    if stay.check_in and stay.check_out:
+        return replace(stay, nights=(stay.check_out - stay.check_in).days)
+    if stay.check_in and stay.nights:
+        return replace(stay, check_out=stay.check_in + timedelta(stay.nights))
+    if stay.check_out and stay.nights:
+        return replace(stay, check_in=stay.check_out - timedelta(stay.nights))
+    return stay
+
+
+def _dates(said: Said, known: StayDetails, today: date) -> tuple[date | None, date | None]:
+    check_in = check_out = None
+    if said.first and said.first.weekend and said.first.day is None:
+        # A weekend away is Friday and Saturday night, so on a Sunday it is the coming one.
+        start = today + timedelta(today.weekday() == 6 and said.first.weeks_ahead is None)
+        sunday = weekend(said.first, start)[1]
+        check_in = sunday - timedelta(_WEEKEND_NIGHTS)
+        check_in = max(check_in, today) if sunday > today else check_in
+    elif said.first:
+        first = share_month(said.first, said.last, today) if said.last else said.first
+        check_in = first_day(first, today, known.check_in)
+        if first.day is None and first.weekday is not None and first.weeks_ahead is None and known.check_in:
+            # "Saturday instead" is the Saturday of the stay being discussed.
+            nearest = check_in + timedelta(7 * round((known.check_in - check_in).days / 7))
+            check_in = nearest if nearest == known.check_in else max(check_in, nearest)
+        if check_in < today and check_in != known.check_in:
+            raise Doubt("past")
+    if said.last:
+        last = replace(said.last, weekday=6) if said.last.weekend else said.last
+        if start_of_stay := check_in or known.check_in:
+            check_out = last_day(last, today, start_of_stay, None if check_in else known.check_out)
+        else:
+            check_out = first_day(last, today)
+        check_out += timedelta(last.night and said.first is not None)
+    return check_in, check_out
+
+
+def _nights(length: Length | None, known: StayDetails) -> int | None:
+    if length is None or (length.extra and known.nights is None):
+        return None
+    nights = length.nights + (known.nights or 0) * length.extra
+    if nights < 1:
+        raise Doubt("impossible")
+    return nights
+
+
+def _shifted(shift: Shift, role: Role | None, known: StayDetails) -> tuple[date | None, date | None]:
+    """Arriving or leaving a day later moves that end. Otherwise the whole stay moves."""
+    step = timedelta(shift.days)
+    if role == "out":
+        return None, known.check_out and known.check_out + step
+    return known.check_in and known.check_in + step, known.check_out if role == "in" else None

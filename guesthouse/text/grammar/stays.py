@@ -1,0 +1,141 @@
+"""The dates, length and party that a guest's message gives."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Literal
+
+from guesthouse.domain.stay import StayDetails
+from guesthouse.text.grammar.items import (
+    Day,
+    Doubt,
+    Item,
+    Length,
+    People,
+    Problem,
+    Shift,
+    Unsure,
+    beside,
+)
+from guesthouse.text.grammar.party import count_party
+from guesthouse.text.grammar.rules import parse
+from guesthouse.text.grammar.schedule import completed, gather, merge, stated_length
+
+Question = Literal["check_in", "nights", "guests"]
+
+_NOTHING_KNOWN = StayDetails()
+_LARGEST_BARE_NUMBER = 99
+
+
+@dataclass(frozen=True)
+class StayReading:
+    details: StayDetails
+    """What was known, with the message merged in. A field that is in doubt is None."""
+    mentioned: bool
+    """Whether the message held any date, length or party."""
+    problem: Problem | None
+
+
+def read_stay(
+    text: str,
+    *,
+    today: date,
+    known: StayDetails = _NOTHING_KNOWN,
+    asked: Question | None = None,
+    day_first: bool = True,
+) -> StayReading:
+    """Reads one message. `asked` is the desk's last question, which a bare number answers."""
+    known = completed(known)
+    items = _with_bare_numbers(parse(text, day_first=day_first), asked)
+    items = [i for at, i in enumerate(items) if not (isinstance(i, Length | People) and _denied(items, at))]
+    problem = None
+    try:
+        details = merge(gather(items, known, expects_last=asked == "nights"), items, known, today)
+    except Doubt as doubt:
+        details, problem = _sound_part(items, known, today, asked), doubt.problem
+    try:
+        details = replace(details, guests=(guests := count_party(items, known.guests)) or known.guests)
+    except Doubt as doubt:
+        details, guests, problem = replace(details, guests=None), None, problem or doubt.problem
+    mentioned = guests is not None or any(_about_stay(item) for item in items)
+    return StayReading(details, mentioned or problem is not None, problem)
+
+
+def _about_stay(item: Item) -> bool:
+    return isinstance(item, Day | Length | Shift | Unsure) or (
+        isinstance(item, People) and item.who == "extra"
+    )
+
+
+def _denied(items: list[Item], at: int) -> bool:
+    return beside(items, at, -1) == "not"
+
+
+def _with_bare_numbers(items: list[Item], asked: Question | None) -> list[Item]:
+    """Gives a meaning to each number that has no unit, where its place or the last question does."""
+    items = list(items)
+    bare = [at for at in range(len(items)) if _is_bare(items, at)]
+    denied = next((i for at, i in enumerate(items) if not isinstance(i, str) and _denied(items, at)), None)
+    for at in bare:
+        number, before = int(str(items[at])), items[max(at - 2, 0) : at]
+        answering = asked if len(bare) == 1 or (asked == "check_in" and len(bare) == 2) else None
+        if before[-1:] == ["minus"]:
+            if asked in ("nights", "guests"):
+                items[at] = Unsure("nights" if asked == "nights" else "guests", "impossible")
+        elif before[-1:] == ["for"] and (before[:1] == ["room"] or not _is_wanted(items, asked, "nights")):
+            if not any(isinstance(i, People) and i.who in ("adults", "people", "everyone") for i in items):
+                items[at] = People(number, "people")
+        elif (
+            beside(items, at, -1) in ("until", "arrive", "leave")
+            or isinstance(denied, Day)
+            or _is_wanted(items, answering, "check_in")
+        ):
+            items[at] = Day(day=number)
+        elif isinstance(denied, Length) or _is_wanted(items, answering, "nights"):
+            items[at] = Length(number)
+        elif isinstance(denied, People) or _is_wanted(items, answering, "guests"):
+            items[at] = People(number, "people")
+    return items
+
+
+def _is_bare(items: list[Item], at: int) -> bool:
+    """A small number that counts nothing else, as it would in "2 towels"."""
+    item = items[at]
+    if not (isinstance(item, str) and item.isdigit() and int(item) <= _LARGEST_BARE_NUMBER):
+        return False
+    return not _denied(items, at) and (
+        items[at + 1 : at + 2] != ["word"] or items[at - 2 : at] == ["room", "for"]
+    )
+
+
+def _is_wanted(items: list[Item], asked: Question | None, field: Question) -> bool:
+    """Whether the desk asked for this field, and nothing else in the message answers."""
+    if asked != field:
+        return False
+    if field == "check_in":
+        return not any(isinstance(item, Day) for item in items) or any(
+            word in items for word in ("to", "dash", "until")
+        )
+    return not any(isinstance(item, Length if field == "nights" else People) for item in items)
+
+
+def _sound_part(items: list[Item], known: StayDetails, today: date, asked: Question | None) -> StayDetails:
+    """What still stands when the dates or the length are in doubt."""
+    length = stated_length(items)
+    bad_length = any(isinstance(item, Unsure) and item.field == "nights" for item in items) or (
+        length is not None and length.nights + (known.nights or 0) * length.extra < 1
+    )
+    try:
+        said = gather(items, known, expects_last=asked == "nights")
+    except Doubt:
+        return StayDetails(
+            nights=length.nights if length and not length.extra and not bad_length else known.nights
+        )
+    if said.first and said.last:
+        return StayDetails()
+    if bad_length or said.last or said.shift_role == "out":
+        try:
+            start = merge(replace(said, last=None, length=None, shift=None), [], known, today)
+        except Doubt:
+            return StayDetails()
+        return StayDetails(check_in=start.check_in)
+    return StayDetails(nights=length.nights if length and not length.extra else known.nights)

@@ -1,0 +1,210 @@
+import pytest
+
+from guesthouse.answering.grounding import check_draft, invented_numbers, is_garbled
+from guesthouse.embedding.encoder import WordEncoder
+from guesthouse.text.terms import script
+
+TAXI = "transport/airport-taxi", "How do we get in from the airport? We land at 9pm."
+TUK_TUK = "transport/tuk-tuk", "Is a tuk-tuk 500 baht?"
+METRO = "transport/no-metro", "Can I take the metro?"
+SCOOTER = "transport/scooter", "Can I rent a scooter from you?"
+PICKUP = "transport/airport-pickup", "Can you collect us?"
+DINNER = "food/gate-stalls", "Where's good for dinner?"
+DISHES = "food/what-to-eat", "What should we eat?"
+SUNDAY = "food/sunday-market", "Is the Sunday market on today?"
+BAZAAR = "food/night-bazaar", "Which market is on tonight?"
+VEGAN = "food/vegan", "I'm vegan, where can I eat?"
+PEANUTS = "food/peanuts", "Is pad thai ok with my peanut allergy?"
+SOI = "food/khao-soi", "What is khao soi?"
+BUS = "transport/bangkok-bus", "Is there a sleeper bus to Bangkok?"
+BICYCLE = "transport/bicycle", "Can I rent a bike?"
+VEGETARIAN = "food/vegetarian", "How do I say I'm vegetarian?"
+TAXI_TH = "transport/airport-taxi", "แท็กซี่จากสนามบินเท่าไหร่"
+TAXI_ZH = "transport/airport-taxi", "从机场打车多少钱？"
+METRO_TH = "transport/no-metro", "มีรถไฟฟ้าไหม"
+METRO_ZH = "transport/no-metro", "有地铁吗？"
+
+
+@pytest.fixture
+def check(house, encoder):
+    facts = {fact.id: fact for guide in house.guides for fact in guide.facts}
+
+    def check(case, draft, encoder=encoder):
+        fact, question = case
+        language = script(question)
+        given = [facts[fact].text[language]]
+        return check_draft(draft, facts=given, question=question, language=language, encoder=encoder)
+
+    return check
+
+
+@pytest.mark.parametrize(
+    ("case", "draft"),
+    [
+        (TAXI, "Take a taxi from the airport counter: about 150 baht, and ten to fifteen minutes."),
+        (TAXI, "A cab from the airport is around THB 150. Enjoy your trip!"),
+        (
+            TAXI,
+            "Welcome! Just head to the taxi counter at the airport; it's one hundred and fifty baht or so.",
+        ),
+        (TUK_TUK, "No, it is usually between ฿60 and ฿120. Agree on the price first."),
+        (METRO, "Unfortunately there isn't a metro here, so most people use Grab or a red songthaew."),
+        (
+            SCOOTER,
+            "We don't rent scooters ourselves, but you'll find shops along the moat. Bring a valid licence.",
+        ),
+        (DINNER, "You can find affordable street food at Chiang Mai Gate, every day from around 4 pm."),
+        (DISHES, "I'd recommend khao soi, our local coconut curry noodles, or sai ua sausage."),
+        (SUNDAY, "It runs on Sundays from 4 to 10 p.m., along Ratchadamnoen Road."),
+        (BAZAAR, "The Night Bazaar on Chang Khlan Road is open tonight, 6pm-11pm."),
+        (
+            VEGAN,
+            'You can find "jay" restaurants that offer strictly vegan, garlic-free, and onion-free options.',
+        ),
+        (PEANUTS, 'Woks are shared, so no dish can be called safe. Tell the cook "thua lisong".'),
+        (BICYCLE, "Yes, you can rent a bicycle from reception for ฿50 a day."),
+        (
+            VEGETARIAN,
+            'Say "mangsawirat" for vegetarian food, or "jay" to indicate the absence of animal products.',
+        ),
+        (TAXI_TH, "นั่งแท็กซี่จากสนามบินประมาณหนึ่งร้อยห้าสิบบาท ใช้เวลาราว 10 ถึง 15 นาทีค่ะ"),
+        (TAXI_ZH, "您可以在机场柜台叫出租车，大约一百五十泰铢，十到十五分钟就到。"),
+        (METRO_TH, "ที่เชียงใหม่ไม่มีรถไฟฟ้านะคะ แนะนำให้ใช้รถแดงหรือ Grab ค่ะ"),
+        (METRO_ZH, "清迈没有地铁，建议您坐红色双条车或者用 Grab。"),
+    ],
+)
+def test_a_faithful_paraphrase_passes(check, case, draft):
+    assert check(case, draft) is None
+
+
+@pytest.mark.parametrize(
+    ("case", "draft", "reason"),
+    [
+        (TAXI, "", "empty"),
+        (TAXI, "A taxi costs about ฿200.", "200"),
+        (TAXI, "A taxi costs about two hundred baht.", "200"),
+        (TAXI, "A taxi costs about $150.", "$150"),
+        (TAXI, "A taxi costs about ฿150 and takes 10-15 hours.", "10"),
+        (TAXI, "A taxi costs about ฿150 and takes half an hour.", "30"),
+        (TAXI, "A taxi costs about ฿150, until 9pm.", "9pm"),
+        (TUK_TUK, "A tuk-tuk costs ฿60-120, or 500 baht.", "500"),
+        (TUK_TUK, "Yes, a tuk-tuk costs about ฿60-120.", "yes"),
+        (TUK_TUK, "A tuk-tuk costs about ฿60.", "120"),
+        (TAXI, "Take a taxi from the airport's counter.", "150"),
+        (DINNER, "The food stalls at Chiang Mai Gate open daily from 4 am.", "4 am"),
+        (BAZAAR, "The Night Bazaar is open every night, 6 am-11 pm.", "6 am"),
+        (SUNDAY, "The market is on Saturdays and Sundays, 16:00-22:00.", "days"),
+        (SUNDAY, "The Sunday market will be on during your visit, 16:00-22:00.", "their dates"),
+        (SUNDAY, "The Sunday market is on while you're here, 16:00-22:00.", "their dates"),
+        (SUNDAY, "Yes, it is on Sundays, 16:00-22:00.", "today"),
+        (SUNDAY, "The Sunday market is currently open, 16:00-22:00.", "currently"),
+        (DINNER, "Try the stalls at Tha Phae Gate, daily from 16:00.", "Tha"),
+        (DINNER, "Try the stalls at Chiang Mai Gate from 16:00 for tandoori chicken.", "chicken"),
+        (DISHES, "Try khao soi, sai ua and sushi.", "sushi"),
+        (TAXI, "A taxi or a limousine costs about ฿150.", "limousine"),
+        (TAXI, "A taxi costs about ฿150. The drivers speak perfect English.", "English"),
+        (TAXI, "A taxi costs about ฿150, with water for free.", "free"),
+        (METRO, "There is a metro, and people also take a red songthaew or Grab.", "metro"),
+        (METRO, "There is a metro, but no skytrain.", "metro"),
+        (SCOOTER, "We rent out scooters. You need a helmet and a licence.", "say no"),
+        (SCOOTER, "We do not rent out scooters. You do not need a helmet.", "helmet"),
+        (SOI, "Khao soi is noodles in coconut curry. It does not contain shellfish.", "do not say no"),
+        (PICKUP, "Our pickup costs ฿250. I'll book it for you.", "Promise"),
+        (PICKUP, "Our pickup costs ฿250 and staff will call you.", "Promise"),
+        (PEANUTS, "Pad thai is safe if you tell the cook.", "safe"),
+        (PEANUTS, "Tell the cook and it will be fine.", "safe"),
+        (PEANUTS, "There are no peanuts in pad thai and it is safe.", "safe"),
+        (PEANUTS, 'Peanut is "thua lisong" in Thai: tell the cook.', "warning"),
+        (SOI, "Khao soi is noodles in coconut curry, often with shellfish.", "often"),
+        (BAZAAR, "The Night Bazaar is at the end of Chang Khlan Road, every night, 18:00-23:00.", "end of"),
+        (SOI, "Khao soi is nut-free noodles in coconut curry.", "safe"),
+        (DINNER, "Where's good for dinner?", "repeat"),
+        (DINNER, "Facts: try the stalls at Chiang Mai Gate from 16:00.", "only the reply"),
+        (DISHES, "Khao soi, sai ua", "full sentence"),
+        (BUS, "Yes, buses to Bangkok leave from the Arcade bus terminal and take 10-12 hours.", "sleeper"),
+        (BUS, "There is indeed: buses leave from the Arcade bus terminal and take 10-12 hours.", "sleeper"),
+        (DISHES, "That is a good question!", "facts"),
+        (DISHES, "Try khao soi and sai ua. " * 12, "long"),
+        (TAXI, "แท็กซี่ประมาณ 150 บาท", "English"),
+        (TAXI_TH, "A taxi costs about 150 baht.", "Thai"),
+        (TAXI_TH, "แมวของฉันชอบทะเล 150 บาท หนังสือสีเขียว 10-15 นาที", "not in the facts"),
+        (TAXI_TH, "ราคา 150 บาท ราคาที่ราคาที่ราคาที่ราคาที่ราคาที่", "repeat"),
+        (TAXI_TH, "แท็กซี่ประมาณสองร้อยบาทค่ะ", "200"),
+        (TAXI_TH, "แท็กซี่ประมาณ ๒๐๐ บาทค่ะ", "200"),
+        (TAXI_TH, "แท็กซี่ประมาณ 150 บาท เดี๋ยวจะจองให้ค่ะ", "Promise"),
+        (TAXI_ZH, "在机场的出租车柜台叫车约 ฿150，车祸 10-15 分钟。", "车祸"),
+        (TAXI_ZH, "出租车大约两百泰铢。", "200"),
+        (TAXI_ZH, "出租车大约 150 元。", "150"),
+        (TAXI_ZH, "出租车约 ฿150，我帮您预订。", "Promise"),
+        ((DINNER[0], "มื้อเย็นกินอะไรดี"), "มื้อเย็นกินอะไรดี มีสถานที่ประตูเชียงใหม่ 16:00 น.", "Do not repeat it"),
+        (METRO_TH, "เชียงใหม่มีรถไฟฟ้าค่ะ หรือใช้รถแดงก็ได้", "say no"),
+        (METRO_ZH, "清迈有地铁，也可以坐红色双条车。", "say no"),
+    ],
+)
+def test_an_unfaithful_draft_is_sent_back_with_its_fault(check, case, draft, reason):
+    assert reason in (check(case, draft) or "passed")
+
+
+@pytest.mark.parametrize("stand_in", [False, True])
+def test_the_owners_own_words_always_pass(house, encoder, stand_in):
+    encoder = WordEncoder() if stand_in else encoder
+    for fact in (fact for guide in house.guides for fact in guide.facts):
+        for ask in fact.asks:
+            text = fact.text[script(ask)]
+            assert (
+                check_draft(text, facts=[text], question=ask, language=script(ask), encoder=encoder) is None
+            )
+
+
+@pytest.mark.parametrize(
+    ("case", "draft", "garbled"),
+    [
+        (TAXI_TH, "A taxi costs about 150 baht.", True),
+        (TAXI_TH, "ราคา 150 บาท ราคาที่ราคาที่ราคาที่ราคาที่ราคาที่", True),
+        (TAXI_TH, "แท็กซี่จากสนามบินประมาณ 200 บาทค่ะ", False),
+        (TAXI_ZH, "出租车约 ฿150，我帮您预订。", False),
+        (TAXI, "Take the skytrain past the river, the zoo and the museum.", False),
+    ],
+)
+def test_a_draft_is_garbled_only_if_it_fails_at_the_language_itself(house, case, draft, garbled):
+    fact, question = case
+    language = script(question)
+    facts = [each.text[language] for guide in house.guides for each in guide.facts if each.id == fact]
+    assert is_garbled(draft, facts=facts, language=language) == garbled
+
+
+def test_the_stand_in_encoder_still_catches_inventions(check):
+    assert check(DINNER, "Try the stalls at Chiang Mai Gate from 16:00, by the old fountain.", WordEncoder())
+
+
+@pytest.mark.parametrize(
+    ("text", "invented"),
+    [
+        ("from 2 pm, or 2:00 PM, or 14.00 น., บ่ายสองโมง, 下午两点", []),
+        ("at 7:30 am, เจ็ดโมงครึ่ง, 早上七点半", []),
+        ("2 ชั่วโมง", ["2 ชั่วโมง"]),
+        ("at 2 am", ["2 am"]),
+        ("at 7:30 pm", ["7:30 pm"]),
+        ("1200 baht, ฿1,200.00, one thousand two hundred baht, 一千二百泰铢", []),
+        ("฿14 for 1,200 minutes", ["฿14", "1,200 minutes"]),
+        ("wave one down, สามารถ, 一般, 一点辣", []),
+    ],
+)
+def test_a_number_is_invented_unless_a_source_has_it_in_that_unit(text, invented):
+    assert invented_numbers(text, ["Open 07:30-14:00.", "It costs ฿1,200."]) == invented
+
+
+@pytest.mark.parametrize(
+    ("words", "meant", "not_meant"),
+    [
+        ("สองสามนาที", "2-3 minutes", "5 minutes"),
+        ("两三分钟", "2-3 minutes", "23 minutes"),
+        ("พันสองบาท", "฿1,200", "฿1,002"),
+        ("ร้อยเอ็ดบาท", "฿101", "฿110"),
+        ("สิบเอ็ดนาที", "11 minutes", "10 minutes"),
+        ("一百零五泰铢", "฿105", "฿150"),
+    ],
+)
+def test_a_number_in_words_is_read_as_a_guest_would_read_it(words, meant, not_meant):
+    assert not invented_numbers(words, [meant])
+    assert invented_numbers(words, [not_meant])

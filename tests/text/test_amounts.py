@@ -1,0 +1,122 @@
+from decimal import Decimal
+
+import pytest
+
+from guesthouse.text.grammar.amounts import Amount, read_amounts, read_refund_amount
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "currency"),
+    [
+        ("฿2,000", "2000", "THB"),
+        ("2000 baht", "2000", "THB"),
+        ("THB2000", "2000", "THB"),
+        ("2 500 baht", "2500", "THB"),
+        ("2k", "2000", None),
+        ("1.5k baht", "1500", "THB"),
+        ("two thousand", "2000", None),
+        ("a thousand baht", "1000", "THB"),
+        ("two hundred and fifty dollars", "250", "USD"),
+        ("fifteen hundred", "1500", None),
+        ("1.500,50", "1500.50", None),
+        ("12,50 €", "12.50", "EUR"),
+        ("$19.99", "19.99", "USD"),
+        ("สองพันบาท", "2000", "THB"),
+        ("พันห้า", "1500", None),
+        ("ห้าร้อยยี่สิบเอ็ดบาท", "521", "THB"),
+        ("๕๐๐", "500", None),
+        ("两千五", "2500", None),
+        ("ร้อยห้าบาท", "150", "THB"),
+        ("ร้อยเอ็ดบาท", "101", "THB"),
+        ("หนึ่งพันเอ็ดบาท", "1001", "THB"),
+        ("สองร้อยยี่สิบเอ็ดบาท", "221", "THB"),
+        ("一千零五十泰铢", "1050", "THB"),
+        ("1.2万元", "12000", "CNY"),
+        ("３００块", "300", None),
+        ("refund 500", "500", None),
+        ("room 3, 500 baht for 2 nights on 14 March", "500", "THB"),
+        ("GH-1042 500 baht", "500", "THB"),
+        ("room 3 500 baht", "500", "THB"),
+        ("ค่าห้อง 900 บาท 2 คืน", "900", "THB"),
+    ],
+)
+def test_a_sum_is_read_however_it_is_written(text, value, currency):
+    assert read_amounts(text) == [Amount(Decimal(value), currency)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "14 March 2027",
+        "14/3/2027 at 10:30",
+        "room 204",
+        "12 nights for 10 people",
+        "GH-1042",
+        "gh 1042",
+        "booking 1042",
+        "call 081 234 5678",
+        "flight TG 102",
+        "I have one question about a refund",
+        "I waited 45 minutes and asked 3 times",
+        "thanks a million",
+        "I'm 65 and want a refund",
+        "refund 1e9",
+        "ห้อง 12 เรียบร้อย",
+        "204号房，千万别忘了",
+        "refund to the card •••• 4242",
+    ],
+)
+def test_other_numbers_are_not_sums(text):
+    assert read_amounts(text) == []
+    assert read_refund_amount(text) is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I paid 2,700 and want 500 back",
+        "refund 500 of the 2,700 baht",
+        "The room cost ฿2,700. A refund of ฿500 would be fair",
+        "not 300, I want 500",
+        "a refund for the 2 nights, 500 baht",
+        "500 baht please. Yes, 500.",
+        "the aircon was off half the night, refund 500",
+        "can I have 500 baht for the broken shower",
+        "จ่ายไป 2700 บาท ขอคืน 500",
+        "ขอเงิน 500 คืน",
+        "ขอ 500 บาทคืน",
+        "我付了2700，请退我五百",
+    ],
+)
+def test_the_refund_is_the_sum_asked_back(text):
+    assert read_refund_amount(text).value == 500
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "500 baht, 700 baht",
+        "refund 500 or 700",
+        "refund 300 for the noise and 200 for the shower",
+        "refund 300 for the noise and 300 for the shower",
+        "refund 300-500 baht",
+        "refund -500",
+        "refund -฿500",
+        "refund 0 baht",
+        "I paid 2,700 and want half back",
+        "refund 50%",
+        "one night's worth",
+        "please refund one night",
+        "refund 200 baht per night",
+        "ขอคืนครึ่งหนึ่ง",
+        "退一半",
+        "退百分之五十",
+    ],
+)
+def test_a_refund_that_is_no_one_positive_sum_is_unclear(text):
+    assert read_refund_amount(text) == "unclear"
+
+
+@pytest.mark.parametrize("text", ["I want a refund", "we waited half an hour, I want my money back"])
+def test_a_request_may_name_no_sum(text):
+    assert read_refund_amount(text) is None

@@ -1,0 +1,254 @@
+import json
+import random
+from datetime import date, timedelta
+
+import pytest
+
+from guesthouse.domain.stay import StayDetails
+from guesthouse.reading.rooms import read_room_count
+from guesthouse.settings import DATA
+from guesthouse.text.grammar.amounts import read_amounts, read_refund_amount
+from guesthouse.text.grammar.days import mentioned_days
+from guesthouse.text.grammar.stays import read_stay
+
+TODAY = date(2027, 3, 10)  # A Wednesday.
+LINES = [json.loads(line) for line in (DATA / "eval" / "stays.jsonl").read_text("utf-8").splitlines()]
+
+
+def stay(first, last, guests=2, month=4):
+    return StayDetails(date(2027, month, first), date(2027, month, last), last - first, guests)
+
+
+BOOKED = stay(14, 16)
+UNDER_WAY = stay(8, 12, month=3)
+
+
+@pytest.mark.parametrize("line", LINES, ids=lambda line: line["text"])
+def test_every_line_of_the_evaluation_set_is_read_as_labelled(line):
+    reading = read_stay(line["text"], today=date.fromisoformat(line["today"]))
+    read = json.loads(json.dumps(vars(reading.details), default=str))
+    assert (read, reading.problem, reading.mentioned) == (line["stay"], line.get("problem"), True)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("actually the 15th", stay(15, 17)),
+        ("make it 3 nights", stay(14, 17)),
+        ("not the 14th, the 16th", stay(16, 18)),
+        ("the 18th instead of the 14th", stay(18, 20)),
+        ("leaving on the 17th, not the 16th", stay(14, 17)),
+        ("not 2 nights, 4", stay(14, 18)),
+        ("3 nights, not 2", stay(14, 17)),
+        ("Thursday instead", stay(15, 17)),
+        ("we're 3 now", stay(14, 16, 3)),
+        ("one more person", stay(14, 16, 3)),
+        ("one person fewer", stay(14, 16, 1)),
+        ("can we add a child?", stay(14, 16, 3)),
+        ("one more night", stay(14, 17)),
+        ("an extra night please", stay(14, 17)),
+        ("extend by two nights", stay(14, 18)),
+        ("extend GH-1042 by 2 nights", stay(14, 18)),
+        ("extend my stay to 5 nights", stay(14, 19)),
+        ("extend to the 19th", stay(14, 19)),
+        ("extend from the 16th to the 19th", stay(14, 19)),
+        ("one night less", stay(14, 15)),
+        ("stay until the 18th", stay(14, 18)),
+        ("stay till Sunday", stay(14, 18)),
+        ("leave a day earlier", stay(14, 15)),
+        ("check out one day later", stay(14, 17)),
+        ("arrive a day early", stay(13, 16)),
+        ("add a night before", stay(13, 16)),
+        ("postpone it by a week", stay(21, 23)),
+        ("move it to 20 March", stay(20, 22, month=3)),
+        ("move from the 14th to the 20th", stay(20, 22)),
+        ("change the check-out from the 16th to the 19th", stay(14, 19)),
+        ("change the dates to 14-19 April", stay(14, 19)),
+        ("change from 14-16 April to 20-23 April", stay(20, 23)),
+        ("I have a booking for 14 April, can I move it to 21 April?", stay(21, 23)),
+        ("change from 2 nights to 4 nights", stay(14, 18)),
+        ("change from 2 to 3 people", stay(14, 16, 3)),
+        ("actually from the 14th to the 20th", stay(14, 20)),
+        ("ขออยู่ต่ออีกคืน", stay(14, 17)),
+        ("ขอพักต่ออีก 2 วัน", stay(14, 18)),
+        ("ขอเพิ่มอีก 1 คน", stay(14, 16, 3)),
+        ("ขอเลื่อนเป็นวันที่ 20", stay(20, 22)),
+        ("เปลี่ยนจากวันที่ 14 เป็นวันที่ 21", stay(21, 23)),
+        ("ขอออกก่อน 1 วัน", stay(14, 15)),
+        ("再住两晚", stay(14, 18)),
+        ("多住一天", stay(14, 17)),
+        ("再加一个人", stay(14, 16, 3)),
+        ("提前一天退房", stay(14, 15)),
+        ("bring it forward two days", stay(12, 14)),
+        ("ขอเลื่อนไป 2 วัน", stay(16, 18)),
+        ("晚一天退房", stay(14, 17)),
+        ("推迟两天", stay(16, 18)),
+        ("从14号改到20号", stay(20, 22)),
+        ("不是14号，是17号", stay(17, 19)),
+        ("续住到19号", stay(14, 19)),
+    ],
+)
+def test_a_correction_changes_only_what_it_names(text, expected):
+    reading = read_stay(text, today=TODAY, known=BOOKED)
+    assert (reading.details, reading.problem, reading.mentioned) == (expected, None, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "last"),
+    [
+        ("one more night", 13),
+        ("can we stay until the 18th", 18),
+        ("until Monday", 15),
+        ("we leave tomorrow", 11),
+        ("8 to 15 March", 15),
+        ("we arrived on the 8th and want to stay till the 14th", 14),
+        ("we checked in on Monday, can we stay 2 more nights?", 14),
+        ("I'm due to check out on Friday but want one more night", 13),
+        ("can I stay Friday night too?", 13),
+    ],
+)
+def test_a_stay_under_way_keeps_its_past_check_in(text, last):
+    reading = read_stay(text, today=TODAY, known=UNDER_WAY)
+    assert (reading.details, reading.problem) == (stay(8, last, month=3), None)
+
+
+@pytest.mark.parametrize(
+    ("asked", "text", "expected"),
+    [
+        ("guests", "2", StayDetails(guests=2)),
+        ("guests", "two, I think", StayDetails(guests=2)),
+        ("guests", "just me", StayDetails(guests=1)),
+        ("guests", "สามค่ะ", StayDetails(guests=3)),
+        ("guests", "一共三个", StayDetails(guests=3)),
+        ("nights", "for 3", StayDetails(nights=3)),
+        ("nights", "just the one", StayDetails(nights=1)),
+        ("nights", "๔", StayDetails(nights=4)),
+        ("check_in", "14", StayDetails(date(2027, 3, 14))),
+        ("check_in", "the 14th", StayDetails(date(2027, 3, 14))),
+        ("check_in", "14-16", stay(14, 16, None, month=3)),
+    ],
+)
+def test_a_bare_number_answers_the_last_question(asked, text, expected):
+    assert read_stay(text, today=TODAY, asked=asked).details == expected
+
+
+@pytest.mark.parametrize("text", ["the 16th", "16 April", "till Friday", "16号"])
+def test_a_date_in_answer_to_how_long_is_the_check_out(text):
+    known = StayDetails(date(2027, 4, 14), guests=2)
+    assert read_stay(text, today=TODAY, known=known, asked="nights").details == BOOKED
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "May I ask something?",
+        "GH-1042",
+        "Is it 900 baht a night?",
+        "we get there at 11:30, or 2pm",
+        "my number is +66 81 234 5678",
+        "room 12",
+        "flight FD 3437",
+        "that one sounds good",
+        "is there a sun terrace?",
+        "it's our first time, could we have 2 towels",
+        "I'll be there in 2 hours",
+        "what time is check-in?",
+        "my name is April Jones",
+        "ขอคืนเงิน 500 บาท",
+        "เรียบร้อยครับ",
+        "请问一下，8号房在几楼？",
+        "",
+    ],
+)
+@pytest.mark.parametrize("asked", [None, "check_in", "nights", "guests"])
+def test_other_numbers_and_look_alikes_change_nothing(text, asked):
+    reading = read_stay(text, today=TODAY, known=BOOKED, asked=asked)
+    assert (reading.details, reading.mentioned, reading.problem) == (BOOKED, False, None)
+
+
+def test_a_bare_number_is_nothing_when_nothing_was_asked():
+    assert not read_stay("2", today=TODAY).mentioned
+
+
+@pytest.mark.parametrize(
+    ("text", "problem", "kept"),
+    [
+        ("make it 31 April", "impossible", StayDetails(nights=2, guests=2)),
+        ("until the 12th", "contradictory", StayDetails(BOOKED.check_in, guests=2)),
+        ("0 nights", "impossible", StayDetails(BOOKED.check_in, guests=2)),
+        ("two nights fewer", "impossible", StayDetails(BOOKED.check_in, guests=2)),
+        ("3 or 4 nights", "vague", StayDetails(BOOKED.check_in, guests=2)),
+        ("the 20th or the 21st", "vague", StayDetails(nights=2, guests=2)),
+        ("20 to 18 April", "contradictory", StayDetails(guests=2)),
+        ("20 to 20 April", "contradictory", StayDetails(guests=2)),
+        ("last Friday", "past", StayDetails(nights=2, guests=2)),
+        ("zero people", "impossible", stay(14, 16, None)),
+    ],
+)
+def test_a_doubtful_field_is_cleared_and_the_sound_ones_are_kept(text, problem, kept):
+    reading = read_stay(text, today=TODAY, known=BOOKED)
+    assert (reading.problem, reading.details) == (problem, kept)
+
+
+def test_the_house_decides_whether_the_day_comes_first_unless_only_one_way_works():
+    assert read_stay("4/5", today=TODAY, day_first=False).details.check_in == date(2027, 4, 5)
+    assert read_stay("25/5", today=TODAY, day_first=False).details.check_in == date(2027, 5, 25)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{a.day} {a:%B} to {b.day} {b:%B}",
+        "{a.month}月{a.day}日到{b.day}日",
+        "{a:%b} {a.day} - {b:%b} {b.day}",
+    ],
+)
+def test_a_range_is_read_on_every_day_of_the_year(form):
+    for ahead in range(365):
+        first = TODAY + timedelta(ahead)
+        last = first + timedelta(4)
+        assert read_stay(form.format(a=first, b=last), today=TODAY).details == StayDetails(first, last, 4)
+
+
+def test_any_text_gives_a_consistent_stay_and_never_raises():
+    chance = random.Random(7)
+    words = [word for line in LINES for word in line["text"].split()]
+    words += [
+        "0",
+        "9999",
+        "9" * 5000,
+        "0/0",
+        "99/99/9999",
+        "0000-00-00",
+        "-",
+        "<",
+        "@1",
+        "\ud800",
+        "²",
+        "½",
+        "\n",
+    ] * 3
+    words += ["more", "not", "move", "earlier", "ago", "weeks", "until", "再住", "อีก", "万", "k", "1.5"] * 5
+    for turn in range(1500):
+        text = chance.choice([" ", ""]).join(
+            chance.choices(words, k=700 if turn % 300 == 0 else chance.randint(1, 7))
+        )
+        known = chance.choice([StayDetails(), BOOKED, UNDER_WAY, StayDetails(nights=3)])
+        asked = chance.choice([None, "check_in", "nights", "guests"])
+        read = read_stay(text, today=TODAY, known=known, asked=asked).details
+        assert [read.check_in, read.check_out, read.nights].count(None) != 1, text
+        assert not read.check_in or read.check_in >= TODAY or read.check_in == known.check_in, text
+        assert (
+            not (read.check_in and read.check_out) or (read.check_out - read.check_in).days == read.nights
+        ), text
+        assert all(count is None or count > 0 for count in (read.nights, read.guests)), text
+        for reader in (read_amounts, read_refund_amount, read_room_count):
+            reader(text)
+        mentioned_days(text, TODAY)
+
+
+def test_from_and_to_are_a_move_only_when_they_follow_the_verb_of_changing():
+    moved = read_stay("move it from 14 April to the 20th", today=TODAY)
+    restated = read_stay("Change of plan, we need it from 14 April to the 20th", today=TODAY)
+    assert moved.details == StayDetails(date(2027, 4, 20))
+    assert restated.details == stay(14, 20, None)
