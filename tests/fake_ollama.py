@@ -8,6 +8,7 @@ A token is a word with the space after it.
 """
 
 import json
+import math
 import re
 import select
 import socket
@@ -38,6 +39,8 @@ class Reply:
     delay: float = 0
     then: Literal["finish", "stall", "die", "end", "error"] = "finish"
     error: str = "the model runner stopped"
+    probability: float | None = 0.99
+    """Of the whole text, where logprobs are asked for. None gives none, as older servers do."""
 
 
 @dataclass(frozen=True)
@@ -222,9 +225,11 @@ class _Handler(BaseHTTPRequestHandler):
         self._streaming = False
         tokens = _tokens(reply.text)
         sent = tokens[: request.max_tokens]
+        scored = request.body.get("logprobs") and reply.probability
         for token in sent:
             self._pause(reply.delay)
-            self._chunk(line(token))
+            logprobs = [{"token": token, "logprob": math.log(scored) / len(tokens)}] if scored else None
+            self._chunk(line(token, logprobs=logprobs))
         while reply.then == "stall" and not self.ollama._released.is_set():
             self._pause(0.01)
         if reply.then == "die":

@@ -20,6 +20,8 @@ class Prompt:
     examples: Examples = ()
     stop: tuple[str, ...] = ()
     """Any of these ends the answer, and is left out of it."""
+    scored: bool = False
+    """Asks for the answer's probability."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Completion:
     tokens_in: int
     tokens_out: int
     seconds: float
+    probability: float = 0.0
+    """Of the whole answer. 0 unless the prompt was `scored` and the server gives logprobs."""
 
 
 class ModelError(Exception):

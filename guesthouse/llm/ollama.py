@@ -1,6 +1,7 @@
 """The chat model on an Ollama server: streamed, stoppable, and never silently short."""
 
 import json
+import math
 import threading
 import time
 from collections.abc import Awaitable, Callable, Mapping
@@ -19,7 +20,7 @@ from guesthouse.llm.background import BackgroundCall
 from guesthouse.llm.choice import server_url
 from guesthouse.llm.model import Completion, Examples, ModelError, ModelStoppedError, Prompt
 
-NUM_CTX = 2048
+NUM_CTX = 4096
 """The same for every call, because a different value makes Ollama reload the model."""
 KEEP_ALIVE = "30m"
 
@@ -137,6 +138,7 @@ class OllamaModel:
     async def _stream(self, prompt: Prompt, on_text: Callable[[str], None]) -> Completion:
         started = time.monotonic()
         pieces: list[str] = []
+        logprobs: list[float] = []
         ending: dict[str, Any] = {}
         # The call owns its connection, so leaving this block hangs up, and Ollama stops writing.
         async with _WholePromptTransport(verify=self._verify) as transport:
@@ -144,16 +146,21 @@ class OllamaModel:
             # The caller decides what a guest sees, so keep this out of LangGraph's message stream.
             async for chunk in self._chat(prompt, transport).astream(messages, {"tags": ["nostream"]}):
                 ending |= chunk.response_metadata
+                logprobs += [token["logprob"] for token in chunk.response_metadata.get("logprobs") or ()]
                 if piece := str(chunk.text):
                     pieces.append(piece)
                     on_text(piece)
-        return self._completion("".join(pieces), ending, time.monotonic() - started)
+        probability = math.exp(sum(logprobs)) if logprobs else 0.0
+        return self._completion("".join(pieces), ending, time.monotonic() - started, probability)
 
     def _chat(self, prompt: Prompt, transport: httpx.AsyncBaseTransport) -> ChatOllama:
         return ChatOllama(
             model=self._name,
             base_url=self._url,
             temperature=0,
+            # The default pushes a model off the labels and facts that it has just been shown.
+            repeat_penalty=1,
+            logprobs=prompt.scored or None,
             reasoning=False,
             num_ctx=NUM_CTX,
             num_predict=prompt.max_tokens,
@@ -171,7 +178,9 @@ class OllamaModel:
             async_client_kwargs={"transport": transport},
         )
 
-    def _completion(self, text: str, ending: Mapping[str, Any], seconds: float) -> Completion:
+    def _completion(
+        self, text: str, ending: Mapping[str, Any], seconds: float, probability: float
+    ) -> Completion:
         reason = ending.get("done_reason")
         if reason not in ("stop", "length"):
             raise self._broke_off()
@@ -180,7 +189,7 @@ class OllamaModel:
         # server does so for a long prompt too, whatever it was asked.
         if tokens_in + tokens_out > NUM_CTX:
             raise self._too_long()
-        return Completion(text, reason == "stop", tokens_in, tokens_out, seconds)
+        return Completion(text, reason == "stop", tokens_in, tokens_out, seconds, probability)
 
     def _explain(self, error: Exception) -> ModelError:
         match error:

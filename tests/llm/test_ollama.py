@@ -68,11 +68,20 @@ def test_every_call_fixes_its_options(model, ollama):
     ask(model)
     ask(model, schema=schema)
     for request in ollama.requests:
-        assert request.body["options"] == {"num_ctx": NUM_CTX, "num_predict": 20, "temperature": 0}
+        options = {"num_ctx": NUM_CTX, "num_predict": 20, "temperature": 0, "repeat_penalty": 1}
+        assert request.body["options"] == options
         assert request.body["think"] is False
         assert request.body["keep_alive"] == "30m"
         assert (request.system, request.user) == (PROMPT.system, PROMPT.user)
     assert [request.schema for request in ollama.requests] == [None, schema]
+
+
+@pytest.mark.parametrize(
+    ("scored", "given", "expected"), [(True, 0.6, 0.6), (True, None, 0), (False, 0.6, 0)]
+)
+def test_a_scored_answer_has_the_probability_of_all_its_tokens(model, ollama, scored, given, expected):
+    ollama.reply = Reply("wants a room", probability=given)
+    assert ask(model, scored=scored).probability == pytest.approx(expected)
 
 
 def test_a_cut_off_answer_is_marked_and_not_repaired(model, ollama):

@@ -31,6 +31,10 @@ def test_a_short_answer_finishes(real_model):
     assert "Paris" in completion.text
 
 
+def test_a_scored_answer_has_a_probability(real_model):
+    assert 0 < ask(real_model, scored=True).probability <= 1
+
+
 def test_a_long_answer_streams_and_is_cut_off_at_max_tokens(real_model):
     pieces = []
     completion = ask(real_model, pieces.append, system="You tell stories.", user=STORY, max_tokens=8)
