@@ -1,10 +1,10 @@
-"""What the readers of stays, days, rooms and sums share.
+"""The grammar of dates, lengths, parties, rooms and sums.
 
-A message goes through three steps, and only the first knows any language:
+A message goes through two steps, and only the first knows any language:
 
-    text     "from the 14th to 16 March"       "3月14号到16号"
-    gloss    from the 14 th to 16 month3       month3 14 th to 16 th        gloss.py, data/words/fields.toml
-    phrases  from Day(14) to Day(16, 3)        Day(14, 3) to Day(16)        grammar.py
+    text      "from the 14th to 16 March"     "3月14号到16号"
+    symbols   from the 14 th to 16 month3     month3 14 th to 16 th     tokens.py, data/words/fields.toml
+    entities  from Day(14) to Day(16, 3)      Day(14, 3) to Day(16)     rules.py
 
-Then dates.py turns days into dates, and party.py adds up the people.
+Then stays.py, days.py and amounts.py resolve the entities against today and what is already known.
 """

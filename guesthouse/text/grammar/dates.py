@@ -4,7 +4,7 @@ from calendar import monthrange
 from dataclasses import replace
 from datetime import date, timedelta
 
-from guesthouse.text.grammar.items import Day, Doubt
+from guesthouse.text.grammar.items import Day, Item, UnclearError, Unresolved
 
 # A check-out whose number is below the check-in's is in the next month or year only if the stay is then
 # no longer than this. Otherwise the two are more likely the wrong way round.
@@ -35,7 +35,7 @@ def first_day(day: Day, today: date, near: date | None = None) -> date:
     else:
         chosen = next((found for found in _existing(day.day, _months(today, 0, 2)) if found >= today), None)
     if chosen is None:
-        raise Doubt("impossible")
+        raise UnclearError("impossible")
     return _checked(day, chosen, today)
 
 
@@ -56,7 +56,7 @@ def last_day(day: Day, today: date, check_in: date, near: date | None = None) ->
         return _checked(day, _date(*months[0], day.day), today)
     found = _date(*months[1], day.day)
     if (found - max(start, near or start)).days >= longest:
-        raise Doubt("past" if check_in < today else "contradictory")
+        raise UnclearError("past" if check_in < today else "contradictory")
     return _checked(day, found, today)
 
 
@@ -76,7 +76,7 @@ def share_month(first: Day, last: Day, today: date) -> Day:
         return first
     month = first.month or (last_month if first.day <= last.day else (last_month - 2) % 12 + 1)
     if first.month is None and first.day > last.day and 30 - first.day + last.day > _LONGEST_OVER_MONTH_END:
-        raise Doubt("contradictory")
+        raise UnclearError("contradictory")
     year = _fixed(last, today).year - (month > last_month) if _is_fixed(last) else first.year
     return replace(first, month=month, year=year)
 
@@ -97,7 +97,7 @@ def _fixed(day: Day, today: date) -> date:
         if day.months_ahead is not None:
             return _date(*_months(today, day.months_ahead, day.months_ahead)[0], day.day)
         if day.month is None:
-            raise Doubt("vague")
+            raise UnclearError("vague")
         return _date(day.year or today.year + (day.years_ahead or 0), day.month, day.day)
     if day.days_ahead is not None:
         return today + timedelta(day.days_ahead)
@@ -110,9 +110,9 @@ def _fixed(day: Day, today: date) -> date:
 def _checked(day: Day, found: date, today: date) -> date:
     """Where a day is named in two ways, as in "Friday 14 March", they must agree."""
     if day.weekday not in (None, found.weekday()) and not day.weekend:
-        raise Doubt("contradictory")
+        raise UnclearError("contradictory")
     if day.days_ahead not in (None, (found - today).days):
-        raise Doubt("contradictory")
+        raise UnclearError("contradictory")
     return found
 
 
@@ -127,5 +127,43 @@ def _existing(day: int, months: list[tuple[int, int]]) -> list[date]:
 
 def _date(year: int, month: int, day: int) -> date:
     if not 1900 < year < 2200 or not (found := _existing(day, [(year, month)])):
-        raise Doubt("impossible")
+        raise UnclearError("impossible")
     return found[0]
+
+
+def join_days(items: list[Item]) -> list[Item]:
+    """Neighbours that name one day become one entity: "Friday, 14 March", "tomorrow night"."""
+    joined: list[Item] = []
+    for item in items:
+        at = -2 if joined[-1:] == ["comma"] and len(joined) > 1 else -1
+        last = joined[at] if joined else None
+        if isinstance(last, Day) and item == "night" and at == -1:
+            joined[-1] = replace(last, night=True)
+        elif isinstance(last, Day) and isinstance(item, Day) and not _ways(last) & _ways(item):
+            said = {name: value for name, value in vars(item).items() if value != getattr(Day, name)}
+            joined[at:] = [replace(last, **said)]
+        else:
+            joined.append(item)
+    return joined
+
+
+def _ways(day: Day) -> set[str]:
+    return {way for way in ("day", "weekday", "days_ahead") if getattr(day, way) is not None}
+
+
+def within_periods(items: list[Item]) -> list[Item]:
+    """Gives the first day the week, month or year that is named apart: "in May, from the 3rd to the 5th"."""
+    days = [(at, item) for at, item in enumerate(items) if isinstance(item, Day)]
+    if not days:
+        return items
+    at, day = days[0]
+    for period in (item.within for item in items if isinstance(item, Unresolved) and item.within):
+        if day.day is None:
+            if day.weekday is not None and day.weeks_ahead is None:
+                day = replace(day, weeks_ahead=period.weeks_ahead)
+            continue
+        if day.month is None and day.months_ahead is None:
+            day = replace(day, month=period.month, months_ahead=period.months_ahead)
+        if day.year is None and day.years_ahead is None and period.month in (None, day.month):
+            day = replace(day, year=period.year, years_ahead=period.years_ahead)
+    return [*items[:at], day, *items[at + 1 :]]

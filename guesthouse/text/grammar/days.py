@@ -4,7 +4,7 @@ from contextlib import suppress
 from datetime import date
 
 from guesthouse.text.grammar.dates import first_day, last_day, share_month, weekend
-from guesthouse.text.grammar.items import Day, Doubt, beside
+from guesthouse.text.grammar.items import Day, UnclearError, beside
 from guesthouse.text.grammar.rules import parse
 
 
@@ -14,7 +14,7 @@ def mentioned_days(text: str, today: date, *, day_first: bool = True) -> list[da
     days = [(item, beside(items, at, -1)) for at, item in enumerate(items) if isinstance(item, Day)]
     found: list[date] = []
     for at, (day, before) in enumerate(days):
-        with suppress(Doubt):
+        with suppress(UnclearError):
             if day.weekend:
                 found += [either for either in weekend(day, today) if either >= today or day.weeks_ahead]
             elif found and before in ("to", "dash", "until"):

@@ -8,7 +8,7 @@ from typing import Literal
 Problem = Literal["past", "impossible", "contradictory", "vague"]
 
 
-class Doubt(Exception):
+class UnclearError(Exception):
     """The message cannot be taken at its word, and the guest must be asked."""
 
     def __init__(self, problem: Problem) -> None:
@@ -45,7 +45,7 @@ class Length:
 
 
 @dataclass(frozen=True)
-class Shift:
+class Offset:
     """ "Two days later" is 2, and "a day earlier" is -1."""
 
     days: int
@@ -70,7 +70,7 @@ class Sum:
 
 
 @dataclass(frozen=True)
-class Unsure:
+class Unresolved:
     """Something was said about a field that gives it no value: "next month", "two or three nights"."""
 
     field: Literal["dates", "nights", "guests"]
@@ -79,9 +79,9 @@ class Unsure:
     """The week, month or year that was named, which a day elsewhere in the message may lack."""
 
 
-Phrase = Day | Length | Shift | People | Rooms | Sum | Unsure
-Item = Phrase | str
-"""A phrase, or a symbol that no phrase took."""
+Entity = Day | Length | Offset | People | Rooms | Sum | Unresolved
+Item = Entity | str
+"""An entity, or a symbol that no entity took."""
 
 _SMALL_WORDS = frozenset({"the", "a", "on", "for", "is", "of", "my", "date", "following", "in", "at", "only"})
 

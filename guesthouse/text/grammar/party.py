@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from guesthouse.text.grammar.items import Doubt, Item, People, Unsure, beside
+from guesthouse.text.grammar.items import Item, People, UnclearError, Unresolved, beside
 
 _SPEAKER = ("self", "me")
 _JOINING = ("and", "with", "comma")
@@ -11,8 +11,8 @@ _JOINING = ("and", "with", "comma")
 def count_party(items: Sequence[Item], known: int | None) -> int | None:
     """The size of the party, or None if the message does not settle it."""
     for item in items:
-        if isinstance(item, Unsure) and item.field == "guests":
-            raise Doubt(item.problem)
+        if isinstance(item, Unresolved) and item.field == "guests":
+            raise UnclearError(item.problem)
     groups = [(at, item) for at, item in enumerate(items) if isinstance(item, People)]
     size = _stated(items, groups) if groups else None
     extra = [group.count or 0 for _, group in groups if group.who == "extra"]
@@ -21,7 +21,7 @@ def count_party(items: Sequence[Item], known: int | None) -> int | None:
     elif extra and size is not None and known is None:
         size += sum(extra)
     if size is not None and size < 1:
-        raise Doubt("impossible")
+        raise UnclearError("impossible")
     return size
 
 
@@ -41,7 +41,7 @@ def _stated(items: Sequence[Item], groups: list[tuple[int, People]]) -> int | No
     if people := counts("people"):
         if adults:
             if people[-1] not in (sum(adults), sum(adults) + sum(children)) and children:
-                raise Doubt("contradictory")
+                raise UnclearError("contradictory")
             return max(people[-1], sum(adults) + sum(children))
         added = [
             at for at, _ in groups if beside(items, at, -1) in ("and", "with") and _follows_total(items, at)

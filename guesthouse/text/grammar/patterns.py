@@ -39,7 +39,7 @@ CLASSES = {
 
 
 @dataclass(frozen=True)
-class Found:
+class Captures:
     """The captures of one match."""
 
     match: re.Match[str]
@@ -67,7 +67,7 @@ class Found:
         return Decimal(self.symbols(name)[0])
 
 
-Rule = tuple[str, Callable[[Found], Item | list[Item]]]
+Rule = tuple[str, Callable[[Captures], Item | list[Item]]]
 
 
 @cache
@@ -84,20 +84,20 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 def apply_rules(rules: Sequence[Rule], symbols: Sequence[str]) -> list[Item]:
     """Each rule in turn replaces what it matches, so an earlier rule has first claim on a symbol."""
-    phrases: list[Item] = []
+    entities: list[Item] = []
 
     def written(item: Item) -> str:
         if isinstance(item, str):
             return f"<{item}>"
-        phrases.append(item)
-        return f"<@{len(phrases) - 1}>"
+        entities.append(item)
+        return f"<@{len(entities) - 1}>"
 
     line = "".join(map(written, symbols))
     for pattern, build in rules:
 
-        def replace(match: re.Match[str], build: Callable[[Found], Item | list[Item]] = build) -> str:
-            built = build(Found(match))
+        def replace(match: re.Match[str], build: Callable[[Captures], Item | list[Item]] = build) -> str:
+            built = build(Captures(match))
             return "".join(map(written, built if isinstance(built, list) else [built]))
 
         line = _compiled(pattern).sub(replace, line)
-    return [phrases[int(s[1:])] if s[0] == "@" else s for s in re.findall("<(.*?)>", line)]
+    return [entities[int(s[1:])] if s[0] == "@" else s for s in re.findall("<(.*?)>", line)]

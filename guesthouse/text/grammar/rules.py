@@ -1,14 +1,14 @@
-"""The rules that turn symbols into phrases. Order matters: what is surest comes first."""
+"""The rules that turn symbols into entities. Order matters: what is surest comes first."""
 
 from dataclasses import replace
 from functools import partial
 from typing import Literal
 
 from guesthouse.domain.calendar import common_era
-from guesthouse.text.grammar.gloss import gloss
-from guesthouse.text.grammar.items import Day, Item, Length, People, Rooms, Shift, Sum, Unsure
-from guesthouse.text.grammar.joining import join_days, within_periods
-from guesthouse.text.grammar.patterns import Found, Rule, apply_rules
+from guesthouse.text.grammar.dates import join_days, within_periods
+from guesthouse.text.grammar.items import Day, Item, Length, Offset, People, Rooms, Sum, Unresolved
+from guesthouse.text.grammar.patterns import Captures, Rule, apply_rules
+from guesthouse.text.grammar.tokens import tokenize
 
 _AHEAD = {"last": -1, "ago": -1, "this": 0, "next": 1}
 _DAYS_IN = {"night": 1, "day": 1, "week": 7}
@@ -26,7 +26,7 @@ _WHO: dict[str, Literal["everyone", "people", "adults", "children", "companions"
 
 
 def parse(text: str, *, day_first: bool = True) -> list[Item]:
-    """The message as phrases, with the symbols that lie between them."""
+    """The message as entities, with the symbols that lie between them."""
     rules = [
         *_OTHER_NUMBERS,
         *_numeric_dates(day_first),
@@ -36,24 +36,24 @@ def parse(text: str, *, day_first: bool = True) -> list[Item]:
         *_PARTY,
         *_LEFTOVERS,
     ]
-    return within_periods(join_days(apply_rules(rules, gloss(text))))
+    return within_periods(join_days(apply_rules(rules, tokenize(text))))
 
 
-def _nothing(_: Found) -> Item:
+def _nothing(_: Captures) -> Item:
     return "other"
 
 
-def _sum(found: Found) -> Item:
+def _sum(found: Captures) -> Item:
     currency = found.symbols("currency")[0].partition(":")[2] or None
     return Sum(found.decimal("n") * (-1 if found.has("minus") else 1), currency)
 
 
-def _spaced_thousands(found: Found) -> list[Item]:
+def _spaced_thousands(found: Captures) -> list[Item]:
     thousands = found.number("thousands")
     return [str(thousands * 1000 + found.count())] if thousands else found.all_symbols()
 
 
-def _ahead(found: Found, name: str) -> int | None:
+def _ahead(found: Captures, name: str) -> int | None:
     words = [_AHEAD[symbol] for symbol in found.symbols(name) if symbol in _AHEAD]
     return sum(words) if words else None
 
@@ -66,7 +66,7 @@ def _year(written: int | None) -> int | None:
     return common_era(written)
 
 
-def _day(found: Found) -> Day:
+def _day(found: Captures) -> Day:
     return Day(
         day=found.number("day"),
         month=found.number("month"),
@@ -76,21 +76,21 @@ def _day(found: Found) -> Day:
     )
 
 
-def _period(found: Found) -> Item:
-    return Unsure("dates", within=replace(_day(found), weeks_ahead=_ahead(found, "weeks")))
+def _period(found: Captures) -> Item:
+    return Unresolved("dates", within=replace(_day(found), weeks_ahead=_ahead(found, "weeks")))
 
 
-def _day_range(found: Found) -> list[Item]:
+def _day_range(found: Captures) -> list[Item]:
     return [Day(day=found.number("first")), *found.symbols("to"), Day(day=found.number("last"))]
 
 
-def _first_of_two(found: Found) -> list[Item]:
+def _first_of_two(found: Captures) -> list[Item]:
     if (found.number("day") or 0) >= _FIRST_SHORT_BUDDHIST_YEAR:
         return found.all_symbols()
     return [_day(found), *found.symbols("to")]
 
 
-def _month_once(found: Found) -> list[Item]:
+def _month_once(found: Captures) -> list[Item]:
     return [_day(found), *found.symbols("to"), Day(found.number("last"))]
 
 
@@ -105,7 +105,7 @@ def _in_digits(written: str, day_first: bool) -> Day:
 
 
 def _numeric_dates(day_first: bool) -> list[Rule]:
-    def dates(found: Found, day_first: bool = day_first) -> list[Item]:
+    def dates(found: Captures, day_first: bool = day_first) -> list[Item]:
         return [_in_digits(s, day_first) if s[0].isdigit() else s for s in found.symbols("all") if s != "th"]
 
     return [
@@ -117,23 +117,23 @@ def _numeric_dates(day_first: bool) -> list[Rule]:
     ]
 
 
-def _span(found: Found) -> int:
+def _span(found: Captures) -> int:
     return found.count() * _DAYS_IN[found.symbols("span")[0]]
 
 
-def _length(found: Found) -> Item:
+def _length(found: Captures) -> Item:
     return Length(_span(found), in_days=found.has("day"))
 
 
-def _extra_nights(found: Found) -> Item:
+def _extra_nights(found: Captures) -> Item:
     return Length(_span(found) * (-1 if found.has("fewer") or found.has("cut") else 1), extra=True)
 
 
-def _shift(found: Found) -> Item:
-    return Shift(_span(found) * (-1 if found.has("earlier") else 1))
+def _offset(found: Captures) -> Item:
+    return Offset(_span(found) * (-1 if found.has("earlier") else 1))
 
 
-def _weekday(found: Found) -> Item:
+def _weekday(found: Captures) -> Item:
     weeks = _ahead(found, "weeks")
     # "This Monday" is the coming one, in whichever week that falls. "Monday this week" is not.
     weeks = None if weeks == 0 and not found.has("week") else weeks
@@ -143,20 +143,20 @@ def _weekday(found: Found) -> Item:
     return Day(weekday=found.number("weekday"), weeks_ahead=weeks, plus=plus)
 
 
-def _people(found: Found) -> Item:
+def _people(found: Captures) -> Item:
     who = found.symbols("who")[0]
     if found.number("n") is None and who in ("children", "companions") and not found.has("a"):
         return People(None, _WHO[who])
     return People(found.count() * (2 if who == "couple" else 1), _WHO[who])
 
 
-def _counted(found: Found) -> Item:
+def _counted(found: Captures) -> Item:
     if found.symbols("first"):
         return People(found.count("m"), _WHO[found.symbols("first")[0]])
     return _people(found)
 
 
-def _extra_people(found: Found) -> Item:
+def _extra_people(found: Captures) -> Item:
     sign = -1 if found.has("fewer") or found.has("cut") else 1
     return People(sign * found.count() * (2 if found.has("couple") else 1), "extra")
 
@@ -186,7 +186,7 @@ _YEAR = (
 _WHICH = "(this|last|next next?)"
 _DATES: list[Rule] = [
     # A list of days does not say whether the last is a night or the day of leaving.
-    ("D TH? comma D TH? (comma|and) D TH? of? MONTH", lambda _: Unsure("dates")),
+    ("D TH? comma D TH? (comma|and) D TH? of? MONTH", lambda _: Unresolved("dates")),
     ("({year:YEAR|D} year | {years:(this|next|last) year}) link? {month:MONTH} {day:D} TH?", _day),
     # In "for 2 March 14" and "March 14 April 2", the number before a month is not its day.
     ("(?<=for) {n:D} (?=MONTH the? D (?!UNIT))", lambda f: People(f.count(), "people")),
@@ -215,8 +215,8 @@ _DATES: list[Rule] = [
 ]
 
 _LENGTHS: list[Rule] = [
-    ("N (to|dash|or) N SPAN | DOTTED SPAN", lambda _: Unsure("nights")),
-    ("minus N SPAN", lambda _: Unsure("nights", "impossible")),
+    ("N (to|dash|or) N SPAN | DOTTED SPAN", lambda _: Unresolved("nights")),
+    ("minus N SPAN", lambda _: Unresolved("nights", "impossible")),
     ("in a? {n:N}? {span:day|week} (hence|thing)?", lambda f: Day(days_ahead=_span(f))),
     ("further? {n:COUNT} {span:day|week} hence", lambda f: Day(days_ahead=_span(f))),
     ("(?<!stay) (?<!extend) (?<!add) further {n:N} {span:day|week}", lambda f: Day(days_ahead=_span(f))),
@@ -227,14 +227,14 @@ _LENGTHS: list[Rule] = [
     ),
     ("(?<!for) (?<!stay) {n:COUNT} {span:day} from today0", lambda f: Day(days_ahead=_span(f))),
     ("(?<!for) (?<!stay) {n:COUNT} {span:week} on {weekday:WEEKDAY}", _weekday),
-    ("{n:COUNT} {span:SPAN} (earlier|later|after) (?!the? WEEKDAY|TODAY)", _shift),
-    ("(earlier|later) (my|the|link|word|code|stay|booking|for)* {n:COUNT} {span:SPAN}", _shift),
-    ("(add {n:COUNT} more?|another|more) {span:SPAN} before", lambda f: ["arrive", Shift(-_span(f))]),
+    ("{n:COUNT} {span:SPAN} (earlier|later|after) (?!the? WEEKDAY|TODAY)", _offset),
+    ("(earlier|later) (my|the|link|word|code|stay|booking|for)* {n:COUNT} {span:SPAN}", _offset),
+    ("(add {n:COUNT} more?|another|more) {span:SPAN} before", lambda f: ["arrive", Offset(-_span(f))]),
     ("{n:COUNT} (more|fewer) {span:SPAN}", _extra_nights),
     ("{n:COUNT} {span:SPAN} (more|fewer) (?!WHO)", _extra_nights),
     ("(another|further|more) {n:N}? {span:SPAN}", _extra_nights),
     ("(extend|add|cut) (my|the|link|word|code|stay|booking|for|room)* {n:COUNT} {span:SPAN}", _extra_nights),
-    ("change (my|the|stay|booking|link)* (link|back) COUNT (day|week)", lambda _: Unsure("dates")),
+    ("change (my|the|stay|booking|link)* (link|back) COUNT (day|week)", lambda _: Unresolved("dates")),
     ("{n:N} {span:SPAN} (?!each)", _length),
     ("(?<!each) (for|stay|only|actually|START) {n:a} {span:SPAN}", _length),
     ("{n:a} {span:week}", _length),
@@ -264,14 +264,14 @@ _NAMED_DAYS: list[Rule] = [
         "| {weeks:next next? week}",
         _period,
     ),
-    ("(this|vague) (week|month|year)", lambda _: Unsure("dates")),
-    ("last (week|month|year) | (week|month) ago", lambda _: Unsure("dates", "past")),
-    ("COUNT month", lambda _: Unsure("nights")),
+    ("(this|vague) (week|month|year)", lambda _: Unresolved("dates")),
+    ("last (week|month|year) | (week|month) ago", lambda _: Unresolved("dates", "past")),
+    ("COUNT month", lambda _: Unresolved("nights")),
 ]
 
 _PARTY: list[Rule] = [
-    ("N (to|dash|or) N WHO", lambda _: Unsure("guests")),
-    ("minus N WHO", lambda _: Unsure("guests", "impossible")),
+    ("N (to|dash|or) N WHO", lambda _: Unresolved("guests")),
+    ("minus N WHO", lambda _: Unresolved("guests", "impossible")),
     ("no WHO | each (people|adult|child) | N WHO (each|in each) room?", _nothing),
     (
         "{n:N} big comma? {small:N} small",

@@ -3,11 +3,51 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from typing import Literal
 
 from guesthouse.domain.stay import StayDetails
 from guesthouse.text.grammar.dates import first_day, last_day, share_month, weekend
-from guesthouse.text.grammar.items import Day, Doubt, Item, Length, Shift, Unsure, beside
-from guesthouse.text.grammar.roles import Role, find_roles
+from guesthouse.text.grammar.items import Day, Item, Length, Offset, UnclearError, Unresolved, beside
+
+Role = Literal["in", "out"]
+
+_VERBS: dict[Item, Role] = {"arrive": "in", "leave": "out", "extend": "out"}
+_PREPOSITIONS: dict[Item, Role] = {"from": "in", "until": "out"}
+
+
+def find_roles(items: Sequence[Item]) -> dict[int, Role]:
+    """The role of each day or offset that has one, by its place."""
+    roles: dict[int, Role] = {}
+    for clause in _clauses(items):
+        marks = [at for at in clause if items[at] in _VERBS or isinstance(items[at], Day | Offset)]
+        # English and Thai say "leave on the 16th". Chinese says "the 16th, leave".
+        if marks and items[marks[0]] not in _VERBS and items[marks[-1]] in _VERBS:
+            marks.reverse()
+        verb = None
+        for at in marks:
+            if items[at] in _VERBS:
+                verb = _VERBS[items[at]]
+                continue
+            before = beside(items, at, -1)
+            # "Change the check-out from the 16th" is about leaving, whatever "from" says.
+            role = verb if verb and before == "from" else _PREPOSITIONS.get(before, verb)
+            if before == "to" and "stay" in items[max(at - 3, 0) : at] and "change" not in items:
+                role = "out"
+            if role:
+                roles[at] = role
+            verb = None
+    return roles
+
+
+def _clauses(items: Sequence[Item]) -> list[list[int]]:
+    clauses: list[list[int]] = [[]]
+    for at, item in enumerate(items):
+        if item in ("stop", "comma"):
+            clauses.append([])
+        else:
+            clauses[-1].append(at)
+    return clauses
+
 
 _WEEKEND_NIGHTS = 2
 _RANGE = ("to", "dash", "until")
@@ -21,19 +61,19 @@ class _Mention:
 
 
 @dataclass(frozen=True)
-class Said:
+class StayMentions:
     """What one message says of a stay's two ends and its length."""
 
     first: Day | None
     last: Day | None
     length: Length | None
-    shift: Shift | None
-    shift_role: Role | None
+    offset: Offset | None
+    offset_role: Role | None
     one_night: bool
     """It names a night, with nothing to suggest that more follow."""
 
 
-def gather(items: Sequence[Item], known: StayDetails, *, expects_last: bool) -> Said:
+def gather(items: Sequence[Item], known: StayDetails, *, expects_last: bool) -> StayMentions:
     roles = find_roles(items)
     days = [
         _Mention(i, roles.get(at), beside(items, at, -1)) for at, i in enumerate(items) if isinstance(i, Day)
@@ -47,12 +87,12 @@ def gather(items: Sequence[Item], known: StayDetails, *, expects_last: bool) -> 
     if len(days) > 1 and any(items[at : at + 2] == ["night", "of"] for at in range(len(items))):
         days[-1] = replace(days[-1], day=replace(days[-1].day, night=True))
     if any(mention.before == "or" for mention in days[1:]):
-        raise Doubt("vague")
+        raise UnclearError("vague")
     first, last = _ends(days, expects_last and "actually" not in items and "change" not in items)
-    shifts = [(item, roles.get(at)) for at, item in enumerate(items) if isinstance(item, Shift)]
-    shift, shift_role = shifts[0] if shifts else (None, None)
+    offsets = [(item, roles.get(at)) for at, item in enumerate(items) if isinstance(item, Offset)]
+    offset, offset_role = offsets[0] if offsets else (None, None)
     one_night = len(days) == 1 and days[0].day.night and days[0].role != "in" and days[0].before not in _RANGE
-    return Said(first, last, length, shift, shift_role, one_night)
+    return StayMentions(first, last, length, offset, offset_role, one_night)
 
 
 def stated_length(items: Sequence[Item]) -> Length | None:
@@ -124,7 +164,7 @@ def _ends(days: list[_Mention], expects_last: bool) -> tuple[Day | None, Day | N
     if len(days) > 2:
         marked = [m for m in days if m.role]
         if sorted(m.role or "" for m in marked) != ["in", "out"]:
-            raise Doubt("vague")
+            raise UnclearError("vague")
         days = marked
     first, last = days
     if first.role == "out" and last.role == "in":
@@ -132,8 +172,8 @@ def _ends(days: list[_Mention], expects_last: bool) -> tuple[Day | None, Day | N
     return first.day, replace(last.day, night=False)
 
 
-def merge(said: Said, items: Sequence[Item], known: StayDetails, today: date) -> StayDetails:
-    """The known stay with what was said put in. Raises Doubt rather than guess."""
+def merge(said: StayMentions, items: Sequence[Item], known: StayDetails, today: date) -> StayDetails:
+    """The known stay with what was said put in. Raises UnclearError rather than guess."""
     check_in, check_out = _dates(said, known, today)
     nights = _nights(said.length, known)
     if said.one_night and known.check_out and "actually" not in items and "change" not in items:
@@ -142,15 +182,15 @@ def merge(said: Said, items: Sequence[Item], known: StayDetails, today: date) ->
         if night == known.check_out:
             check_in, check_out = None, night + timedelta(1)
     for item in items:
-        if isinstance(item, Unsure) and item.field == "dates" and not (check_in or check_out):
-            raise Doubt(item.problem)
-        if isinstance(item, Unsure) and item.field == "nights" and not check_out:
-            raise Doubt(item.problem)
+        if isinstance(item, Unresolved) and item.field == "dates" and not (check_in or check_out):
+            raise UnclearError(item.problem)
+        if isinstance(item, Unresolved) and item.field == "nights" and not check_out:
+            raise UnclearError(item.problem)
 
-    if said.shift and check_in and not check_out and said.shift_role == "out" and said.shift.days > 0:
-        check_out = check_in + timedelta(said.shift.days)
-    elif said.shift and not (check_in or check_out):
-        check_in, check_out = _shifted(said.shift, said.shift_role, known)
+    if said.offset and check_in and not check_out and said.offset_role == "out" and said.offset.days > 0:
+        check_out = check_in + timedelta(said.offset.days)
+    elif said.offset and not (check_in or check_out):
+        check_in, check_out = _shifted(said.offset, said.offset_role, known)
     if said.first and check_in and not check_out and nights is None:
         if said.first.weekend:
             check_out = check_in + timedelta(6 - check_in.weekday()) if known.nights is None else None
@@ -163,7 +203,7 @@ def merge(said: Said, items: Sequence[Item], known: StayDetails, today: date) ->
         between = (check_out - check_in).days
         counted_both_ends = said.length is not None and said.length.in_days and nights == between + 1
         if between < 1 or (nights not in (None, between) and not counted_both_ends):
-            raise Doubt("contradictory")
+            raise UnclearError("contradictory")
         nights = between
     elif check_in and nights is None and known.nights is None:
         check_out = known.check_out if known.check_out and known.check_out > check_in else None
@@ -174,7 +214,7 @@ def merge(said: Said, items: Sequence[Item], known: StayDetails, today: date) ->
     merged = completed(StayDetails(check_in, check_out, nights or known.nights, known.guests))
     for new, old in ((merged.check_in, known.check_in), (merged.check_out, known.check_out)):
         if new and new != old and new < today:
-            raise Doubt("past")
+            raise UnclearError("past")
     return merged
 
 
@@ -189,7 +229,7 @@ def completed(stay: StayDetails) -> StayDetails:
     return stay
 
 
-def _dates(said: Said, known: StayDetails, today: date) -> tuple[date | None, date | None]:
+def _dates(said: StayMentions, known: StayDetails, today: date) -> tuple[date | None, date | None]:
     check_in = check_out = None
     if said.first and said.first.weekend and said.first.day is None:
         # A weekend away is Friday and Saturday night, so on a Sunday it is the coming one.
@@ -205,7 +245,7 @@ def _dates(said: Said, known: StayDetails, today: date) -> tuple[date | None, da
             nearest = check_in + timedelta(7 * round((known.check_in - check_in).days / 7))
             check_in = nearest if nearest == known.check_in else max(check_in, nearest)
         if check_in < today and check_in != known.check_in:
-            raise Doubt("past")
+            raise UnclearError("past")
     if said.last:
         last = replace(said.last, weekday=6) if said.last.weekend else said.last
         if start_of_stay := check_in or known.check_in:
@@ -221,13 +261,13 @@ def _nights(length: Length | None, known: StayDetails) -> int | None:
         return None
     nights = length.nights + (known.nights or 0) * length.extra
     if nights < 1:
-        raise Doubt("impossible")
+        raise UnclearError("impossible")
     return nights
 
 
-def _shifted(shift: Shift, role: Role | None, known: StayDetails) -> tuple[date | None, date | None]:
+def _shifted(offset: Offset, role: Role | None, known: StayDetails) -> tuple[date | None, date | None]:
     """Arriving or leaving a day later moves that end. Otherwise the whole stay moves."""
-    step = timedelta(shift.days)
+    step = timedelta(offset.days)
     if role == "out":
         return None, known.check_out and known.check_out + step
     return known.check_in and known.check_in + step, known.check_out if role == "in" else None

@@ -7,13 +7,13 @@ from typing import Literal
 from guesthouse.domain.stay import StayDetails
 from guesthouse.text.grammar.items import (
     Day,
-    Doubt,
     Item,
     Length,
+    Offset,
     People,
     Problem,
-    Shift,
-    Unsure,
+    UnclearError,
+    Unresolved,
     beside,
 )
 from guesthouse.text.grammar.party import count_party
@@ -50,18 +50,18 @@ def read_stay(
     problem = None
     try:
         details = merge(gather(items, known, expects_last=asked == "nights"), items, known, today)
-    except Doubt as doubt:
-        details, problem = _sound_part(items, known, today, asked), doubt.problem
+    except UnclearError as error:
+        details, problem = _unaffected_fields(items, known, today, asked), error.problem
     try:
         details = replace(details, guests=(guests := count_party(items, known.guests)) or known.guests)
-    except Doubt as doubt:
-        details, guests, problem = replace(details, guests=None), None, problem or doubt.problem
+    except UnclearError as error:
+        details, guests, problem = replace(details, guests=None), None, problem or error.problem
     mentioned = guests is not None or any(_about_stay(item) for item in items)
     return StayReading(details, mentioned or problem is not None, problem)
 
 
 def _about_stay(item: Item) -> bool:
-    return isinstance(item, Day | Length | Shift | Unsure) or (
+    return isinstance(item, Day | Length | Offset | Unresolved) or (
         isinstance(item, People) and item.who == "extra"
     )
 
@@ -80,7 +80,7 @@ def _with_bare_numbers(items: list[Item], asked: Question | None) -> list[Item]:
         answering = asked if len(bare) == 1 or (asked == "check_in" and len(bare) == 2) else None
         if before[-1:] == ["minus"]:
             if asked in ("nights", "guests"):
-                items[at] = Unsure("nights" if asked == "nights" else "guests", "impossible")
+                items[at] = Unresolved("nights" if asked == "nights" else "guests", "impossible")
         elif before[-1:] == ["for"] and (before[:1] == ["room"] or not _is_wanted(items, asked, "nights")):
             if not any(isinstance(i, People) and i.who in ("adults", "people", "everyone") for i in items):
                 items[at] = People(number, "people")
@@ -118,24 +118,26 @@ def _is_wanted(items: list[Item], asked: Question | None, field: Question) -> bo
     return not any(isinstance(item, Length if field == "nights" else People) for item in items)
 
 
-def _sound_part(items: list[Item], known: StayDetails, today: date, asked: Question | None) -> StayDetails:
+def _unaffected_fields(
+    items: list[Item], known: StayDetails, today: date, asked: Question | None
+) -> StayDetails:
     """What still stands when the dates or the length are in doubt."""
     length = stated_length(items)
-    bad_length = any(isinstance(item, Unsure) and item.field == "nights" for item in items) or (
+    bad_length = any(isinstance(item, Unresolved) and item.field == "nights" for item in items) or (
         length is not None and length.nights + (known.nights or 0) * length.extra < 1
     )
     try:
         said = gather(items, known, expects_last=asked == "nights")
-    except Doubt:
+    except UnclearError:
         return StayDetails(
             nights=length.nights if length and not length.extra and not bad_length else known.nights
         )
     if said.first and said.last:
         return StayDetails()
-    if bad_length or said.last or said.shift_role == "out":
+    if bad_length or said.last or said.offset_role == "out":
         try:
-            start = merge(replace(said, last=None, length=None, shift=None), [], known, today)
-        except Doubt:
+            start = merge(replace(said, last=None, length=None, offset=None), [], known, today)
+        except UnclearError:
             return StayDetails()
         return StayDetails(check_in=start.check_in)
     return StayDetails(nights=length.nights if length and not length.extra else known.nights)

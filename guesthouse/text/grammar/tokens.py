@@ -87,7 +87,7 @@ def _rest(word: str) -> str:
     return rest + _THAI_END if re.match(f"[{_THAI}]", word[-1]) else rest
 
 
-def gloss(text: str) -> list[str]:
+def tokenize(text: str) -> list[str]:
     """The message's symbols. A number is its digits, and a run of unknown words is one "word"."""
     symbols: list[str] = []
     run: list[_Numeral] = []
