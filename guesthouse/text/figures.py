@@ -4,15 +4,20 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
 from functools import cache
 
-from guesthouse.text.numerals import from_words
+from guesthouse.text.numerals import from_digits, from_words
 from guesthouse.text.words import fold, table
 
 TIME = "time"
 _NUMBER = r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:[:.]\d+)?"
 _HOUR, _HALF_DAY = 60, 12 * 60
+_TOKEN = re.compile(r"[A-Za-z0-9]+(?:[-_@.:/#!][A-Za-z0-9]+)*")
+_CODE = re.compile(r"[A-Za-z].*\d|\d.*[A-Za-z]|[_@/].*\.|_|[a-z]{2}[A-Z]|^0\d{3,}$")
+_SCALED = re.compile(r"(?=\d{1,4}[万만千천])(?:(\d+)[万만] ?)?(?:(\d+)[千천] ?)?(\d{3,4})?")
+_DOTTED_DATE = re.compile(r"\b(\d\d?)\.(0\d|1[0-2]|\d(?=\.\d))\.")
 
 
 @dataclass(frozen=True)
@@ -138,3 +143,115 @@ def _digits(said: str, values: dict[str, int | str]) -> str:
     words = re.findall("|".join(sorted(values, key=len, reverse=True)), said)
     parts = [Decimal(part) for word in words for part in str(values[word]).split()]
     return "-".join(f"{number:.0f}" for number in from_words(parts, clipped=not said.isascii()))
+
+
+def figures_survive(original: str, translation: str) -> bool:
+    """Whether the two hold the same codes, sums, dates and times, each in its own language's format.
+
+    It cannot tell which figure belongs to what, since word order differs between languages.
+    """
+    words = table("figures")["translation"]
+    passwords = {"".join(found) for found in re.findall(words["password"], original, re.IGNORECASE)}
+    if _codes(original) != _codes(translation) or not all(each in translation for each in passwords):
+        return False
+    for code in sorted(_codes(original), key=len, reverse=True):
+        original, translation = original.replace(code, " "), translation.replace(code, " ")
+    one, other = in_digits(original), in_digits(translation)
+    return _currencies(other) <= _currencies(one) and _all_in(one, other) and _all_in(other, one)
+
+
+def _codes(text: str) -> set[str]:
+    plain = re.compile(f"(?:{table('figures')['translation']['not_a_code']})", re.IGNORECASE)
+    tokens = (token for token in _TOKEN.findall(text) if _CODE.search(token))
+    return {each for each in tokens if each.isdigit() or not all(map(plain.fullmatch, _ends(each)))}
+
+
+def _ends(token: str) -> list[str]:
+    """Each end of a range such as 7h-10h."""
+    return re.split(r"[-/](?=\d)", token)
+
+
+def _currencies(text: str) -> set[str]:
+    named = table("figures")["translation"]["currencies"].items()
+    return {name for name, said in named if re.search(rf"[\d千万천만] ?(?:{said})|(?:{said}) ?\d", text)}
+
+
+def _all_in(text: str, other: str) -> bool:
+    """A number in words may stand for a figure, but is not one itself: "un" and "ein" are articles too."""
+    held = {reading for readings in _readings(other) for reading in readings}
+    held |= {str(number) for said, number in _number_words() if said.search(other)}
+    return all(readings & held for readings in _readings(text))
+
+
+def _readings(text: str) -> Iterator[set[str]]:
+    """What each figure may mean: "7h" is 7 hours or 07:00, and a month is its number."""
+    text = _SCALED.sub(_multiplied, _DOTTED_DATE.sub(r"\1/\2/", text))
+    yield from ({str(month)} for said, month in _months() if said.search(text))
+    found = list(_any_figure().finditer(text))
+    for at, match in enumerate(found):
+        number, late = from_digits(match["number"]), match["late"] or match["late_after"]
+        marked = late or match["early"] or match["early_after"]
+        minute = int(match["minute"] or match["later"] or 30 * bool(match["half"]))
+        readings = set() if marked or minute else {f"{(number or Decimal(0)).normalize():f}"}
+        if match["mark"] == ".":
+            readings.add(f"{Decimal(f'{number}.{minute:02}').normalize():f}")
+        if match["mark"] == ":":
+            readings.clear()
+        # One end of a range may say "pm" for both.
+        beside = any(each["late"] or each["late_after"] for each in found[max(at - 1, 0) : at + 2])
+        if number is not None and number <= 24 and number % 1 == 0:
+            hour = int(number) + 18 * (match["hour"] == "ทุ่ม")
+            hours = {hour % 12 + 12 * bool(late)} if marked and hour <= 12 else {hour, hour + 12 * beside}
+            readings |= {f"{each % 24}:{minute:02}" for each in hours}
+        yield readings or {match[0].strip()}
+
+
+def _multiplied(said: re.Match[str]) -> str:
+    myriads, thousands, rest = (int(part or 0) for part in said.groups())
+    return str(myriads * 10_000 + thousands * 1000 + rest)
+
+
+@cache
+def _any_figure() -> re.Pattern[str]:
+    words = table("figures")["translation"]
+    return re.compile(
+        rf"(?:(?P<early>{words['morning_before']}) ?|(?P<late>{words['afternoon_before']}) ?)?"
+        r"(?P<number>[1-9]\d{0,2}(?:[., ]\d{3})+(?!\d)(?:[.,]\d\d?)?"
+        r"|\d\d?(?=[.:]\d\d)|\d+(?:[.,]\d\d?(?!\d))?)"
+        rf"(?:(?P<mark>[.:])(?P<minute>\d\d))?(?: ?(?P<hour>{words['hour']})"
+        rf"(?: ?(?P<later>[0-5]\d)(?![\d.,]\d|\d)(?:분|分)?| ?(?P<half>{words['half']}))?)?"
+        rf"(?: ?(?:(?P<early_after>{words['morning_after']})|(?P<late_after>{words['afternoon_after']})))?"
+    )
+
+
+@cache
+def _months() -> list[tuple[re.Pattern[str], int]]:
+    """A name counts only beside a number, since "may" and "march" are ordinary words too."""
+    months = []
+    for month in range(1, 13):
+        styles = [(each.split()[0], style) for each in _spellouts() for style in ("MMMM", "MMM")]
+        names = {_icu(f"date,::{style}", language, date(2000, month, 1)) for language, style in styles}
+        either = "|".join(re.escape(name.rstrip(".")) for name in names if not name[0].isdigit())
+        said = rf"\d(?:\.|st|nd|rd|th|er)? ?(?:of |ב-?|ל)?(?:{either})(?![a-z])|\b(?:{either})\.? (?:the )?\d"
+        months.append((re.compile(said), month))
+    return months
+
+
+@cache
+def _number_words() -> list[tuple[re.Pattern[str], int]]:
+    def pattern(number: int) -> re.Pattern[str]:
+        rules = (each.split() for each in _spellouts())
+        said = {_icu(f"spellout,%spellout-{rule}", language, number) for language, rule in rules}
+        return re.compile(f"(?<![a-z])(?:{'|'.join(said)})(?![a-z])")
+
+    return [(pattern(number), number) for number in range(1, 32)]
+
+
+def _spellouts() -> list[str]:
+    return list(table("figures")["translation"]["spellouts"])
+
+
+def _icu(style: str, language: str, value: date | int) -> str:
+    from icu4py.messageformat import MessageFormat
+
+    return fold(MessageFormat(f"{{it,{style}}}", language).format({"it": value})).replace("\xad", "")
