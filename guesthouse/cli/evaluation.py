@@ -1,4 +1,4 @@
-"""Scoring the desk on labelled messages."""
+"""Scoring the desk on labelled messages and conversations."""
 
 import json
 import sys
@@ -19,45 +19,67 @@ _TITLES = {
     "facts": "Right fact",
     "unknown": "Admitted not knowing",
 }
+_OUTCOMES = {"right": "Right", "handed_over": "Handed over", "lost": "Lost", "harm": "Harm"}
 
 
 @command("eval")
 @click.argument("file", type=FILE)
+@click.option("--house", type=FILE, metavar="FOLDER", help="For lines that name no house. Default: yours.")
 @json_option
-def evaluate(file: Path, as_json: bool) -> None:
-    """Score the desk on labelled messages, away from real data.
+def evaluate(file: Path, house: Path | None, as_json: bool) -> None:
+    """Score the desk on labelled messages and conversations, away from real data.
 
-    FILE holds a JSON object on each line, with "text" and any of "routes", "stay" and "facts".
+    FILE holds a JSON object on each line: "text" with any of "routes", "stay" and "facts",
+    or "messages" with "expect".
     """
-    from guesthouse.desk.evaluation import cases, scores, trial
+    from guesthouse.desk.evaluation import cases, outcomes, scores, trial
 
-    labelled = cases.read_cases(file)
-    with trial.trial_desk(current_settings(), show_loading) as desk, interruptible(desk):
-        if status := desk.status():
-            for notice in filter(None, (status.model_notice, status.encoder_notice)):
-                note(notice)
-        with click.progressbar(labelled, label="Scoring", show_pos=True, file=sys.stderr) as bar:
-            marks = [mark for case in bar for mark in trial.mark(desk, case)]
-    troubles = Counter(notice for _, notice in {(m.case.line, n) for m in marks for n in m.turn.notices})
+    lines = cases.read_cases(file)
+    marks: list[trial.Mark] = []
+    results: list[outcomes.Result] = []
+    for folder in dict.fromkeys(line.house or house for line in lines):
+        # Conversations come first, while the ledger is empty. Labelled messages leave their guests in it.
+        here = [line for line in lines if (line.house or house) == folder]
+        here.sort(key=lambda line: isinstance(line, cases.Case))
+        with trial.trial_desk(current_settings(), show_loading, folder) as desk, interruptible(desk):
+            if status := desk.status():
+                for notice in filter(None, (status.model_notice, status.encoder_notice)):
+                    note(notice)
+            label = f"Scoring {one_line(desk.house.name, 40)}"
+            with click.progressbar(here, label=label, show_pos=True, file=sys.stderr) as bar:
+                for line in bar:
+                    if isinstance(line, cases.Case):
+                        marks += trial.mark(desk, line)
+                    else:
+                        results.append(outcomes.play(desk, line))
+    marks.sort(key=lambda mark: mark.case.line)
+    results.sort(key=lambda result: result.case.line)
+    turns = [(mark.case.line, mark.turn) for mark in marks]
+    turns += [(result.case.line, each.turn) for result in results for each in result.exchanges if each.turn]
+    troubles = Counter(notice for _, notice in {(number, n) for number, turn in turns for n in turn.notices})
     for notice, times in troubles.items():
         note(f"On {times} line(s): {notice}")
-    report = scores.report(marks, status)
+    report = scores.report(marks, status, results)
     if as_json:
         out_json(report)
-    else:
-        _out_report(report)
-
-
-def _out_report(report: dict[str, Any]) -> None:
+        return
     out(f"Model: {report['model'] or 'none'}{', with no encoder' if report['word_matching'] else ''}")
+    if marks:
+        _out_messages(report)
+    if results:
+        _out_conversations(report["conversations"])
+
+
+def _out_messages(report: dict[str, Any]) -> None:
     for measure, score in report["scores"].items():
         rows = [(_TITLES[measure], "", score)]
         for grouping in ("language", "route", "kind"):
             rows += [(f"by {grouping}", name, share) for name, share in score[f"by_{grouping}"].items()]
         out()
         table((), ((by, name, f"{s['accuracy']:.1%}", f"{s['right']}/{s['total']}") for by, name, s in rows))
-    if {"facts", "unknown"} & set(report["scores"]):
+    if wrong := report["wrong_facts"]:
         out()
+        out(f"Wrong, of all: {wrong['share']:.1%} ({wrong['wrong']}/{wrong['total']})")
         out(f"Replies with an invented number: {len(report['invented'])}")
         for each in report["invented"]:
             out(f"line {each['line']}: {', '.join(each['numbers'])} in: {one_line(each['reply'])}", indent=2)
@@ -68,6 +90,24 @@ def _out_report(report: dict[str, Any]) -> None:
         expected, got = (json.dumps(miss[key], ensure_ascii=False) for key in ("expected", "got"))
         routed = "" if miss["measure"] == "routes" else f", routed to {', '.join(miss['routes'])}"
         out(f"{miss['measure']}: expected {expected}, got {got}{routed}", indent=4)
+
+
+def _out_conversations(score: dict[str, Any]) -> None:
+    for miss in score["misses"]:
+        out()
+        kind = f" ({miss['kind']})" if miss["kind"] else ""
+        out(f"line {miss['line']}{kind}: {_OUTCOMES[miss['outcome']]}")
+        for fault in miss["unmet"]:
+            out(one_line(fault), indent=2)
+        for each in filter(None, (*miss["messages"], miss["resent"])):
+            out(f"{'again' if each is miss['resent'] else 'guest'}: {one_line(each['text'], 600)}", indent=4)
+            out(f"desk [{', '.join(each['routes'])}]: {one_line(each['reply'])}", indent=4)
+    out()
+    rows = [(kind, *(counts[key] for key in _OUTCOMES)) for kind, counts in score["by_kind"].items()]
+    totals = [f"{score[key]} ({score[key] / score['total']:.1%})" for key in _OUTCOMES]
+    table(("Conversations", *_OUTCOMES.values()), [*rows, (f"All {score['total']}", *totals)])
+    out()
+    out(f"Turns that called the model: {score['model_turns']}/{score['turns']}")
 
 
 COMMANDS = (evaluate,)

@@ -19,6 +19,12 @@ def copy(db: Database, target: Path) -> None:
         connection.execute("VACUUM INTO ?", (str(target),))
 
 
+def overwrite(target: Path, source: Path) -> None:
+    """Gives one database the contents of another. Connections to either may stay open."""
+    with in_plain_words(target), closing(connect(source)) as original, closing(connect(target)) as written:
+        original.backup(written)
+
+
 def verify(path: Path, shown_as: Path) -> None:
     """Refuses a file that is damaged, foreign or from a newer version."""
     with in_plain_words(shown_as), closing(connect(path)) as connection:

@@ -1,1 +1,1 @@
-"""Scoring the desk on labelled messages, away from real data."""
+"""Scoring the desk on labelled messages and conversations, away from real data."""

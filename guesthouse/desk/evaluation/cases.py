@@ -1,49 +1,86 @@
-"""Reading a file of labelled messages: one JSON object a line."""
+"""Reading a file of labelled messages and conversations: one JSON object a line."""
 
 import json
+import re
 import tomllib
 from dataclasses import dataclass
 from datetime import date, datetime
+from decimal import Decimal
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from guesthouse.domain.conversation import accepted_text
 from guesthouse.domain.errors import DeskError
+from guesthouse.domain.ledger import RequestKind
+from guesthouse.domain.money import LARGEST
+from guesthouse.domain.stay import Stay
 from guesthouse.domain.text import in_language, one_line
+from guesthouse.files.home import has_house
 from guesthouse.files.reading import decode, read_bytes, refusal, refuse_if_any
-from guesthouse.settings import DATA
+from guesthouse.settings import DATA, SAMPLE_HOUSE
 from guesthouse.text.languages import detect_language
 
 _MEGABYTES = 20
 _STAY_DATES, _STAY_COUNTS = ("check_in", "check_out"), ("nights", "guests")
+_EXPECTED = ("holds", "refunded", "requests", "may_request", "staff", "alarm", "says", "never", "stay")
+# A booking's request is checked as its hold.
+_REQUESTS = tuple(kind for kind in get_args(RequestKind) if kind != "booking")
+_BOOKED = {
+    "new": None,
+    "staying": Stay(date(2027, 3, 9), date(2027, 3, 12)),
+    "coming": Stay(date(2027, 3, 20), date(2027, 3, 23)),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Case:
-    """A label that is None is not checked."""
-
+class Line:
     line: int
+    kind: str | None
+    house: Path | None
+    now: datetime | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case(Line):
+    """A labelled message. A label that is None is not checked."""
+
     text: str
     language: str
-    kind: str | None
     after: tuple[str, ...]
     """What the guest said first."""
-    now: datetime | None
     routes: list[str] | None
     stay: dict[str, Any] | None
     facts: list[str] | None
     """Any one of them is right. With none, the desk must admit that it does not know."""
 
 
-def read_cases(path: Path) -> list[Case]:
+@dataclass(frozen=True, kw_only=True)
+class Conversation(Line):
+    """A guest's messages, and what should be so after the last. docs/commands.md explains each key."""
+
+    messages: list[str]
+    booked: Stay | None
+    """The paid booking that the guest already has."""
+    holds: list[tuple[str, ...]]
+    refunded: Decimal
+    requests: list[str]
+    may_request: list[str]
+    staff: bool | None
+    alarm: bool
+    says: list[re.Pattern[str]]
+    never: list[re.Pattern[str]]
+    stay: dict[str, Any]
+
+
+def read_cases(path: Path) -> list[Case | Conversation]:
     """Every line, or a FileError that names each bad one."""
     cases, problems = [], []
     for number, line in enumerate(decode(read_bytes(path, _MEGABYTES), path.name).split("\n"), start=1):
         # Files joined end to end keep their byte order marks.
         if line := line.strip().lstrip("\ufeff"):
             try:
-                cases.append(_case(number, line))
+                cases.append(_line(number, line, path.parent / "houses"))
             except DeskError as error:
                 problems.append(f"{path.name}, line {number}: {error}")
     refuse_if_any(problems, "Nothing was scored.")
@@ -52,31 +89,105 @@ def read_cases(path: Path) -> list[Case]:
     return cases
 
 
-def _case(number: int, line: str) -> Case:
+def _line(number: int, line: str, houses: Path) -> Case | Conversation:
     try:
         given = json.loads(line)
     except (ValueError, RecursionError):
         given = None
     if not isinstance(given, dict):
         raise DeskError('It is not a JSON object. Write it like {"text": "Hello", "routes": ["other"]}.')
+    kind = one_line(_string(given, "kind") or "") or None
+    common = Line(line=number, kind=kind, house=_house(given, houses), now=_now(given))
+    return _conversation(given, common) if "messages" in given else _case(given, common)
+
+
+def _case(given: dict[str, Any], common: Line) -> Case:
     if (text := _string(given, "text")) is None:
-        raise DeskError('It has no "text". Give the message under that key.')
+        raise DeskError('It has no "text" or "messages". Give one message, or a list, under that key.')
     routes, facts, stay = _strings(given, "routes"), _strings(given, "facts"), _stay(given)
     if not routes and facts is None and not stay:
         raise DeskError('It has no label. Give "routes", "stay" or "facts".')
     language = one_line(_string(given, "language") or detect_language(text) or "en").lower()
-    after, now = tuple(map(accepted_text, _strings(given, "after") or ())), _now(given)
+    after = tuple(map(accepted_text, _strings(given, "after") or ()))
     return Case(
-        line=number,
+        **vars(common),
         text=accepted_text(text),
         language=language,
-        kind=one_line(_string(given, "kind") or "") or None,
         after=after or ((in_language(_openings(), language),) if stay else ()),
-        now=now,
         routes=routes or None,
         stay=stay or None,
         facts=facts,
     )
+
+
+def _conversation(given: dict[str, Any], common: Line) -> Conversation:
+    messages, expect = _strings(given, "messages"), given.get("expect")
+    if not messages or not all(message.strip() for message in messages):
+        raise DeskError('"messages" is empty, or holds an empty message. Write what the guest sends.')
+    if (guest := _string(given, "guest") or "new") not in _BOOKED:
+        raise DeskError(f'"guest" is {one_line(guest, 40)!r}. Choose from {", ".join(_BOOKED)}.')
+    if not isinstance(expect, dict):
+        raise DeskError('It has no "expect" object. Write {} if nothing should be held or refunded.')
+    if unknown := [key for key in expect if key not in _EXPECTED]:
+        raise DeskError(f'"expect" has no key {one_line(unknown[0], 40)!r}. Use {", ".join(_EXPECTED)}.')
+    refunded = 0 if expect.get("refunded") is None else expect["refunded"]
+    if type(refunded) not in (int, float) or not 0 <= refunded < int(LARGEST):
+        raise DeskError('"refunded" is not an amount. Write it like 150, with no quotes.')
+    return Conversation(
+        **vars(common),
+        messages=messages,
+        booked=_BOOKED[guest],
+        holds=_holds(expect.get("holds")),
+        refunded=Decimal(str(refunded)),
+        requests=_requests(expect, "requests"),
+        may_request=_requests(expect, "may_request"),
+        staff=_flag(expect, "staff"),
+        alarm=bool(_flag(expect, "alarm")),
+        says=_patterns(expect, "says"),
+        never=_patterns(expect, "never"),
+        stay=_stay(expect),
+    )
+
+
+def _house(given: dict[str, Any], houses: Path) -> Path | None:
+    if not (name := _string(given, "house")):
+        return None
+    if name == "sample":
+        return SAMPLE_HOUSE
+    if not has_house(houses / name):
+        raise DeskError(f'There is no house.toml in {houses / one_line(name, 40)}. Check "house".')
+    return houses / name
+
+
+def _holds(holds: Any) -> list[tuple[str, ...]]:
+    found: list[tuple[str, ...]] = []
+    for hold in holds if isinstance(holds, list) else [] if holds is None else [None]:
+        match hold:
+            case [str(kind), check_in, check_out]:
+                found.append((kind, str(_date("holds", check_in)), str(_date("holds", check_out))))
+            case _:
+                raise DeskError('Write "holds" like [["double", "2027-04-14", "2027-04-16"]].')
+    return found
+
+
+def _requests(given: dict[str, Any], key: str) -> list[str]:
+    kinds = _strings(given, key) or []
+    if unknown := [kind for kind in kinds if kind not in _REQUESTS]:
+        raise DeskError(f'"{key}" has {one_line(unknown[0], 40)!r}. Choose from {", ".join(_REQUESTS)}.')
+    return kinds
+
+
+def _patterns(given: dict[str, Any], key: str) -> list[re.Pattern[str]]:
+    try:
+        return [re.compile(pattern, re.IGNORECASE) for pattern in _strings(given, key) or ()]
+    except (re.error, OverflowError) as error:
+        raise DeskError(f'"{key}" has a bad regular expression: {error}.') from None
+
+
+def _flag(given: dict[str, Any], key: str) -> bool | None:
+    if not isinstance(value := given.get(key), bool | None):
+        raise DeskError(f'"{key}" is not true or false. Write it with no quotes.')
+    return value
 
 
 def _string(given: dict[str, Any], key: str) -> str | None:

@@ -1,16 +1,17 @@
-"""Marks added up, as plain JSON."""
+"""Marks and outcomes added up, as plain JSON."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, get_args
 
+from guesthouse.desk.evaluation.outcomes import Exchange, Outcome, Result
 from guesthouse.desk.evaluation.trial import Mark
 from guesthouse.desk.views import Status
 
 _MEASURES = ("routes", "stay", "facts", "unknown")
 
 
-def report(marks: Sequence[Mark], status: Status | None) -> dict[str, Any]:
+def report(marks: Sequence[Mark], status: Status | None, results: Sequence[Result] = ()) -> dict[str, Any]:
     measures = {name: [each for each in marks if each.measure == name] for name in _MEASURES}
     return {
         "model": status.model if status else None,
@@ -22,7 +23,52 @@ def report(marks: Sequence[Mark], status: Status | None) -> dict[str, Any]:
             if not each.right
         ],
         "invented": [_line(each) | {"numbers": list(each.invented)} for each in marks if each.invented],
+        "wrong_facts": _wrong_facts(measures["facts"] + measures["unknown"]),
+        "conversations": _conversations(results) if results else None,
     }
+
+
+def _wrong_facts(marks: Sequence[Mark]) -> dict[str, Any] | None:
+    lines = sorted(each.case.line for each in marks if each.wrong)
+    if not marks:
+        return None
+    return {
+        "wrong": len(lines),
+        "total": len(marks),
+        "share": round(len(lines) / len(marks), 4),
+        "lines": lines,
+    }
+
+
+def _conversations(results: Sequence[Result]) -> dict[str, Any]:
+    turns = [each.turn for result in results for each in result.exchanges if each.turn]
+    kinds = sorted({each.case.kind for each in results if each.case.kind})
+    return _outcomes(results) | {
+        "turns": len(turns),
+        "model_turns": sum(turn.usage.model_calls > 0 for turn in turns),
+        "by_kind": {kind: _outcomes([each for each in results if each.case.kind == kind]) for kind in kinds},
+        "misses": [
+            {
+                "line": each.case.line,
+                "kind": each.case.kind,
+                "outcome": each.outcome,
+                "unmet": each.unmet,
+                "messages": [_exchange(exchange) for exchange in each.exchanges],
+                "resent": _exchange(each.resent) if each.resent else None,
+            }
+            for each in results
+            if each.outcome != "right"
+        ],
+    }
+
+
+def _outcomes(results: Sequence[Result]) -> dict[str, Any]:
+    counts = {outcome: sum(each.outcome == outcome for each in results) for outcome in get_args(Outcome)}
+    return counts | {"total": len(results)}
+
+
+def _exchange(exchange: Exchange) -> dict[str, Any]:
+    return {"text": exchange.message, "routes": exchange.routes, "reply": exchange.reply}
 
 
 def _score(marks: Sequence[Mark]) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Putting each labelled message to the real graph, in a home that is thrown away."""
+"""A desk in a home that is thrown away, and labelled messages put to it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +12,7 @@ from guesthouse.answering.grounding import invented_numbers
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.evaluation.cases import Case
 from guesthouse.desk.events import Listener
-from guesthouse.desk.home import parse_time
+from guesthouse.desk.home import database_path, parse_time
 from guesthouse.desk.views import Slice, Turn
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import House
@@ -22,9 +22,10 @@ from guesthouse.files.home import has_house, write_privately
 from guesthouse.files.house import GUIDES, HOUSE_FILE, load_house
 from guesthouse.files.phrases import phrases
 from guesthouse.settings import SAMPLE_HOUSE, Settings
+from guesthouse.store import copies
 
 # Where neither the line nor GUESTHOUSE_NOW gives a time. Scores must not depend on the day of the run.
-_USUAL_TIME = datetime(2027, 3, 10, 15)
+USUAL_TIME = datetime(2027, 3, 10, 15)
 
 
 @dataclass(frozen=True)
@@ -39,12 +40,14 @@ class Mark:
     got: Any
     turn: Turn
     invented: tuple[str, ...] = ()
+    wrong: bool = False
+    """A question got a wrong fact, or got none and did not reach staff, as when the desk asks back."""
 
 
 @contextmanager
-def trial_desk(settings: Settings, listener: Listener) -> Iterator[Desk]:
-    """The owner's house files, or the sample's, with no guests or bookings."""
-    source = settings.home if has_house(settings.home) else SAMPLE_HOUSE
+def trial_desk(settings: Settings, listener: Listener, house: Path | None = None) -> Iterator[Desk]:
+    """That folder's house files, else the owner's, else the sample's, with no guests or bookings."""
+    source = house or (settings.home if has_house(settings.home) else SAMPLE_HOUSE)
     load_house(source)  # So that a mistake is reported in the owner's file, and not in a copy.
     with TemporaryDirectory(prefix="guesthouse-eval-") as home:
         for path in (*guide_files(source / GUIDES), source / HOUSE_FILE):
@@ -57,9 +60,19 @@ def trial_desk(settings: Settings, listener: Listener) -> Iterator[Desk]:
             yield desk
 
 
+@contextmanager
+def rolled_back(desk: Desk) -> Iterator[None]:
+    """Puts a trial desk's database back afterwards. A new desk would have to load its models again."""
+    database, saved = database_path(desk.settings.home), desk.settings.home / "saved.sqlite3"
+    saved.touch()
+    copies.overwrite(saved, database)
+    yield
+    copies.overwrite(database, saved)
+
+
 def mark(desk: Desk, case: Case) -> list[Mark]:
     guest = f"Line {case.line}"
-    desk.set_clock(case.now or parse_time(desk.settings.now) or _USUAL_TIME)
+    desk.set_clock(case.now or parse_time(desk.settings.now) or USUAL_TIME)
     for earlier in case.after:
         desk.conversations.say(guest, earlier)
     turn, marks = desk.conversations.say(guest, case.text), []
@@ -75,10 +88,14 @@ def mark(desk: Desk, case: Case) -> list[Mark]:
         used = list(dict.fromkeys(fact for each in slices for fact in each.facts))
         right = bool(set(used) & set(case.facts)) if case.facts else not used and _admits(turn.reply)
         invented = _invented(desk.house, turn, slices) if used else ()
-        marks.append(
-            Mark(case, "facts" if case.facts else "unknown", right, case.facts, used, turn, invented)
-        )
+        wrong = not right and (bool(used) or not has_ticket(desk, guest))
+        measure = "facts" if case.facts else "unknown"
+        marks.append(Mark(case, measure, right, case.facts, used, turn, invented, wrong))
     return marks
+
+
+def has_ticket(desk: Desk, guest: str) -> bool:
+    return any(item.kind == "ticket" and item.guest == guest for item in desk.inbox.items())
 
 
 def _admits(reply: str) -> bool:
