@@ -51,7 +51,7 @@ def read_stay(
     try:
         details = merge(gather(items, known, expects_last=asked == "nights"), items, known, today)
     except UnclearError as error:
-        details, problem = _unaffected_fields(items, known, today, asked), error.problem
+        details, problem = _still_valid(items, known, today, asked), error.problem
     try:
         details = replace(details, guests=(guests := count_party(items, known.guests)) or known.guests)
     except UnclearError as error:
@@ -118,9 +118,7 @@ def _is_wanted(items: list[Item], asked: Question | None, field: Question) -> bo
     return not any(isinstance(item, Length if field == "nights" else People) for item in items)
 
 
-def _unaffected_fields(
-    items: list[Item], known: StayDetails, today: date, asked: Question | None
-) -> StayDetails:
+def _still_valid(items: list[Item], known: StayDetails, today: date, asked: Question | None) -> StayDetails:
     """What still stands when the dates or the length are in doubt."""
     length = stated_length(items)
     bad_length = any(isinstance(item, Unresolved) and item.field == "nights" for item in items) or (
