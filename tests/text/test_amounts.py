@@ -32,7 +32,7 @@ from guesthouse.text.grammar.amounts import Amount, read_amounts, read_refund_am
         ("สองร้อยยี่สิบเอ็ดบาท", "221", "THB"),
         ("一千零五十泰铢", "1050", "THB"),
         ("1.2万元", "12000", "CNY"),
-        ("３００块", "300", None),
+        ("３００块", "300", "CNY"),
         ("refund 500", "500", None),
         ("room 3, 500 baht for 2 nights on 14 March", "500", "THB"),
         ("GH-1042 500 baht", "500", "THB"),
@@ -120,3 +120,36 @@ def test_a_refund_that_is_no_one_positive_sum_is_unclear(text):
 @pytest.mark.parametrize("text", ["I want a refund", "we waited half an hour, I want my money back"])
 def test_a_request_may_name_no_sum(text):
     assert read_refund_amount(text) is None
+
+
+@pytest.mark.parametrize(
+    ("written", "currency"),
+    [
+        ("RM 50", "MYR"),
+        ("rm50", "MYR"),
+        ("50 ringgit", "MYR"),
+        ("50 ริงกิต", "MYR"),
+        ("50块", "CNY"),
+        ("NZ$50", "NZD"),
+        ("50 australian dollars", "AUD"),
+        ("PHP 50", "PHP"),
+        ("50 zloty", "PLN"),
+        ("50 TRY", "TRY"),
+        ("50 pesos", "XXX"),
+        ("₱50", "XXX"),
+        ("50卢布", "XXX"),
+        ("all 50 baht", "THB"),
+    ],
+)
+def test_a_sum_keeps_its_currency_by_sign_code_or_name(written, currency):
+    assert read_refund_amount(f"Please refund {written}") == Amount(Decimal(50), currency)
+
+
+def test_a_code_that_is_an_ordinary_word_is_no_currency():
+    assert read_refund_amount("refund 200 all in cash") == Amount(Decimal(200), None)
+
+
+@pytest.mark.parametrize("text", ["Refund 250 baht, no wait, 150 baht", "请退250泰铢，不对，是150"])
+def test_a_corrected_sum_is_the_last_one_and_both_are_listed(text):
+    assert read_refund_amount(text) == Amount(Decimal(150), "THB")
+    assert [amount.value for amount in read_amounts(text)] == [250, 150]

@@ -252,3 +252,67 @@ def test_from_and_to_are_a_move_only_when_they_follow_the_verb_of_changing():
     restated = read_stay("Change of plan, we need it from 14 April to the 20th", today=TODAY)
     assert moved.details == StayDetails(date(2027, 4, 20))
     assert restated.details == stay(14, 20, None)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "from 14 to April 16",
+        "from 14 until April 16th",
+        "เข้า 14-เม.ย.-2570 ออก 16-เม.ย.-2570",
+        "Apr-14 to Apr-16",
+        "20270414-20270416",
+        "04-14 to 04-16",
+        "14-04 to 16-04",
+        "04-14 for 2 nites",
+        "3d2n from 14 apr",
+        "12 April, sorry, 14 April for 2 nights",
+        "12-14 April, oops, 14-16",
+        "4月12号，不对，14号，住两晚",
+        "14-15 April, actually until the 16th",
+        "14 April for 3 nights, no, 2",
+        "31 April, sorry, 14-16 April",
+        "from 14 April, sorry for my English, to 16 April",
+        "Away for 3 months. In Laos until 14 April, and we come for 2 nights after that.",
+    ],
+)
+def test_dates_are_read_in_compact_forms_and_as_corrected(text):
+    assert read_stay(text, today=TODAY).details == stay(14, 16, guests=None)
+
+
+def test_a_padded_range_beside_a_month_is_two_days():
+    assert read_stay("05-18 April", today=TODAY).details == stay(5, 18, guests=None)
+
+
+def test_the_next_nights_start_today_unless_a_day_is_named():
+    assert read_stay("the next 3 nights", today=TODAY).details == stay(10, 13, None, month=3)
+    assert read_stay("the next 3 nights from Friday", today=TODAY).details == stay(12, 15, None, month=3)
+
+
+def test_two_bare_days_correct_the_known_stay():
+    assert read_stay("actually make it 15-18", today=TODAY, known=BOOKED).details == stay(15, 18)
+
+
+@pytest.mark.parametrize(
+    ("text", "guests"),
+    [
+        ("2 adults and a 4 year old", 3),
+        ("me, my wife and our 18 month old", 3),
+        ("2 adults + 4yo", 3),
+        ("2 adults and two 5 year olds", 4),
+        ("2 adults and our kids aged 4 and 7", 4),
+        ("2 adults and 2 kids, a 4 year old and a 7 year old", 4),
+        ("2 adults, a baby and a 4 year old", 4),
+        ("2 adults, is it free for under 5s?", 2),
+        ("I am 25 years old, 2 adults", 2),
+        ("ผู้ใหญ่ 2 เด็ก 4 ขวบ", 3),
+        ("两个大人带4岁小孩", 3),
+        ("me n my gf", 2),
+        ("we are 3 friends", 3),
+        ("2a1c", 3),
+        ("2 adults, sorry 3 adults", 3),
+        ("2 people, actually 3", 3),
+    ],
+)
+def test_a_party_counts_children_by_age_and_an_age_is_never_a_date(text, guests):
+    assert read_stay(text, today=TODAY, asked="check_in").details == StayDetails(guests=guests)

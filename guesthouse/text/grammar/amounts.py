@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
+from guesthouse.text.grammar.currencies import tag_currencies
 from guesthouse.text.grammar.items import Item, Length, Sum
 from guesthouse.text.grammar.rules import parse
 
@@ -38,17 +39,17 @@ _PASSED_OVER = (
 class Amount:
     value: Decimal
     currency: str | None
-    """An ISO code, where the guest named a currency."""
+    """An ISO code, where the guest named a currency. "XXX" if the name fits several, as "pesos" does."""
 
 
 def read_amounts(text: str) -> list[Amount]:
     """Every sum, in order. Dates, times, counts, references and phone numbers are not sums."""
-    return list(_sums(parse(text)).values())
+    return list(_sums(parse(tag_currencies(text))).values())
 
 
 def read_refund_amount(text: str) -> Amount | Literal["unclear"] | None:
     """The one sum that is being asked back, or None if the message names no sum and no share."""
-    items = parse(text)
+    items = parse(tag_currencies(text))
     sums = _sums(items)
     claims = {at: _claim(items, at) for at in sums}
     strongest = max(claims.values(), default=0)

@@ -42,6 +42,8 @@ class Length:
     """Guests who count days may be counting the day that they leave."""
     extra: bool = False
     """It is added to the known length."""
+    from_today: bool = False
+    """As in "the next three nights"."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,8 @@ class Offset:
 class People:
     count: int | None
     """None for "the kids"."""
-    who: Literal["everyone", "people", "adults", "children", "companions", "extra"]
+    who: Literal["everyone", "people", "adults", "children", "companions", "extra", "aged", "ages"]
+    """Children given by age are "aged" ("a 4 year old"), or "ages" if named elsewhere ("aged 4 and 7")."""
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,99 @@
-"""How many people a message adds up to."""
+"""The rules that find people in a message, and how many they add up to."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 from guesthouse.text.grammar.items import Item, People, UnclearError, Unresolved, beside
+from guesthouse.text.grammar.patterns import Captures, Rule, ignore
 
+_ADULT_AGE = 18
 _SPEAKER = ("self", "me")
 _JOINING = ("and", "with", "comma")
+_WHO: dict[str, Literal["everyone", "people", "adults", "children", "companions"]] = {
+    "of_us": "everyone",
+    "people": "people",
+    "adult": "adults",
+    "couple": "adults",
+    "child": "children",
+    "children": "children",
+    "companion": "companions",
+    "companions": "companions",
+}
+
+
+def _people(found: Captures) -> Item:
+    who = found.symbols("who")[0]
+    if found.number("n") is None and who in ("children", "companions") and not found.has("a"):
+        return People(None, _WHO[who])
+    return People(found.count() * (2 if who == "couple" else 1), _WHO[who])
+
+
+def _counted(found: Captures) -> Item:
+    if found.symbols("first"):
+        return People(found.count("m"), _WHO[found.symbols("first")[0]])
+    return _people(found)
+
+
+def _extra_people(found: Captures) -> Item:
+    sign = -1 if found.has("fewer") or found.has("cut") else 1
+    return People(sign * found.count() * (2 if found.has("couple") else 1), "extra")
+
+
+def _ages(found: Captures) -> list[Item]:
+    minors = sum(age < _ADULT_AGE or found.has("month") for age in found.numbers("ages"))
+    if not minors:
+        return list(found.symbols("n") + found.symbols("child"))
+    count = found.number("n") or minors
+    if found.symbols("child"):
+        return [People(count, "children")]
+    return [People(count, "ages" if found.has("aged") else "aged")]
+
+
+_AGES = "{ages:D ((comma|and|with) D (?!UNIT|TH|MONTH|TO))*}"
+# These run before the rules for dates, so that an age is never a day or a count.
+AGE_RULES: list[Rule] = [
+    ("limit D (age|year)?", lambda _: []),
+    ("(?<=children) (aged D (age|year)? | D age) (?=N people)", lambda _: []),
+    (
+        "((?<=child)|(?<=children)) word? is " + _AGES + " (age|year|(?!UNIT|TH|MONTH|word))",
+        lambda f: ["aged", *f.symbols("ages")],
+    ),
+    ("aged " + _AGES + " month? (age|year)?", _ages),
+    ("((?<=and)|(?<=with)) {n:D} {ages:D} month? age {child:child|children}?", _ages),
+    ("(?<!for) " + _AGES + " month? age (link? {child:child|children})?", _ages),
+    ("{ages:D} month? age", _ages),
+]
+
+PARTY_RULES: list[Rule] = [
+    ("N (to|dash|or) N WHO", lambda _: Unresolved("guests")),
+    ("minus N WHO", lambda _: Unresolved("guests", "impossible")),
+    ("no WHO | each (people|adult|child) | N WHO (each|in each) room?", ignore),
+    (
+        "{n:N} big comma? {small:N} small",
+        lambda f: [People(f.count(), "adults"), People(f.count("small"), "children")],
+    ),
+    ("{n:COUNT} (more|fewer) WHO", _extra_people),
+    ("{n:N} WHO (more|fewer)", _extra_people),
+    ("{who:companion|children} further {n:N} people", _people),
+    ("(another|further|add|cut) (more|my)? {n:COUNT}? (WHO|me)", _extra_people),
+    ("we is {n:N} companions (?!and|with)", lambda f: People(f.count(), "everyone")),
+    ("group is? {n:N} (people|(?!WHO))", lambda f: People(f.count(), "everyone")),
+    ("{who:adult|children|companion} {n:N} people", _people),
+    # "2 adults 1 child" and "adults 2 children 1" differ only in what comes first.
+    (
+        "{n:N} (people (?!WHO N)|of my)? {who:WHO} | {first:adult|children|people} {m:D} (?!room|kind|and D)",
+        _counted,
+    ),
+    ("{n:D} word {who:child|children}", _people),
+    ("a {who:adult|couple}", _people),
+    ("(?<=for) a {who:people}", _people),
+    ("a? {who:child|children|companion|companions}", _people),
+    (
+        "(only (for|is)? | (?<=room) for) me (?!and|with|comma my) | (?<=for) me only | START me END",
+        lambda _: People(1, "everyone"),
+    ),
+    ("we (is|link)+ only? {n:D} (?!word|UNIT|TH)", lambda f: People(f.count(), "everyone")),
+]
 
 
 def count_party(items: Sequence[Item], known: int | None) -> int | None:
@@ -13,9 +101,12 @@ def count_party(items: Sequence[Item], known: int | None) -> int | None:
     for item in items:
         if isinstance(item, Unresolved) and item.field == "guests":
             raise UnclearError(item.problem)
+    items = _with_aged_children(items)
     groups = [(at, item) for at, item in enumerate(items) if isinstance(item, People)]
     size = _stated(items, groups) if groups else None
     extra = [group.count or 0 for _, group in groups if group.who == "extra"]
+    if size is None and items and items[0] == "and":
+        extra = [group.count or 0 for _, group in groups]  # "Plus our daughter" adds to the known party.
     if extra and size is None and known is not None:
         size = known + sum(extra)
     elif extra and size is not None and known is None:
@@ -23,6 +114,26 @@ def count_party(items: Sequence[Item], known: int | None) -> int | None:
     if size is not None and size < 1:
         raise UnclearError("impossible")
     return size
+
+
+def _with_aged_children(items: Sequence[Item]) -> list[Item]:
+    """Ages describe the children named before them. Otherwise, or after "and", each is a child."""
+    result: list[Item] = []
+    named: int | None = None
+    describing = False
+    for at, item in enumerate(items):
+        if not isinstance(item, People) or item.who not in ("aged", "ages"):
+            if isinstance(item, People) and item.who == "children":
+                named, describing = len(result), False
+            result.append(item)
+        elif named is not None and (describing or beside(items, at, -1) not in ("and", "with")):
+            describing = True
+            if result[named] == People(None, "children"):
+                ages = [i.count or 0 for i in items[at:] if isinstance(i, People) and i.who == item.who]
+                result[named] = People(sum(ages), "children")
+        elif item.who == "aged":
+            result.append(People(item.count, "children"))
+    return result
 
 
 def _stated(items: Sequence[Item], groups: list[tuple[int, People]]) -> int | None:

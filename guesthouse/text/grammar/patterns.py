@@ -58,6 +58,9 @@ class Captures:
         digits = re.search(r"-?\d+", self.match.groupdict().get(name) or "")
         return int(digits[0]) if digits else None
 
+    def numbers(self, name: str) -> list[int]:
+        return [int(symbol) for symbol in self.symbols(name) if symbol.isdigit()]
+
     def count(self, name: str = "n") -> int:
         """Without a number, as in "a night" and "another night", the count is one."""
         number = self.number(name)
@@ -68,6 +71,11 @@ class Captures:
 
 
 Rule = tuple[str, Callable[[Captures], Item | list[Item]]]
+
+
+def ignore(_: Captures) -> Item:
+    """For a rule that only keeps its symbols from later rules."""
+    return "other"
 
 
 @cache

@@ -2,27 +2,18 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Literal
 
 from guesthouse.domain.calendar import common_era
+from guesthouse.text.grammar.corrections import mark_corrections
 from guesthouse.text.grammar.dates import join_days, within_periods
 from guesthouse.text.grammar.items import Day, Item, Length, Offset, People, Rooms, Sum, Unresolved
-from guesthouse.text.grammar.patterns import Captures, Rule, apply_rules
+from guesthouse.text.grammar.party import AGE_RULES, PARTY_RULES
+from guesthouse.text.grammar.patterns import Captures, Rule, apply_rules, ignore
 from guesthouse.text.grammar.tokens import tokenize
 
 _AHEAD = {"last": -1, "ago": -1, "this": 0, "next": 1}
 _DAYS_IN = {"night": 1, "day": 1, "week": 7}
 _FIRST_SHORT_BUDDHIST_YEAR = 60
-_WHO: dict[str, Literal["everyone", "people", "adults", "children", "companions"]] = {
-    "of_us": "everyone",
-    "people": "people",
-    "adult": "adults",
-    "couple": "adults",
-    "child": "children",
-    "children": "children",
-    "companion": "companions",
-    "companions": "companions",
-}
 
 
 def parse(text: str, *, day_first: bool = True) -> list[Item]:
@@ -33,18 +24,14 @@ def parse(text: str, *, day_first: bool = True) -> list[Item]:
         *_DATES,
         *_LENGTHS,
         *_NAMED_DAYS,
-        *_PARTY,
+        *PARTY_RULES,
         *_LEFTOVERS,
     ]
-    return within_periods(join_days(apply_rules(rules, tokenize(text))))
-
-
-def _nothing(_: Captures) -> Item:
-    return "other"
+    return mark_corrections(within_periods(join_days(apply_rules(rules, tokenize(text)))))
 
 
 def _sum(found: Captures) -> Item:
-    currency = found.symbols("currency")[0].partition(":")[2] or None
+    currency = found.symbols("currency")[0].partition(":")[2]
     return Sum(found.decimal("n") * (-1 if found.has("minus") else 1), currency)
 
 
@@ -104,11 +91,30 @@ def _in_digits(written: str, day_first: bool) -> Day:
     return Day(day, month, _year(parts[2]) if parts[2:] else None)
 
 
+def _dashed_range(found: Captures) -> list[Item]:
+    """ "04-14 to 04-16" is read in whichever order gives the shorter stay."""
+    a, b, c, d = found.numbers("all")
+    spans: dict[int, list[Item]] = {
+        ((m2 - m1) % 12 * 31 + d2 - d1): [Day(d1, m1), *found.symbols("to"), Day(d2, m2)]
+        for d1, m1, d2, m2 in ((a, b, c, d), (b, a, d, c))
+        if max(m1, m2) <= 12 and max(d1, d2) <= 31
+    }
+    shortest = min((span for span in spans if span > 0), default=None)
+    return found.all_symbols() if shortest is None else spans[shortest]
+
+
 def _numeric_dates(day_first: bool) -> list[Rule]:
     def dates(found: Captures, day_first: bool = day_first) -> list[Item]:
         return [_in_digits(s, day_first) if s[0].isdigit() else s for s in found.symbols("all") if s != "th"]
 
     return [
+        # "04-14" is a date, but beside a month it is a range of days.
+        (
+            "{month:MONTH} padded | padded (?=D dash D ((TH|of)* MONTH|UNIT))",
+            lambda f: [*f.symbols("month")],
+        ),
+        ("padded? {all:D dash D {to:TO} padded? D dash D} (?!TH|UNIT|of? MONTH)", _dashed_range),
+        ("padded {a:D} dash {b:D}", lambda f: _in_digits(f"{f.number('a')}/{f.number('b')}", day_first)),
         # Before 号 or 日 the month comes first, as it always does in Chinese.
         ("{all:((DOTTED|SLASHED) TO)? (DOTTED|SLASHED) th}", partial(dates, day_first=False)),
         ("{all:DOTTED TO DOTTED | (on|date) DOTTED} (?!UNIT)", dates),
@@ -123,6 +129,11 @@ def _span(found: Captures) -> int:
 
 def _length(found: Captures) -> Item:
     return Length(_span(found), in_days=found.has("day"))
+
+
+def _from_today(found: Captures) -> list[Item]:
+    # In Thai, "next" follows its weekday.
+    return found.all_symbols() if found.symbols("before") else [Length(_span(found), from_today=True)]
 
 
 def _extra_nights(found: Captures) -> Item:
@@ -143,24 +154,6 @@ def _weekday(found: Captures) -> Item:
     return Day(weekday=found.number("weekday"), weeks_ahead=weeks, plus=plus)
 
 
-def _people(found: Captures) -> Item:
-    who = found.symbols("who")[0]
-    if found.number("n") is None and who in ("children", "companions") and not found.has("a"):
-        return People(None, _WHO[who])
-    return People(found.count() * (2 if who == "couple" else 1), _WHO[who])
-
-
-def _counted(found: Captures) -> Item:
-    if found.symbols("first"):
-        return People(found.count("m"), _WHO[found.symbols("first")[0]])
-    return _people(found)
-
-
-def _extra_people(found: Captures) -> Item:
-    sign = -1 if found.has("fewer") or found.has("cut") else 1
-    return People(sign * found.count() * (2 if found.has("couple") else 1), "extra")
-
-
 # Numbers that are neither dates nor counts of nights or people.
 _OTHER_NUMBERS: list[Rule] = [
     # "2 500" is one number, but "room 2 500" is two.
@@ -170,18 +163,19 @@ _OTHER_NUMBERS: list[Rule] = [
     ("minus? {n:NUMBER} {currency:CURRENCY}", _sum),
     ("{currency:CURRENCY} {n:NUMBER} (?!UNIT|TH|MONTH)", _sum),
     ("NUMBER percent", lambda _: "share"),
-    ("(a|1) D age link? (child|children)?", lambda _: ["1", "child"]),
-    ("aged D ((comma|and) D (?!UNIT))* (age|year)? | (D (comma|and))? D age", lambda _: []),
-    ("(NUMBER TO)? NUMBER clock | NUMBER TH? thing", _nothing),
-    ("label (is|word)? NUMBER (?!TH|MONTH|UNIT)", _nothing),
-    ("booked (link|with|word|we)* (BYGONE | last (week|month|year) | in MONTH? YEAR | last MONTH)", _nothing),
+    *AGE_RULES,
+    ("(NUMBER TO)? NUMBER clock | NUMBER TH? thing", ignore),
+    ("label (is|word)? (NUMBER (?!TH|MONTH|UNIT) | SLASHED | padded D dash D)", ignore),
+    ("a companion (?=booked)", ignore),
+    ("booked (link|with|word|we)* (BYGONE | last (week|month|year) | in MONTH? YEAR | last MONTH)", ignore),
     # The old count in "from 2 to 3 people".
-    ("(?<=from) N (?=to N UNIT)", _nothing),
-    ("(?<!month) the? D nth (SPAN|room|WHO) | the D th (SPAN|room|people) (?!of? MONTH)", _nothing),
+    ("(?<=from) N (?=to N UNIT)", ignore),
+    ("(?<!month) the? D nth (SPAN|room|WHO) | the D th (SPAN|room|people) (?!of? MONTH)", ignore),
 ]
 
 _YEAR = (
-    "(comma? (of|in|year)? {year:YEAR|BUDDHIST} (?!SPAN|people) | comma? of? {years:(this|next|last) year})?"
+    "((comma|dash|minus)? (of|in|year)? {year:YEAR|BUDDHIST} (?!SPAN|people)"
+    "| comma? of? {years:(this|next|last) year})?"
 )
 _WHICH = "(this|last|next next?)"
 _DATES: list[Rule] = [
@@ -196,12 +190,13 @@ _DATES: list[Rule] = [
         "{month:MONTH}? (the|date)? {day:D} TH? {to:TO|and|or}(?=(the|date)? D TH? (of|month)? MONTH)",
         _first_of_two,
     ),
-    ("(the|date)? {day:D} TH? (day? of|month|in)? {month:MONTH}" + _YEAR, _day),
+    ("(START|(?<=from)|(?<=arrive)|(?<=stay)) {day:D} {to:TO} (?=MONTH the? D (?!UNIT))", _first_of_two),
+    ("(the|date)? {day:D} TH? (day? of|month|in|dash (?!MONTH D))? {month:MONTH}" + _YEAR, _day),
     (
         "{month:MONTH} (the|date)? {day:D} (TH|(?!UNIT)) {to:TO} {last:D} (TH|(?!UNIT))" + _YEAR,
         _month_once,
     ),
-    ("{month:MONTH} (the|date)? {day:D} (TH|(?!UNIT))" + _YEAR, _day),
+    ("{month:MONTH} (the|date|dash)? {day:D} (TH|(?!UNIT))" + _YEAR, _day),
     ("(the|date)? {day:D} TH? (of|in)? {months:" + _WHICH + " month} (?!D TH)", _day),
     ("{months:" + _WHICH + " month} (link|on|comma)? (the|date)? {day:D} (TH|(?!UNIT))", _day),
     ("(date|the) {first:D} TH? {to:TO} (date|the)? {last:D} (TH|(?!UNIT))", _day_range),
@@ -227,6 +222,8 @@ _LENGTHS: list[Rule] = [
     ),
     ("(?<!for) (?<!stay) {n:COUNT} {span:day} from today0", lambda f: Day(days_ahead=_span(f))),
     ("(?<!for) (?<!stay) {n:COUNT} {span:week} on {weekday:WEEKDAY}", _weekday),
+    ("{before:in|WEEKDAY|weekend}? the? next {n:N} {span:SPAN}", _from_today),
+    ("(?<=for) {n:COUNT} {span:SPAN} after (?=link|stop|END)", lambda f: [_length(f), "afterwards"]),
     ("{n:COUNT} {span:SPAN} (earlier|later|after) (?!the? WEEKDAY|TODAY)", _offset),
     ("(earlier|later) (my|the|link|word|code|stay|booking|for)* {n:COUNT} {span:SPAN}", _offset),
     ("(add {n:COUNT} more?|another|more) {span:SPAN} before", lambda f: ["arrive", Offset(-_span(f))]),
@@ -252,12 +249,12 @@ _NAMED_DAYS: list[Rule] = [
     (
         "(?<!from) (?<!to) (?<!on) (?<!until) (?<!arrive) (?<!leave) (?<!for) "
         "maybe WEEKDAY (?=word|on|in|at|is)",
-        _nothing,
+        ignore,
     ),
     ("{weekday:WEEKDAY} | weekend", _weekday),
     ("(in|for|vague|earlier|later|next|this|to|month) {month:MONTH} {year:YEAR}?", _period),
     ("(START|(?<=actually)|(?<=link)) {month:MONTH} (?=link|stop|comma|END)", _period),
-    ("maybe MONTH", _nothing),
+    ("maybe MONTH", ignore),
     ("{month:MONTH} {year:YEAR}?", _period),
     (
         "(?<=in) {year:YEAR} | {years:(this|next) year} | {months:(this|next) month}"
@@ -269,40 +266,10 @@ _NAMED_DAYS: list[Rule] = [
     ("COUNT month", lambda _: Unresolved("nights")),
 ]
 
-_PARTY: list[Rule] = [
-    ("N (to|dash|or) N WHO", lambda _: Unresolved("guests")),
-    ("minus N WHO", lambda _: Unresolved("guests", "impossible")),
-    ("no WHO | each (people|adult|child) | N WHO (each|in each) room?", _nothing),
-    (
-        "{n:N} big comma? {small:N} small",
-        lambda f: [People(f.count(), "adults"), People(f.count("small"), "children")],
-    ),
-    ("{n:COUNT} (more|fewer) WHO", _extra_people),
-    ("{n:N} WHO (more|fewer)", _extra_people),
-    ("{who:companion|children} further {n:N} people", _people),
-    ("(another|further|add|cut) (more|my)? {n:COUNT}? (WHO|me)", _extra_people),
-    ("group is? {n:N} (people|(?!WHO))", lambda f: People(f.count(), "everyone")),
-    ("{who:adult|children|companion} {n:N} people", _people),
-    # "2 adults 1 child" and "adults 2 children 1" differ only in what comes first.
-    (
-        "{n:N} (people (?!WHO N)|of my)? {who:WHO} | {first:adult|children|people} {m:D} (?!room|kind|and D)",
-        _counted,
-    ),
-    ("{n:D} word {who:child|children}", _people),
-    ("a {who:adult|couple}", _people),
-    ("(?<=for) a {who:people}", _people),
-    ("a? {who:child|children|companion|companions}", _people),
-    (
-        "(only (for|is)? | (?<=room) for) me (?!and|with|comma my) | (?<=for) me only | START me END",
-        lambda _: People(1, "everyone"),
-    ),
-    ("we (is|link)+ only? {n:D} (?!word|UNIT|TH)", lambda f: People(f.count(), "everyone")),
-]
-
 _LEFTOVERS: list[Rule] = [
     ("a (?=kind+ room? and COUNT kind)", lambda _: "1"),
     ("{all:N kind+ room? and} a (?=kind)", lambda f: [*f.symbols("all"), "1"]),
     ("{n:N} (room? kind)* room", lambda f: [Rooms(f.count()), "room"]),
     ("{n:N} kind+ (?!thing)", lambda f: [Rooms(f.count()), "room"]),
-    ("(room|booking) is? N | at NUMBER | year YEAR | NUMBER (year|TH)", _nothing),
+    ("(room|booking) is? N | at NUMBER | year YEAR | NUMBER (year|TH)", ignore),
 ]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from itertools import dropwhile
 from typing import Literal
 
 from guesthouse.domain.stay import StayDetails
@@ -84,6 +85,11 @@ def gather(items: Sequence[Item], known: StayDetails, *, expects_last: bool) -> 
         # In "we leave on Friday but want one more night", the day only repeats what is known.
         ends = {"in": known.check_in, "out": known.check_out}
         days = [m for m in days if not (m.role and _names(m.day, ends[m.role]))]
+    if length and length.from_today and not days and known.check_in is None:
+        days = [_Mention(Day(days_ahead=0), "in", "from")]
+    if len(days) == 1 and "afterwards" in items:
+        # In "we are away until the 18th, and want four nights after that", the stay starts on the 18th.
+        days = [replace(days[0], role="in")]
     if len(days) > 1 and any(items[at : at + 2] == ["night", "of"] for at in range(len(items))):
         days[-1] = replace(days[-1], day=replace(days[-1].day, night=True))
     if any(mention.before == "or" for mention in days[1:]):
@@ -181,11 +187,14 @@ def merge(said: StayMentions, items: Sequence[Item], known: StayDetails, today: 
         night = first_day(said.first or said.last or Day(), today)
         if night == known.check_out:
             check_in, check_out = None, night + timedelta(1)
-    for item in items:
+    for at, item in enumerate(items):
         if isinstance(item, Unresolved) and item.field == "dates" and not (check_in or check_out):
             raise UnclearError(item.problem)
         if isinstance(item, Unresolved) and item.field == "nights" and not check_out:
-            raise UnclearError(item.problem)
+            # A length in a later sentence settles it: "We have been away for months. Four nights, please."
+            later = dropwhile(lambda following: following != "stop", items[at:])
+            if not any(isinstance(following, Length) for following in later):
+                raise UnclearError(item.problem)
 
     if said.offset and check_in and not check_out and said.offset_role == "out" and said.offset.days > 0:
         check_out = check_in + timedelta(said.offset.days)

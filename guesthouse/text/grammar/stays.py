@@ -5,6 +5,7 @@ from datetime import date
 from typing import Literal
 
 from guesthouse.domain.stay import StayDetails
+from guesthouse.text.grammar.corrections import split_at_correction
 from guesthouse.text.grammar.items import (
     Day,
     Item,
@@ -45,19 +46,31 @@ def read_stay(
 ) -> StayReading:
     """Reads one message. `asked` is the desk's last question, which a bare number answers."""
     known = completed(known)
-    items = _with_bare_numbers(parse(text, day_first=day_first), asked)
+    items = _with_bare_numbers(parse(text, day_first=day_first), asked, dated=bool(known.check_in))
     items = [i for at, i in enumerate(items) if not (isinstance(i, Length | People) and _denied(items, at))]
-    problem = None
-    try:
-        details = merge(gather(items, known, expects_last=asked == "nights"), items, known, today)
-    except UnclearError as error:
-        details, problem = _still_valid(items, known, today, asked), error.problem
+    details, problem = _read_dates(items, known, today, asked)
     try:
         details = replace(details, guests=(guests := count_party(items, known.guests)) or known.guests)
     except UnclearError as error:
         details, guests, problem = replace(details, guests=None), None, problem or error.problem
     mentioned = guests is not None or any(_about_stay(item) for item in items)
     return StayReading(details, mentioned or problem is not None, problem)
+
+
+def _read_dates(
+    items: list[Item], known: StayDetails, today: date, asked: Question | None
+) -> tuple[StayDetails, Problem | None]:
+    """A correction is read as if it were the next message."""
+    earlier, correction = split_at_correction(items)
+    if correction:
+        details, problem = _read_dates(earlier, known, today, asked)
+        if problem is None or any(isinstance(item, Day) and item.month for item in correction):
+            return _read_dates(correction, details, today, asked)
+        return details, problem
+    try:
+        return merge(gather(items, known, expects_last=asked == "nights"), items, known, today), None
+    except UnclearError as error:
+        return _still_valid(items, known, today, asked), error.problem
 
 
 def _about_stay(item: Item) -> bool:
@@ -70,10 +83,15 @@ def _denied(items: list[Item], at: int) -> bool:
     return beside(items, at, -1) == "not"
 
 
-def _with_bare_numbers(items: list[Item], asked: Question | None) -> list[Item]:
+def _with_bare_numbers(items: list[Item], asked: Question | None, *, dated: bool) -> list[Item]:
     """Gives a meaning to each number that has no unit, where its place or the last question does."""
     items = list(items)
     bare = [at for at in range(len(items)) if _is_bare(items, at)]
+    if len(bare) == 2 and items[bare[0] + 1 : bare[1]] in (["to"], ["dash"], ["until"]):
+        # "Make it 26-29" gives new days for the stay being discussed.
+        corrects = "actually" in items or "change" in items or (len(items) == 3 and asked is None)
+        if corrects and (dated or any(isinstance(item, Day) for item in items)):
+            return [Day(day=int(str(item))) if at in bare else item for at, item in enumerate(items)]
     denied = next((i for at, i in enumerate(items) if not isinstance(i, str) and _denied(items, at)), None)
     for at in bare:
         number, before = int(str(items[at])), items[max(at - 2, 0) : at]

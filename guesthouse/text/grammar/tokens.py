@@ -22,6 +22,10 @@ _THAI_START, _THAI_END = "(?<![เ-ไั])", "(?![ะ-ฺ็-ํ])"
 _SHAPES = {
     "numeric": r"(?:\d{4}(?P<y>[-/.])\d\d?(?P=y)\d\d?|\d\d?(?P<d>[-.])\d\d?(?P=d)(?:\d{4}|\d\d(?![-.]\d))"
     r"|\d\d?/\d\d?(?:/\d{4}|/\d\d)?)(?![\d/])",
+    "compact": r"20[2-9]\d(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])(?!\d)",
+    "padded": r"(?:0[1-9]-[1-3]\d|[1-3]\d-0[1-9])(?![\d:/]|\.\d)",
+    "shorthand": rf"(?:(?:\d\d?d ?)?\d\d?n|\da ?\dc)(?![{_LETTER}\d])",
+    "currency": "¤[a-z]{3}",
     "time": r"\d\d?:\d\d(?::\d\d)?(?: ?[ap]m\b)?|\d\d?(?:\.\d\d)? ?am\b",
     "phone": r"0\d{1,3}[ -]\d{3,4}[ -]?\d{3,4}|\d{3,4}-\d{3,4}-\d{4}|0\d{3,}|\d{9,}",
     "ordinal": rf"\d\d? ?(?:st|nd|rd|th)(?![{_LETTER}])",
@@ -33,6 +37,7 @@ _SHAPES = {
 }
 _PHONE_ABROAD = r"\+\d[\d ()-]{6,18}\d"
 _CODE = r"gh[ -]?\d+|[a-z]{1,2}-\d{3,}|[a-z]+\d[a-z\d]*"
+_SHORTHAND = {"d": "day", "n": "night", "a": "adult", "c": "children"}
 _DATE_PART = re.compile(r"[\d/.-]+|th|nth|(?:month|weekday|today).*")
 
 
@@ -73,6 +78,10 @@ def _words() -> _Words:
         rf"|(?P<word>[{_LETTER}]+|[^\W\d_])|(?P<mark>[,.;!?\n])"
     )
     return _Words(symbols, re.compile(scanner))
+
+
+def is_known(spelling: str) -> bool:
+    return spelling in _words().symbols
 
 
 def _start(first: str) -> str:
@@ -123,6 +132,15 @@ def _pieces(text: str) -> Iterator[str | _Numeral]:
                     yield _Numeral(Decimal(symbol[1:]), in_digits=False, clipped=not written.isascii())
             case "numeric":
                 yield re.sub("[-.]", "/", written)
+            case "compact":
+                yield f"{written[:4]}/{written[4:6]}/{written[6:]}"
+            case "padded":
+                yield from ("padded", str(int(written[:2])), "dash", str(int(written[3:])))
+            case "shorthand":
+                for number, unit in re.findall(r"(\d+)(\w)", written):
+                    yield from (str(int(number)), _SHORTHAND[unit])
+            case "currency":
+                yield f"money:{written[1:].upper()}"
             case "ordinal":
                 yield from (str(int(written[:-2])), "th")
             case "thousands":
