@@ -11,6 +11,7 @@ _PACKAGE = Path(__file__).parent
 # A wheel carries data/ inside the package; a checkout keeps it beside the package.
 DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent / "data"
 SAMPLE_HOUSE = DATA / "house"
+_MOST_SECONDS = 600
 # LangChain reads these itself, and the first that is set decides.
 LANGSMITH_SWITCHES = (
     "LANGSMITH_TRACING_V2",
@@ -62,8 +63,8 @@ def _tracing_notice(environment: Mapping[str, str]) -> str | None:
 
 def _seconds(typed: str | None) -> float | None:
     # ValueError, because this module sits beside the domain and cannot import its errors.
-    if typed and not (typed.isdecimal() and int(typed) > 0):
+    if typed and not (typed.isdecimal() and 0 < float(typed) <= _MOST_SECONDS):
         raise ValueError(
-            f"GUESTHOUSE_MODEL_SECONDS is {typed!r}. Give a whole number of seconds, such as 90."
+            f"GUESTHOUSE_MODEL_SECONDS is {typed!r}. Give whole seconds, from 1 to {_MOST_SECONDS}."
         )
     return int(typed) if typed else None

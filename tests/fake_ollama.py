@@ -19,6 +19,8 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Literal
 
+from guesthouse.llm.keeper import WARM_UP
+
 MODEL = "scripted:latest"
 PATIENCE = 20
 """Seconds after which a wait has failed. No test that passes waits this long."""
@@ -41,6 +43,8 @@ class Reply:
     error: str = "the model runner stopped"
     probability: float | None = 0.99
     """Of the whole text, where logprobs are asked for. None gives none, as older servers do."""
+    thinking: bool = False
+    """Sends the text as thinking, and no answer."""
 
 
 @dataclass(frozen=True)
@@ -88,6 +92,10 @@ class Request:
     def max_tokens(self):
         return self.body.get("options", {}).get("num_predict")
 
+    @property
+    def is_warm_up(self):
+        return self.user == WARM_UP
+
     def _said(self, role):
         return "\n".join(each.get("content", "") for each in self.body["messages"] if each["role"] == role)
 
@@ -95,8 +103,14 @@ class Request:
 class FakeOllama:
     """`reply` is a str, Reply or Page, or a function from a Request to one. It can be set at any time."""
 
-    def __init__(self, reply="Hello there.", models=(MODEL,)):
+    def __init__(self, reply="Hello there.", models=(MODEL,), port=0):
+        self._port = port
         self.reply = reply
+        self.warm_up_reply = "Hello."
+        """As `reply`, for the warm-ups. They are kept in `warm_ups`, and not in `requests`."""
+        self.warm_ups = []
+        self.loaded = set()
+        """The models that have begun an answer. Clear it to unload them."""
         self.models = [Model(model) if isinstance(model, str) else model for model in models]
         self.page = None
         """When set, this Page answers every path."""
@@ -110,7 +124,7 @@ class FakeOllama:
         self._closing = threading.Event()
 
     def __enter__(self):
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server = ThreadingHTTPServer(("127.0.0.1", self._port), _Handler)
         self._server.ollama = self
         self.host = f"127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
@@ -126,10 +140,10 @@ class FakeOllama:
         self._released.set()
 
     def wait_for_requests(self, count=1):
-        _wait_until(lambda: len(self.requests) >= count, f"{count} chat requests")
+        wait_until(lambda: len(self.requests) >= count, f"{count} chat requests")
 
     def wait_for_disconnects(self, count=1):
-        _wait_until(lambda: len(self.disconnects) >= count, f"{count} clients to hang up")
+        wait_until(lambda: len(self.disconnects) >= count, f"{count} clients to hang up")
 
 
 @contextmanager
@@ -140,7 +154,7 @@ def refusing_host():
         yield f"127.0.0.1:{held.getsockname()[1]}"
 
 
-def _wait_until(condition, what):
+def wait_until(condition, what):
     deadline = time.monotonic() + PATIENCE
     while not condition():
         assert time.monotonic() < deadline, f"Gave up waiting for {what}."
@@ -184,6 +198,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._chat(Request(body))
         elif self.path == "/api/tags":
             self._send(_json({"models": [self._entry(model) for model in self.ollama.models]}))
+        elif self.path == "/api/ps":
+            self._send(_json({"models": [{"name": name} for name in self.ollama.loaded]}))
         elif self.path == "/api/show":
             model = self._find(body["model"])
             self._send((model.show or _json({"capabilities": model.capabilities})) if model else MISSING)
@@ -198,7 +214,7 @@ class _Handler(BaseHTTPRequestHandler):
         return next((model for model in self.ollama.models if model.name in (name, f"{name}:latest")), None)
 
     def _chat(self, request):
-        self.ollama.requests.append(request)
+        (self.ollama.warm_ups if request.is_warm_up else self.ollama.requests).append(request)
         tokens_in = sum(len(_tokens(each.get("content", ""))) for each in request.body["messages"])
         context = request.body.get("options", {}).get("num_ctx", 4096)
         if not self._find(request.body["model"]):
@@ -206,7 +222,8 @@ class _Handler(BaseHTTPRequestHandler):
         elif tokens_in > context and request.body.get("truncate") is False and not self.ollama.cuts_prompts:
             reply = _json({"error": "the input length exceeds the context length"}, 400)
         else:
-            reply = self.ollama.reply(request) if callable(self.ollama.reply) else self.ollama.reply
+            script = self.ollama.warm_up_reply if request.is_warm_up else self.ollama.reply
+            reply = script(request) if callable(script) else script
         try:
             if isinstance(reply, Page):
                 self._send(reply)
@@ -219,10 +236,11 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _stream(self, request, reply, tokens_in):
         def line(text, **fields):
-            message = {"role": "assistant", "content": text}
+            message = {"role": "assistant", "content": "", "thinking" if reply.thinking else "content": text}
             return {"model": request.body["model"], "message": message, "done": False, **fields}
 
         self._streaming = False
+        self.ollama.loaded.add(request.body["model"])
         tokens = _tokens(reply.text)
         sent = tokens[: request.max_tokens]
         scored = request.body.get("logprobs") and reply.probability

@@ -70,11 +70,16 @@ class Desk:
         """Finishes any turn that a process died in, and says why any must wait. Quick where there is none."""
         return self._queue.recover()
 
+    def never_wait_for_model(self) -> None:
+        """For a desk that stays open, before its first use. Turns go without the model while it loads."""
+        self._home.waits_for_model = False
+
     def load(self) -> Status:
         """Loads everything now, and warms the model, so that the first turn is quick."""
         engine = self._queue.engine
-        engine.warm()
+        engine.keeper.look()
         engine.readers()
+        engine.keeper.load()
         return engine.status()
 
     def status(self) -> Status | None:

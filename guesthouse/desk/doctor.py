@@ -1,6 +1,7 @@
 """Checks what the desk needs, without opening it. Nothing is created, changed or downloaded."""
 
 import os
+import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
@@ -15,11 +16,14 @@ from guesthouse.embedding.encoder import encoder_is_cached
 from guesthouse.files.guides import read_guides
 from guesthouse.files.home import has_house
 from guesthouse.files.house import GUIDES, load_house
-from guesthouse.llm.choice import choose_model, installed_models, server_url
-from guesthouse.llm.model import ModelError
+from guesthouse.llm.choice import installed_models, is_none, server_url
+from guesthouse.llm.keeper import ModelKeeper
+from guesthouse.llm.model import ModelError, Prompt
 from guesthouse.settings import SAMPLE_HOUSE, Settings
 from guesthouse.store.database import connect, stored_format
 from guesthouse.store.failures import in_plain_words
+
+_TRIAL = "Do as you are asked."
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ def examine(settings: Settings) -> list[Finding]:
 def _model(settings: Settings) -> Iterator[Finding]:
     wanted, host = (settings.model or "").strip(), settings.ollama_host
     without = "Guests are answered in your own words."
-    if wanted.lower() == "none":
+    if is_none(wanted):
         yield Finding("ollama", "ok", "Not needed, so not contacted.")
         yield Finding("model", "ok", f"None, as asked. {without} Name one with --model or GUESTHOUSE_MODEL.")
         return
@@ -56,11 +60,22 @@ def _model(settings: Settings) -> Iterator[Finding]:
         yield Finding("model", missing, f"{wanted or 'A model'} cannot be used without Ollama. {without}")
         return
     yield Finding("ollama", "ok", f"Answers at {server_url(host)}, with {len(installed)} chat model(s).")
-    choice = choose_model(wanted, host)
-    if choice.name:
-        yield Finding("model", "ok", f"{choice.name}. Choose another with --model or GUESTHOUSE_MODEL.")
-    else:
-        yield Finding("model", missing, f"{choice.notice} {without}")
+    with closing(ModelKeeper(wanted, host, lambda: (_TRIAL, ()))) as keeper:
+        try:
+            speed = _try_out(keeper, settings.model_seconds)
+        except ModelError as error:
+            yield Finding("model", "broken" if keeper.name else missing, f"{error} {without}")
+            return
+        advice = keeper.notice or "Choose another with --model or GUESTHOUSE_MODEL."
+        yield Finding("model", "note" if keeper.notice else "ok", f"{keeper.name} {speed}. {advice}")
+
+
+def _try_out(keeper: ModelKeeper, seconds: float) -> str:
+    began = time.monotonic()
+    keeper.load()
+    loaded = time.monotonic() - began
+    said = keeper.complete(Prompt(_TRIAL, "Count to twenty.", 16, seconds), lambda _: None, lambda: False)
+    return f"was ready in {loaded:.1f} s, and wrote {said.tokens_out / said.seconds:.1f} tokens a second"
 
 
 def _encoder(cache: Path) -> Finding:

@@ -1,7 +1,6 @@
 """The parts that are slow to load: the graph on its saver, the encoder and the chat model."""
 
 import threading
-import time
 from functools import cached_property
 from typing import Any
 
@@ -17,16 +16,13 @@ from guesthouse.embedding.encoder import Encoder, load_encoder
 from guesthouse.graph import memory, prompts
 from guesthouse.graph.build import STEP_LIMIT, build_graph
 from guesthouse.graph.context import Readers
-from guesthouse.llm.choice import choose_model
-from guesthouse.llm.model import ChatModel
+from guesthouse.llm.keeper import ModelKeeper
+from guesthouse.llm.model import Prefix
 from guesthouse.reading.router import Router
 from guesthouse.store.checkpoints import Persistence
 from guesthouse.store.failures import in_plain_words
 from guesthouse.store.history import refuse_if_pruned
 from guesthouse.text.diet import Diet
-
-# A model that has just stalled is left alone for this long, so that the next guests do not wait for it too.
-_REST_SECONDS = 60
 
 
 def address(guest: int, checkpoint: str | None = None, job: int | None = None) -> RunnableConfig:
@@ -50,12 +46,9 @@ class Engine:
         self._persistence = Persistence(home.db.path)
         self.saver = self._persistence.saver
         self.graph = build_graph(self.saver, self._persistence.store)
-        self._loading_readers, self._choosing = threading.Lock(), threading.RLock()
+        self._loading_readers = threading.Lock()
         self._readers: tuple[tuple[Guide, ...], Readers] | None = None
-        self._model: ChatModel | None = None
-        self._chosen = False
-        self._model_notice: str | None = None
-        self._resting_until = 0.0
+        self.keeper = self._keeper_of(home.settings.model)
 
     @cached_property
     def _encoder(self) -> Encoder:
@@ -75,39 +68,24 @@ class Engine:
                 self._readers = guides, readers
             return self._readers[1]
 
-    def model(self) -> ChatModel | None:
-        with self._choosing:
-            if not self._chosen:
-                self.use_model(self._home.settings.model)
-            return self._model if time.monotonic() >= self._resting_until else None
+    def _prefix(self) -> Prefix:
+        """How every prompt starts. Whenever it changes, the model reads it again apart from any turn."""
+        return prompts.PHRASE, prompts.PHRASE_EXAMPLES
 
-    def use_model(self, wanted: str | None) -> None:
-        host = self._home.settings.ollama_host
-        with self._choosing:
-            choice = choose_model(wanted, host)
-            if self._model:
-                self._model.close()
-            self._model, self._model_notice, self._chosen, self._resting_until = None, choice.notice, True, 0
-            if choice.name:
-                from guesthouse.llm.ollama import OllamaModel
+    def _keeper_of(self, wanted: str | None) -> ModelKeeper:
+        host, waits = self._home.settings.ollama_host, self._home.waits_for_model
+        return ModelKeeper(wanted, host, self._prefix, waits=waits, progress=self._loading)
 
-                self._model = OllamaModel(choice.name, host)
-
-    def warm(self) -> None:
-        if model := self.model():
-            model.warm(prompts.PHRASE, prompts.PHRASE_EXAMPLES)
-
-    def note_model_health(self, failure: str | None, *, stalled: bool) -> None:
-        self._model_notice = failure
-        if stalled:
-            self._resting_until = time.monotonic() + _REST_SECONDS
+    def use_model(self, wanted: str) -> None:
+        before, self.keeper = self.keeper, self._keeper_of(wanted)
+        before.close()
 
     def status(self) -> Status:
         """Of what has been loaded so far. It never waits."""
         encoder = self._readers[1].encoder if self._readers else None
         return Status(
-            model=self._model.name if self._model else None,
-            model_notice=self._model_notice,
+            model=self.keeper.name or None,
+            model_notice=self.keeper.notice,
             word_matching=encoder is not None and not encoder.semantic,
             encoder_notice=encoder.notice if encoder else None,
         )
@@ -140,6 +118,5 @@ class Engine:
             memory.remember(self._persistence.store, guest, memory.Memory(profile.language, diet))
 
     def close(self) -> None:
-        if self._model:
-            self._model.close()
+        self.keeper.close()
         self._persistence.close()

@@ -46,6 +46,7 @@ class Home:
         self.taught = settings.home / TAUGHT if self.is_sample else settings.home
         """Where answers that staff save are written. The sample's own files are read-only."""
         self.listeners: list[Listener] = []
+        self.waits_for_model = True
         self.house_notice: str | None = None
         self._reading = threading.Lock()
         self._stamp = house_stamp(self.taught)

@@ -139,11 +139,6 @@ class JobQueue:
         run = GraphRun(self._home, engine, guest, job, start, self._reasons_to_stop(engine, job))
         began = time.monotonic()
         run.complete()
-        if run.calls.made:
-            stalled = any(
-                c["error"] and c["seconds"] >= self._home.settings.model_seconds for c in run.calls.made
-            )
-            engine.note_model_health(run.calls.failure, stalled=stalled)
         turn = self._turn(guest, job, run, start, time.monotonic() - began)
         self._record(job, run, turn)
         self._home.tell(TurnEnded(guest.name, turn))

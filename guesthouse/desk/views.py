@@ -37,7 +37,7 @@ class Turn:
 class Status:
     model: str | None
     model_notice: str | None
-    """Why there is no model, or why its last call failed."""
+    """Why there is no model, or that it is loading, has failed or runs on another machine."""
     word_matching: bool
     encoder_notice: str | None
 

@@ -4,8 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+KEEP_ALIVE_MINUTES = 30
+
 Examples = tuple[tuple[str, str], ...]
 """Exchanges to imitate, each a message and its answer."""
+Prefix = tuple[str, Examples]
+"""The system prompt and the examples. Ollama remembers one, so every kind of call shares it."""
 
 
 @dataclass(frozen=True)
@@ -52,10 +56,6 @@ class ChatModel(Protocol):
         self, prompt: Prompt, on_text: Callable[[str], None], should_stop: Callable[[], bool]
     ) -> Completion:
         """Blocks, passing on each piece of text. Both callbacks run on the calling thread."""
-        ...
-
-    def warm(self, system: str, examples: Examples = ()) -> None:
-        """Starts loading the model and reading this start of a prompt. Never blocks or raises."""
         ...
 
     def close(self) -> None: ...

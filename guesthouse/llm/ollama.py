@@ -5,8 +5,7 @@ import math
 import threading
 import time
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import suppress
-from contextvars import Context, copy_context
+from contextvars import copy_context
 from queue import Empty, SimpleQueue
 from typing import Any
 
@@ -18,15 +17,13 @@ from ollama import ResponseError
 from guesthouse.llm import failures
 from guesthouse.llm.background import BackgroundCall
 from guesthouse.llm.choice import server_url
-from guesthouse.llm.model import Completion, Examples, ModelError, ModelStoppedError, Prompt
+from guesthouse.llm.model import KEEP_ALIVE_MINUTES, Completion, ModelError, Prompt
 
 NUM_CTX = 4096
 """The same for every call, because a different value makes Ollama reload the model."""
-KEEP_ALIVE = "30m"
 
 _POLL_SECONDS = 0.05
 _CONNECT_SECONDS = 3.0
-_WARM_SECONDS = 300.0
 _CLOSE_SECONDS = 0.5
 
 
@@ -72,7 +69,7 @@ class OllamaModel:
 
         def check() -> None:
             if self._closed or should_stop():
-                raise ModelStoppedError("The model was stopped before it finished. Ask again for its answer.")
+                raise failures.stopped()
             if time.monotonic() >= deadline:
                 raise ModelError(
                     f"{self._name} did not finish in {prompt.seconds:g} seconds. "
@@ -86,8 +83,7 @@ class OllamaModel:
                 events.put(self._explain(error))
 
         check()
-        # The caller's context names the running node, under which LangSmith nests the call.
-        call = self._start(work, copy_context())
+        call = self._start(work)
         try:
             while True:
                 check()
@@ -104,16 +100,6 @@ class OllamaModel:
             if call:
                 call.cancel()
 
-    def warm(self, system: str, examples: Examples = ()) -> None:
-        prompt = Prompt(system=system, user="Hello", max_tokens=1, seconds=_WARM_SECONDS, examples=examples)
-
-        async def work() -> None:
-            with suppress(Exception):  # The first real call meets the same failure, and reports it.
-                await self._stream(prompt, lambda _: None)
-
-        with suppress(ModelError):
-            self._start(work, Context())
-
     def close(self) -> None:
         with self._lock:
             self._closed = True
@@ -124,12 +110,13 @@ class OllamaModel:
         for call in calls:
             call.wait(max(0, deadline - time.monotonic()))
 
-    def _start(self, work: Callable[[], Awaitable[None]], context: Context) -> BackgroundCall | None:
+    def _start(self, work: Callable[[], Awaitable[None]]) -> BackgroundCall | None:
         with self._lock:
             if self._closed:
                 return None
             try:
-                call = BackgroundCall(work, context)
+                # The caller's context names the running node, under which LangSmith nests the call.
+                call = BackgroundCall(work, copy_context())
             except (OSError, RuntimeError) as error:
                 raise ModelError(f"The model call could not start: {error}. Restart the desk.") from error
             self._calls = [*(other for other in self._calls if other.running), call]
@@ -165,15 +152,14 @@ class OllamaModel:
             num_ctx=NUM_CTX,
             num_predict=prompt.max_tokens,
             stop=list(prompt.stop) or None,
-            keep_alive=KEEP_ALIVE,
+            keep_alive=f"{KEEP_ALIVE_MINUTES}m",
             format=None if prompt.schema is None else dict(prompt.schema),
             client_kwargs={
                 # Guests' words go to the chosen server alone: through no proxy, and after no redirect.
                 "trust_env": False,
                 "follow_redirects": False,
                 "verify": self._verify,
-                # Later than the deadline of `complete`; this one ends a warm-up that stalls.
-                "timeout": httpx.Timeout(prompt.seconds + 1, connect=_CONNECT_SECONDS),
+                "timeout": httpx.Timeout(None, connect=_CONNECT_SECONDS),  # `complete` keeps the deadline.
             },
             async_client_kwargs={"transport": transport},
         )
@@ -212,6 +198,8 @@ class OllamaModel:
 
     def _refusal(self, error: ResponseError) -> ModelError:
         problem = str(error.error).strip()
+        if error.status_code in (401, 403):
+            return failures.unauthorised(self._url)
         if not problem or problem.startswith("<") or 300 <= error.status_code < 400:
             return failures.not_ollama(self._url)
         if error.status_code == 404:

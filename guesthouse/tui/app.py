@@ -30,6 +30,7 @@ class GuesthouseApp(App[None]):
 
     def __init__(self, desk: Desk, staff: str | None = None) -> None:
         super().__init__()
+        desk.never_wait_for_model()
         self.shift = Shift(desk, staff or _login())
         self._seen: Hashable = None
         self.register_theme(themes.DARK)

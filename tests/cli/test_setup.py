@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.fake_ollama import HTML, MODEL, FakeOllama
+from tests.fake_ollama import HTML, MODEL, FakeOllama, Page
 
 
 @pytest.fixture
@@ -50,6 +50,20 @@ def test_only_a_model_asked_for_by_name_is_broken_when_missing(cli, ollama, monk
     assert status == 1 and "ollama pull other" in found["model"][1]
     ollama.page = HTML
     assert (examined(cli)[0], examined(cli, "--model", MODEL)[0]) == (0, 1)
+
+
+def test_doctor_tries_the_model_and_gives_its_speed_or_why_it_cannot_load(cli, ollama):
+    status, found = examined(cli, "--model", MODEL)
+    assert (status, found["model"][0]) == (0, "ok") and "tokens a second" in found["model"][1]
+    ollama.warm_up_reply = Page('{"error": "model requires more system memory"}', 500)
+    status, found = examined(cli, "--model", MODEL)
+    assert (status, found["model"][0]) == (1, "broken") and "smaller model" in found["model"][1]
+
+
+@pytest.mark.parametrize("seconds", ["0", "601", "9" * 5000], ids=len)
+def test_the_models_deadline_has_limits(cli, monkeypatch, seconds):
+    monkeypatch.setenv("GUESTHOUSE_MODEL_SECONDS", seconds)
+    assert "from 1 to 600" in cli.refusal("inbox")
 
 
 @pytest.mark.parametrize("harm", ["newer", "overwritten", "one page"])

@@ -125,9 +125,8 @@ def test_food_advice_that_meets_an_allergy_is_quoted_and_never_drafted(desk, oll
 
 def test_the_warm_up_primes_all_that_comes_before_a_drafts_question(desk, ollama):
     desk.load()
-    ollama.wait_for_requests(1)
     chat(desk, "Bo", TAXI)
-    warm_up, draft = (request.body["messages"] for request in ollama.requests)
+    warm_up, draft = (request.body["messages"] for request in ollama.warm_ups + ollama.requests)
     assert warm_up[:-1] == draft[:-1]
 
 

@@ -6,12 +6,13 @@ import pytest
 from ollama._client import _parse_host
 
 from guesthouse.llm import choice
-from guesthouse.llm.choice import ModelChoice, choose_model, installed_models, server_url
+from guesthouse.llm.choice import ModelChoice, choose_model, installed_models, remote_notice, server_url
 from guesthouse.llm.model import ModelError
 from tests.fake_ollama import HTML, FakeOllama, Model, Page, refusing_host
 
 EMBEDDER = Model("embedder:latest", capabilities=("embedding",))
 CLOUD = Model("giant:120b-cloud", cloud=True)
+THINKER = Model("thinker:20b", capabilities=("completion", "thinking"))
 BROKEN = Model("broken:1b", show=Page('{"error": "missing blob"}', 500))
 
 
@@ -74,6 +75,8 @@ def test_none_means_no_model_and_no_request():
     [
         (None, ["small:1b", "qwen2.5:14b"], "qwen2.5:14b"),
         (None, [CLOUD, EMBEDDER, "small:1b", "older:1b"], "small:1b"),
+        (None, ["big:cloud", "big:9b-cloud", THINKER, "small:1b"], "small:1b"),
+        (None, [THINKER], THINKER.name),
         ("small:1b", ["qwen2.5:14b", "small:1b"], "small:1b"),
         ("small", ["small:1b", "small:latest"], "small:latest"),
         ("Small:latest", ["small:latest"], "small:latest"),
@@ -92,6 +95,8 @@ def test_the_wanted_model_comes_first_then_the_default_then_any_other(wanted, mo
         ("small", ["small:1b", "qwen2.5:14b"], "`ollama pull small`"),
         ("embedder", [EMBEDDER], "not a chat model"),
         (CLOUD.name, [CLOUD], "off this machine"),
+        ("big:cloud", ["big:cloud"], "off this machine"),
+        ("big:9b-cloud", [], "off this machine"),
         (BROKEN.name, [BROKEN], "missing blob"),
     ],
 )
@@ -107,6 +112,17 @@ def test_a_server_that_is_down_gives_a_notice():
         with pytest.raises(ModelError, match="`ollama serve`") as caught:
             installed_models(host)
         assert choose_model("small", host) == ModelChoice(None, str(caught.value))
+
+
+def test_a_refusal_names_the_key():
+    with FakeOllama() as ollama:
+        ollama.page = Page("", 401)
+        assert "OLLAMA_API_KEY" in choose_model(None, ollama.host).notice
+
+
+def test_only_a_host_on_another_machine_gets_a_notice():
+    assert not any(map(remote_notice, [None, "localhost:8080", "::1", "0.0.0.0", "127.0.1.1"]))
+    assert all(host in remote_notice(host) for host in ["192.0.2.4", "desk", "127.0.0.1.example"])
 
 
 def test_a_silent_server_is_given_up_on(monkeypatch):

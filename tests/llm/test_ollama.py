@@ -13,7 +13,17 @@ from langgraph.graph import START, StateGraph
 
 from guesthouse.llm.model import ModelError, ModelStoppedError, Prompt
 from guesthouse.llm.ollama import NUM_CTX, OllamaModel
-from tests.fake_ollama import HTML, MISSING, MODEL, PATIENCE, FakeOllama, Page, Reply, refusing_host
+from tests.fake_ollama import (
+    HTML,
+    MISSING,
+    MODEL,
+    PATIENCE,
+    FakeOllama,
+    Page,
+    Reply,
+    refusing_host,
+    wait_until,
+)
 
 PROMPT = Prompt(system="Be brief.", user="When is breakfast?", max_tokens=20, seconds=PATIENCE)
 
@@ -98,7 +108,8 @@ def test_a_cut_off_answer_is_marked_and_not_repaired(model, ollama):
         (Reply("From seven", then="end"), "broke off"),
         (Reply(then="end"), "broke off"),
         (Reply("From", then="error", error="out of\n\x1b[31mmemory" + "!" * 900), "Ollama failed: out of"),
-        (Page('{"error": "model needs more system memory"}', 500), "needs more system memory"),
+        (Page('{"error": "model needs more system memory"}', 500), "memory. Choose a smaller model"),
+        (Page("", 401), "OLLAMA_API_KEY"),
         (MISSING, f"`ollama pull {MODEL}`"),
         (HTML, "is not Ollama"),
         (replace(HTML, status=502), "is not Ollama"),
@@ -195,28 +206,17 @@ def test_examples_come_between_the_system_prompt_and_the_message(model, ollama):
     assert request.body["options"]["stop"] == ["\n\n"]
 
 
-def test_closing_ends_running_calls_and_warm_ups_and_refuses_new_ones(model, ollama):
+def test_closing_ends_running_calls_and_refuses_new_ones(model, ollama):
     ollama.reply = Reply(then="stall")
     with ThreadPoolExecutor(1) as pool:
-        model.warm("Be brief.")
         running = pool.submit(ask, model)
-        ollama.wait_for_requests(2)
+        ollama.wait_for_requests()
         model.close()
     assert isinstance(running.exception(), ModelStoppedError)
-    ollama.wait_for_disconnects(2)
-    model.warm("Be brief.")
+    ollama.wait_for_disconnects()
     with pytest.raises(ModelStoppedError):
         ask(model)
-    assert len(ollama.requests) == 2
-
-
-def test_warming_sends_the_system_prompt_with_the_same_context_and_does_not_wait(model, ollama):
-    ollama.reply = Reply(then="stall")
-    model.warm("You are a front desk.")
-    ollama.wait_for_requests()
-    [request] = ollama.requests
-    assert (request.system, request.max_tokens) == ("You are a front desk.", 1)
-    assert request.body["options"]["num_ctx"] == NUM_CTX
+    assert len(ollama.requests) == 1
 
 
 def test_guests_words_pass_through_no_proxy(ollama, monkeypatch):
@@ -263,16 +263,20 @@ def test_a_call_is_traced_under_its_node_and_kept_out_of_the_message_stream(mode
     assert streamed == []
 
 
-def test_the_process_exits_quietly_with_calls_stalled_or_failed_and_never_closed(ollama):
-    ollama.reply = Reply(then="stall")
+def test_the_process_exits_quietly_with_calls_stalled_and_never_closed(ollama):
+    ollama.warm_up_reply = Reply(then="stall")
     script = f"""
 import socket, sys, threading
+from guesthouse.llm.keeper import ModelKeeper
+from guesthouse.llm.model import Prompt
 from guesthouse.llm.ollama import OllamaModel
 looking_up = threading.Event()
+keeper = ModelKeeper("{MODEL}", "{ollama.host}", lambda: ("", ()), waits=False)
+keeper.look()
+keeper.load()
 socket.getaddrinfo = lambda *_, **__: (looking_up.set(), threading.Event().wait())
-OllamaModel("not-installed", "{ollama.host}").warm("")
-OllamaModel("{MODEL}", "{ollama.host}").warm("")
-OllamaModel("{MODEL}", "name-that-never-resolves").warm("")
+call = OllamaModel("{MODEL}", "name-that-never-resolves").complete
+threading.Thread(target=call, args=(Prompt("", "", 1, 60), print, bool), daemon=True).start()
 looking_up.wait()
 sys.stdin.read()
 """
@@ -280,7 +284,7 @@ sys.stdin.read()
         [sys.executable, "-c", script], stdin=subprocess.PIPE, stderr=subprocess.PIPE
     ) as child:
         try:
-            ollama.wait_for_requests(2)
+            wait_until(lambda: ollama.warm_ups, "the warm-up")
             _, errors = child.communicate(timeout=PATIENCE)
         finally:
             child.kill()

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from guesthouse.llm.choice import installed_models
+from guesthouse.llm.choice import installed_models, is_loaded
 from guesthouse.llm.model import ModelError, ModelStoppedError, Prompt
 from guesthouse.llm.ollama import NUM_CTX, OllamaModel
 
@@ -29,6 +29,11 @@ def test_a_short_answer_finishes(real_model):
     completion = ask(real_model)
     assert completion.finished
     assert "Paris" in completion.text
+
+
+def test_a_model_that_has_answered_is_listed_as_loaded(real_model, real_ollama):
+    ask(real_model, max_tokens=1)
+    assert is_loaded(real_ollama.model, real_ollama.host)
 
 
 def test_a_scored_answer_has_a_probability(real_model):
@@ -73,7 +78,6 @@ def test_a_stopped_call_leaves_the_model_ready_for_the_next(real_model):
 
 
 def test_calls_made_at_once_each_get_their_own_answer(real_model):
-    real_model.warm(PROMPT.system)
     with ThreadPoolExecutor(2) as pool:
         france = pool.submit(ask, real_model)
         italy = pool.submit(ask, real_model, user="What is the capital of Italy?")

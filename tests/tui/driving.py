@@ -30,6 +30,7 @@ async def at_desk(desk, size=(120, 40), *, loaded=True):
         await user.until(lambda: user.front.scene)
         if loaded:
             await user.until(lambda: user.front.progress is None and user.front.scene.status)
+            await user.until(lambda: "is loading" not in (desk.status().model_notice or ""))
         yield user
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from guesthouse.settings import Settings
 from tests.conftest import ANNA
-from tests.fake_ollama import MODEL
+from tests.fake_ollama import MODEL, Reply
 from tests.tui.driving import AIRPORT, REFUND, STAFF, WIFI, at_desk
 
 
@@ -33,6 +33,16 @@ async def test_a_compound_question_gets_each_answer_once_and_shows_both_slices(r
             await user.sees(MODEL, "2 calls")
         else:
             await user.sees("No model", "no model calls")
+
+
+async def test_the_desk_answers_without_a_model_that_is_loading_and_says_so(model_desk, ollama):
+    ollama.warm_up_reply = Reply("Ready", then="stall")
+    async with at_desk(model_desk, loaded=False) as user:
+        await user.sees(f"{MODEL} is loading")
+        assert "฿150" in await user.say(AIRPORT)
+        assert ollama.requests == []
+        ollama.release()
+        await user.sees("Drafts are checked")
 
 
 async def test_a_quote_a_yes_and_an_approval_make_a_booking(reopen):

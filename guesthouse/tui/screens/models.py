@@ -57,4 +57,7 @@ class ModelsScreen(Dialog[None]):
         self.submit(lambda: self.desk.use_model(name), self._chosen)
 
     def _chosen(self, status: Status) -> None:
-        self.say_problem(status.model_notice) if status.model_notice else self.finish(None)
+        if status.model_notice and not status.model:
+            self.say_problem(status.model_notice)
+        else:
+            self.finish(None)
