@@ -1,6 +1,7 @@
 """Opening the desk for one command."""
 
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -24,6 +25,10 @@ def open_desk() -> Iterator[Desk]:
 
 def show_loading(event: Event) -> None:
     if isinstance(event, Loading):
+        if event.redraws:
+            if not (sys.stderr and sys.stderr.isatty()):
+                return
+            sys.stderr.write("\x1b[F\x1b[K")  # Up a line, and clear it.
         note(event.text)
 
 

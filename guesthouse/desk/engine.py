@@ -55,7 +55,7 @@ class Engine:
         return load_encoder(self._home.settings.cache, self._loading)
 
     def _loading(self, text: str) -> None:
-        self._home.tell(Loading(text))
+        self._home.tell(Loading(text.lstrip("\r"), redraws=text.startswith("\r")))
 
     def readers(self) -> Readers:
         """Built again when a guide has changed."""

@@ -9,6 +9,8 @@ from guesthouse.desk.views import Moment, Turn
 @dataclass(frozen=True)
 class Loading:
     text: str
+    redraws: bool = False
+    """It takes the place of the line before it, as a progress bar does."""
 
 
 @dataclass(frozen=True)

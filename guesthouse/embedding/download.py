@@ -1,5 +1,6 @@
 """Fetches the encoder once, and keeps it as a small CTranslate2 model."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -15,12 +16,22 @@ REPOSITORY = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 TOKENIZER = "sentencepiece.bpe.model"
 _WEIGHTS = "model.safetensors"
+_SHA256 = {
+    _WEIGHTS: "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+    TOKENIZER: "cfc8146abe2a0488e9e2a0c56de7952f7c11ab059eca145a0a727afce0db2865",
+}
 _CHECKSUMS = "checksums.json"
 _FILES = ("model.bin", "config.json", "vocabulary.json", TOKENIZER)
 _LAYERS = _HEADS = 12
 _PROBE_SECONDS = 5
+_BAR_WIDTH = 20
 
 Progress = Callable[[str], None]
+"""Is told, in a line for people, of slow work. A line that starts with a carriage return redraws the last."""
+
+
+class DamagedError(Exception):
+    """A downloaded file is not the one that was pinned."""
 
 
 def is_present(folder: Path) -> bool:
@@ -50,11 +61,17 @@ def install(folder: Path, progress: Progress) -> None:
     try:
         if is_intact(folder):
             return
+        if is_present(folder):
+            progress(f"The encoder in {folder} is damaged, so it is downloaded again")
         shutil.rmtree(work, ignore_errors=True)
         built = work / "built"
         built.mkdir(parents=True)
         weights, tokenizer = _fetch(work, progress)
         progress("Preparing the encoder")
+        for name, path in ((_WEIGHTS, weights), (TOKENIZER, tokenizer)):
+            with path.open("rb") as file:
+                if hashlib.file_digest(file, "sha256").hexdigest() != _SHA256[name]:
+                    raise DamagedError(name)
         _convert(weights, built)
         shutil.copyfile(tokenizer, built / TOKENIZER)
         (built / _CHECKSUMS).write_text(json.dumps(_checksums(built)))
@@ -93,8 +110,13 @@ def _fetch(work: Path, progress: Progress) -> tuple[Path, Path]:
             )
         )
 
-    progress(f"Downloading the encoder: 0 of {size // 10**6} MB")
+    progress(_bar(0, size))
     return fetch(_WEIGHTS, progress), fetch(TOKENIZER, lambda line: None)
+
+
+def _bar(done: int, size: int) -> str:
+    filled = "#" * (_BAR_WIDTH * done // max(size, done, 1))
+    return f"Downloading the encoder [{filled:-<{_BAR_WIDTH}}] {done // 10**6} of {size // 10**6} MB"
 
 
 def _reporting_bar(size: int, progress: Progress) -> Any:
@@ -112,8 +134,8 @@ def _reporting_bar(size: int, progress: Progress) -> Any:
 
         def update(self, count: int) -> None:
             before, self.n = self.n, self.n + count
-            if before // 10**7 != self.n // 10**7:
-                progress(f"Downloading the encoder: {self.n // 10**6} of {size // 10**6} MB")
+            if before // 10**7 != self.n // 10**7 or self.n == size:
+                progress(f"\r{_bar(self.n, size)}")
 
     return Bar
 

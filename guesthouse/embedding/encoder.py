@@ -3,7 +3,7 @@
 import errno
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
@@ -13,6 +13,7 @@ import numpy as np
 
 from guesthouse.embedding import download
 from guesthouse.embedding.arrays import Vectors, fingerprint, kept_on_disk
+from guesthouse.embedding.download import Progress as Progress
 from guesthouse.embedding.grams import columns
 
 _FOLDER = "minilm-l12-int8"
@@ -20,9 +21,6 @@ _REMEMBERED = 256
 _MOST_TOKENS = 128  # As many as the model was trained on.
 _BATCH = 32
 _WORKERS = 2
-
-Progress = Callable[[str], None]
-"""Is told, in a line for people, of work that will take a while."""
 
 
 class Encoder(Protocol):
@@ -118,6 +116,8 @@ def load_encoder(cache: Path, progress: Progress | None = None) -> Encoder:
     try:
         if not download.is_intact(folder):
             download.install(folder, progress or (lambda line: None))
+    except download.DamagedError as error:
+        return _stand_in(f"arrived damaged ({error} has the wrong SHA-256)", "Start again to fetch it anew.")
     except Exception as error:  # The hub, its HTTP client and the converter share no base class.
         # An error from the disk names its file or has filled it; the hub's errors do neither.
         if isinstance(error, OSError) and (error.filename or error.errno == errno.ENOSPC):
@@ -125,8 +125,9 @@ def load_encoder(cache: Path, progress: Progress | None = None) -> Encoder:
                 f"could not be saved in {cache} ({error.strerror})",
                 "Free 700 MB there or set GUESTHOUSE_CACHE to another folder, and start again.",
             )
+        damaged = f"in {folder} is damaged and " if download.is_present(folder) else ""
         return _stand_in(
-            "could not be downloaded from Hugging Face", "Connect to the internet and start again."
+            f"{damaged}could not be downloaded from Hugging Face", "Connect to the internet and start again."
         )
     try:
         return MeaningEncoder(folder)

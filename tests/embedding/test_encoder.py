@@ -1,3 +1,4 @@
+import hashlib
 import shutil
 import socket
 import threading
@@ -18,9 +19,11 @@ def downloads(encoder, cache, monkeypatch):
 
     def fetch(work, progress):
         asked.append(work)
-        return model, model / download.TOKENIZER
+        (work / "weights").write_bytes(b"weights")
+        return work / "weights", model / download.TOKENIZER
 
     monkeypatch.setattr(download, "_fetch", fetch)
+    monkeypatch.setitem(download._SHA256, download._WEIGHTS, hashlib.sha256(b"weights").hexdigest())
     monkeypatch.setattr(download, "_convert", lambda _, to: shutil.copytree(model, to, dirs_exist_ok=True))
     return asked
 
@@ -74,6 +77,12 @@ def test_a_failed_download_leaves_word_matching_and_says_why(tmp_path, monkeypat
     assert not encoder_is_cached(tmp_path)
 
 
+def test_a_download_that_is_not_the_pinned_file_is_thrown_away(tmp_path, downloads, monkeypatch):
+    monkeypatch.setitem(download._SHA256, download._WEIGHTS, hashlib.sha256(b"others").hexdigest())
+    assert "arrived damaged (model.safetensors" in load_encoder(tmp_path).notice
+    assert [path for path in tmp_path.iterdir() if path.is_dir()] == []
+
+
 def test_a_cache_that_cannot_be_written_is_named(tmp_path):
     (tmp_path / "file").touch()
     assert "GUESTHOUSE_CACHE" in load_encoder(tmp_path / "file" / "cache").notice
@@ -97,8 +106,9 @@ def test_damaged_weights_and_a_killed_download_are_cleared_and_rebuilt(tmp_path,
         weights.seek(50_000_000)
         weights.write(b"damage")
     (folder.with_suffix(".part") / "built").mkdir(parents=True)
-    assert load_encoder(tmp_path).semantic
-    assert len(downloads) == 2
+    told = []
+    assert load_encoder(tmp_path, told.append).semantic
+    assert len(downloads) == 2 and "is damaged" in told[0]
     assert [path for path in tmp_path.iterdir() if path.is_dir()] == [folder]
 
 
