@@ -36,7 +36,7 @@ def encoder():
 
 @pytest.fixture(scope="session")
 def house():
-    from guesthouse.files.house import load_house
+    from guesthouse.files.house.folder import load_house
 
     return load_house(SAMPLE_HOUSE)
 
@@ -65,7 +65,7 @@ def desk(open_desk):
 @pytest.fixture
 def own_desk(open_desk, settings):
     """The sample's files as the owner's own: the same rooms, with no guests or bookings."""
-    from guesthouse.files.home import copy_sample_house
+    from guesthouse.files.house.folder import copy_sample_house
 
     copy_sample_house(settings.home)
     return open_desk()

@@ -1,6 +1,7 @@
 """Bringing bookings in from files, and writing the desk's records out."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -20,25 +21,17 @@ _force_option = click.option("--force", is_flag=True, help="Replace FILE if it e
 @click.option("--day-first", is_flag=True, help="3/4/2027 is 3 April.")
 @click.option("--month-first", is_flag=True, help="3/4/2027 is 4 March.")
 @click.option("--source", metavar="NAME", help="Keep this list apart from others with the same references.")
+@click.option("--encoding", metavar="NAME", help="Such as cp874, if names look wrong. Default: detected.")
 @by_option
 @json_option
 def import_file(
-    file: Path,
-    room: str | None,
-    dry_run: bool,
-    day_first: bool,
-    month_first: bool,
-    source: str | None,
-    by: str,
-    as_json: bool,
+    file: Path, dry_run: bool, day_first: bool, month_first: bool, as_json: bool, **options: Any
 ) -> None:
     """Import bookings from CSV, XLSX or iCal, all or none."""
     at_most_one(day_first=day_first, month_first=month_first)
     order = day_first if day_first or month_first else None
     with open_desk() as desk:
-        report = desk.books.import_file(
-            file, by=by, room=room, day_first=order, source=source, dry_run=dry_run
-        )
+        report = desk.books.import_file(file, day_first=order, dry_run=dry_run, **options)
         house = desk.house
         if desk.is_sample:
             note("This is the sample house. Run `guesthouse init` before you import your own bookings.")

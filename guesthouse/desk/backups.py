@@ -13,14 +13,13 @@ from tempfile import TemporaryDirectory
 
 from guesthouse.desk.home import OWN_DATABASE, RESTORING, SAMPLE_DATABASE, TAUGHT, Home
 from guesthouse.domain.errors import DeskError
-from guesthouse.files.guides import guide_files
-from guesthouse.files.home import has_house, make_private_folder
-from guesthouse.files.house import GUIDES, HOUSE_FILE
+from guesthouse.files.disk import make_private_folder
+from guesthouse.files.house.folder import HOUSE_FILE, has_house
+from guesthouse.files.house.guides import GUIDES, guide_files
 from guesthouse.store import copies
 from guesthouse.store.database import with_side_files
 from guesthouse.store.failures import DamagedError
-from guesthouse.store.locks import home_in_use
-from guesthouse.store.privacy import create_privately, using
+from guesthouse.store.folder import create_privately, home_in_use, using
 
 REPLACED = "replaced"
 """The folder in the home where each restore keeps what it replaced."""

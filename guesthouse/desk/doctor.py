@@ -13,15 +13,14 @@ from guesthouse.desk.home import RESTORING, TAUGHT, database_path, parse_time
 from guesthouse.domain.errors import DeskError, FileError
 from guesthouse.domain.house import House
 from guesthouse.embedding.encoder import encoder_is_cached
-from guesthouse.files.guides import read_guides
-from guesthouse.files.home import has_house
-from guesthouse.files.house import GUIDES, load_house
+from guesthouse.files.house.folder import has_house, load_house
+from guesthouse.files.house.guides import GUIDES, read_guides
 from guesthouse.llm.choice import installed_models, is_none, server_url
 from guesthouse.llm.keeper import ModelKeeper
 from guesthouse.llm.model import ModelError, Prompt
 from guesthouse.settings import SAMPLE_HOUSE, Settings
 from guesthouse.store.database import connect, stored_format
-from guesthouse.store.failures import in_plain_words
+from guesthouse.store.failures import storage_errors
 
 _TRIAL = "Do as you are asked."
 
@@ -144,7 +143,7 @@ def _database(path: Path) -> Iterator[Finding]:
 
 
 def _sound_format(path: Path) -> int:
-    with in_plain_words(path), closing(connect(path)) as connection:
+    with storage_errors(path), closing(connect(path)) as connection:
         number = stored_format(connection, path)
         if connection.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
             raise DeskError(

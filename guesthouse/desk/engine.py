@@ -20,7 +20,7 @@ from guesthouse.llm.keeper import ModelKeeper
 from guesthouse.llm.model import Prefix
 from guesthouse.reading.router import Router
 from guesthouse.store.checkpoints import Persistence
-from guesthouse.store.failures import in_plain_words
+from guesthouse.store.failures import storage_errors
 from guesthouse.store.history import refuse_if_pruned
 from guesthouse.text.diet import Diet
 
@@ -92,29 +92,29 @@ class Engine:
 
     def snapshot(self, guest: int, checkpoint: str) -> StateSnapshot:
         refuse_if_pruned(self._home.db, checkpoint)
-        with in_plain_words(self._home.db.path):
+        with storage_errors(self._home.db.path):
             return self.graph.get_state(address(guest, checkpoint))
 
     def arriving(self, guest: int, checkpoint: str) -> dict[str, Any]:
         """The message that an input checkpoint is about to take in."""
         refuse_if_pruned(self._home.db, checkpoint)
-        with in_plain_words(self._home.db.path):
+        with storage_errors(self._home.db.path):
             stored = self.saver.get(address(guest, checkpoint))
         return dict(stored["channel_values"]["__start__"]["incoming"]) if stored else {}
 
     def left_at(self, guest: int, job: int) -> str | None:
         """The job's newest checkpoint, if a process died while running it."""
-        with in_plain_words(self._home.db.path):
+        with storage_errors(self._home.db.path):
             return self.saver.newest_of_job(str(guest), job)
 
     def profile(self, guest: int) -> Profile:
-        with in_plain_words(self._home.db.path):
+        with storage_errors(self._home.db.path):
             known = memory.recall(self._persistence.store, guest)
         return Profile(known.language, tuple(sorted(known.diet.diets)), tuple(sorted(known.diet.allergies)))
 
     def set_profile(self, guest: int, profile: Profile) -> None:
         diet = Diet(frozenset(profile.diets), frozenset(profile.allergies))
-        with in_plain_words(self._home.db.path):
+        with storage_errors(self._home.db.path):
             memory.remember(self._persistence.store, guest, memory.Memory(profile.language, diet))
 
     def close(self) -> None:

@@ -15,7 +15,7 @@ from guesthouse.domain.text import one_line
 from guesthouse.ledger import holds
 from guesthouse.store import erasure
 from guesthouse.store.database import with_side_files
-from guesthouse.store.locks import LOCKS
+from guesthouse.store.folder import LOCKS
 from guesthouse.text.masking import mask_cards
 
 
@@ -76,9 +76,9 @@ def erase(office: Home, name: str, spare: Collection[str], by: str) -> Erasure:
             for request in ledger.requests.open_of(guest.id):
                 holds.close(ledger, house, request, "withdrawn", by)
             erasure.drop_guest(db, guest.id)
-        references = [_unname(office, booking, left) for booking in erased.bookings]
+        references = [_anonymise(office, booking, left) for booking in erased.bookings]
         ledger.entries.add("erased", "guest", "Erased a guest", by=by)
-        erasure.owe_sweep(db)
+        erasure.schedule_sweep(db)
         erased = replace(
             erased,
             bookings=tuple(map(ledger.bookings.get, references)),
@@ -99,7 +99,7 @@ def _passes_for(office: Home, booking: Booking, name: str) -> bool:
     return (on_it <= own or own <= on_it) and len(erasure.linked_to(office.db, booking.reference)) == 1
 
 
-def _unname(office: Home, booking: Booking, left: list[str]) -> str:
+def _anonymise(office: Home, booking: Booking, left: list[str]) -> str:
     """Returns its reference. One that a channel gave would lead back to the guest, so it gets a new one."""
     reference = booking.reference
     if reference.upper() == (booking.external_id or "").upper():
@@ -107,7 +107,7 @@ def _unname(office: Home, booking: Booking, left: list[str]) -> str:
             left.append(f"{reference} keeps its channel's reference, because another guest knows it by that.")
         else:
             reference = office.ledger.bookings.next_reference()
-    erasure.unname(office.db, booking, reference)
+    erasure.anonymise(office.db, booking, reference)
     return reference
 
 

@@ -18,7 +18,7 @@ from guesthouse.domain.conversation import Guest, Job, Step
 from guesthouse.domain.errors import StorageError
 from guesthouse.graph.calls import Calls
 from guesthouse.graph.context import Context
-from guesthouse.store.failures import RESTORE, DamagedError, in_plain_words
+from guesthouse.store.failures import RESTORE, DamagedError, storage_errors
 
 _log = logging.getLogger(__name__)
 
@@ -63,7 +63,7 @@ class GraphRun:
     def complete(self) -> None:
         """When the disk is at fault, the job is left as a crash would leave it."""
         try:
-            with in_plain_words(self._home.db.path):
+            with storage_errors(self._home.db.path):
                 self._resume(self._left_at) if self._left_at else self._begin()
         except StorageError:
             raise
@@ -113,7 +113,7 @@ class GraphRun:
         self.steps, self.tip = [], self._start
         incoming = self._job.details.get("incoming", {"role": "guest", "text": ""})
         try:
-            with in_plain_words(self._home.db.path):
+            with storage_errors(self._home.db.path):
                 self._stream({"incoming": {**incoming, "failed": True}}, self._start)
         except StorageError:
             raise

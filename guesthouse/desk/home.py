@@ -11,12 +11,11 @@ from guesthouse.domain.conversation import Guest
 from guesthouse.domain.errors import DeskError, StorageError
 from guesthouse.domain.house import House
 from guesthouse.domain.text import one_line
-from guesthouse.files.home import has_house, house_stamp
-from guesthouse.files.house import load_house
+from guesthouse.files.house.folder import has_house, house_stamp, load_house
 from guesthouse.settings import SAMPLE_HOUSE, Settings
 from guesthouse.store.database import Database
+from guesthouse.store.folder import home_in_use
 from guesthouse.store.ledger import Ledger
-from guesthouse.store.locks import home_in_use
 from guesthouse.store.threads import Threads
 from guesthouse.text.masking import mask_cards
 

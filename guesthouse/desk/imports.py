@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from guesthouse.desk.importing.matching import match_rows
 from guesthouse.desk.importing.merging import Change, is_another_booking, merge, new_booking, span
@@ -13,8 +14,8 @@ from guesthouse.domain.house import House
 from guesthouse.domain.imports import ImportedFile, ImportReport
 from guesthouse.domain.ledger import Booking
 from guesthouse.domain.text import one_line
-from guesthouse.files.bookings import read_bookings
-from guesthouse.files.reading import NOTHING_IMPORTED, refuse_if_any
+from guesthouse.files.bookings.reader import read_bookings
+from guesthouse.files.disk import NOTHING_IMPORTED, refuse_if_any
 from guesthouse.store.ledger import Ledger
 from guesthouse.text.masking import mask_cards
 
@@ -27,18 +28,10 @@ class _DryRun(Exception):
 
 
 def import_bookings(
-    ledger: Ledger,
-    house: House,
-    path: Path,
-    *,
-    room: str | None = None,
-    day_first: bool | None = None,
-    source: str | None = None,
-    dry_run: bool = False,
-    by: str,
+    ledger: Ledger, house: House, path: Path, *, by: str, dry_run: bool = False, **options: Any
 ) -> ImportReport:
-    """What changed, or a FileError whose `problems` name each bad row or clash."""
-    file = read_bookings(path, house, room=room, day_first=day_first, source=source)
+    """What changed, or a FileError that names each bad row or clash. The options are `read_bookings`'s."""
+    file = read_bookings(path, house, **options)
     file = replace(file, stays=tuple(replace(stay, name=mask_cards(stay.name)) for stay in file.stays))
     with suppress(_DryRun), ledger.transaction():
         changes, skipped = _plan(ledger, house, file, one_line(path.name))

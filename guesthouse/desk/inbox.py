@@ -108,7 +108,7 @@ class Inbox:
 
     def teach(self, guide: str, question: str, answer: str) -> str:
         """Saves a fact to a guide, and returns its id."""
-        from guesthouse.files.teach import teach
+        from guesthouse.files.house.guides import teach
         from guesthouse.text.languages import detect_language
 
         question, answer = mask_cards(accepted_text(question)), mask_cards(accepted_text(answer))

@@ -9,9 +9,10 @@ from guesthouse.desk.home import OWN_DATABASE, RESTORING, SAMPLE_DATABASE, TAUGH
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.text import one_line
 from guesthouse.files import exports
-from guesthouse.files.home import copy_sample_house, write_privately
-from guesthouse.files.house import GUIDES, HOUSE_FILE
-from guesthouse.store.locks import LOCKS
+from guesthouse.files.disk import write_privately
+from guesthouse.files.house.folder import HOUSE_FILE, copy_sample_house
+from guesthouse.files.house.guides import GUIDES
+from guesthouse.store.folder import LOCKS
 
 # How names in the home begin: SQLite's side files and the older log add to the end.
 _DESKS_OWN = (

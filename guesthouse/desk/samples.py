@@ -1,14 +1,13 @@
 """The sample house's made-up guests, added once, on its first run."""
 
-import tomllib
 from datetime import timedelta
 
 from guesthouse.domain.house import House
 from guesthouse.domain.ledger import Booking
 from guesthouse.domain.stay import Stay
-from guesthouse.settings import DATA
 from guesthouse.store.ledger import Ledger
 from guesthouse.store.threads import Threads
+from guesthouse.text.words import data_file
 
 
 def add_sample_guests(ledger: Ledger, threads: Threads, house: House) -> None:
@@ -19,7 +18,7 @@ def add_sample_guests(ledger: Ledger, threads: Threads, house: House) -> None:
         if ledger.entries.latest(1):
             return
         rooms = {room.number: room for room in house.rooms}
-        for sample in tomllib.loads((DATA / "sample-guests.toml").read_text(encoding="utf-8"))["guests"]:
+        for sample in data_file("sample-guests")["guests"]:
             check_in = ledger.now().date() + timedelta(sample["arrives"])
             stay = Stay(check_in, check_in + timedelta(sample["nights"]))
             price = house.price(rooms[sample["room"]], stay)

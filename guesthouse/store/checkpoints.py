@@ -13,8 +13,8 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.store.sqlite import SqliteStore
 
 from guesthouse.store.database import connect
-from guesthouse.store.failures import RESTORE, DamagedError, in_plain_words
-from guesthouse.store.locks import locked
+from guesthouse.store.failures import RESTORE, DamagedError, storage_errors
+from guesthouse.store.folder import locked
 
 _CHECKPOINT_KEYS = {"v", "id", "ts", "channel_values", "channel_versions", "versions_seen"}
 
@@ -70,7 +70,7 @@ def _unreadable(checkpoint: str | None) -> DamagedError:
 
 class Persistence:
     def __init__(self, path: Path) -> None:
-        with in_plain_words(path), locked(path, "setup"), ExitStack() as opened:
+        with storage_errors(path), locked(path, "setup"), ExitStack() as opened:
             checkpoints = opened.enter_context(closing(connect(path)))
             # The saver commits each of its writes itself.
             checkpoints.isolation_level = "IMMEDIATE"

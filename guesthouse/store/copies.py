@@ -7,27 +7,27 @@ from pathlib import Path
 from guesthouse.domain.errors import StorageError
 from guesthouse.store import database
 from guesthouse.store.database import Database, connect, stored_format, with_side_files
-from guesthouse.store.failures import damaged, in_plain_words
-from guesthouse.store.privacy import create_privately
+from guesthouse.store.failures import damaged, storage_errors
+from guesthouse.store.folder import create_privately
 
 
 def copy(db: Database, target: Path) -> None:
     """As it stood at one moment, with no free pages. Other processes go on writing meanwhile."""
     db.check()
     create_privately(target)
-    with in_plain_words(target), closing(connect(db.path)) as connection:
+    with storage_errors(target), closing(connect(db.path)) as connection:
         connection.execute("VACUUM INTO ?", (str(target),))
 
 
 def overwrite(target: Path, source: Path) -> None:
     """Gives one database the contents of another. Connections to either may stay open."""
-    with in_plain_words(target), closing(connect(source)) as original, closing(connect(target)) as written:
+    with storage_errors(target), closing(connect(source)) as original, closing(connect(target)) as written:
         original.backup(written)
 
 
 def verify(path: Path, shown_as: Path) -> None:
     """Refuses a file that is damaged, foreign or from a newer version."""
-    with in_plain_words(shown_as), closing(connect(path)) as connection:
+    with storage_errors(shown_as), closing(connect(path)) as connection:
         stored_format(connection, shown_as)
         if connection.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
             raise damaged(shown_as)
@@ -35,7 +35,7 @@ def verify(path: Path, shown_as: Path) -> None:
 
 def compact(db: Database) -> None:
     """Rewrites the file from its rows and empties its log, so that neither holds what was deleted."""
-    with in_plain_words(db.path), closing(connect(db.path)) as connection:
+    with storage_errors(db.path), closing(connect(db.path)) as connection:
         connection.execute("VACUUM")
         deadline = time.monotonic() + database.BUSY_SECONDS
         # SQLite waits for readers, but gives up at once if another process is emptying the log too.

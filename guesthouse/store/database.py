@@ -1,5 +1,6 @@
 """The database file: making it, opening it, and transactions."""
 
+import re
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
@@ -10,9 +11,8 @@ from typing import Any
 
 from guesthouse.domain.errors import StorageError
 from guesthouse.store import migrations
-from guesthouse.store.failures import damaged, in_plain_words
-from guesthouse.store.locks import locked
-from guesthouse.store.privacy import create_privately, keep_private, make_home, using
+from guesthouse.store.failures import damaged, storage_errors
+from guesthouse.store.folder import create_privately, keep_private, locked, make_home, using
 
 Clock = Callable[[], datetime]
 
@@ -86,10 +86,10 @@ class Database:
     def __init__(self, path: Path, clock: Clock) -> None:
         self.path = path
         self.now = clock
-        self._turnstile = threading.RLock()
+        self._lock = threading.RLock()
         self._sound = False
         make_home(path.parent)
-        with using(path.parent), in_plain_words(path):
+        with using(path.parent), storage_errors(path):
             if not path.exists():
                 _create(path)
             keep_private(path)
@@ -112,7 +112,7 @@ class Database:
     def check(self) -> None:
         """Reads every page, once, before this process first writes: writing to damage would spread it."""
         if not self._sound:
-            with in_plain_words(self.path), closing(connect(self.path)) as connection:
+            with storage_errors(self.path), closing(connect(self.path)) as connection:
                 if connection.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
                     raise damaged(self.path)
             self._sound = True
@@ -122,7 +122,7 @@ class Database:
         return bool(self.value("SELECT 1 FROM sqlite_master WHERE name = ?", name))
 
     def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
-        with self._turnstile, in_plain_words(self.path):
+        with self._lock, storage_errors(self.path):
             return self._connection.execute(sql, values).fetchall()
 
     def value(self, sql: str, *values: object) -> Any:
@@ -133,12 +133,12 @@ class Database:
     def write(self, sql: str, *values: object) -> int:
         """Returns the id of the row that it inserted."""
         self.check()
-        with self._turnstile, in_plain_words(self.path):
+        with self._lock, storage_errors(self.path):
             return self._connection.execute(sql, values).lastrowid or 0
 
     def write_unsynced(self, sql: str, *values: object) -> int:
         """Does not wait for the disk. For a row that counts only once a later, synced write names it."""
-        with self._turnstile:
+        with self._lock:
             self.write("PRAGMA synchronous = NORMAL")
             try:
                 return self.write(sql, *values)
@@ -149,7 +149,7 @@ class Database:
     def transaction(self) -> Iterator[None]:
         """All or nothing, with every other writer kept out. One inside another can fail alone."""
         self.check()
-        with self._turnstile:
+        with self._lock:
             nested = self._connection.in_transaction
             self.write("SAVEPOINT part" if nested else "BEGIN IMMEDIATE")
             try:
@@ -164,7 +164,7 @@ class Database:
 
     def version(self) -> tuple[int, int]:
         """Differs after any change, by this process or another."""
-        with self._turnstile:
+        with self._lock:
             return self.value("PRAGMA data_version"), self._connection.total_changes
 
     def stamp(self, moment: datetime | None = None) -> str:
@@ -174,5 +174,11 @@ class Database:
         return datetime.fromisoformat(stamp).astimezone(self.now().tzinfo)
 
     def close(self) -> None:
-        with self._turnstile:
+        with self._lock:
             self._connection.close()
+
+
+def number_in(identifier: str, letter: str) -> int | None:
+    """The row number in an id that staff can say aloud: R-7 is request 7."""
+    match = re.fullmatch(rf"{letter}-?([0-9]{{1,15}})", identifier.strip(), re.IGNORECASE)
+    return int(match[1]) if match else None

@@ -37,7 +37,7 @@ def drop_guest(db: Database, guest: int) -> None:
         db.write("DELETE FROM store WHERE prefix = ?", f"guests.{guest}")
 
 
-def unname(db: Database, booking: Booking, reference: str) -> None:
+def anonymise(db: Database, booking: Booking, reference: str) -> None:
     """Leaves the booking its room, dates and amounts, under this reference."""
     old = booking.reference
     db.write(
@@ -70,7 +70,7 @@ def _rename(db: Database, old: str, new: str) -> None:
         )
 
 
-def owe_sweep(db: Database) -> None:
+def schedule_sweep(db: Database) -> None:
     """Committed with the erasure, so that a process killed before its sweep leaves that to the next."""
     db.write("INSERT INTO unswept_erasures DEFAULT VALUES")
 

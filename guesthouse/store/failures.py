@@ -19,19 +19,19 @@ def damaged(path: Path) -> DamagedError:
 
 
 @contextmanager
-def in_plain_words(path: Path) -> Iterator[None]:
+def storage_errors(path: Path) -> Iterator[None]:
     """Turns the failures that are the machine's, not the program's, into a StorageError."""
     try:
         yield
     except sqlite3.Error as error:
         # LangGraph commits after a failed write too, and that second error hides the first.
         for each in (error, error.__context__):
-            if isinstance(each, sqlite3.Error) and (plain := _plainly(each, path)):
+            if isinstance(each, sqlite3.Error) and (plain := _storage_error(each, path)):
                 raise plain from error
         raise
 
 
-def _plainly(error: sqlite3.Error, path: Path) -> StorageError | None:
+def _storage_error(error: sqlite3.Error, path: Path) -> StorageError | None:
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     # The last two cases come from Python's own module, which gives no code.
     if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):

@@ -6,8 +6,7 @@ from decimal import Decimal
 
 from guesthouse.domain.ledger import Ask, Decision, Request, RequestState
 from guesthouse.domain.money import from_hundredths, to_hundredths
-from guesthouse.store.database import Database
-from guesthouse.store.numbering import number_in
+from guesthouse.store.database import Database, number_in
 
 UNDECIDED = (
     "state = 'open' AND NOT EXISTS"

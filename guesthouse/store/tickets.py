@@ -3,8 +3,7 @@
 import json
 
 from guesthouse.domain.ledger import Ticket, TicketKind
-from guesthouse.store.database import Database
-from guesthouse.store.numbering import number_in
+from guesthouse.store.database import Database, number_in
 
 
 class Tickets:

@@ -31,9 +31,24 @@ def fold(text: str) -> str:
     return str(traditional_to_simplified(text))
 
 
+@lru_cache(maxsize=4096)
+def key_of(text: str) -> str:
+    """The letters, digits and currency signs alone, so that Check-In and check_in are one key.
+
+    The ids of imported rows and taught answers are hashed from it, so it must not follow changes to `fold`.
+    """
+    letters = unicodedata.normalize("NFKC", text).casefold()
+    return "".join(c for c in letters if (kind := unicodedata.category(c))[0] in "LMN" or kind == "Sc")
+
+
 @cache
+def data_file(path: str) -> dict[str, Any]:
+    """A TOML file in data/, named without its ending."""
+    return tomllib.loads((DATA / f"{path}.toml").read_text(encoding="utf-8"))
+
+
 def table(name: str) -> dict[str, Any]:
-    return tomllib.loads((DATA / "words" / f"{name}.toml").read_text(encoding="utf-8"))
+    return data_file(f"words/{name}")
 
 
 @cache

@@ -1,10 +1,9 @@
 """What a newcomer is offered: messages to try, and then the next step."""
 
-import tomllib
 from dataclasses import dataclass
 from functools import cache
 
-from guesthouse.settings import DATA
+from guesthouse.text.words import data_file
 from guesthouse.tui.keys import key_for
 from guesthouse.tui.scene import Scene
 
@@ -29,8 +28,7 @@ class Hint:
 
 @cache
 def suggestions() -> tuple[Suggestion, ...]:
-    listed = tomllib.loads((DATA / "suggestions.toml").read_text(encoding="utf-8"))["suggestions"]
-    return tuple(Suggestion(**each) for each in listed)
+    return tuple(Suggestion(**each) for each in data_file("suggestions")["suggestions"])
 
 
 def next_step(scene: Scene) -> Hint | None:

@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from guesthouse.desk.conversations import Conversations
-from guesthouse.files.home import copy_sample_house
+from guesthouse.files.house.folder import copy_sample_house
 from tests.fake_ollama import MODEL, FakeOllama
 from tests.front_desk import ROOM_WANTED
 

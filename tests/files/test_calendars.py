@@ -4,7 +4,7 @@ import pytest
 
 from guesthouse.domain.errors import DeskError, FileError
 from guesthouse.domain.stay import Stay
-from guesthouse.files.bookings import read_bookings
+from guesthouse.files.bookings.reader import read_bookings
 
 DATES = "DTSTART;VALUE=DATE:20270614\nDTEND;VALUE=DATE:20270617"
 

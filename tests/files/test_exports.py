@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 
 from guesthouse.domain.ledger import Booking, Refund
 from guesthouse.domain.stay import Stay
-from guesthouse.files.bookings import read_bookings
+from guesthouse.files.bookings.reader import read_bookings
 from guesthouse.files.exports import conversation_markdown, ledger_csv
 
 AT = datetime(2027, 6, 1, 9, 30)

@@ -4,7 +4,7 @@ from datetime import time
 import pytest
 
 from guesthouse.domain.errors import FileError
-from guesthouse.files.house import load_house
+from guesthouse.files.house.folder import load_house
 from guesthouse.settings import SAMPLE_HOUSE
 
 

@@ -3,8 +3,7 @@ import os
 import pytest
 
 from guesthouse.domain.errors import DeskError
-from guesthouse.files.home import copy_sample_house, has_house, house_stamp
-from guesthouse.files.house import load_house
+from guesthouse.files.house.folder import copy_sample_house, has_house, house_stamp, load_house
 
 
 def test_a_copy_of_the_sample_is_the_same_house(tmp_path, house):

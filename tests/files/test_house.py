@@ -7,7 +7,7 @@ import pytest
 
 from guesthouse.domain.errors import FileError
 from guesthouse.domain.stay import Stay
-from guesthouse.files.house import load_house
+from guesthouse.files.house.folder import load_house
 from guesthouse.settings import SAMPLE_HOUSE
 
 SAMPLE = (SAMPLE_HOUSE / "house.toml").read_text(encoding="utf-8")
@@ -128,7 +128,7 @@ def test_a_house_file_that_notepad_renamed_is_pointed_out(tmp_path):
 
 def test_reading_a_house_loads_no_heavy_library():
     script = (
-        "import sys; from guesthouse.files import home, house; house.load_house(home.SAMPLE_HOUSE);"
+        "import sys; from guesthouse.files.house import folder; folder.load_house(folder.SAMPLE_HOUSE);"
         "print({'chardet', 'tomlkit', 'openpyxl', 'icalendar', 'pydantic'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

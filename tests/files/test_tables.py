@@ -5,7 +5,7 @@ import pytest
 
 from guesthouse.domain.errors import FileError
 from guesthouse.domain.stay import Stay
-from guesthouse.files.bookings import read_bookings
+from guesthouse.files.bookings.reader import read_bookings
 
 JUNE = Stay(date(2027, 6, 14), date(2027, 6, 17))
 ROW = {"guest": "Sample Ada", "room": "4", "check_in": "2027-06-14", "check_out": "2027-06-17"}
@@ -75,6 +75,15 @@ def test_other_layouts_give_the_same_booking(read, text):
 )
 def test_one_name_is_enough_to_find_the_encoding(read, name, encoding):
     assert read(CLEAN.replace("Sample Ada", name), encoding).stays[0].name == name
+
+
+def test_a_named_encoding_is_used_and_a_wrong_one_is_refused(tmp_path, house):
+    (path := tmp_path / "list.csv").write_bytes(CLEAN.replace("Sample Ada", "Łukasz Dvořák").encode("cp1250"))
+    assert read_bookings(path, house, encoding="cp1250").stays[0].name == "Łukasz Dvořák"
+    with pytest.raises(FileError, match="is not text in utf-8"):
+        read_bookings(path, house, encoding="utf-8")
+    with pytest.raises(FileError, match="'thai-ish' is not an encoding"):
+        read_bookings(path, house, encoding="thai-ish")
 
 
 def test_damaged_utf8_is_refused_and_not_garbled(tmp_path, house):

@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 
 from guesthouse.domain.errors import DeskError, FileError
 from guesthouse.domain.text import clean
-from guesthouse.files.guides import read_guides
-from guesthouse.files.teach import teach
+from guesthouse.files.house.guides import read_guides, teach
 
 
 def facts(folder, guide="spa"):

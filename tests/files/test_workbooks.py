@@ -6,7 +6,7 @@ import pytest
 from openpyxl import Workbook
 
 from guesthouse.domain.errors import FileError
-from guesthouse.files.bookings import read_bookings
+from guesthouse.files.bookings.reader import read_bookings
 
 HEADINGS = ["Booking ID", "Guest", "Room", "Arrival", "Departure", "Total"]
 ROW = [7700000123, "Sample Ada", 4.0, datetime(2027, 6, 7, 14), date(2570, 6, 9), 1800.1 + 0.2]

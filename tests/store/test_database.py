@@ -7,7 +7,7 @@ from guesthouse.domain.errors import StorageError
 from guesthouse.store import migrations
 from guesthouse.store.checkpoints import Persistence
 from guesthouse.store.database import Database
-from guesthouse.store.guests import Guests
+from guesthouse.store.threads import Guests
 from tests.store.conftest import clock
 
 

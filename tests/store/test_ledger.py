@@ -8,8 +8,8 @@ from decimal import Decimal
 import pytest
 
 from guesthouse.domain.ledger import Ask, Booking, Decision
-from guesthouse.store.guests import Guests
 from guesthouse.store.ledger import Ledger
+from guesthouse.store.threads import Guests
 from tests.front_desk import march
 
 

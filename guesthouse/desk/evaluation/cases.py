@@ -16,8 +16,8 @@ from guesthouse.domain.ledger import RequestKind
 from guesthouse.domain.money import LARGEST
 from guesthouse.domain.stay import Stay
 from guesthouse.domain.text import in_language, one_line
-from guesthouse.files.home import has_house
-from guesthouse.files.reading import decode, read_bytes, refusal, refuse_if_any
+from guesthouse.files.disk import decode, read_bytes, refusal, refuse_if_any
+from guesthouse.files.house.folder import has_house
 from guesthouse.settings import DATA, SAMPLE_HOUSE
 from guesthouse.text.languages import detect_language
 

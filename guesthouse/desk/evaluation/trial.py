@@ -17,9 +17,9 @@ from guesthouse.desk.views import Slice, Turn
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import House
 from guesthouse.domain.text import LANGUAGES, in_language
-from guesthouse.files.guides import guide_files
-from guesthouse.files.home import has_house, write_privately
-from guesthouse.files.house import GUIDES, HOUSE_FILE, load_house
+from guesthouse.files.disk import write_privately
+from guesthouse.files.house.folder import HOUSE_FILE, has_house, load_house
+from guesthouse.files.house.guides import GUIDES, guide_files
 from guesthouse.files.phrases import phrases
 from guesthouse.settings import SAMPLE_HOUSE, Settings
 from guesthouse.store import copies

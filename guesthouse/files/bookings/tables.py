@@ -10,13 +10,19 @@ from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import House
 from guesthouse.domain.imports import ImportedFile, ImportedStay
 from guesthouse.domain.text import one_line
-from guesthouse.files.columns import aside, find_columns, has_stays
-from guesthouse.files.date_order import find_day_first
-from guesthouse.files.numbers import check_currency, decimal_mark, is_currency
-from guesthouse.files.reading import NOTHING_IMPORTED, refusal, refuse_if_any
-from guesthouse.files.rows import AMOUNTS, Row, RowReader
-from guesthouse.files.sheets import HEADING_ROWS, Sheet
-from guesthouse.files.words import cancellation_in, fold, status_of, words
+from guesthouse.files.bookings.cells import check_currency, decimal_mark, is_currency
+from guesthouse.files.bookings.headings import (
+    aside,
+    cancellation_in,
+    find_columns,
+    has_stays,
+    status_of,
+    words,
+)
+from guesthouse.files.bookings.rows import AMOUNTS, Row, RowReader, find_day_first
+from guesthouse.files.bookings.sheets import HEADING_ROWS, Sheet
+from guesthouse.files.disk import NOTHING_IMPORTED, refusal, refuse_if_any
+from guesthouse.text.words import key_of
 
 SOURCE = "spreadsheet"
 
@@ -114,7 +120,7 @@ def _check_headings(
     for heading in (headings[columns[amount]] for amount in AMOUNTS if amount in columns):
         unit = aside(heading) or heading.replace("_", " ").partition(" ")[2].upper()
         try:
-            if is_currency(unit) and fold(heading) not in words().columns:
+            if is_currency(unit) and key_of(heading) not in words().columns:
                 check_currency(unit, house)
         except DeskError as error:
             found.problems.append(f"{place}: {heading} {error}")
@@ -124,7 +130,9 @@ def _not_a_booking(cells: list[str], row: dict[str, str], dated: bool) -> str | 
     filled = [cell for cell in cells if cell]
     if dated:
         return "a title or a remark" if len(filled) == 1 and len(filled[0]) > 20 else None
-    if any(fold(cell.partition(" ")[0]) in words().totals or fold(cell) in words().totals for cell in filled):
+    if any(
+        key_of(cell.partition(" ")[0]) in words().totals or key_of(cell) in words().totals for cell in filled
+    ):
         return "totals"
     if len(filled) == 1 or not any(
         row.get(name) for name in ("reference", "name", "first_name", "last_name")
@@ -144,7 +152,7 @@ def _stays(rows: Sequence[Row], reader: RowReader, found: _Findings) -> Iterator
             continue
         first = stays[0]
         earlier = seen.setdefault(tuple(replace(stay, place="") for stay in stays), row.place)
-        owner = owners.setdefault(fold(first.reference), first) if first.reference else first
+        owner = owners.setdefault(key_of(first.reference), first) if first.reference else first
         # Two like rows with neither reference nor room are one guest's two rooms.
         if earlier != row.place and (len(first.rooms) == 1 or first.reference):
             found.skipped.append(f"{row.place}: the same as {earlier}")
@@ -184,7 +192,7 @@ def _keyed(stays: list[ImportedStay]) -> tuple[ImportedStay, ...]:
     keys = {}
     for index, stay in sorted(enumerate(stays), key=lambda each: _rank(each[1])):
         room = stay.rooms[0] if len(stay.rooms) == 1 else ""
-        arrival = f"{fold(stay.name)}|{stay.stay.check_in}|{room}"
+        arrival = f"{key_of(stay.name)}|{stay.stay.check_in}|{room}"
         key = stay.reference.upper() if stay.reference else "row " + sha256(arrival.encode()).hexdigest()[:16]
         seen[key] += 1
         keys[index] = key if seen[key] == 1 else f"{key} ({seen[key]})"

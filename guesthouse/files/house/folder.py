@@ -1,5 +1,6 @@
-"""Reads an owner's folder into a House: house.toml, and the guides beside it."""
+"""The owner's folder: loading its house, starting one from the sample, and noticing edits."""
 
+import os
 import re
 from collections.abc import Collection
 from dataclasses import replace
@@ -18,12 +19,12 @@ from guesthouse.domain.house import (
     Season,
 )
 from guesthouse.domain.money import ZERO
-from guesthouse.files.guides import read_guides, with_facts_of
-from guesthouse.files.reading import refuse_if_any
-from guesthouse.files.sections import Section, nearest, open_toml
+from guesthouse.files.disk import refuse_if_any, write_privately
+from guesthouse.files.house.guides import GUIDES, guide_files, read_guides, with_facts_of
+from guesthouse.files.house.sections import Section, nearest, open_toml
+from guesthouse.settings import SAMPLE_HOUSE
 
 HOUSE_FILE = "house.toml"
-GUIDES = "guides"
 _SETTINGS = ("name", "currency", "symbol", "timezone", "day_first", "min_nights", "max_nights", "hold_hours")
 _TABLES = ("rooms", "seasons", "cancellation", "refunds", "services", "emergency")
 _LEAP_YEAR = 2000
@@ -164,3 +165,34 @@ def _emergency(top: Section) -> dict[str, str]:
             "emergency", 'numbers are missing. Add [emergency], then a line like ambulance = "1669".'
         )
     return {service: table.text(service, "191") for service in EMERGENCY_NUMBERS if service in table.values}
+
+
+_HOUSE_FILES = (HOUSE_FILE, f"{HOUSE_FILE}.txt")
+
+
+def has_house(home: Path) -> bool:
+    """A misnamed file or a broken link counts: the owner must hear of it, not get the sample house."""
+    return any(os.path.lexists(home / name) for name in _HOUSE_FILES)
+
+
+def copy_sample_house(home: Path) -> list[Path]:
+    """Copies the sample's files into `home`, and returns those written. It never overwrites."""
+    # house.toml comes last, so a copy that was cut short is not taken for a house.
+    sources = [*guide_files(SAMPLE_HOUSE / GUIDES), SAMPLE_HOUSE / HOUSE_FILE]
+    missing = {home / source.relative_to(SAMPLE_HOUSE): source for source in sources}
+    missing = {target: source for target, source in missing.items() if not os.path.lexists(target)}
+    for target, source in missing.items():
+        write_privately(target, source.read_bytes())
+    return list(missing)
+
+
+def house_stamp(folder: Path) -> tuple[tuple[str, int, int, int], ...]:
+    """A value that changes when any house file is edited, added or removed. It reads none of them."""
+    stamps = []
+    for path in [*(folder / name for name in _HOUSE_FILES), *guide_files(folder / GUIDES)]:
+        try:
+            stat = path.stat()
+        except OSError:
+            continue
+        stamps.append((path.name, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size))
+    return tuple(stamps)

@@ -12,7 +12,7 @@ from typing import Any
 from guesthouse.domain.errors import DeskError, FileError
 from guesthouse.domain.money import ZERO, parse_amount
 from guesthouse.domain.text import LANGUAGES, Wording, clean, one_line
-from guesthouse.files.reading import decode, read_bytes
+from guesthouse.files.disk import decode, read_bytes
 
 _MEGABYTES = 2
 # Web pages and Chinese keyboards give spaces that look ordinary, and that TOML refuses.

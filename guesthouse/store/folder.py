@@ -1,13 +1,48 @@
-"""Locks that hold across threads and processes, and that a killed process gives up."""
+"""The home folder: keeping it private, and the locks in it, which hold across threads and processes."""
 
+import os
 import sqlite3
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from guesthouse.domain.errors import BusyError
-from guesthouse.store.failures import in_plain_words
-from guesthouse.store.privacy import create_privately, make_home, using
+from guesthouse.domain.errors import BusyError, StorageError
+from guesthouse.store.failures import storage_errors
+
+
+@contextmanager
+def using(home: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(
+            f"The home {home} cannot be used: {error.strerror}. Check its permissions and the free "
+            "disk space, or set GUESTHOUSE_HOME to another folder."
+        ) from error
+
+
+def make_home(home: Path) -> None:
+    with using(home):
+        home.mkdir(parents=True, exist_ok=True, mode=0o700)
+        # Making a folder like /tmp private would lock everybody else out of it.
+        if home.stat().st_mode & stat.S_ISVTX:
+            raise StorageError(f"{home} is a shared folder. Set GUESTHOUSE_HOME to a folder of your own.")
+        keep_private(home)
+
+
+def keep_private(path: Path) -> None:
+    if (mode := path.stat().st_mode) & 0o077:
+        path.chmod(mode & 0o700)
+
+
+def create_privately(path: Path) -> None:
+    # Closing a file drops this process's SQLite locks on it, so one that exists is never opened here.
+    try:
+        os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+    except FileExistsError:
+        keep_private(path)
+
 
 LOCKS = "locks"
 _RESTORE_SECONDS = 30
@@ -38,11 +73,11 @@ def home_in_use(home: Path, *, alone: bool = False) -> Iterator[None]:
     make_home(home)
     with using(home):
         create_privately(path := _folder(home) / "home")
-    with in_plain_words(path):
+    with storage_errors(path):
         seconds = 0 if alone else _RESTORE_SECONDS
         lock = sqlite3.connect(path, timeout=seconds, isolation_level=None, check_same_thread=False)
     try:
-        with in_plain_words(path):
+        with storage_errors(path):
             _take(lock, home, alone)
         yield
     finally:

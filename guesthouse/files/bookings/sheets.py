@@ -12,8 +12,8 @@ from itertools import islice
 
 from guesthouse.domain.errors import FileError
 from guesthouse.domain.text import one_line
-from guesthouse.files.columns import find_columns
-from guesthouse.files.reading import refusal
+from guesthouse.files.bookings.headings import find_columns
+from guesthouse.files.disk import refusal
 
 MOST_MEGABYTES = 20
 MOST_ROWS = 50_000

@@ -6,11 +6,11 @@ from pathlib import Path
 from guesthouse.domain.house import House
 from guesthouse.domain.imports import ImportedFile
 from guesthouse.domain.text import one_line
-from guesthouse.files.calendars import is_calendar, read_calendar
-from guesthouse.files.reading import decode, read_bytes, refusal
-from guesthouse.files.rooms import named_room
-from guesthouse.files.sheets import MOST_MEGABYTES, csv_sheet, workbook_sheets
-from guesthouse.files.tables import read_tables
+from guesthouse.files.bookings.calendars import is_calendar, read_calendar
+from guesthouse.files.bookings.cells import named_room
+from guesthouse.files.bookings.sheets import MOST_MEGABYTES, csv_sheet, workbook_sheets
+from guesthouse.files.bookings.tables import read_tables
+from guesthouse.files.disk import decode, read_bytes, refusal
 
 _ZIP = b"PK\x03\x04"
 _NOT_READ = {
@@ -26,6 +26,7 @@ def read_bookings(
     room: str | None = None,
     day_first: bool | None = None,
     source: str | None = None,
+    encoding: str | None = None,
 ) -> ImportedFile:
     """The file's stays, or a FileError that names every bad row.
 
@@ -41,7 +42,7 @@ def read_bookings(
     if data.startswith(_ZIP):
         sheets = workbook_sheets(data, name)
     else:
-        text = decode(data, name)
+        text = decode(data, name, encoding)
         if is_calendar(text):
             return read_calendar(text, name, house, room, source)
         if not text.strip():

@@ -1,7 +1,8 @@
-"""One row of a table of bookings, read into the stays that it books."""
+"""The rows of a table of bookings: the stays that each books, and the order of day and month in them."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
@@ -12,10 +13,19 @@ from guesthouse.domain.house import House
 from guesthouse.domain.imports import ImportedStay
 from guesthouse.domain.money import LARGEST, ZERO, from_hundredths, to_hundredths
 from guesthouse.domain.stay import Stay
-from guesthouse.files.dates import written_date
-from guesthouse.files.numbers import check_currency, is_blank, read_amount, read_count
-from guesthouse.files.rooms import Choice, room_choices
-from guesthouse.files.words import fold, status_of, words
+from guesthouse.files.bookings.cells import (
+    Choice,
+    WrittenDate,
+    check_currency,
+    is_blank,
+    read_amount,
+    read_count,
+    room_choices,
+    written_date,
+)
+from guesthouse.files.bookings.headings import status_of, words
+from guesthouse.files.disk import refusal
+from guesthouse.text.words import key_of
 
 AMOUNTS = ("total", "rate", "paid", "balance", "refunded")
 _LONGEST_STAY = 1100
@@ -130,7 +140,7 @@ class RowReader:
         if total is None and (rate := row.read("rate", self._amount)) is not None:
             total = min(rate * room_nights, LARGEST)
         said = [
-            words().payments.get(fold(row.cells.get(field, ""))) for field in ("paid", "payment", "status")
+            words().payments.get(key_of(row.cells.get(field, ""))) for field in ("paid", "payment", "status")
         ]
         paid = None if said[0] else row.read("paid", self._amount)
         if paid is None and total is not None and (balance := row.read("balance", self._amount)) is not None:
@@ -168,3 +178,63 @@ def _status(cell: str) -> str:
     if status := status_of(cell):
         return status
     raise DeskError(f'"{cell}" is not a status that the desk knows. Write confirmed or cancelled.')
+
+
+@dataclass(frozen=True)
+class _Evidence:
+    place: str
+    check_in: WrittenDate | None
+    check_out: WrittenDate | None
+    nights: int | None
+
+    def span(self, day_first: bool) -> int | None:
+        first, last = (end and end.read(day_first) for end in (self.check_in, self.check_out))
+        return (last - first).days if first and last else None
+
+    def allows(self, day_first: bool) -> bool:
+        span = self.span(day_first)
+        return span is None or (span > 0 and self.nights in (None, span))
+
+
+def find_day_first(rows: Sequence[Row], name: str, house: House, notes: list[str]) -> bool:
+    """Whether 3/4 is the third of April. Only the table settles it: a guess could sell a room twice."""
+    evidence = [_evidence(row, house) for row in rows]
+    dates = [(row.place, day) for row in evidence for day in (row.check_in, row.check_out) if day]
+    differing = [(place, day) for place, day in dates if day.day_first != day.month_first]
+    # A 13th or later can stand in only one place. Rows that go against the majority are refused later.
+    proofs = Counter(bool(day.day_first) for _, day in differing if not (day.day_first and day.month_first))
+    if proofs:
+        return proofs[True] >= proofs[False]
+    if all(day.customary for _, day in differing):
+        return True
+    allowed = [order for order in (True, False) if all(row.allows(order) for row in evidence)]
+    if not allowed:
+        # Some row is wrong either way. The order that fits more of the others names it.
+        return sum(row.allows(True) - row.allows(False) for row in evidence) >= 0
+    # One mistyped row can rule the right order out. The wrong one then shows in stays that last months.
+    likely = all(row.nights or (row.span(allowed[0]) or 0) <= house.max_nights for row in evidence)
+    if len(allowed) == 1 and likely:
+        notes.append(
+            f"Dates were read {'day' if allowed[0] else 'month'} first, as only then do the nights fit."
+        )
+        return allowed[0]
+    place, day = differing[0]
+    raise refusal(
+        f"{name}, {place}: a date could be {day.day_first:%d %B %Y} or {day.month_first:%d %B %Y}, "
+        "and nothing in the file settles it. Pass --day-first or --month-first."
+    )
+
+
+def _evidence(row: Row, house: House) -> _Evidence:
+    def read(field: str, reader: Callable[[str], T]) -> T | None:
+        try:
+            return row.read(field, reader)
+        except DeskError:  # Reading the row itself reports it.
+            return None
+
+    def as_date(cell: str) -> WrittenDate:
+        return written_date(cell, house.timezone)
+
+    return _Evidence(
+        row.place, read("check_in", as_date), read("check_out", as_date), read("nights", read_count)
+    )

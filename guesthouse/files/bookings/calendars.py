@@ -11,10 +11,11 @@ from guesthouse.domain.house import House
 from guesthouse.domain.imports import ImportedFile, ImportedStay
 from guesthouse.domain.stay import Stay
 from guesthouse.domain.text import one_line
-from guesthouse.files.dates import local_date
-from guesthouse.files.reading import NOTHING_IMPORTED, refusal, refuse_if_any
-from guesthouse.files.sheets import MOST_ROWS, too_many_rows
-from guesthouse.files.words import fold, words
+from guesthouse.files.bookings.cells import local_date
+from guesthouse.files.bookings.headings import words
+from guesthouse.files.bookings.sheets import MOST_ROWS, too_many_rows
+from guesthouse.files.disk import NOTHING_IMPORTED, refusal, refuse_if_any
+from guesthouse.text.words import key_of
 
 # Airbnb gives a reservation's code in a link, and gave it in brackets after the name.
 _CODE_IN_LINK = re.compile(r"reservations?/details/([A-Z0-9]{6,})")
@@ -87,7 +88,7 @@ def _event(event: Any, place: str, house: House, room: str) -> ImportedStay:
     code = _CODE_IN_LINK.search(f"{event.get('DESCRIPTION', '')} {event.get('URL', '')}")
     code = code or _CODE_IN_SUMMARY.search(summary)
     parts = re.split(r"\s+[-–—]\s+|:\s+", _CODE_IN_SUMMARY.sub("", summary))
-    statuses = [words().statuses.get(fold(part)) for part in parts]
+    statuses = [words().statuses.get(key_of(part)) for part in parts]
     names = [part for part, status in zip(parts, statuses, strict=True) if not status]
     return ImportedStay(
         key=one_line(str(event.get("UID", "")), 300) or f"{stay.check_in} {stay.check_out}",

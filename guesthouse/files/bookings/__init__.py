@@ -1,0 +1,1 @@
+"""Files of bookings from spreadsheets and channels. Start at reader.py."""

@@ -1,0 +1,1 @@
+"""The owner's own files: house.toml and the guides."""
