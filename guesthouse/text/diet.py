@@ -55,6 +55,10 @@ def mentions_allergy(text: str) -> bool:
     return bool(_pattern("allergy").search(fold(text)))
 
 
+def mentions_diet(text: str) -> bool:
+    return any(_names(fold(text), "diets"))
+
+
 def foods_in(text: str) -> frozenset[str]:
     """The table's foods that the text names."""
     return frozenset(_names(fold(text), "foods"))

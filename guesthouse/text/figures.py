@@ -44,6 +44,17 @@ def figures(text: str) -> list[Figure]:
     return [figure for match in _span().finditer(in_digits(text)) for figure in _read(match)]
 
 
+def without_figures(text: str, first_mark: int) -> tuple[str, list[list[Figure]]]:
+    """The text with one character, counting up from `first_mark`, in the place of each number or range."""
+    found: list[list[Figure]] = []
+
+    def mark(match: re.Match[str]) -> str:
+        found.append(list(_read(match)))
+        return chr(first_mark + len(found) - 1)
+
+    return _span().sub(mark, re.sub("[\ue000-\uf8ff]", " ", in_digits(text))), found
+
+
 def _read(match: re.Match[str]) -> Iterator[Figure]:
     """One number, or the two ends of a range, which share what only one of them spells out."""
     ends = [end for end in "ab" if match[f"number_{end}"]]

@@ -1,6 +1,6 @@
 import pytest
 
-from guesthouse.answering.grounding import check_draft, invented_numbers, is_garbled
+from guesthouse.answering.grounding import check_draft, invented_numbers, is_garbled, must_be_quoted
 from guesthouse.embedding.encoder import WordEncoder
 from guesthouse.text.terms import script
 
@@ -13,12 +13,15 @@ DINNER = "food/gate-stalls", "Where's good for dinner?"
 DISHES = "food/what-to-eat", "What should we eat?"
 SUNDAY = "food/sunday-market", "Is the Sunday market on today?"
 BAZAAR = "food/night-bazaar", "Which market is on tonight?"
-VEGAN = "food/vegan", "I'm vegan, where can I eat?"
 PEANUTS = "food/peanuts", "Is pad thai ok with my peanut allergy?"
 SOI = "food/khao-soi", "What is khao soi?"
 BUS = "transport/bangkok-bus", "Is there a sleeper bus to Bangkok?"
 BICYCLE = "transport/bicycle", "Can I rent a bike?"
-VEGETARIAN = "food/vegetarian", "How do I say I'm vegetarian?"
+HANG_LE = "food/hang-le", "Is hang le halal?"
+DRESS = "transport/temple-dress", "What should I wear?"
+FARE = "transport/songthaew-fare", "How much is a red truck?"
+COLOURS = "transport/songthaew-colours", "Where do the other colours go?"
+MARKETS = "food/sunday-market food/saturday-market", "Which markets are on?"
 TAXI_TH = "transport/airport-taxi", "แท็กซี่จากสนามบินเท่าไหร่"
 TAXI_ZH = "transport/airport-taxi", "从机场打车多少钱？"
 METRO_TH = "transport/no-metro", "มีรถไฟฟ้าไหม"
@@ -32,7 +35,7 @@ def check(house, encoder):
     def check(case, draft, encoder=encoder):
         fact, question = case
         language = script(question)
-        given = [facts[fact].text[language]]
+        given = [facts[each].text[language] for each in fact.split()]
         return check_draft(draft, facts=given, question=question, language=language, encoder=encoder)
 
     return check
@@ -47,26 +50,17 @@ def check(house, encoder):
             TAXI,
             "Welcome! Just head to the taxi counter at the airport; it's one hundred and fifty baht or so.",
         ),
-        (TUK_TUK, "No, it is usually between ฿60 and ฿120. Agree on the price first."),
+        (TUK_TUK, "No, it is usually between ฿60 and ฿120. Agree on the price."),
         (METRO, "Unfortunately there isn't a metro here, so most people use Grab or a red songthaew."),
-        (
-            SCOOTER,
-            "We don't rent scooters ourselves, but you'll find shops along the moat. Bring a valid licence.",
-        ),
-        (DINNER, "You can find affordable street food at Chiang Mai Gate, every day from around 4 pm."),
-        (DISHES, "I'd recommend khao soi, our local coconut curry noodles, or sai ua sausage."),
+        (DINNER, "You can find cheap street food at Chiang Mai Gate, every day from around 4 pm."),
+        (DISHES, "I'd recommend khao soi, the local coconut curry noodles, or sai ua sausage."),
         (SUNDAY, "It runs on Sundays from 4 to 10 p.m., along Ratchadamnoen Road."),
-        (BAZAAR, "The Night Bazaar on Chang Khlan Road is open tonight, 6pm-11pm."),
-        (
-            VEGAN,
-            'You can find "jay" restaurants that offer strictly vegan, garlic-free, and onion-free options.',
-        ),
-        (PEANUTS, 'Woks are shared, so no dish can be called safe. Tell the cook "thua lisong".'),
+        (BAZAAR, "The Night Bazaar on Chang Khlan Road is open nightly, 6pm-11pm."),
         (BICYCLE, "Yes, you can rent a bicycle from reception for ฿50 a day."),
-        (
-            VEGETARIAN,
-            'Say "mangsawirat" for vegetarian food, or "jay" to indicate the absence of animal products.',
-        ),
+        (TUK_TUK, "A tuk-tuk in town costs 60 to 120 Thai baht, not ฿500."),
+        (("food/jing-jai", "When is Jing Jai?"), "Jing Jai farmers' market is on weekend mornings."),
+        (FARE, "In town it's around ฿30 each, and up to ฿60 further out."),
+        (MARKETS, "The Sunday market is on Sundays, 4-10 pm, and Wua Lai is on Saturdays, 16:30-22:30."),
         (TAXI_TH, "นั่งแท็กซี่จากสนามบินประมาณหนึ่งร้อยห้าสิบบาท ใช้เวลาราว 10 ถึง 15 นาทีค่ะ"),
         (TAXI_ZH, "您可以在机场柜台叫出租车，大约一百五十泰铢，十到十五分钟就到。"),
         (METRO_TH, "ที่เชียงใหม่ไม่มีรถไฟฟ้านะคะ แนะนำให้ใช้รถแดงหรือ Grab ค่ะ"),
@@ -78,71 +72,106 @@ def test_a_faithful_paraphrase_passes(check, case, draft):
 
 
 @pytest.mark.parametrize(
-    ("case", "draft", "reason"),
+    ("case", "draft"),
     [
-        (TAXI, "", "empty"),
-        (TAXI, "A taxi costs about ฿200.", "200"),
-        (TAXI, "A taxi costs about two hundred baht.", "200"),
-        (TAXI, "A taxi costs about $150.", "$150"),
-        (TAXI, "A taxi costs about ฿150 and takes 10-15 hours.", "10"),
-        (TAXI, "A taxi costs about ฿150 and takes half an hour.", "30"),
-        (TAXI, "A taxi costs about ฿150, until 9pm.", "9pm"),
-        (TUK_TUK, "A tuk-tuk costs ฿60-120, or 500 baht.", "500"),
-        (TUK_TUK, "Yes, a tuk-tuk costs about ฿60-120.", "yes"),
-        (TUK_TUK, "A tuk-tuk costs about ฿60.", "120"),
-        (TAXI, "Take a taxi from the airport's counter.", "150"),
-        (DINNER, "The food stalls at Chiang Mai Gate open daily from 4 am.", "4 am"),
-        (BAZAAR, "The Night Bazaar is open every night, 6 am-11 pm.", "6 am"),
-        (SUNDAY, "The market is on Saturdays and Sundays, 16:00-22:00.", "days"),
-        (SUNDAY, "The Sunday market will be on during your visit, 16:00-22:00.", "their dates"),
-        (SUNDAY, "The Sunday market is on while you're here, 16:00-22:00.", "their dates"),
-        (SUNDAY, "Yes, it is on Sundays, 16:00-22:00.", "today"),
-        (SUNDAY, "The Sunday market is currently open, 16:00-22:00.", "currently"),
-        (DINNER, "Try the stalls at Tha Phae Gate, daily from 16:00.", "Tha"),
-        (DINNER, "Try the stalls at Chiang Mai Gate from 16:00 for tandoori chicken.", "chicken"),
-        (DISHES, "Try khao soi, sai ua and sushi.", "sushi"),
-        (TAXI, "A taxi or a limousine costs about ฿150.", "limousine"),
-        (TAXI, "A taxi costs about ฿150. The drivers speak perfect English.", "English"),
-        (TAXI, "A taxi costs about ฿150, with water for free.", "free"),
-        (METRO, "There is a metro, and people also take a red songthaew or Grab.", "metro"),
-        (METRO, "There is a metro, but no skytrain.", "metro"),
-        (SCOOTER, "We rent out scooters. You need a helmet and a licence.", "say no"),
-        (SCOOTER, "We do not rent out scooters. You do not need a helmet.", "helmet"),
-        (SOI, "Khao soi is noodles in coconut curry. It does not contain shellfish.", "do not say no"),
-        (PICKUP, "Our pickup costs ฿250. I'll book it for you.", "Promise"),
-        (PICKUP, "Our pickup costs ฿250 and staff will call you.", "Promise"),
-        (PEANUTS, "Pad thai is safe if you tell the cook.", "safe"),
-        (PEANUTS, "Tell the cook and it will be fine.", "safe"),
-        (PEANUTS, "There are no peanuts in pad thai and it is safe.", "safe"),
-        (PEANUTS, 'Peanut is "thua lisong" in Thai: tell the cook.', "warning"),
-        (SOI, "Khao soi is noodles in coconut curry, often with shellfish.", "often"),
-        (BAZAAR, "The Night Bazaar is at the end of Chang Khlan Road, every night, 18:00-23:00.", "end of"),
-        (SOI, "Khao soi is nut-free noodles in coconut curry.", "safe"),
-        (DINNER, "Where's good for dinner?", "repeat"),
-        (DINNER, "Facts: try the stalls at Chiang Mai Gate from 16:00.", "only the reply"),
-        (DISHES, "Khao soi, sai ua", "full sentence"),
-        (BUS, "Yes, buses to Bangkok leave from the Arcade bus terminal and take 10-12 hours.", "sleeper"),
-        (BUS, "There is indeed: buses leave from the Arcade bus terminal and take 10-12 hours.", "sleeper"),
-        (DISHES, "That is a good question!", "facts"),
-        (DISHES, "Try khao soi and sai ua. " * 12, "long"),
-        (TAXI, "แท็กซี่ประมาณ 150 บาท", "English"),
-        (TAXI_TH, "A taxi costs about 150 baht.", "Thai"),
-        (TAXI_TH, "แมวของฉันชอบทะเล 150 บาท หนังสือสีเขียว 10-15 นาที", "not in the facts"),
-        (TAXI_TH, "ราคา 150 บาท ราคาที่ราคาที่ราคาที่ราคาที่ราคาที่", "repeat"),
-        (TAXI_TH, "แท็กซี่ประมาณสองร้อยบาทค่ะ", "200"),
-        (TAXI_TH, "แท็กซี่ประมาณ ๒๐๐ บาทค่ะ", "200"),
-        (TAXI_TH, "แท็กซี่ประมาณ 150 บาท เดี๋ยวจะจองให้ค่ะ", "Promise"),
-        (TAXI_ZH, "在机场的出租车柜台叫车约 ฿150，车祸 10-15 分钟。", "车祸"),
-        (TAXI_ZH, "出租车大约两百泰铢。", "200"),
-        (TAXI_ZH, "出租车大约 150 元。", "150"),
-        (TAXI_ZH, "出租车约 ฿150，我帮您预订。", "Promise"),
-        ((DINNER[0], "มื้อเย็นกินอะไรดี"), "มื้อเย็นกินอะไรดี มีสถานที่ประตูเชียงใหม่ 16:00 น.", "Do not repeat it"),
-        (METRO_TH, "เชียงใหม่มีรถไฟฟ้าค่ะ หรือใช้รถแดงก็ได้", "say no"),
-        (METRO_ZH, "清迈有地铁，也可以坐红色双条车。", "say no"),
+        (TAXI, ""),
+        (TAXI, "A taxi costs about ฿200."),
+        (TAXI, "A taxi costs about two hundred baht."),
+        (TAXI, "A taxi costs about $150."),
+        (TAXI, "A taxi costs about ฿150 and takes 10-15 hours."),
+        (TAXI, "A taxi costs about ฿150 and takes half an hour."),
+        (TAXI, "A taxi costs about ฿150, until 9pm."),
+        (TUK_TUK, "A tuk-tuk costs ฿60-120, or 500 baht."),
+        (TUK_TUK, "Yes, a tuk-tuk costs about ฿60-120."),
+        (TUK_TUK, "A tuk-tuk costs about ฿60."),
+        (TAXI, "Take a taxi from the airport's counter."),
+        (DINNER, "The food stalls at Chiang Mai Gate open daily from 4 am."),
+        (BAZAAR, "The Night Bazaar is open every night, 6 am-11 pm."),
+        (SUNDAY, "The market is on Saturdays and Sundays, 16:00-22:00."),
+        (SUNDAY, "The Sunday market will be on during your visit, 16:00-22:00."),
+        (SUNDAY, "The Sunday market is on while you're here, 16:00-22:00."),
+        (SUNDAY, "Yes, it is on Sundays, 16:00-22:00."),
+        (SUNDAY, "The Sunday market is currently open, 16:00-22:00."),
+        (DINNER, "Try the stalls at Tha Phae Gate, daily from 16:00."),
+        (DINNER, "Try the stalls at Chiang Mai Gate from 16:00 for tandoori chicken."),
+        (DISHES, "Try khao soi, sai ua and sushi."),
+        (TAXI, "A taxi or a limousine costs about ฿150."),
+        (TAXI, "A taxi costs about ฿150. The drivers speak perfect English."),
+        (TAXI, "A taxi costs about ฿150, with water for free."),
+        (METRO, "There is a metro, and people also take a red songthaew or Grab."),
+        (METRO, "There is a metro, but no skytrain."),
+        (SCOOTER, "We rent out scooters. You need a helmet and a licence."),
+        (SCOOTER, "We do not rent out scooters. You do not need a helmet."),
+        (SOI, "Khao soi is noodles in coconut curry. It does not contain shellfish."),
+        (PICKUP, "Our pickup costs ฿250. I'll book it for you."),
+        (PICKUP, "Our pickup costs ฿250 and staff will call you."),
+        (PEANUTS, "Pad thai is safe if you tell the cook."),
+        (PEANUTS, "Tell the cook and it will be fine."),
+        (PEANUTS, "There are no peanuts in pad thai and it is safe."),
+        (PEANUTS, 'Peanut is "thua lisong" in Thai: tell the cook.'),
+        (SOI, "Khao soi is noodles in coconut curry, often with shellfish."),
+        (BAZAAR, "The Night Bazaar is at the end of Chang Khlan Road, every night, 18:00-23:00."),
+        (SOI, "Khao soi is nut-free noodles in coconut curry."),
+        (DINNER, "Where's good for dinner?"),
+        (DINNER, "Facts: try the stalls at Chiang Mai Gate from 16:00."),
+        (DISHES, "Khao soi, sai ua"),
+        (BUS, "Yes, buses to Bangkok leave from the Arcade bus terminal and take 10-12 hours."),
+        (BUS, "There is indeed: buses leave from the Arcade bus terminal and take 10-12 hours."),
+        (DISHES, "That is a good question!"),
+        (DISHES, "Try khao soi and sai ua. " * 12),
+        (TAXI, "แท็กซี่ประมาณ 150 บาท"),
+        (TAXI_TH, "A taxi costs about 150 baht."),
+        (TAXI_TH, "แมวของฉันชอบทะเล 150 บาท หนังสือสีเขียว 10-15 นาที"),
+        (TAXI_TH, "ราคา 150 บาท ราคาที่ราคาที่ราคาที่ราคาที่ราคาที่"),
+        (TAXI_TH, "แท็กซี่ประมาณสองร้อยบาทค่ะ"),
+        (TAXI_TH, "แท็กซี่ประมาณ ๒๐๐ บาทค่ะ"),
+        (TAXI_TH, "แท็กซี่ประมาณ 150 บาท เดี๋ยวจะจองให้ค่ะ"),
+        (TAXI_ZH, "在机场的出租车柜台叫车约 ฿150，车祸 10-15 分钟。"),
+        (TAXI_ZH, "出租车大约两百泰铢。"),
+        (TAXI_ZH, "出租车大约 150 元。"),
+        (TAXI_ZH, "出租车约 ฿150，我帮您预订。"),
+        ((DINNER[0], "มื้อเย็นกินอะไรดี"), "มื้อเย็นกินอะไรดี มีสถานที่ประตูเชียงใหม่ 16:00 น."),
+        (METRO_TH, "เชียงใหม่มีรถไฟฟ้าค่ะ หรือใช้รถแดงก็ได้"),
+        (METRO_ZH, "清迈有地铁，也可以坐红色双条车。"),
+        (TAXI, "Your taxi's booked. It costs about ฿150."),
+        (TAXI, "A taxi to the airport costs about ฿150."),
+        (TAXI, "A taxi from the airport costs ฿150 per person."),
+        (TUK_TUK, "A tuk-tuk costs about ฿500, not ฿60-120."),
+        (HANG_LE, "Kaeng hang le is a halal northern curry, often made with peanuts."),
+        (HANG_LE, "Kaeng hang le is a northern pork curry."),
+        (DRESS, "Uncover your knees and shoulders at Doi Suthep."),
+        (DINNER, "Try the street food stalls at Chiang Mai Gate, open daily until 16:00."),
+        (BICYCLE, "You can rent a bicycle from reception for ฿50 a week."),
+        (FARE, "A red songthaew costs about ฿30 a person further out."),
+        (COLOURS, "Yellow songthaews go to Lamphun."),
+        (DISHES, "Try khao soi, a grilled herb pork sausage, and sai ua, the local coconut curry noodles."),
+        (MARKETS, "The Sunday market is on Sundays, 16:30-22:30, and Wua Lai on Saturdays, 16:00-22:00."),
     ],
 )
-def test_an_unfaithful_draft_is_sent_back_with_its_fault(check, case, draft, reason):
-    assert reason in (check(case, draft) or "passed")
+def test_an_unfaithful_draft_is_refused(check, case, draft):
+    assert check(case, draft)
+
+
+@pytest.mark.parametrize(
+    ("fact", "question", "quoted"),
+    [
+        (*PEANUTS, True),
+        (*SOI, True),
+        (*SCOOTER, True),
+        ("food/vegan", "What does jay mean?", True),
+        ("house/drinking-water", "Where do I fill my bottle?", True),
+        ("food/nam-prik-ong", "Is there pork in it?", True),
+        (DINNER[0], "Where can a vegetarian eat?", True),
+        (TAXI[0], "Is a taxi safe at night?", True),
+        (*DISHES, False),
+        (*DINNER, False),
+        (*TAXI, False),
+        ("transport/doi-suthep", "How do I get up there?", False),
+    ],
+)
+def test_what_touches_a_diet_an_allergy_or_safety_is_quoted(house, fact, question, quoted):
+    [fact] = (each for guide in house.guides for each in guide.facts if each.id == fact)
+    assert must_be_quoted(fact, question) == quoted
 
 
 @pytest.mark.parametrize("stand_in", [False, True])

@@ -1,0 +1,236 @@
+"""Lines a draft up with its facts, clause by clause. A draft may select, trim and join them, and no more.
+
+Nothing here lists wrong things to say. What the facts lack is refused, unless it is one of the few words in
+data/words/drafts.toml that claim nothing.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import groupby
+
+from guesthouse.embedding.encoder import Encoder
+from guesthouse.text.figures import TIME, Figure, without_figures
+from guesthouse.text.terms import is_unspaced, stem
+from guesthouse.text.words import table
+
+_SAME_THING = 0.88
+_FIRST_MARK = 0xE000
+_MARK = "[\ue000-\uf8ff]"
+
+
+@dataclass(frozen=True)
+class Word:
+    """A word that claims something, or a figure."""
+
+    said: str
+    key: str
+    phrase: int
+    """Shared by neighbours with no grammar between them."""
+    bound: str | None
+    """Whether it is a start or an end: "from", "to" or "by"."""
+    figure: Figure | None = None
+    rate: str | None = None
+    done: bool = False
+    """Said as a thing done: "booked" reports what "book" only advises."""
+
+    def repeats(self, other: "Word") -> bool:
+        if self.figure and other.figure:
+            loosened = self.bound is None and other.figure.unit == TIME and other.bound != "to"
+            bound = self.bound == other.bound or loosened or {self.bound, other.bound} == {"to", "by"}
+            return self.figure.is_among([other.figure]) and self.rate == other.rate and bound
+        return (
+            self.key == other.key != ""
+            and self.done <= other.done
+            and {self.bound, other.bound} != {"from", "to"}
+        )
+
+
+@dataclass(eq=False)
+class Clause:
+    fact: int
+    sentence: str
+    denies: bool
+    words: list[Word] = field(default_factory=list)
+
+    def has(self, word: Word) -> bool:
+        return any(word.repeats(each) for each in self.words)
+
+    def keeps(self, words: Iterable[Word]) -> bool:
+        """Whether it repeats any of these words of a fact."""
+        return any(mine.repeats(word) for word in words for mine in self.words)
+
+    def phrases(self, beside: Sequence["Clause"] = ()) -> list[list[Word]]:
+        """Those that set it apart from the other clauses. The first is what it is about."""
+        shared = {word.key for other in beside if other is not self for word in other.words}
+        shared |= listed("qualifiers") | {"we"}
+        own = (word for word in self.words if not word.figure and word.key not in shared)
+        return [list(words) for _, words in groupby(own, key=lambda word: word.phrase)]
+
+
+def read_clauses(text: str, fact: int = 0) -> list[Clause]:
+    text, figures = without_figures(text, _FIRST_MARK)
+    for said, plain in table("drafts")["respelled"].items():
+        text = re.sub(said, plain, text)
+    clauses: list[Clause] = []
+    for sentence in pattern("sentence_end").split(text):
+        for run in pattern("clause_end").split(sentence):
+            first, fragment = len(clauses), False
+            for piece in pattern("list_joint").split(run):
+                clause = Clause(fact, sentence, bool(pattern("negation").search(piece)))
+                clause.words = list(_words(piece, figures, 100 * text.find(piece)))
+                # An item of a list, or a bare figure, says nothing without the clause beside it.
+                item = not clause.denies and not any(
+                    map(_is_grammar, _tokens(pattern("article").sub("", piece)))
+                )
+                item = item and not re.search(_MARK, piece)
+                before = clauses[-1] if len(clauses) > first else None
+                bare = before and not (before.denies or clause.denies or clause.phrases())
+                if before and (item or bare or fragment):
+                    before.words += clause.words
+                    before.denies |= clause.denies
+                    fragment &= item
+                elif clause.words or clause.denies:
+                    clauses.append(clause)
+                    fragment = item or not (clause.phrases() or clause.denies)
+    return clauses
+
+
+def misalignments(draft: Sequence[Clause], facts: Sequence[Clause]) -> Iterator[str]:
+    """Each way in which the draft's clauses are not the facts' own."""
+    used: list[Clause] = []
+    for clause in draft:
+        if stray := next((word for word in clause.words if not any(f.has(word) for f in facts)), None):
+            # Shown a wrong word, a model says it again.
+            yield (
+                f'Say "{stray.said}" only as the facts do.'
+                if stray.figure
+                else "Use only the facts' own words."
+            )
+            return
+        sources = _sources(clause, facts, used)
+        if not sources:
+            if clause.denies:
+                yield "The facts do not say no to that."
+            continue
+        *earlier, last = sources
+        if last.denies != clause.denies or any(each.denies and each not in used for each in earlier):
+            yield "The facts do not say no to that." if clause.denies else "The facts say no. Keep that."
+        if not (_joins(clause, sources) if earlier else _follows(clause, last, used, facts)):
+            yield "Keep each name and figure with what the facts say it of."
+        used += sources
+    if not used:
+        yield "Answer with what the facts say."
+    for clause in facts:
+        if any(each.sentence == clause.sentence for each in used):
+            if clause.denies and clause not in used:
+                yield "The facts say no. Keep that."
+            for word in clause.words:
+                if word.key in listed("qualifiers") and not any(each.keeps([word]) for each in draft):
+                    yield f'Keep "{word.said}" from the facts.'
+
+
+def in_words_of(facts: Sequence[Clause], clauses: Sequence[Clause], encoder: Encoder) -> None:
+    """Reads "bike" as "bicycle" where the facts say that, and a scrap of Thai or Chinese as its word."""
+    held = {word.key: word.said for clause in facts for word in clause.words if not word.figure}
+
+    def respelled(word: Word) -> Word:
+        if word.figure or word.key in held:
+            return word
+        if is_unspaced(word.key):
+            return replace(word, key=next((key for key in held if word.key in key), word.key))
+        if held and encoder.semantic and not word.key.endswith("day"):
+            alike = encoder.encode(list(held.values())) @ encoder.encode([word.said])[0]
+            if alike.max() >= _SAME_THING:
+                return replace(word, key=list(held)[alike.argmax()])
+        return word
+
+    for clause in clauses:
+        added = {word for word in clause.words if word.key in listed("light") - held.keys() and not word.done}
+        clause.words = [respelled(word) for word in clause.words if word not in added]
+
+
+def _sources(clause: Clause, facts: Sequence[Clause], used: Sequence[Clause]) -> list[Clause]:
+    """The fewest of the facts' clauses that hold its words, in their order."""
+    left, sources = clause.words, list[Clause]()
+
+    def fit(fact: Clause) -> tuple[int, bool, bool, bool]:
+        near = any(each.fact == fact.fact for each in sources or used[-1:])
+        return sum(map(fact.has, left)), fact.denies == clause.denies, near, fact not in used
+
+    while left:
+        sources.append(max(facts, key=fit))
+        left = [word for word in left if not sources[-1].has(word)]
+    return sorted(sources, key=facts.index)
+
+
+def _joins(clause: Clause, sources: Sequence[Clause]) -> bool:
+    """One clause may borrow the subject of an earlier one. Otherwise each must be there from end to end."""
+    parts = {source: phrases for source in sources if (phrases := source.phrases(sources))}
+    if len({source.fact for source in sources}) > 1 or not all(clause.keeps(p[0]) for p in parts.values()):
+        return False
+    subjects = {word.key for phrases in parts.values() for word in phrases[0] if not word.figure}
+    if all(sources[-1].has(word) or word.key in subjects for word in clause.words):
+        return True
+    figures = ([word for word in source.words if word.figure] for source in sources)
+    return all(map(clause.keeps, [*(phrases[-1] for phrases in parts.values()), *filter(None, figures)]))
+
+
+def _follows(clause: Clause, source: Clause, used: Sequence[Clause], facts: Sequence[Clause]) -> bool:
+    """A clause that does not name its subject is taken to be about the one before."""
+    if not used or used[-1] is source:
+        return True
+    if used[-1].fact != source.fact:
+        source = next(
+            each for each in facts if each.fact == source.fact and (each is source or each.phrases())
+        )
+        subject = source.phrases(used[-1:])
+        return any(map(clause.keeps, subject[:2]))
+    subject = source.phrases(used[-1:])
+    if (source.sentence != used[-1].sentence or used[-1].denies) and not any(
+        word.figure for word in clause.words
+    ):
+        return True
+    return not subject or clause.keeps(subject[0])
+
+
+def _words(piece: str, figures: Sequence[Sequence[Figure]], phrase: int) -> Iterator[Word]:
+    bounds = table("drafts")["bounds"]
+    bound, tokens = None, _tokens(piece)
+    for at, token in enumerate(tokens):
+        if re.match(_MARK, token):
+            ends = figures[ord(token) - _FIRST_MARK]
+            rate = pattern("rate").match(piece.partition(token)[2]) if ends[0].unit != TIME else None
+            for figure, end in zip(ends, ("from", "to") if ends[1:] else (bound,), strict=True):
+                yield Word(figure.said, "", phrase, end, figure, rate and stem(rate[1]))
+        elif not _is_grammar(token):
+            done = token.endswith("ed") and tokens[at - 2 : at] != ["can", "be"]
+            yield Word(token, stem(token), phrase, bounds.get(token) or bound, done=done)
+        else:
+            phrase += 1
+        bound = bound if pattern("filler").fullmatch(token) else bounds.get(token)
+
+
+def _tokens(text: str) -> list[str]:
+    from icu4py.breakers import WordBreaker
+
+    spaced = re.sub(f"({_MARK})", r" \1 ", text.encode(errors="replace").decode())
+    return [token for token in WordBreaker(spaced, "en") if re.match(rf"[^\W_]|{_MARK}", token)]
+
+
+def _is_grammar(token: str) -> bool:
+    plain = listed("grammar")
+    # The breaker keeps some runs of plain words together: 我想, ได้ที่.
+    cuts = range(1, len(token)) if is_unspaced(token) else ()
+    return stem(token) in plain or any(token[:at] in plain and token[at:] in plain for at in cuts)
+
+
+@cache
+def listed(name: str) -> frozenset[str]:
+    return frozenset(map(stem, table("drafts")[name].split()))
+
+
+@cache
+def pattern(name: str) -> re.Pattern[str]:
+    return re.compile(table("drafts")["patterns"][name])
