@@ -21,21 +21,11 @@ class BackgroundCall:
     def __init__(self, work: Callable[[], Awaitable[None]], context: Context) -> None:
         self._loop = _Loop()
         self._cancelled = asyncio.Event()
-        self._thread = threading.Thread(
-            target=context.run, args=(self._run, work), name="ollama", daemon=True
-        )
-        self._thread.start()
-
-    @property
-    def running(self) -> bool:
-        return self._thread.is_alive()
+        threading.Thread(target=context.run, args=(self._run, work), name="ollama", daemon=True).start()
 
     def cancel(self) -> None:
         with suppress(RuntimeError):  # The work is over and its loop is closed.
             self._loop.call_soon_threadsafe(self._cancelled.set)
-
-    def wait(self, seconds: float) -> None:
-        self._thread.join(seconds)
 
     def _run(self, work: Callable[[], Awaitable[None]]) -> None:
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:

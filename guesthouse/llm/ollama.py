@@ -2,9 +2,8 @@
 
 import json
 import math
-import threading
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Callable, Mapping
 from contextvars import copy_context
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -24,7 +23,6 @@ NUM_CTX = 4096
 
 _POLL_SECONDS = 0.05
 _CONNECT_SECONDS = 3.0
-_CLOSE_SECONDS = 0.5
 
 
 class _WholePromptTransport(httpx.AsyncHTTPTransport):
@@ -53,8 +51,6 @@ class OllamaModel:
         self._url = server_url(host)
         # Loading certificates is slow, so it is done once, and only where they are used.
         self._verify = httpx.create_ssl_context() if self._url.startswith("https") else False
-        self._lock = threading.Lock()
-        self._calls: list[BackgroundCall] = []
         self._closed = False
 
     @property
@@ -83,7 +79,11 @@ class OllamaModel:
                 events.put(self._explain(error))
 
         check()
-        call = self._start(work)
+        try:
+            # The caller's context names the running node, under which LangSmith nests the call.
+            call = BackgroundCall(work, copy_context())
+        except (OSError, RuntimeError) as error:
+            raise ModelError(f"The model call could not start: {error}. Restart the desk.") from error
         try:
             while True:
                 check()
@@ -97,30 +97,11 @@ class OllamaModel:
                     raise event
                 on_text(event)
         finally:
-            if call:
-                call.cancel()
+            call.cancel()
 
     def close(self) -> None:
-        with self._lock:
-            self._closed = True
-            calls, self._calls = self._calls, []
-        for call in calls:
-            call.cancel()
-        deadline = time.monotonic() + _CLOSE_SECONDS
-        for call in calls:
-            call.wait(max(0, deadline - time.monotonic()))
-
-    def _start(self, work: Callable[[], Awaitable[None]]) -> BackgroundCall | None:
-        with self._lock:
-            if self._closed:
-                return None
-            try:
-                # The caller's context names the running node, under which LangSmith nests the call.
-                call = BackgroundCall(work, copy_context())
-            except (OSError, RuntimeError) as error:
-                raise ModelError(f"The model call could not start: {error}. Restart the desk.") from error
-            self._calls = [*(other for other in self._calls if other.running), call]
-            return call
+        """Each running call sees this, and hangs up."""
+        self._closed = True
 
     async def _stream(self, prompt: Prompt, on_text: Callable[[str], None]) -> Completion:
         started = time.monotonic()
