@@ -5,8 +5,16 @@ from decimal import Decimal
 
 import click
 
-from guesthouse.cli.opening import open_desk
-from guesthouse.cli.parsing import COUNT, amount_in, by_option, command, date_in, json_option, note_option
+from guesthouse.cli.common import (
+    COUNT,
+    amount_in,
+    by_option,
+    command,
+    date_in,
+    json_option,
+    note_option,
+    open_desk,
+)
 from guesthouse.cli.printing import note as tell
 from guesthouse.cli.printing import out, out_json, table
 from guesthouse.desk import shapes
@@ -226,7 +234,7 @@ def cancel(booking: str, refund: str | None, note: str, by: str, as_json: bool) 
     owed = ZERO if refund is None else parse_amount(refund)
     with open_desk() as desk:
         house, cancelled = desk.house, desk.books.cancel_booking(booking, by=by, refund=owed, note=note)
-        percent, due = desk.books.by_the_tiers(cancelled)
+        percent, due = desk.books.cancellation_terms(cancelled)
     _out_booking(house, cancelled, as_json)
     if refund is None and cancelled.refundable > 0:
         tell(

@@ -7,8 +7,7 @@ from dataclasses import replace
 
 import click
 
-from guesthouse.cli.opening import open_desk
-from guesthouse.cli.parsing import branch_option, by_option, command, json_option
+from guesthouse.cli.common import branch_option, by_option, command, json_option, open_desk
 from guesthouse.cli.printing import note, out, out_json, out_turn, table
 from guesthouse.desk import shapes
 from guesthouse.desk.desk import Desk

@@ -8,8 +8,7 @@ from typing import Any
 
 import click
 
-from guesthouse.cli.opening import interruptible, show_loading
-from guesthouse.cli.parsing import FILE, command, current_settings, json_option
+from guesthouse.cli.common import FILE, command, current_settings, interruptible, json_option, show_loading
 from guesthouse.cli.printing import note, out, out_json, table
 from guesthouse.domain.text import one_line
 

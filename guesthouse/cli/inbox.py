@@ -3,8 +3,7 @@
 import click
 
 from guesthouse.cli.books import out_bookings
-from guesthouse.cli.opening import open_desk
-from guesthouse.cli.parsing import amount_in, by_option, command, json_option, note_option
+from guesthouse.cli.common import amount_in, by_option, command, json_option, note_option, open_desk
 from guesthouse.cli.printing import note, out, out_json, out_turn, table
 from guesthouse.desk import shapes
 

@@ -6,10 +6,9 @@ from typing import Any
 import click
 
 from guesthouse.cli.books import out_bookings
-from guesthouse.cli.opening import open_desk
-from guesthouse.cli.parsing import FILE, at_most_one, branch_option, by_option, command, json_option
+from guesthouse.cli.common import FILE, at_most_one, branch_option, by_option, command, json_option, open_desk
 from guesthouse.cli.printing import note, out, out_bytes, out_json
-from guesthouse.desk import paperwork, shapes
+from guesthouse.desk import exports, shapes
 
 _force_option = click.option("--force", is_flag=True, help="Replace FILE if it exists.")
 
@@ -57,7 +56,7 @@ def import_file(
 def export_ledger(file: Path | None, force: bool) -> None:
     """Write the ledger as CSV for Excel, to FILE or stdout."""
     with open_desk() as desk:
-        _deliver(desk.settings.home, paperwork.ledger_export(desk), file, force)
+        _deliver(desk.settings.home, exports.ledger_export(desk), file, force)
 
 
 @command("conversation")
@@ -68,14 +67,14 @@ def export_ledger(file: Path | None, force: bool) -> None:
 def export_conversation(guest: str, file: Path | None, branch: str | None, force: bool) -> None:
     """Write a conversation as Markdown, to FILE or stdout."""
     with open_desk() as desk:
-        _deliver(desk.settings.home, paperwork.conversation_export(desk, guest, branch), file, force)
+        _deliver(desk.settings.home, exports.conversation_export(desk, guest, branch), file, force)
 
 
 def _deliver(home: Path, data: bytes, file: Path | None, force: bool) -> None:
     if file is None or file == Path("-"):
         out_bytes(data)
     else:
-        paperwork.save_export(home, file, data, overwrite=force)
+        exports.save_export(home, file, data, overwrite=force)
         out(f"Wrote {file}.")
 
 

@@ -1,15 +1,37 @@
-"""The Python API. It is promised for ever, so it is small, and gives only plain JSON values."""
+"""The Python API, which is promised for ever and so gives only plain JSON values, and its defaults."""
 
+import getpass
+from dataclasses import replace
 from decimal import Decimal
 from os import PathLike
+from pathlib import Path
 from typing import Any, Literal, Self
 
 from guesthouse.desk import shapes
-from guesthouse.desk.defaults import chosen_settings, login_name
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.forks import Continue
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.money import parse_amount
+from guesthouse.settings import Settings
+
+
+def chosen_settings(home: str | PathLike[str] | None = None, model: str | None = None) -> Settings:
+    """The environment's, but for what is given."""
+    try:
+        settings = Settings.from_environment()
+        folder = Path(home).expanduser().absolute() if home else settings.home
+    except ValueError as error:
+        raise DeskError(str(error)) from None
+    except RuntimeError:
+        raise DeskError("The ~ in the home or the cache names no user. Give the full path.") from None
+    return replace(settings, home=folder, model=model or settings.model)
+
+
+def login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError):  # A container's user may have no name.
+        return "staff"
 
 
 class Guesthouse:

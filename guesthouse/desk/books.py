@@ -85,7 +85,7 @@ class Books:
             )
             return self.booking(booking.reference)
 
-    def by_the_tiers(self, booking: Booking) -> tuple[int, Decimal]:
+    def cancellation_terms(self, booking: Booking) -> tuple[int, Decimal]:
         """The percent of the price that cancelling today lets off, and the refund that comes to."""
         percent = cancellation_percent(self._home.house, booking, self._home.now().date())
         return percent, cancellation_refund(booking, percent)
@@ -217,7 +217,7 @@ class Books:
 
     def import_file(self, path: Path, *, by: str, **options: Any) -> "ImportReport":
         """The options are those of `import_bookings`."""
-        from guesthouse.desk.imports import import_bookings
+        from guesthouse.desk.importing.apply import import_bookings
 
         return import_bookings(self._ledger, self._home.house, path, by=staff_name(by), **options)
 

@@ -2,14 +2,15 @@
 
 import threading
 from contextlib import ExitStack
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from guesthouse.desk.events import Event, Listener
-from guesthouse.desk.samples import add_sample_guests
 from guesthouse.domain.conversation import Guest
 from guesthouse.domain.errors import DeskError, StorageError
 from guesthouse.domain.house import House
+from guesthouse.domain.ledger import Booking
+from guesthouse.domain.stay import Stay
 from guesthouse.domain.text import one_line
 from guesthouse.files.house.folder import has_house, house_stamp, load_house
 from guesthouse.settings import SAMPLE_HOUSE, Settings
@@ -18,6 +19,7 @@ from guesthouse.store.folder import home_in_use
 from guesthouse.store.ledger import Ledger
 from guesthouse.store.threads import Threads
 from guesthouse.text.masking import mask_cards
+from guesthouse.text.words import data_file
 
 OWN_DATABASE, SAMPLE_DATABASE = "desk.sqlite3", "sample.sqlite3"
 TAUGHT = "taught"
@@ -104,3 +106,27 @@ def parse_time(typed: str | None) -> datetime | None:
         raise DeskError(
             f"GUESTHOUSE_NOW is {typed!r}, which is not a time. Write it like 2027-03-10T15:00."
         ) from None
+
+
+def add_sample_guests(ledger: Ledger, threads: Threads, house: House) -> None:
+    """The sample house's made-up guests, added on its first run."""
+    # The trail outlives an erased guest, so samples that were erased do not come back.
+    if ledger.entries.latest(1):
+        return
+    with ledger.transaction():
+        if ledger.entries.latest(1):
+            return
+        rooms = {room.number: room for room in house.rooms}
+        for sample in data_file("sample-guests")["guests"]:
+            check_in = ledger.now().date() + timedelta(sample["arrives"])
+            stay = Stay(check_in, check_in + timedelta(sample["nights"]))
+            price = house.price(rooms[sample["room"]], stay)
+            booking = ledger.bookings.add(
+                Booking(
+                    "", sample["name"], sample["room"], stay, sample["party"], "confirmed", price, paid=price
+                )
+            )
+            ledger.bookings.link(threads.guests.add(sample["name"], sample=True).id, booking.reference)
+            ledger.entries.add(
+                "added", booking.reference, f"Sample booking, {house.money(price)} paid", by="sample"
+            )

@@ -1,7 +1,6 @@
 """The terminal app: its themes, its palette, and the watch that it keeps on the desk."""
 
 import asyncio
-import getpass
 import os
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
@@ -11,6 +10,7 @@ from typing import Any
 from textual.app import App, SystemCommand
 from textual.screen import Screen
 
+from guesthouse.desk.api import login_name
 from guesthouse.desk.desk import Desk
 from guesthouse.domain.errors import DeskError
 from guesthouse.tui import themes
@@ -31,7 +31,7 @@ class GuesthouseApp(App[None]):
     def __init__(self, desk: Desk, staff: str | None = None) -> None:
         super().__init__()
         desk.never_wait_for_model()
-        self.shift = Shift(desk, staff or _login())
+        self.shift = Shift(desk, staff or login_name())
         self._seen: Hashable = None
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
@@ -96,13 +96,6 @@ class GuesthouseApp(App[None]):
         log_failure(getattr(error, "error", error))
         super()._handle_exception(error)
         self._exit_renderables.clear()
-
-
-def _login() -> str:
-    try:
-        return getpass.getuser()
-    except (OSError, KeyError):
-        return "staff"
 
 
 def run(desk: Desk) -> None:

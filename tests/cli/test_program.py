@@ -15,7 +15,7 @@ import click
 import pytest
 
 from guesthouse import settings as settings_module
-from guesthouse.cli.root import root
+from guesthouse.cli import root
 from tests.conftest import ANNA
 from tests.fake_ollama import MODEL, PATIENCE, FakeOllama, Reply
 

@@ -1,1 +1,1 @@
-"""The steps of an import that need no database: matching rows to bookings, merging, and giving out rooms."""
+"""Importing bookings: apply.py matches rows to bookings, merges them, and writes the ledger."""

@@ -69,7 +69,7 @@ def cancel_booking(shift: Shift, house: House, booking: Booking) -> Form:
     if booking.status == "held":
         about = "This declines the hold and frees the room. The guest sees your note."
     elif booking.status == "confirmed":
-        percent, due = shift.desk.books.by_the_tiers(booking)
+        percent, due = shift.desk.books.cancellation_terms(booking)
         facts.append(("Tiers", f"{percent}% off today, which gives back {house.money(due)}"))
         suggested = as_typed(due) if due else ""
     fields = [Field("refund", "Refund", suggested, "none, if left empty"), _NOTE]

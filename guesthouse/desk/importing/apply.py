@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from guesthouse.desk.importing.matching import match_rows
-from guesthouse.desk.importing.merging import Change, is_another_booking, merge, new_booking, span
-from guesthouse.desk.importing.placing import give_rooms
+from guesthouse.desk.importing.merging import Change, give_rooms, is_another_booking, merge, new_booking, span
 from guesthouse.domain.house import House
 from guesthouse.domain.imports import ImportedFile, ImportReport
 from guesthouse.domain.ledger import Booking

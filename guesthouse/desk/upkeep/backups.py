@@ -33,21 +33,21 @@ _MEMBERS = {
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
 
 
-def write(office: Home, target: Path) -> None:
-    home, name = office.settings.home, office.db.path.name
-    files = [*([] if office.is_sample else [home / HOUSE_FILE]), *guide_files(office.taught / GUIDES)]
+def write(home: Home, target: Path) -> None:
+    folder, name = home.settings.home, home.db.path.name
+    files = [*([] if home.is_sample else [folder / HOUSE_FILE]), *guide_files(home.taught / GUIDES)]
     try:
         if os.path.lexists(target):
             raise FileExistsError
-        with TemporaryDirectory(dir=target.absolute().parent, prefix=".backup-") as folder:
-            database, draft = Path(folder, name), Path(folder, "draft")
-            copies.copy(office.db, database)
+        with TemporaryDirectory(dir=target.absolute().parent, prefix=".backup-") as scratch:
+            database, draft = Path(scratch, name), Path(scratch, "draft")
+            copies.copy(home.db, database)
             create_privately(draft)
             with draft.open("wb") as file:
                 with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
                     archive.write(database, name)
                     for path in files:
-                        archive.write(path, path.relative_to(home))
+                        archive.write(path, path.relative_to(folder))
                 file.flush()
                 os.fsync(file.fileno())
             target.touch(0o600, exist_ok=False)

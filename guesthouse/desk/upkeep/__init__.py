@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from guesthouse.desk import erasing
 from guesthouse.desk.conversations import staff_name
-from guesthouse.desk.erasing import Erasure
 from guesthouse.desk.home import Home
+from guesthouse.desk.upkeep import erasing
+from guesthouse.desk.upkeep.erasing import Erasure
 from guesthouse.domain.errors import DeskError
 from guesthouse.settings import Settings
 from guesthouse.store import copies, pruning
@@ -29,7 +29,7 @@ def restore(settings: Settings, backup: Path, confirm: Callable[[], None] = lamb
 
     `confirm` is called once the backup has been found sound, and may raise to leave everything as it is.
     """
-    from guesthouse.desk import backups
+    from guesthouse.desk.upkeep import backups
 
     with backups.checked(settings.home, backup) as unpacked:
         confirm()
@@ -37,15 +37,15 @@ def restore(settings: Settings, backup: Path, confirm: Callable[[], None] = lamb
 
 
 class Upkeep:
-    def __init__(self, office: Home) -> None:
-        self._home = office
+    def __init__(self, home: Home) -> None:
+        self._home = home
 
     def check(self) -> None:
         """Reads every page of the database, and raises if one is damaged."""
         self._home.db.check()
 
     def backup(self, target: Path) -> None:
-        from guesthouse.desk import backups
+        from guesthouse.desk.upkeep import backups
 
         backups.write(self._home, target)
 

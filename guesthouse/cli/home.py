@@ -1,4 +1,4 @@
-"""Looking after the database."""
+"""The commands that start a house, check it and look after its database."""
 
 import sys
 from pathlib import Path
@@ -6,14 +6,58 @@ from pathlib import Path
 import click
 
 from guesthouse.cli.books import out_bookings
-from guesthouse.cli.opening import open_desk
-from guesthouse.cli.parsing import FILE, by_option, command, current_settings
-from guesthouse.cli.printing import note, out
-from guesthouse.desk import upkeep
+from guesthouse.cli.common import FILE, by_option, command, current_settings, json_option, open_desk
+from guesthouse.cli.printing import note, out, out_json, table
+from guesthouse.desk import shapes, upkeep
 from guesthouse.desk.desk import Desk
-from guesthouse.desk.erasing import Erasure
+from guesthouse.desk.upkeep.erasing import Erasure
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.text import one_line
+from guesthouse.files.house.folder import copy_sample_house
+
+_NEXT = """Next:
+1. Edit house.toml: your rooms, rates and rules.
+2. Rewrite or delete the files in guides. Until you do, guests are told the sample's made-up facts.
+3. Run `guesthouse doctor` to check them.
+4. Run `guesthouse import FILE --dry-run` to bring in your bookings."""
+
+
+@command()
+@json_option
+def init(as_json: bool) -> None:
+    """Copy the sample house's files into the home, to edit.
+
+    It never overwrites a file, and adds no sample guests or bookings.
+    """
+    home = current_settings().home
+    written = copy_sample_house(home)
+    if as_json:
+        out_json({"home": str(home), "written": [str(path) for path in written]})
+        return
+    out(f"Wrote, in {home}:" if written else f"{home} already has every file, so nothing was changed.")
+    for path in written:
+        out(str(path.relative_to(home)), indent=2)
+    out()
+    out(_NEXT)
+
+
+@command()
+@json_option
+def doctor(as_json: bool) -> None:
+    """Check Ollama, the model, the encoder, the house and the database."""
+    from guesthouse.desk.doctor import examine
+
+    findings = examine(current_settings())
+    if as_json:
+        out_json(shapes.plain(findings))
+    else:
+        table((), ((each.status, each.check, each.detail) for each in findings))
+    if broken := [each for each in findings if each.status == "broken"]:
+        raise DeskError(f"The {broken[0].check} needs attention. {broken[0].detail}")
+
+
+SETUP = (init, doctor)
+
 
 _yes_option = click.option("--yes", is_flag=True, help="Do not ask first.")
 
@@ -97,4 +141,4 @@ def _out_erasure(desk: Desk, erasure: Erasure, heading: str) -> None:
         out(f"{refund.id}, {desk.house.money(refund.amount)} on {refund.booking}, is still owed to them.")
 
 
-COMMANDS: tuple[click.Command, ...] = (backup, restore, prune, erase)
+UPKEEP = (backup, restore, prune, erase)

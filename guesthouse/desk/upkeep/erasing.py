@@ -34,17 +34,15 @@ class Erasure:
     """Afterwards, a sentence on each place where something of theirs remains."""
 
 
-def plan(office: Home, name: str, spare: Collection[str]) -> Erasure:
-    ledger, name = office.ledger, mask_cards(one_line(name))
-    guest = office.threads.guests.find(name)
+def plan(home: Home, name: str, spare: Collection[str]) -> Erasure:
+    ledger, name = home.ledger, mask_cards(one_line(name))
+    guest = home.threads.guests.find(name)
     linked = ledger.bookings.of_guest(guest.id) if guest else []
     theirs = [
         booking
         for booking in ledger.bookings.all()
         if _words(name)
-        and (
-            _words(booking.name) == _words(name) or (booking in linked and _passes_for(office, booking, name))
-        )
+        and (_words(booking.name) == _words(name) or (booking in linked and _passes_for(home, booking, name)))
     ]
     if guest is None and not theirs:
         raise DeskError(
@@ -64,19 +62,19 @@ def plan(office: Home, name: str, spare: Collection[str]) -> Erasure:
     )
 
 
-def erase(office: Home, name: str, spare: Collection[str], by: str) -> Erasure:
-    ledger, db, house, guest = office.ledger, office.db, office.house, plan(office, name, spare).guest
+def erase(home: Home, name: str, spare: Collection[str], by: str) -> Erasure:
+    ledger, db, house, guest = home.ledger, home.db, home.house, plan(home, name, spare).guest
     # A turn that is running would write checkpoints after they had been deleted.
-    with office.threads.lock(guest.id) if guest else nullcontext(), ledger.transaction():
-        erased = plan(office, name, spare)
+    with home.threads.lock(guest.id) if guest else nullcontext(), ledger.transaction():
+        erased = plan(home, name, spare)
         if (erased.guest and erased.guest.id) != (guest and guest.id):
             raise DeskError(f"{erased.name} has just changed in another terminal. Try again.")
-        left = list(_taught(office, guest)) if guest else []
+        left = list(_taught(home, guest)) if guest else []
         if guest:
             for request in ledger.requests.open_of(guest.id):
                 holds.close(ledger, house, request, "withdrawn", by)
             erasure.drop_guest(db, guest.id)
-        references = [_anonymise(office, booking, left) for booking in erased.bookings]
+        references = [_anonymise(home, booking, left) for booking in erased.bookings]
         ledger.entries.add("erased", "guest", "Erased a guest", by=by)
         erasure.schedule_sweep(db)
         erased = replace(
@@ -85,7 +83,7 @@ def erase(office: Home, name: str, spare: Collection[str], by: str) -> Erasure:
             owed=tuple(refund for refund in ledger.refunds.owed() if refund.booking in references),
         )
     erasure.sweep(db)
-    return replace(erased, left=(*left, *_mentions(office, erased.name)))
+    return replace(erased, left=(*left, *_mentions(home, erased.name)))
 
 
 def _words(name: str) -> frozenset[str]:
@@ -93,43 +91,43 @@ def _words(name: str) -> frozenset[str]:
     return frozenset(name.casefold().replace(",", " ").split())
 
 
-def _passes_for(office: Home, booking: Booking, name: str) -> bool:
+def _passes_for(home: Home, booking: Booking, name: str) -> bool:
     """Anna's booking may be in the name of Anna Keller, or in none, if no other guest has a part in it."""
     on_it, own = _words(booking.name), _words(name)
-    return (on_it <= own or own <= on_it) and len(erasure.linked_to(office.db, booking.reference)) == 1
+    return (on_it <= own or own <= on_it) and len(erasure.linked_to(home.db, booking.reference)) == 1
 
 
-def _anonymise(office: Home, booking: Booking, left: list[str]) -> str:
+def _anonymise(home: Home, booking: Booking, left: list[str]) -> str:
     """Returns its reference. One that a channel gave would lead back to the guest, so it gets a new one."""
     reference = booking.reference
     if reference.upper() == (booking.external_id or "").upper():
-        if erasure.linked_to(office.db, reference):
+        if erasure.linked_to(home.db, reference):
             left.append(f"{reference} keeps its channel's reference, because another guest knows it by that.")
         else:
-            reference = office.ledger.bookings.next_reference()
-    erasure.anonymise(office.db, booking, reference)
+            reference = home.ledger.bookings.next_reference()
+    erasure.anonymise(home.db, booking, reference)
     return reference
 
 
-def _taught(office: Home, guest: Guest) -> Iterator[str]:
-    written = [one_line(text) for text in erasure.words_of(office.db, guest.id)]
-    for fact in (fact for guide in office.house.guides for fact in guide.facts if "/taught-" in fact.id):
+def _taught(home: Home, guest: Guest) -> Iterator[str]:
+    written = [one_line(text) for text in erasure.words_of(home.db, guest.id)]
+    for fact in (fact for guide in home.house.guides for fact in guide.facts if "/taught-" in fact.id):
         if any(question.rstrip("…") in text for question in fact.asks for text in written):
             yield f"A question of theirs was saved to a guide, as {fact.id}. Reword or delete it there."
 
 
-def _mentions(office: Home, name: str) -> Iterator[str]:
+def _mentions(home: Home, name: str) -> Iterator[str]:
     # Thai and Chinese put no spaces around a name, so only Latin letters beside it rule a match out.
     whole = rf"(?<![A-Za-z]){re.escape(name)}(?![A-Za-z])"
-    guests, records = erasure.mentions(office.db, re.compile(whole, re.IGNORECASE))
+    guests, records = erasure.mentions(home.db, re.compile(whole, re.IGNORECASE))
     if guests:
         yield f"The name is still in the conversation with {', '.join(guests)}."
     if records:
         yield f"The name is still in the ledger, on {', '.join(records)}."
     # Opening a file that SQLite has locked would drop this process's lock on it.
-    home, in_use = office.settings.home, with_side_files(office.db.path)
-    for path in sorted(home.rglob("*")):
-        if path in in_use or path.parent == home / LOCKS or not path.is_file():
+    folder, in_use = home.settings.home, with_side_files(home.db.path)
+    for path in sorted(folder.rglob("*")):
+        if path in in_use or path.parent == folder / LOCKS or not path.is_file():
             continue
         if _holds(path, whole.encode()):
             yield f"The name is still in {path}."

@@ -1,16 +1,16 @@
-"""Files written for the owner: a house to start from, and exports."""
+"""The ledger and conversations as files for the owner."""
 
 import os
 from pathlib import Path
 
-from guesthouse.desk.backups import REPLACED
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.home import OWN_DATABASE, RESTORING, SAMPLE_DATABASE, TAUGHT
+from guesthouse.desk.upkeep.backups import REPLACED
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.text import one_line
 from guesthouse.files import exports
 from guesthouse.files.disk import write_privately
-from guesthouse.files.house.folder import HOUSE_FILE, copy_sample_house
+from guesthouse.files.house.folder import HOUSE_FILE
 from guesthouse.files.house.guides import GUIDES
 from guesthouse.store.folder import LOCKS
 
@@ -19,11 +19,6 @@ _DESKS_OWN = (
     *(OWN_DATABASE, SAMPLE_DATABASE, HOUSE_FILE, GUIDES, TAUGHT),
     *(RESTORING, REPLACED, LOCKS, "guesthouse.log"),
 )
-
-
-def start_house(home: Path) -> list[Path]:
-    """Copies in those of the sample's files that are missing. It reads none of the owner's."""
-    return copy_sample_house(home)
 
 
 def ledger_export(desk: Desk) -> bytes:
