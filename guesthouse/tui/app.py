@@ -1,4 +1,4 @@
-"""The terminal app: its themes, its palette, and the watch that it keeps on the desk."""
+"""The terminal app: its themes, its palette, and its polling of the desk for changes."""
 
 import asyncio
 import os
@@ -14,9 +14,8 @@ from guesthouse.desk.api import login_name
 from guesthouse.desk.desk import Desk
 from guesthouse.domain.errors import DeskError
 from guesthouse.tui import themes
-from guesthouse.tui.background import in_words, log_failure, off_loop, start
 from guesthouse.tui.keys import ACTIONS, key_name
-from guesthouse.tui.screens.base import DeskScreen, Shift
+from guesthouse.tui.screens.base import DeskScreen, Session, error_message, in_thread, log_failure, start
 from guesthouse.tui.screens.front import FrontScreen
 
 _POLL_SECONDS = 0.25
@@ -31,7 +30,7 @@ class GuesthouseApp(App[None]):
     def __init__(self, desk: Desk, staff: str | None = None) -> None:
         super().__init__()
         desk.never_wait_for_model()
-        self.shift = Shift(desk, staff or login_name())
+        self.session = Session(desk, staff or login_name())
         self._seen: Hashable = None
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
@@ -44,10 +43,10 @@ class GuesthouseApp(App[None]):
         return {"frame": "#808080", "muted": "#808080"}
 
     def get_default_screen(self) -> Screen[None]:
-        return FrontScreen(self.shift)
+        return FrontScreen(self.session)
 
     def on_front_screen_painted(self) -> None:
-        start(self, partial(self._every, _POLL_SECONDS, self._look))
+        start(self, partial(self._every, _POLL_SECONDS, self._has_changed))
         start(self, partial(self._every, _RECOVER_SECONDS, self._recover))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
@@ -63,28 +62,28 @@ class GuesthouseApp(App[None]):
     async def action_quit(self) -> None:
         # A message that has left the box must reach the desk first.
         with suppress(TimeoutError):
-            await asyncio.wait_for(self.shift.sending.acquire(), _QUIT_SECONDS)
+            await asyncio.wait_for(self.session.sending.acquire(), _QUIT_SECONDS)
         self.exit()
 
-    def _look(self) -> bool:
+    def _has_changed(self) -> bool:
         """Whether anything has changed, here or in another terminal. Reading the house takes up edits."""
-        desk, before = self.shift.desk, self._seen
+        desk, before = self.session.desk, self._seen
         self._seen = (desk.version(), id(desk.house), desk.house_notice, desk.status(), desk.now().date())
         return self._seen != before
 
     def _recover(self) -> None:
         """Takes up work that another terminal accepted and did not live to finish."""
-        if obstacles := self.shift.desk.recover():
+        if obstacles := self.session.desk.recover():
             raise DeskError(obstacles[0])
 
     async def _every(self, seconds: float, call: Callable[[], bool | None]) -> None:
         last_failure = None
         while True:
             try:
-                changed, last_failure = await off_loop(call), None
+                changed, last_failure = await in_thread(call), None
             except Exception as error:
                 if repr(error) != last_failure:
-                    self.notify(in_words(error), severity="error", markup=False)
+                    self.notify(error_message(error), severity="error", markup=False)
                 changed, last_failure = False, repr(error)
             for screen in self.screen_stack if changed else ():
                 if isinstance(screen, DeskScreen):

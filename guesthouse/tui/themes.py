@@ -1,4 +1,4 @@
-"""Lantern light on teak by night, and on mulberry paper by day."""
+"""The dark and the light theme."""
 
 from textual.theme import Theme
 

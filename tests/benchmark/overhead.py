@@ -20,7 +20,7 @@ from guesthouse.domain.stay import Stay
 from guesthouse.embedding.encoder import MeaningEncoder
 from guesthouse.reading.router import Router
 from guesthouse.settings import DATA
-from guesthouse.tui.scene import MESSAGES_A_PAGE, TURNS_A_PAGE
+from guesthouse.tui.view_model import MESSAGES_A_PAGE, TURNS_A_PAGE
 from tests.benchmark import processes
 from tests.benchmark.bare import bare_graphs
 from tests.benchmark.report import Target, progress

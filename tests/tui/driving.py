@@ -27,9 +27,9 @@ async def at_desk(desk, size=(120, 40), *, loaded=True):
     app.animation_level = "none"
     async with app.run_test(size=size, notifications=True) as pilot:
         user = User(pilot)
-        await user.until(lambda: user.front.scene)
+        await user.until(lambda: user.front.view)
         if loaded:
-            await user.until(lambda: user.front.progress is None and user.front.scene.status)
+            await user.until(lambda: user.front.progress is None and user.front.view.status)
             await user.until(lambda: "is loading" not in (desk.status().model_notice or ""))
         yield user
 
@@ -49,7 +49,7 @@ class User:
 
     @property
     def said(self):
-        return [message.text for message in self.front.scene.messages]
+        return [message.text for message in self.front.view.messages]
 
     def find(self, selector):
         return self.app.screen.query_one(selector)
@@ -100,14 +100,14 @@ class User:
 
     async def say(self, words):
         """Sends, and waits for the turn to end. Returns the last message."""
-        before = self.front.scene.messages[-1:]
+        before = self.front.view.messages[-1:]
         await self.send(words)
-        await self.until(lambda: self.front.scene.messages[-1:] != before and self.at_rest)
+        await self.until(lambda: self.front.view.messages[-1:] != before and self.at_rest)
         return self.said[-1]
 
     @property
     def at_rest(self):
-        return self.front.guest_name not in self.front.running and not self.front.scene.queued
+        return self.front.guest_name not in self.front.running and not self.front.view.queued
 
     async def click(self, selector):
         """Waits until it is really there to be clicked."""
@@ -175,7 +175,7 @@ class User:
     async def fork(self, branch="fork-1"):
         await self.click("#fork")
         await self.is_on("FrontScreen")
-        await self.until(lambda: self.front.scene.guest.branch == branch and self.at_rest)
+        await self.until(lambda: self.front.view.guest.branch == branch and self.at_rest)
 
     async def close(self):
         await self.click("#close")

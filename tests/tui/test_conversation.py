@@ -163,7 +163,7 @@ async def test_staff_take_over_write_and_hand_back(desk):
         await user.sees("Take over")
         await user.say(WIFI)
         await user.sees(f"Staff {STAFF}", "Guest ·", "Assistant ·")
-        assert [each.role for each in user.front.scene.messages] == ["staff", "guest", "guest", "assistant"]
+        assert [each.role for each in user.front.view.messages] == ["staff", "guest", "guest", "assistant"]
 
 
 async def test_staff_see_and_correct_what_is_remembered(desk):

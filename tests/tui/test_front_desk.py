@@ -94,7 +94,7 @@ async def test_a_refund_waits_through_a_restart_and_can_be_decided_again_on_a_fo
         await user.press("f7")
         await user.click_on("the first")
         await user.click("#switch")
-        await user.until(lambda: user.front.scene.guest.branch == "main")
+        await user.until(lambda: user.front.view.guest.branch == "main")
         assert user.said == approved
     assert [(refund.amount, refund.status) for refund in desk.books.refunds()] == [(1500, "reversed")]
     assert desk.books.of_guest(ANNA)[0].refunded == 0
@@ -142,7 +142,7 @@ async def test_chatting_approving_and_forking_need_no_mouse_and_no_f_key(desk):
 
 
 def test_each_suggestion_shows_what_it_says(desk):
-    from guesthouse.tui.hints import suggestions
+    from guesthouse.tui.view_model import suggestions
 
     turns = {each.shows: desk.conversations.say(ANNA, each.text) for each in suggestions()}
     assert turns["Approval"].waiting

@@ -1,5 +1,5 @@
 from guesthouse.desk.forks import Decide
-from guesthouse.tui.scene import MESSAGES_A_PAGE, TURNS_A_PAGE
+from guesthouse.tui.view_model import MESSAGES_A_PAGE, TURNS_A_PAGE
 from tests.conftest import ANNA
 from tests.tui.driving import AIRPORT, STAFF, WIFI, at_desk
 
@@ -95,7 +95,7 @@ async def test_branches_are_renamed_and_compared_side_by_side(desk):
         await user.press("enter")
         await user.is_on("BranchesScreen")
         await user.sees("said no", "from main at")
-        await user.until(lambda: user.front.scene.guest.branch == "said no")
+        await user.until(lambda: user.front.view.guest.branch == "said no")
         await user.click("#compare")
         await user.sees("They part at", "reversed by")
         assert "approved" in user.words_in("#left-messages")
@@ -107,9 +107,9 @@ async def test_a_long_conversation_and_its_history_come_a_page_at_a_time(desk):
     for _ in range(TURNS_A_PAGE + 2):
         desk.conversations.say(ANNA, "hello")
     async with at_desk(desk) as user:
-        assert (len(user.said), len(user.front.scene.limbs[0].turns)) == (MESSAGES_A_PAGE, TURNS_A_PAGE)
+        assert (len(user.said), len(user.front.view.histories[0].turns)) == (MESSAGES_A_PAGE, TURNS_A_PAGE)
         await user.press("f3", "end", "enter")
-        await user.until(lambda: len(user.front.scene.limbs[0].turns) == TURNS_A_PAGE + 2)
+        await user.until(lambda: len(user.front.view.histories[0].turns) == TURNS_A_PAGE + 2)
         user.find("Conversation").scroll_home(animate=False)
         await user.click("#earlier")
         await user.until(lambda: len(user.app.screen.query("#said Sheet")) == 2 * (TURNS_A_PAGE + 2))

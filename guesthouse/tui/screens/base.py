@@ -1,28 +1,73 @@
-"""What every screen shares: who is at the desk, and how the desk is called."""
+"""What every screen shares: who is at the desk, and calling the desk without holding up the screen."""
 
 import asyncio
-from collections.abc import Callable
+import logging
+import re
+import threading
+import traceback
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future
 from dataclasses import dataclass, field
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from textual.binding import BindingType
 from textual.containers import Vertical
+from textual.dom import DOMNode
 from textual.screen import ModalScreen, Screen
 from textual.widgets import Static
+from textual.worker import WorkType
 
 from guesthouse.desk.desk import Desk
+from guesthouse.domain.errors import DeskError
 from guesthouse.tui import keys
-from guesthouse.tui.background import in_words, off_loop, start
 from guesthouse.tui.text import WARNING, inert, text
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 _CLOSES = "Esc closes"
+_log = logging.getLogger(__name__)
+_POINTER_TO_COMMAND = re.compile(r" `guesthouse \w+` lists [^.]*\.")
+_FLAG = re.compile(r"--(keep|reverse)\b")
+
+
+async def in_thread(call: Callable[[], T]) -> T:
+    """On a daemon thread: an executor's threads are joined at exit, and a desk call may wait for long."""
+    outcome: Future[T] = Future()
+    outcome.set_running_or_notify_cancel()
+
+    def work() -> None:
+        try:
+            outcome.set_result(call())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    return await asyncio.wrap_future(outcome)
+
+
+def start(owner: DOMNode, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
+    """Work that ends with its owner. It is a function, so work that never began leaves no warning."""
+    task: WorkType[None] = work
+    owner.run_worker(task)
+
+
+def log_failure(error: BaseException) -> None:
+    # An exception's own text may quote a guest, and the log must not.
+    trace = "".join(traceback.format_tb(error.__traceback__))
+    _log.error("The screen met %s\n%s", type(error).__name__, trace)
+
+
+def error_message(error: Exception) -> str:
+    """The desk's errors are worded for the commands. Here a flag is a choice, and lists are on screen."""
+    if isinstance(error, DeskError):
+        return _FLAG.sub(lambda flag: f"“{flag[1].title()}”", _POINTER_TO_COMMAND.sub("", str(error)))
+    log_failure(error)
+    return f"That failed ({type(error).__name__}). Try again. The details are in guesthouse.log."
 
 
 @dataclass
-class Shift:
+class Session:
     desk: Desk
     staff: str
     """The name that decisions are recorded under."""
@@ -31,9 +76,9 @@ class Shift:
 
 
 class DeskScreen(Screen[T]):
-    def __init__(self, shift: Shift) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self.shift, self.desk = shift, shift.desk
+        self.session, self.desk = session, session.desk
         self._stale = asyncio.Event()
 
     def on_mount(self) -> None:
@@ -51,9 +96,9 @@ class DeskScreen(Screen[T]):
 
         async def work() -> None:
             try:
-                result = await off_loop(call)
+                result = await in_thread(call)
             except Exception as error:
-                self.refuse(in_words(error))
+                self.refuse(error_message(error))
             else:
                 if then and self.is_showing:
                     then(result)
@@ -74,9 +119,9 @@ class DeskScreen(Screen[T]):
     async def read(self, call: Callable[[], R]) -> R:
         """For `load`, which ends early if the desk refuses or the screen has closed."""
         try:
-            result = await off_loop(call)
+            result = await in_thread(call)
         except Exception as error:
-            self.refuse(in_words(error))
+            self.refuse(error_message(error))
             raise _NothingToDrawError from error
         if not self.is_showing:
             raise _NothingToDrawError

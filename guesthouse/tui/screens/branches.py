@@ -1,17 +1,22 @@
-"""A guest's branches: switch, rename, compare."""
+"""A guest's branches: switching, renaming, and comparing two from where they part."""
+
+from collections.abc import Iterator, Sequence
 
 from textual.app import ComposeResult
+from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widgets import OptionList
 
 from guesthouse.desk.timeline import short_id
+from guesthouse.desk.views import Side
 from guesthouse.domain.conversation import Branch
 from guesthouse.tui.screens import forms
-from guesthouse.tui.screens.base import Dialog, Shift
-from guesthouse.tui.screens.compare import CompareScreen
-from guesthouse.tui.text import GOOD, MUTED, fitted, text
-from guesthouse.tui.widgets.controls import Push, buttons, problem_line
-from guesthouse.tui.widgets.sheet import Sheet, aside
+from guesthouse.tui.screens.base import Dialog, Session
+from guesthouse.tui.text import ACCENT, GOOD, MUTED, fitted, text
+from guesthouse.tui.widgets.controls import Choice, Push, buttons, problem_line
+from guesthouse.tui.widgets.conversation import said
+from guesthouse.tui.widgets.ledger import entry_line
+from guesthouse.tui.widgets.sheet import Row, Sheet, aside, titled
 
 _ABOUT = "The guest talks on the current branch, and only its requests are in the inbox. Fork to add one."
 
@@ -19,8 +24,8 @@ _ABOUT = "The guest talks on the current branch, and only its requests are in th
 class BranchesScreen(Dialog[str]):
     AUTO_FOCUS = "OptionList"
 
-    def __init__(self, shift: Shift, guest: str) -> None:
-        super().__init__(shift)
+    def __init__(self, session: Session, guest: str) -> None:
+        super().__init__(session)
         self._guest = guest
         self._branches: list[Branch] = []
 
@@ -53,10 +58,10 @@ class BranchesScreen(Dialog[str]):
 
     def action_rename(self) -> None:
         if branch := self._chosen():
-            self.app.push_screen(forms.branch_name(self.shift, self._guest, branch.name))
+            self.app.push_screen(forms.branch_name(self.session, self._guest, branch.name))
 
     def action_compare(self) -> None:
-        self.app.push_screen(CompareScreen(self.shift, self._guest, self._branches, self._chosen()))
+        self.app.push_screen(CompareScreen(self.session, self._guest, self._branches, self._chosen()))
 
     def _chosen(self) -> Branch | None:
         at = self.query_one(OptionList).highlighted
@@ -68,3 +73,71 @@ def _line(branch: Branch) -> Content:
     return fitted(text((branch.name, "bold")), 22) + text(
         (" current  " if branch.current else " " * 10, GOOD), (origin, MUTED)
     )
+
+
+_SECTIONS = {"messages": "Messages", "turns": "Routes and decisions", "entries": "Ledger entries"}
+_MOST = 100
+_BULLET = text(("• ", MUTED))
+
+
+class CompareScreen(Dialog[None]):
+    AUTO_FOCUS = "VerticalScroll"
+
+    def __init__(
+        self, session: Session, guest: str, branches: Sequence[Branch], other: Branch | None = None
+    ) -> None:
+        super().__init__(session)
+        self._guest, self._names = guest, [branch.name for branch in branches]
+        current = next(branch for branch in branches if branch.current)
+        last_other = [name for name in self._names if name != current.name][-1]
+        self._pair = (
+            other.name if other and other != current else current.parent or last_other,
+            current.name,
+        )
+
+    def compose(self) -> ComposeResult:
+        options = [(name, name) for name in self._names]
+        with self.frame("Compare branches", "large"):
+            yield Sheet(id="parted", classes="about")
+            with Horizontal(classes="pair"):
+                yield Choice(options, self._pair[0], id="left")
+                yield Choice(options, self._pair[1], id="right")
+            with VerticalScroll():
+                for section, title in _SECTIONS.items():
+                    with Horizontal(classes="pair"):
+                        for side in ("left", "right"):
+                            yield titled(title, f"{side}-{section}")
+            yield problem_line()
+            yield buttons(Push("Close", "close"))
+
+    def on_select_changed(self) -> None:
+        self._pair = self.query_one("#left", Choice).chosen, self.query_one("#right", Choice).chosen
+        self.reload()
+
+    async def load(self) -> None:
+        compared = await self.read(lambda: self.desk.timeline.compare(self._guest, *self._pair))
+        step = compared.parted_at
+        where = f"at {short_id(step.id)}: {step.summary}" if step else "at the very start."
+        self.query_one("#parted", Sheet).show([aside(f"They part {where}")])
+        for name, side in (("left", compared.left), ("right", compared.right)):
+            for section, rows in zip(_SECTIONS, (_messages(side), _turns(side), _entries(side)), strict=True):
+                self.query_one(f"#{name}-{section}", Sheet).show(list(rows) or [aside("None since then.")])
+
+
+def _messages(side: Side) -> Iterator[Row]:
+    for each in side.messages[:_MOST]:
+        yield from said(each.role, each.by, each.text, f"{each.at.day} {each.at:%b %H:%M}")
+    if len(side.messages) > _MOST:
+        yield aside(f"And {len(side.messages) - _MOST:,} more.")
+
+
+def _turns(side: Side) -> Iterator[Row]:
+    for turn, routes in side.turns[:_MOST]:
+        yield Row(text(turn.summary, (f" → {', '.join(routes)}" if routes else "", ACCENT)), _BULLET)
+    if len(side.turns) > _MOST:
+        yield aside(f"And {len(side.turns) - _MOST:,} more.")
+
+
+def _entries(side: Side) -> Iterator[Row]:
+    for entry in side.entries:
+        yield Row(entry_line(entry), text((f"#{entry.number} ", MUTED)))

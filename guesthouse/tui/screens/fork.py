@@ -12,8 +12,7 @@ from guesthouse.desk.views import ForkPlan
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.money import parse_amount
 from guesthouse.domain.text import one_line
-from guesthouse.tui.background import in_words
-from guesthouse.tui.screens.base import Dialog, Shift
+from guesthouse.tui.screens.base import Dialog, Session, error_message
 from guesthouse.tui.text import MUTED, WARNING, text
 from guesthouse.tui.widgets.composer import Prose
 from guesthouse.tui.widgets.controls import Choice, Entry, Push, Radio, buttons, field, problem_line
@@ -33,8 +32,8 @@ _LABEL = 12
 
 
 class ForkScreen(Dialog[str]):
-    def __init__(self, shift: Shift, guest: str, checkpoint: str) -> None:
-        super().__init__(shift)
+    def __init__(self, session: Session, guest: str, checkpoint: str) -> None:
+        super().__init__(session)
         self._guest, self._checkpoint = guest, checkpoint
         self._here: ForkPlan | None = None
         self.planned: tuple[str, ForkPlan] | None = None
@@ -145,7 +144,7 @@ class ForkScreen(Dialog[str]):
         try:
             action = self._action()
         except DeskError as error:
-            self.say_problem(in_words(error))
+            self.say_problem(error_message(error))
             return
         listed, name = self.planned[1].effects, self._typed("name") or None
         effects: Literal["keep", "reverse"] = "reverse" if self._reverses() else "keep"
@@ -158,7 +157,7 @@ class ForkScreen(Dialog[str]):
                 guest,
                 checkpoint,
                 action,
-                by=self.shift.staff,
+                by=self.session.staff,
                 effects=effects if listed else None,
                 branch=name,
             )

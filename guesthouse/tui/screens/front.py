@@ -13,13 +13,19 @@ from guesthouse.desk.desk import diagram
 from guesthouse.desk.events import Event, Loading, TurnBegan, TurnEnded
 from guesthouse.domain.conversation import accepted_text
 from guesthouse.domain.errors import DeskError
-from guesthouse.tui import hints, keys
-from guesthouse.tui.background import in_words, off_loop, start
-from guesthouse.tui.scene import MESSAGES_A_PAGE, Running, Scene, Wish
-from guesthouse.tui.screens.base import Shift
+from guesthouse.tui import keys
+from guesthouse.tui.screens.base import Session, error_message, in_thread, start
 from guesthouse.tui.screens.front_actions import FrontActions
 from guesthouse.tui.screens.models import ModelsScreen
-from guesthouse.tui.screens.reading import read_scene
+from guesthouse.tui.view_model import (
+    MESSAGES_A_PAGE,
+    RunningTurn,
+    Selection,
+    ViewModel,
+    next_step,
+    read_view,
+    suggestions,
+)
 from guesthouse.tui.widgets.bars import PANELS, Banner, HintBar, PanelTabs, PastBar, StatusBar, Tools, TopBar
 from guesthouse.tui.widgets.composer import Composer
 from guesthouse.tui.widgets.conversation import Conversation
@@ -38,20 +44,20 @@ class FrontScreen(FrontActions):
     BINDINGS: ClassVar[list[BindingType]] = keys.front_bindings()
 
     class Painted(Message):
-        """The first scene is on the screen, so slow things can start."""
+        """The first view is on the screen, so slow things can start."""
 
     class Loaded(Message, bubble=False):
         """Start-up has ended. As a message, it comes after the last word of its progress."""
 
-    class Heard(Message, bubble=False):
+    class DeskEvent(Message, bubble=False):
         def __init__(self, event: Event) -> None:
             super().__init__()
             self.event = event
 
-    def __init__(self, shift: Shift) -> None:
-        super().__init__(shift)
-        self.wish = Wish()
-        self.running: dict[str, Running] = {}
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.selection = Selection()
+        self.running: dict[str, RunningTurn] = {}
         self.progress: str | None = "Starting. You can type already."
         self._starting = True
         self._as_staff = False
@@ -82,7 +88,7 @@ class FrontScreen(FrontActions):
         yield Footer(show_command_palette=False)
 
     def on_mount(self) -> None:
-        self.desk.listen(self._hear)
+        self.desk.listen(self._post_desk_event)
 
     def on_resize(self) -> None:
         self.action_panel("chat" if self.query_one(Composer).has_focus else self._panel, focus=False)
@@ -96,54 +102,50 @@ class FrontScreen(FrontActions):
         self.update_classes(wanted)
 
     async def load(self) -> None:
-        wish, ended = self.wish, [(name, run) for name, run in self.running.items() if run.ended]
-        scene = await self.read(lambda: read_scene(self.desk, wish))
-        if wish != self.wish:
+        selection, ended = self.selection, [(name, run) for name, run in self.running.items() if run.ended]
+        view = await self.read(lambda: read_view(self.desk, selection))
+        if selection != self.selection:
             return
         for name, run in ended:
             if self.running.get(name) is run:
                 del self.running[name]
-        before, self.scene = self.scene, scene
+        before, self.view = self.view, view
         if before is None:
             self.call_after_refresh(self._start_up)
         else:
-            self._announce(before, scene)
-        self._follow_guest(before, scene)
+            self._announce(before, view)
+        self._follow_guest(before, view)
         self.draw()
 
     def draw(self) -> None:
         self._draw_due = False
-        if (scene := self.scene) is None or not self.is_showing:
+        if (view := self.view) is None or not self.is_showing:
             return
         running = self.running.get(self.guest_name or "")
-        live = None if scene.past else running
-        moment, changed = (
-            (live.moment, live.changed) if live and live.moment else (scene.moment, scene.changed)
-        )
-        self.set_class(bool(scene.past), "-past")
-        self.query_one(TopBar).show(scene)
-        self.query_one(PastBar).show(scene)
-        self.query_one(Conversation).show(scene, live, hints.suggestions())
-        self.query_one(Banner).show(self.first_in_inbox(), len(scene.inbox), self.guest_name)
-        self.query_one(HintBar).show(hints.next_step(scene) if self._hints else None)
-        self.query_one(Composer).show(scene, self.shift.staff if self._as_staff else None)
-        self.query_one(Tools).show(
-            scene, as_staff=self._as_staff, working=bool(running and not running.ended)
-        )
+        live = None if view.past else running
+        moment, changed = (live.moment, live.changed) if live and live.moment else (view.moment, view.changed)
+        self.set_class(bool(view.past), "-past")
+        self.query_one(TopBar).show(view)
+        self.query_one(PastBar).show(view)
+        self.query_one(Conversation).show(view, live, suggestions())
+        self.query_one(Banner).show(self.first_in_inbox(), len(view.inbox), self.guest_name)
+        self.query_one(HintBar).show(next_step(view) if self._hints else None)
+        self.query_one(Composer).show(view, self.session.staff if self._as_staff else None)
+        self.query_one(Tools).show(view, as_staff=self._as_staff, working=bool(running and not running.ended))
         self.query_one(GraphPicture).show(moment, live.node if live else None)
-        self.query_one(StatePanel).show(scene, moment, frozenset(changed))
+        self.query_one(StatePanel).show(view, moment, frozenset(changed))
         self.query_one(RoutingPanel).show(moment)
         self.query_one(RouteStrip).show(moment)
-        self.query_one(HistoryPanel).show(scene, running)
-        self.query_one(StatusBar).show(scene, self.progress, self.shift.staff)
+        self.query_one(HistoryPanel).show(view, running)
+        self.query_one(StatusBar).show(view, self.progress, self.session.staff)
 
-    def look_at(self, wish: Wish) -> None:
-        self.wish = wish
+    def select_view(self, selection: Selection) -> None:
+        self.selection = selection
         self.reload()
 
     def open_guest(self, name: str | None) -> None:
         if name:
-            self.look_at(Wish(name))
+            self.select_view(Selection(name))
             self.query_one(Composer).turn_to(name)
             self.action_panel("chat")
 
@@ -158,25 +160,25 @@ class FrontScreen(FrontActions):
         self.perform(diagram, self.query_one(GraphPicture).lay_out)
         self.perform(load)
 
-    def _follow_guest(self, before: Scene | None, scene: Scene) -> None:
-        was, now = before.guest if before else None, scene.guest
-        if (name := now.name if now else None) != self.wish.guest:
-            self.wish = Wish(name)
+    def _follow_guest(self, before: ViewModel | None, view: ViewModel) -> None:
+        was, now = before.guest if before else None, view.guest
+        if (name := now.name if now else None) != self.selection.guest:
+            self.selection = Selection(name)
             self.query_one(Composer).turn_to(name)
         if (was and (was.id, was.taken_by)) != (now and (now.id, now.taken_by)):
-            self._as_staff = bool(now and now.taken_by == self.shift.staff)
-        self._hints = self._hints and not scene.forked
+            self._as_staff = bool(now and now.taken_by == self.session.staff)
+        self._hints = self._hints and not view.forked
 
-    def _announce(self, before: Scene, scene: Scene) -> None:
+    def _announce(self, before: ViewModel, view: ViewModel) -> None:
         known = {item.id for item in before.inbox}
-        if new := [item for item in scene.inbox if item.id not in known]:
+        if new := [item for item in view.inbox if item.id not in known]:
             self.app.bell()
             if self.app.screen is not self or not self.query_one("#chat").display:
                 self.tell(f"Needs staff: {new[0].summary}")
 
-    def _hear(self, event: Event) -> None:
+    def _post_desk_event(self, event: Event) -> None:
         if self.is_running:
-            self.post_message(self.Heard(event))
+            self.post_message(self.DeskEvent(event))
 
     def on_front_screen_loaded(self) -> None:
         self._starting = False
@@ -188,14 +190,14 @@ class FrontScreen(FrontActions):
             self.progress = None
             self.draw()
 
-    def on_front_screen_heard(self, heard: Heard) -> None:
-        match event := heard.event:
+    def on_front_screen_desk_event(self, message: DeskEvent) -> None:
+        match event := message.event:
             case Loading():
                 self.progress = event.text
             case TurnBegan():
-                self.running[event.guest] = Running()
+                self.running[event.guest] = RunningTurn()
             case _ if event.guest in self.running:
-                self.running[event.guest].hear(event)
+                self.running[event.guest].apply(event)
         if isinstance(event, TurnBegan | TurnEnded):
             self._end_progress()
         if isinstance(event, TurnEnded):
@@ -219,12 +221,12 @@ class FrontScreen(FrontActions):
 
     def on_history_tree_chosen(self, event: HistoryTree.Chosen) -> None:
         # The newest turn is the present, and must stay so as the conversation goes on.
-        tip = self.scene.limbs[0].branch.tip if self.scene and self.scene.limbs else None
+        tip = self.view.histories[0].branch.tip if self.view and self.view.histories else None
         present = event.place.whole_turn and event.place.checkpoint == tip
-        self.look_at(replace(self.wish, place=None if present else event.place))
+        self.select_view(replace(self.selection, place=None if present else event.place))
 
     def on_history_tree_unfolded(self, event: HistoryTree.Unfolded) -> None:
-        self.look_at(replace(self.wish, turns=event.turns, opened=event.opened))
+        self.select_view(replace(self.selection, turns=event.turns, opened=event.opened))
 
     def action_send(self) -> None:
         composer = self.query_one(Composer)
@@ -233,19 +235,19 @@ class FrontScreen(FrontActions):
         try:
             accepted_text(composer.text)
         except DeskError as error:
-            self.refuse(in_words(error))
+            self.refuse(error_message(error))
             return
-        if self.scene is None:
+        if self.view is None:
             self.set_timer(_FRAME_SECONDS, self.action_send)
-        elif self.wish.guest is None:
+        elif self.selection.guest is None:
             self.action_new_guest()
-        elif self.wish.place and self.scene and self.scene.past:
+        elif self.selection.place and self.view and self.view.past:
             self.refuse("This is the past. Fork to go on from here, or press Esc to return to now.")
         else:
             self._send(composer.take(), as_staff=self._as_staff)
 
     def _send(self, words: str, *, as_staff: bool) -> None:
-        conversations, guest, staff = self.desk.conversations, self.wish.guest or "", self.shift.staff
+        conversations, guest, staff = self.desk.conversations, self.selection.guest or "", self.session.staff
 
         def accept() -> int:
             if as_staff:
@@ -254,16 +256,16 @@ class FrontScreen(FrontActions):
 
         async def deliver() -> None:
             try:
-                async with self.shift.sending:
-                    number = await off_loop(accept)
+                async with self.session.sending:
+                    number = await in_thread(accept)
             except Exception as error:
                 self.query_one(Composer).put_back(words, guest)
-                self.refuse(in_words(error))
+                self.refuse(error_message(error))
             else:
                 self.reload()
                 self.perform(lambda: conversations.finish(guest, number))
 
-        self.wish = replace(self.wish, place=None)
+        self.selection = replace(self.selection, place=None)
         self.query_one(Conversation).follow()
         start(self, deliver)
 
@@ -272,22 +274,22 @@ class FrontScreen(FrontActions):
             self._end_progress()
             self.reload()
 
-        self.app.push_screen(ModelsScreen(self.shift), chosen)
+        self.app.push_screen(ModelsScreen(self.session), chosen)
 
     def action_try_approval(self) -> None:
-        self._send(next(each.text for each in hints.suggestions() if each.needs_staff), as_staff=False)
+        self._send(next(each.text for each in suggestions() if each.needs_staff), as_staff=False)
 
     def action_earlier(self) -> None:
-        self.look_at(replace(self.wish, messages=self.wish.messages + MESSAGES_A_PAGE))
+        self.select_view(replace(self.selection, messages=self.selection.messages + MESSAGES_A_PAGE))
 
     def action_back(self) -> None:
-        in_past = self.scene is not None and self.scene.past is not None
+        in_past = self.view is not None and self.view.past is not None
         if not in_past and self.query_one("#chat").display:
             self.action_stop()
         self.action_present()
 
     def action_present(self) -> None:
-        self.look_at(replace(self.wish, place=None))
+        self.select_view(replace(self.selection, place=None))
         self.action_panel("chat")
 
     def action_stop(self) -> None:

@@ -10,7 +10,7 @@ from textual.widgets import OptionList
 from guesthouse.domain.conversation import Guest
 from guesthouse.tui import keys
 from guesthouse.tui.screens import forms
-from guesthouse.tui.screens.base import Dialog, Shift
+from guesthouse.tui.screens.base import Dialog, Session
 from guesthouse.tui.text import ACCENT, MUTED, WARNING, counted, fitted, text
 from guesthouse.tui.widgets.controls import Entry, Push, buttons, field, problem_line
 from guesthouse.tui.widgets.sheet import Sheet, aside
@@ -22,8 +22,8 @@ class GuestsScreen(Dialog[str]):
     AUTO_FOCUS = "Entry"
     BINDINGS: ClassVar[list[BindingType]] = [keys.PREVIOUS, keys.NEXT]
 
-    def __init__(self, shift: Shift, current: str | None) -> None:
-        super().__init__(shift)
+    def __init__(self, session: Session, current: str | None) -> None:
+        super().__init__(session)
         self._current = current
         self._guests: list[Guest] | None = None
         self._listed: list[Guest] = []
@@ -66,7 +66,7 @@ class GuestsScreen(Dialog[str]):
         if typed := self.query_one(Entry).value.strip():
             self.submit(lambda: self.desk.conversations.start(typed).name, self.finish)
         else:
-            self.app.push_screen(forms.new_guest(self.shift), started)
+            self.app.push_screen(forms.new_guest(self.session), started)
 
     def _highlighted(self) -> str | None:
         at = self.query_one(OptionList).highlighted

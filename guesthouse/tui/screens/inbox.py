@@ -11,8 +11,7 @@ from guesthouse.desk.views import Card, InboxItem
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import House
 from guesthouse.domain.money import parse_amount
-from guesthouse.tui.background import in_words
-from guesthouse.tui.screens.base import Dialog, Shift
+from guesthouse.tui.screens.base import Dialog, Session, error_message
 from guesthouse.tui.text import BAD, GOOD, MUTED, as_typed, text
 from guesthouse.tui.widgets.card import card_rows
 from guesthouse.tui.widgets.composer import Prose
@@ -29,9 +28,9 @@ class InboxScreen(Dialog[str]):
 
     AUTO_FOCUS = "OptionList"
 
-    def __init__(self, shift: Shift, first: str | None, known: Sequence[InboxItem]) -> None:
+    def __init__(self, session: Session, first: str | None, known: Sequence[InboxItem]) -> None:
         """What is `known` to wait is listed at once: reading is slow while the desk starts."""
-        super().__init__(shift)
+        super().__init__(session)
         self._wanted, self._known = first, list(known)
         self._items: list[InboxItem] | None = None
         self.card: Card | None = None
@@ -91,7 +90,7 @@ class InboxScreen(Dialog[str]):
         try:
             return self.desk.inbox.card(item) if item else None
         except DeskError as gone:
-            return in_words(gone)
+            return error_message(gone)
 
     def _list(self, items: list[InboxItem]) -> None:
         self._items, options = items, self.query_one(OptionList)
@@ -158,7 +157,7 @@ class InboxScreen(Dialog[str]):
             return self.desk.inbox.decide(
                 card.item.id,
                 approved=approved,
-                by=self.shift.staff,
+                by=self.session.staff,
                 amount=changed,
                 note=note,
                 attempt=card.attempt,
@@ -170,12 +169,14 @@ class InboxScreen(Dialog[str]):
         words, guide = self.query_one(Prose).text, self.query_one(Choice).chosen or None
         self._settle(
             f"Saved to the {guide} guide, and answered" if guide else "Answered",
-            lambda card: self.desk.inbox.answer(card.item.id, words, by=self.shift.staff, guide=guide).reply,
+            lambda card: (
+                self.desk.inbox.answer(card.item.id, words, by=self.session.staff, guide=guide).reply
+            ),
         )
 
     def action_close_ticket(self) -> None:
         def close(card: Card) -> str:
-            self.desk.inbox.close(card.item.id, by=self.shift.staff)
+            self.desk.inbox.close(card.item.id, by=self.session.staff)
             return ""
 
         self._settle("Closed", close)

@@ -10,14 +10,12 @@ from textual.widgets import TabbedContent, TabPane
 from guesthouse.domain.house import House
 from guesthouse.domain.ledger import Booking
 from guesthouse.tui.screens import ledger_forms
-from guesthouse.tui.screens.base import Dialog, Shift
-from guesthouse.tui.screens.form import Form, FormScreen
+from guesthouse.tui.screens.base import Dialog, Session
+from guesthouse.tui.screens.forms import Form, FormScreen
 from guesthouse.tui.text import MUTED, text
-from guesthouse.tui.widgets.chart import MOST_DAYS, Chart
 from guesthouse.tui.widgets.controls import Entry, Push, buttons, field, problem_line
-from guesthouse.tui.widgets.entries import entry_line
+from guesthouse.tui.widgets.ledger import MOST_DAYS, Chart, Records, entry_line
 from guesthouse.tui.widgets.sheet import Row, Sheet, aside, labelled, titled
-from guesthouse.tui.widgets.table import Records
 
 _MOST_ROWS = 200
 _LATEST = 10
@@ -35,8 +33,8 @@ _FORMS_OF_A_BOOKING = {
 class LedgerScreen(Dialog[None]):
     AUTO_FOCUS = "Tabs"
 
-    def __init__(self, shift: Shift, form: str | None = None) -> None:
-        super().__init__(shift)
+    def __init__(self, session: Session, form: str | None = None) -> None:
+        super().__init__(session)
         self._form_wanted = form
         self._weeks = 0
         self._house: House | None = None
@@ -114,8 +112,8 @@ class LedgerScreen(Dialog[None]):
         owed = [
             Row(text(house.money(each.amount), (f" on {each.booking}", MUTED))) for each in day.refunds_owed
         ]
-        self.query_one("#in", Sheet).show(_movers(house, day.arrivals))
-        self.query_one("#out", Sheet).show(_movers(house, day.departures))
+        self.query_one("#in", Sheet).show(_guest_rows(house, day.arrivals))
+        self.query_one("#out", Sheet).show(_guest_rows(house, day.departures))
         self.query_one("#owed", Sheet).show(owed or [aside("None")])
         await self._entries("#latest", _LATEST)
 
@@ -188,24 +186,26 @@ class LedgerScreen(Dialog[None]):
     def action_form(self, name: str) -> None:
         if (house := self._house) is None:
             return
-        shift, booking = self.shift, self.query_one("#booking-list", Records).chosen
+        session, booking = self.session, self.query_one("#booking-list", Records).chosen
         if build := _FORMS_OF_A_BOOKING.get(name):
             if booking:
-                self.submit(lambda: build(shift, house, self.desk.books.booking(booking)), self._open)
+                self.submit(lambda: build(session, house, self.desk.books.booking(booking)), self._open)
             else:
                 self.tell("Choose a booking first.")
             return
         forms = {
-            "add": ledger_forms.add_booking(shift, house, self.desk.now().date()),
-            "payment": ledger_forms.record_payment(shift, house, booking),
-            "link": ledger_forms.link_booking(shift, booking),
-            "paid": ledger_forms.mark_paid(shift, house, self.query_one("#refund-list", Records).chosen),
+            "add": ledger_forms.add_booking(session, house, self.desk.now().date()),
+            "payment": ledger_forms.record_payment(session, house, booking),
+            "link": ledger_forms.link_booking(session, booking),
+            "paid": ledger_forms.mark_paid(session, house, self.query_one("#refund-list", Records).chosen),
         }
         self._open(forms[name])
 
     def _open(self, form: Form) -> None:
         if self.app.screen is self:
-            self.app.push_screen(FormScreen(self.shift, form), lambda done: self.tell(done) if done else None)
+            self.app.push_screen(
+                FormScreen(self.session, form), lambda done: self.tell(done) if done else None
+            )
 
 
 def _matching(bookings: Iterable[Booking], wanted: str, today: date) -> list[Booking]:
@@ -214,7 +214,7 @@ def _matching(bookings: Iterable[Booking], wanted: str, today: date) -> list[Boo
     return sorted(found, key=lambda each: (each.stay.check_out < today, abs(each.stay.check_in - today)))
 
 
-def _movers(house: House, bookings: Iterable[Booking]) -> list[Row]:
+def _guest_rows(house: House, bookings: Iterable[Booking]) -> list[Row]:
     rows = []
     for booking in bookings:
         due = f" owes {house.money(booking.total - booking.paid)}" if booking.total > booking.paid else ""

@@ -9,23 +9,23 @@ from guesthouse.domain.ledger import Booking
 from guesthouse.domain.money import ZERO, parse_amount
 from guesthouse.domain.requests import short_dates
 from guesthouse.domain.stay import Stay
-from guesthouse.tui.screens.base import Shift
-from guesthouse.tui.screens.form import Field, Form
+from guesthouse.tui.screens.base import Session
+from guesthouse.tui.screens.forms import Field, Form
 from guesthouse.tui.text import as_typed
 
 Typed = Mapping[str, str]
 _NOTE = Field("note", "Note", example="optional; kept in the trail")
 
 
-def add_booking(shift: Shift, house: House, today: date) -> Form:
+def add_booking(session: Session, house: House, today: date) -> Form:
     def add(typed: Typed) -> str:
         if typed["guests"] and not typed["guests"].isdecimal():
             raise DeskError(f"{typed['guests']!r} is not a number of guests. Write it like 2.")
-        booking = shift.desk.books.add_booking(
+        booking = session.desk.books.add_booking(
             typed["name"],
             typed["room"],
             Stay(_day(typed["check_in"]), _day(typed["check_out"])),
-            by=shift.staff,
+            by=session.staff,
             guests=int(typed["guests"]) if typed["guests"] else None,
             total=parse_amount(typed["total"]) if typed["total"] else None,
         )
@@ -42,13 +42,13 @@ def add_booking(shift: Shift, house: House, today: date) -> Form:
     return Form("Add a booking", "It is confirmed at once, if the room is free.", fields, "Add booking", add)
 
 
-def record_payment(shift: Shift, house: House, reference: str) -> Form:
+def record_payment(session: Session, house: House, reference: str) -> Form:
     def record(typed: Typed) -> str:
         amount = parse_amount(typed["amount"].removeprefix("-")) * (
             -1 if typed["amount"].startswith("-") else 1
         )
-        booking = shift.desk.books.record_payment(
-            typed["booking"], amount, by=shift.staff, note=typed["note"]
+        booking = session.desk.books.record_payment(
+            typed["booking"], amount, by=session.staff, note=typed["note"]
         )
         return f"{booking.reference} now has {house.money(booking.paid)} paid."
 
@@ -57,10 +57,12 @@ def record_payment(shift: Shift, house: House, reference: str) -> Form:
     return Form("Record a payment", about, fields, "Record payment", record)
 
 
-def cancel_booking(shift: Shift, house: House, booking: Booking) -> Form:
+def cancel_booking(session: Session, house: House, booking: Booking) -> Form:
     def cancel(typed: Typed) -> str:
         refund = parse_amount(typed["refund"]) if typed["refund"] else ZERO
-        shift.desk.books.cancel_booking(booking.reference, by=shift.staff, refund=refund, note=typed["note"])
+        session.desk.books.cancel_booking(
+            booking.reference, by=session.staff, refund=refund, note=typed["note"]
+        )
         owed = f"{house.money(refund)} is owed to the guest" if refund else "Nothing was refunded"
         return f"Cancelled {booking.reference}. {owed}."
 
@@ -69,17 +71,17 @@ def cancel_booking(shift: Shift, house: House, booking: Booking) -> Form:
     if booking.status == "held":
         about = "This declines the hold and frees the room. The guest sees your note."
     elif booking.status == "confirmed":
-        percent, due = shift.desk.books.cancellation_terms(booking)
+        percent, due = session.desk.books.cancellation_terms(booking)
         facts.append(("Tiers", f"{percent}% off today, which gives back {house.money(due)}"))
         suggested = as_typed(due) if due else ""
     fields = [Field("refund", "Refund", suggested, "none, if left empty"), _NOTE]
     return Form(f"Cancel {booking.reference}", about, fields, "Cancel booking", cancel, facts)
 
 
-def add_refund(shift: Shift, house: House, booking: Booking) -> Form:
+def add_refund(session: Session, house: House, booking: Booking) -> Form:
     def refund(typed: Typed) -> str:
         amount = parse_amount(typed["amount"])
-        added = shift.desk.books.add_refund(booking.reference, amount, by=shift.staff, note=typed["note"])
+        added = session.desk.books.add_refund(booking.reference, amount, by=session.staff, note=typed["note"])
         return f"{added.id}: {house.money(added.amount)} is owed on {added.booking}."
 
     fields = [Field("amount", "Refund", example=f"at most {house.money(booking.refundable)}"), _NOTE]
@@ -87,11 +89,11 @@ def add_refund(shift: Shift, house: House, booking: Booking) -> Form:
     return Form(f"Refund on {booking.reference}", about, fields, "Add refund", refund, _facts(house, booking))
 
 
-def move_booking(shift: Shift, house: House, booking: Booking) -> Form:
+def move_booking(session: Session, house: House, booking: Booking) -> Form:
     def move(typed: Typed) -> str:
-        moved = shift.desk.books.move_booking(
+        moved = session.desk.books.move_booking(
             booking.reference,
-            by=shift.staff,
+            by=session.staff,
             room=typed["room"],
             check_in=_day(typed["check_in"]),
             check_out=_day(typed["check_out"]),
@@ -113,9 +115,9 @@ def move_booking(shift: Shift, house: House, booking: Booking) -> Form:
     return Form(f"Move {booking.reference}", about, fields, "Move booking", move, _facts(house, booking))
 
 
-def link_booking(shift: Shift, reference: str) -> Form:
+def link_booking(session: Session, reference: str) -> Form:
     def link(typed: Typed) -> str:
-        booking = shift.desk.books.link(typed["booking"], typed["guest"], by=shift.staff)
+        booking = session.desk.books.link(typed["booking"], typed["guest"], by=session.staff)
         return f"Linked {booking.reference} to {typed['guest']}."
 
     fields = [
@@ -125,9 +127,9 @@ def link_booking(shift: Shift, reference: str) -> Form:
     return Form("Link a booking", "That guest can then see and change it by chat.", fields, "Link", link)
 
 
-def mark_paid(shift: Shift, house: House, refund_id: str) -> Form:
+def mark_paid(session: Session, house: House, refund_id: str) -> Form:
     def mark(typed: Typed) -> str:
-        refund = shift.desk.books.mark_refund_paid(typed["refund"], by=shift.staff, note=typed["note"])
+        refund = session.desk.books.mark_refund_paid(typed["refund"], by=session.staff, note=typed["note"])
         return f"Marked {refund.id} paid: {house.money(refund.amount)}."
 
     about = "Do this once the money has gone back. A fork cannot reverse it afterwards."

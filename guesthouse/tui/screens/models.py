@@ -4,7 +4,7 @@ from textual.app import ComposeResult
 from textual.widgets import OptionList
 
 from guesthouse.desk.views import Status
-from guesthouse.tui.screens.base import Dialog, Shift
+from guesthouse.tui.screens.base import Dialog, Session
 from guesthouse.tui.text import GOOD, MUTED, text
 from guesthouse.tui.widgets.controls import Push, buttons, problem_line
 from guesthouse.tui.widgets.sheet import Row, Sheet, aside
@@ -20,8 +20,8 @@ _HOW = "To get one: install Ollama, run `ollama pull qwen2.5:14b`, and look agai
 class ModelsScreen(Dialog[None]):
     AUTO_FOCUS = "OptionList"
 
-    def __init__(self, shift: Shift) -> None:
-        super().__init__(shift)
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
         self._names: list[str] = []
 
     def compose(self) -> ComposeResult:

@@ -6,10 +6,9 @@ from textual.widgets import Static
 
 from guesthouse.desk.timeline import short_id
 from guesthouse.desk.views import InboxItem
-from guesthouse.tui.hints import Hint
 from guesthouse.tui.keys import key_for
-from guesthouse.tui.scene import Scene
 from guesthouse.tui.text import ACCENT, MUTED, WARNING, text
+from guesthouse.tui.view_model import Hint, ViewModel
 from guesthouse.tui.widgets.controls import Chip
 from guesthouse.tui.widgets.sheet import Row, Sheet, aside
 
@@ -37,17 +36,17 @@ class TopBar(Bar):
         yield Chip("", "guests", id="unread")
         yield Chip("Inbox", "inbox")
 
-    def show(self, scene: Scene) -> None:
-        guest, waiting = scene.guest, len(scene.inbox)
-        rooms = dict.fromkeys(each.room for each in scene.bookings if each.status == "confirmed")
-        if (house := self.query_one("#house", Static)).content != scene.house.name:
-            house.update(text((scene.house.name, ACCENT)))
+    def show(self, view: ViewModel) -> None:
+        guest, waiting = view.guest, len(view.inbox)
+        rooms = dict.fromkeys(each.room for each in view.bookings if each.status == "confirmed")
+        if (house := self.query_one("#house", Static)).content != view.house.name:
+            house.update(text((view.house.name, ACCENT)))
         self.chip("guests").relabel(f"{_short(guest.name, 22)} ▾" if guest else "No guests yet ▾")
         self.chip("branches").relabel(f"branch {_short(guest.branch, 10)} ▾" if guest else "")
         self.chip("branches").display = guest is not None
         self.say((f"room {', '.join(rooms)}" if rooms else "", MUTED))
-        self.chip("unread").relabel(f"{scene.unread} unread")
-        self.chip("unread").display = bool(scene.unread)
+        self.chip("unread").relabel(f"{view.unread} unread")
+        self.chip("unread").display = bool(view.unread)
         self.chip("inbox").relabel(f"{waiting} waiting" if waiting else "Inbox empty")
         self.chip("inbox").set_class(bool(waiting), "warn")
 
@@ -72,10 +71,10 @@ class PastBar(Bar):
         yield Chip(f"Fork {key_for('fork')}", "fork", id="fork-past")
         yield Chip(f"Back to now {key_for('back')}", "present")
 
-    def show(self, scene: Scene) -> None:
-        if scene.past and scene.moment:
-            step = scene.moment.step
-            self.say(("THE PAST ", "bold"), f" {scene.past.branch} at {short_id(step.id)} · {step.summary}")
+    def show(self, view: ViewModel) -> None:
+        if view.past and view.moment:
+            step = view.moment.step
+            self.say(("THE PAST ", "bold"), f" {view.past.branch} at {short_id(step.id)} · {step.summary}")
 
 
 class Banner(Bar):
@@ -117,8 +116,8 @@ class Tools(Bar):
         yield Chip(f"Stop {key_for('back')}", "stop", classes="bad")
         yield Chip("Send", "send", classes="main")
 
-    def show(self, scene: Scene, *, as_staff: bool, working: bool) -> None:
-        taken = bool(scene.guest and scene.guest.taken_by)
+    def show(self, view: ViewModel, *, as_staff: bool, working: bool) -> None:
+        taken = bool(view.guest and view.guest.taken_by)
         self.chip("take_over").relabel("Hand back" if taken else "Take over")
         self.chip("take_over").set_class(taken, "warn")
         self.chip("switch_role").relabel("As guest" if as_staff else "As staff")
@@ -132,8 +131,8 @@ class StatusBar(Bar):
         yield Chip("", "staff_name", classes="quiet")
         yield Chip("◐", "theme", classes="quiet")
 
-    def show(self, scene: Scene, progress: str | None, staff: str) -> None:
-        status = scene.status
+    def show(self, view: ViewModel, progress: str | None, staff: str) -> None:
+        status = view.status
         model = status.model if status else None
         self.chip("model").relabel(f"{_short(model or ('Model' if progress else 'No model'), 24)} ▾")
         self.chip("staff_name").relabel(f"Staff: {_short(staff, 12)}")
@@ -144,7 +143,7 @@ class StatusBar(Bar):
             rows.append(aside("Drafts are checked before sending." if model else _NO_MODEL))
         if status and status.word_matching:
             rows.append(Row(text(("Word matching only. ", WARNING), status.encoder_notice or "")))
-        rows += [Row(text((notice, WARNING))) for notice in scene.notices]
+        rows += [Row(text((notice, WARNING))) for notice in view.notices]
         self.query_one(Sheet).show(rows)
 
 

@@ -8,8 +8,8 @@ from textual.message import Message
 from textual.widgets import TextArea
 
 from guesthouse.tui import keys
-from guesthouse.tui.scene import Scene
 from guesthouse.tui.text import MUTED, inert, text
+from guesthouse.tui.view_model import ViewModel
 
 
 class Prose(TextArea):
@@ -46,12 +46,12 @@ class Composer(Prose, inherit_bindings=False):
             self._fill(self._unsent.pop(guest, ""))
         self._guest = guest
 
-    def show(self, scene: Scene, staff: str | None) -> None:
+    def show(self, view: ViewModel, staff: str | None) -> None:
         """With `staff`, it speaks for that member of staff, and else for the guest."""
-        guest = scene.guest.name if scene.guest else None
-        self.placeholder = "Fork to go on from here" if scene.past else "Type or paste a message"
+        guest = view.guest.name if view.guest else None
+        self.placeholder = "Fork to go on from here" if view.past else "Type or paste a message"
         role = "staff" if staff else "guest"
-        self._in_transcript = next((each.text for each in reversed(scene.messages) if each.role == role), "")
+        self._in_transcript = next((each.text for each in reversed(view.messages) if each.role == role), "")
         self.set_class(staff is not None, "staff")
         self.border_title = text(f"Write as {role}", (f" · {staff or guest}" if guest else "", MUTED))
 

@@ -1,4 +1,4 @@
-"""Textual's controls, one line high and deaf to markup."""
+"""Textual's controls, one line high and with markup switched off."""
 
 from collections.abc import Iterable
 

@@ -9,9 +9,8 @@ from textual.message import Message as Posted
 from textual.widgets import OptionList
 
 from guesthouse.domain.conversation import Message
-from guesthouse.tui.hints import Suggestion
-from guesthouse.tui.scene import Running, Scene
 from guesthouse.tui.text import ACCENT, MUTED, WARNING, clock, fitted, text
+from guesthouse.tui.view_model import RunningTurn, Suggestion, ViewModel
 from guesthouse.tui.widgets.controls import Chip
 from guesthouse.tui.widgets.sheet import Row, Sheet, aside
 
@@ -56,19 +55,19 @@ class Conversation(VerticalScroll):
             yield Vertical(id="queued")
             yield Draft(id="draft", classes="bubble")
 
-    def show(self, scene: Scene, running: Running | None, suggestions: Sequence[Suggestion]) -> None:
-        guest = scene.guest
+    def show(self, view: ViewModel, running: RunningTurn | None, suggestions: Sequence[Suggestion]) -> None:
+        guest = view.guest
         taken = f" · taken over by {guest.taken_by}, assistant silent" if guest and guest.taken_by else ""
-        self.border_title = text("Conversation", (" · as it was" if scene.past else taken, WARNING))
-        self._welcome(scene, suggestions)
-        self.query_one("#earlier").display = scene.earlier
-        showing = (guest and (guest.id, guest.branch), scene.past)
+        self.border_title = text("Conversation", (" · as it was" if view.past else taken, WARNING))
+        self._welcome(view, suggestions)
+        self.query_one("#earlier").display = view.earlier
+        showing = (guest and (guest.id, guest.branch), view.past)
         if showing != self._showing:
             self._showing = showing
             self._drop(list(self._bubbles))
             self.follow()
-        self._show_messages(scene.messages, scene.today)
-        self._show_queue(scene, running)
+        self._show_messages(view.messages, view.today)
+        self._show_queue(view, running)
         self._show_draft(running)
 
     def follow(self) -> None:
@@ -81,8 +80,8 @@ class Conversation(VerticalScroll):
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.post_message(self.Suggested(self._suggestions[event.option_index].text))
 
-    def _welcome(self, scene: Scene, suggestions: Sequence[Suggestion]) -> None:
-        empty = self.query_one("#welcome").display = not (scene.messages or scene.queued or scene.past)
+    def _welcome(self, view: ViewModel, suggestions: Sequence[Suggestion]) -> None:
+        empty = self.query_one("#welcome").display = not (view.messages or view.queued or view.past)
         if not empty:
             return
         options = self.query_one(OptionList)
@@ -92,15 +91,15 @@ class Conversation(VerticalScroll):
                 fitted(text((each.shows, ACCENT)), 12) + text(each.text) for each in suggestions
             )
             options.highlighted = 0
-        options.display = scene.guest is not None
-        self.query_one("#new_guest").display = scene.guest is None
+        options.display = view.guest is not None
+        self.query_one("#new_guest").display = view.guest is None
         invitation = (
-            f"You write as the guest, {scene.guest.name}, and you approve as staff. "
+            f"You write as the guest, {view.guest.name}, and you approve as staff. "
             "Type below, or pick a message to try (click, or Shift+Tab and Enter):"
-            if scene.guest
+            if view.guest
             else "No guest has written yet. Add one, then type or paste what they sent."
         )
-        title = Row(text((f"The front desk of {scene.house.name}", "bold")))
+        title = Row(text((f"The front desk of {view.house.name}", "bold")))
         self.query_one("#greeting", Sheet).show([title, Row(), aside(invitation)])
 
     def _show_messages(self, messages: Sequence[Message], today: date) -> None:
@@ -128,10 +127,10 @@ class Conversation(VerticalScroll):
         if numbers:
             self.query_one("#said").remove_children([self._bubbles.pop(number) for number in numbers])
 
-    def _show_queue(self, scene: Scene, running: Running | None) -> None:
-        while len(self._queued) > len(scene.queued):
+    def _show_queue(self, view: ViewModel, running: RunningTurn | None) -> None:
+        while len(self._queued) > len(view.queued):
             self._queued.pop().remove()
-        for number, each in enumerate(scene.queued):
+        for number, each in enumerate(view.queued):
             if number == len(self._queued):
                 self._queued.append(Sheet())
                 self.query_one("#queued").mount(self._queued[-1])
@@ -139,7 +138,7 @@ class Conversation(VerticalScroll):
             self._queued[number].show(said(each.role, each.by, each.text, state))
             self._queued[number].set_classes(f"bubble {each.role}")
 
-    def _show_draft(self, running: Running | None) -> None:
+    def _show_draft(self, running: RunningTurn | None) -> None:
         draft = self.query_one(Draft)
         draft.display = bool(running and running.drafts)
         rows = [aside(words) for _, words in sorted(running.drafts.items())] if running else []

@@ -14,22 +14,22 @@ from textual.widgets.tree import TreeNode
 
 from guesthouse.desk.timeline import short_id
 from guesthouse.domain.conversation import Step
-from guesthouse.tui.scene import TURNS_A_PAGE, Limb, Place, Running, Scene
 from guesthouse.tui.text import clock, inert
+from guesthouse.tui.view_model import TURNS_A_PAGE, BranchHistory, Place, RunningTurn, ViewModel
 from guesthouse.tui.widgets.controls import Chip
 
 
 @dataclass(frozen=True)
-class Stem:
+class BranchRow:
     branch: str
 
 
 @dataclass(frozen=True)
-class More:
+class MoreRow:
     branch: str
 
 
-Item = Stem | Place | More | None
+Item = BranchRow | Place | MoreRow | None
 
 
 def _label(*pieces: tuple[str, str]) -> Text:
@@ -51,26 +51,26 @@ class HistoryTree(Tree[Item]):
 
     def __init__(self) -> None:
         super().__init__("")
-        self._limbs: tuple[Limb, ...] = ()
+        self._histories: tuple[BranchHistory, ...] = ()
         self._drawn: object = None
         self._past: Place | None = None
         self._items: dict[Item, TreeNode[Item]] = {}
         self.show_root, self.guide_depth, self.auto_expand = False, 2, False
 
-    def show(self, scene: Scene, running: Running | None) -> None:
+    def show(self, view: ViewModel, running: RunningTurn | None) -> None:
         steps = tuple(running.steps) if running and not running.ended else ()
-        if scene.past != self._past:
-            self._past = scene.past
+        if view.past != self._past:
+            self._past = view.past
             self._invalidate()
-        if (scene.limbs, steps) == self._drawn:
+        if (view.histories, steps) == self._drawn:
             return
-        self._limbs, self._drawn = scene.limbs, (scene.limbs, steps)
-        cursor = self.cursor_node.data if self.cursor_node and self.has_focus else scene.past
+        self._histories, self._drawn = view.histories, (view.histories, steps)
+        cursor = self.cursor_node.data if self.cursor_node and self.has_focus else view.past
         self.root.remove_children()
         self._items = {}
         with self.prevent(Tree.NodeExpanded, Tree.NodeCollapsed):
-            for limb in scene.limbs:
-                self._add_limb(limb, steps if limb.branch.current else (), scene.today)
+            for history in view.histories:
+                self._add_history(history, steps if history.branch.current else (), view.today)
         self.get_node_at_line(0)  # Numbers the lines, which the cursor is placed by.
         self.cursor_line = self._items[cursor].line if cursor and cursor in self._items else -1
 
@@ -79,37 +79,43 @@ class HistoryTree(Tree[Item]):
         if self._past and node.data == self._past:
             label.stylize("bold reverse" if not self.has_focus else "bold")
         depth = (
-            0 if isinstance(node.data, Stem) else 1 if node.parent and node.parent.parent is self.root else 2
+            0
+            if isinstance(node.data, BranchRow)
+            else 1
+            if node.parent and node.parent.parent is self.root
+            else 2
         )
         label.truncate(max(8, self.size.width - depth * self.guide_depth - 1), overflow="ellipsis")
         return label
 
-    def _add_limb(self, limb: Limb, running: tuple[Step, ...], today: date) -> None:
-        branch = limb.branch
+    def _add_history(self, history: BranchHistory, running: tuple[Step, ...], today: date) -> None:
+        branch = history.branch
         about = [("current" if branch.current else ""), (f"from {branch.parent}" if branch.parent else "")]
         label = _label((branch.name, "bold"), (f"  {', '.join(filter(None, about))}", "dim"))
-        stem = self._add(
-            self.root, label, Stem(branch.name), expand=bool(limb.turns or running) or not branch.tip
+        branch_row = self._add(
+            self.root, label, BranchRow(branch.name), expand=bool(history.turns or running) or not branch.tip
         )
         if running:
-            now = stem.add(_label(("running…", "bold italic")), expand=True)
+            now = branch_row.add(_label(("running…", "bold italic")), expand=True)
             for step in reversed(running):
                 now.add_leaf(_label((step.summary, "dim")))
-        for turn, steps in limb.turns:
+        for turn, steps in history.turns:
             label = _label(
                 (f"{clock(turn.at, today)} ", "dim"),
                 ("waits " if turn.waiting else "", "bold"),
                 (turn.summary, "" if turn.branch == branch.name else "dim"),
             )
             if turn.pruned:
-                stem.add_leaf(_label(("  pruned ", "dim italic")) + label)
+                branch_row.add_leaf(_label(("  pruned ", "dim italic")) + label)
                 continue
-            row = self._add(stem, label, Place(branch.name, turn.checkpoint, True), expand=steps is not None)
+            row = self._add(
+                branch_row, label, Place(branch.name, turn.checkpoint, True), expand=steps is not None
+            )
             for step in steps or ():
                 label = _label((f"  {step.summary}", ""), (f" {short_id(step.id)}", "dim"))
                 self._add(row, label, Place(branch.name, step.id, False), expand=None)
-        if limb.more:
-            self._add(stem, _label(("Earlier turns…", "italic")), More(branch.name), expand=None)
+        if history.more:
+            self._add(branch_row, _label(("Earlier turns…", "italic")), MoreRow(branch.name), expand=None)
 
     def _add(self, parent: TreeNode[Item], label: Text, item: Item, *, expand: bool | None) -> TreeNode[Item]:
         self._items[item] = parent.add(label, item, expand=bool(expand), allow_expand=expand is not None)
@@ -129,7 +135,7 @@ class HistoryTree(Tree[Item]):
 
     def on_tree_node_selected(self, event: Tree.NodeSelected[Item]) -> None:
         item = event.node.data
-        if isinstance(item, More):
+        if isinstance(item, MoreRow):
             self._unfold(more=item.branch)
         elif event.node.allow_expand:
             event.node.toggle()
@@ -147,10 +153,10 @@ class HistoryTree(Tree[Item]):
 
     def _unfold(self, more: str | None = None) -> None:
         turns = {}
-        for limb in self._limbs:
-            name = limb.branch.name
-            wanted = max(len(limb.turns), TURNS_A_PAGE) + (TURNS_A_PAGE if name == more else 0)
-            turns[name] = wanted if self._items[Stem(name)].is_expanded else 0
+        for history in self._histories:
+            name = history.branch.name
+            wanted = max(len(history.turns), TURNS_A_PAGE) + (TURNS_A_PAGE if name == more else 0)
+            turns[name] = wanted if self._items[BranchRow(name)].is_expanded else 0
         opened = (
             item.checkpoint
             for item, node in self._items.items()
@@ -171,7 +177,7 @@ class HistoryPanel(Vertical):
             yield Chip("Branches", "branches", id="list-branches")
             yield Chip("Compare", "compare")
 
-    def show(self, scene: Scene, running: Running | None) -> None:
-        self.query_one(HistoryTree).show(scene, running)
-        self.query_one("#fork").disabled = scene.fork_point is None
-        self.query_one("#compare").disabled = len(scene.limbs) < 2
+    def show(self, view: ViewModel, running: RunningTurn | None) -> None:
+        self.query_one(HistoryTree).show(view, running)
+        self.query_one("#fork").disabled = view.fork_point is None
+        self.query_one("#compare").disabled = len(view.histories) < 2

@@ -10,8 +10,8 @@ from textual.containers import VerticalScroll
 
 from guesthouse.desk.views import Moment
 from guesthouse.domain.money import parse_amount
-from guesthouse.tui.scene import Scene
 from guesthouse.tui.text import GOOD, MUTED, counted, fitted, text
+from guesthouse.tui.view_model import ViewModel
 from guesthouse.tui.widgets.sheet import Row, Sheet, aside
 
 LANGUAGE_NAMES = {"en": "English", "th": "Thai", "zh": "Chinese"}
@@ -45,7 +45,7 @@ class StatePanel(VerticalScroll):
     def __init__(self) -> None:
         super().__init__(classes="panel")
         self.raw = False
-        self._shown: tuple[Scene, Moment | None, frozenset[str]] | None = None
+        self._shown: tuple[ViewModel, Moment | None, frozenset[str]] | None = None
 
     def compose(self) -> ComposeResult:
         yield Sheet()
@@ -56,13 +56,13 @@ class StatePanel(VerticalScroll):
         if self._shown:
             self.show(*self._shown)
 
-    def show(self, scene: Scene, moment: Moment | None, changed: frozenset[str]) -> None:
-        self._shown = scene, moment, changed
+    def show(self, view: ViewModel, moment: Moment | None, changed: frozenset[str]) -> None:
+        self._shown = view, moment, changed
         values = moment.values if moment else {}
-        rows = list(_json_rows(values, changed) if self.raw else _plain_rows(scene, values, changed))
+        rows = list(_json_rows(values, changed) if self.raw else _plain_rows(view, values, changed))
         empty = aside("What the graph knows about this conversation, saved at every step.")
         self.query_one(Sheet).show(rows or [empty])
-        self.border_title = "State · as it was" if scene.past else "State"
+        self.border_title = "State · as it was" if view.past else "State"
         switch = (f" {'Words' if self.raw else 'JSON'} ", "$foreground on $panel @click=screen.raw_state")
         self.border_subtitle = text(("+", GOOD), " just changed  ", switch) if rows else ""
 
@@ -76,21 +76,21 @@ def _json_rows(values: Mapping[str, Any], changed: frozenset[str]) -> Iterator[R
         yield Row(text((words, "$text-success" if new else "")), lead)
 
 
-def _plain_rows(scene: Scene, values: Mapping[str, Any], changed: frozenset[str]) -> Iterator[Row]:
+def _plain_rows(view: ViewModel, values: Mapping[str, Any], changed: frozenset[str]) -> Iterator[Row]:
     for key in dict.fromkeys([*_LABELS, *values]):
         value, new = values.get(key), key in changed
         if key not in _ONLY_IN_JSON and (value or (new and key in _MISSED)):
             lead = text(("+ " if new else "  ", GOOD), (_LABELS.get(key, key), GOOD if new else MUTED))
-            words = (_in_words(scene, key, value) if value else "") or "none now"
+            words = (_in_words(view, key, value) if value else "") or "none now"
             yield Row(text(words), fitted(lead, 13))
 
 
-def _in_words(scene: Scene, key: str, value: Any) -> str:
+def _in_words(view: ViewModel, key: str, value: Any) -> str:
     match key:
         case "language":
             return LANGUAGE_NAMES.get(value, str(value))
-        case "open_requests" if not scene.past:
-            summaries = {item.id: item.summary for item in scene.inbox}
+        case "open_requests" if not view.past:
+            summaries = {item.id: item.summary for item in view.inbox}
             return "\n".join(f"{request} {summaries.get(request, '')}" for request in value)
         case "decision":
             return f"on {value['request']}"
@@ -102,7 +102,7 @@ def _in_words(scene: Scene, key: str, value: Any) -> str:
             return ", ".join(filter(None, [" to ".join(f"{day.day} {day:%b}" for day in days), *counts]))
         case "errand":
             price = value.get("offer", {}).get("price")
-            quote = f", quoted {scene.house.money(parse_amount(price))}" if price else ""
+            quote = f", quoted {view.house.money(parse_amount(price))}" if price else ""
             return f"{value['intent']} {value.get('booking', 'booking')}{quote}"
         case "asked":
             return {"confirm": "a yes or no", "route": "what was meant"}.get(value["about"], value["about"])

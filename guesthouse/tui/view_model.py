@@ -1,0 +1,236 @@
+"""What the front screen shows, as plain data, and how it is read from the desk."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import cache
+
+from guesthouse.desk.desk import Desk
+from guesthouse.desk.events import Checkpointed, Drafting, Event, NodeBegan, TurnEnded
+from guesthouse.desk.views import InboxItem, Moment, Queued, Status
+from guesthouse.domain.conversation import FIRST_BRANCH, Branch, Guest, Message, PastTurn, Step
+from guesthouse.domain.errors import DeskError, StorageError
+from guesthouse.domain.house import House
+from guesthouse.domain.ledger import Booking
+from guesthouse.text.words import data_file
+from guesthouse.tui.keys import key_for
+
+MESSAGES_A_PAGE = 60
+TURNS_A_PAGE = 30
+# A house with more guests or messages than this needs no hints.
+_FEW_GUESTS = 5
+_FIRST_MESSAGES = 20
+
+
+@dataclass(frozen=True)
+class Place:
+    """A checkpoint, as History lists it."""
+
+    branch: str
+    checkpoint: str
+    whole_turn: bool
+    """It stands for its turn, and not only for the step that made it."""
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What the operator has asked to see."""
+
+    guest: str | None = None
+    place: Place | None = None
+    """None is the present."""
+    messages: int = MESSAGES_A_PAGE
+    turns: Mapping[str, int] = field(default_factory=dict)
+    """How many, by branch. The current branch has a page unless this says otherwise."""
+    opened: frozenset[str] = frozenset()
+    """The turns, by checkpoint, whose steps are listed."""
+
+
+@dataclass(frozen=True)
+class BranchHistory:
+    """One branch in History."""
+
+    branch: Branch
+    turns: tuple[tuple[PastTurn, tuple[Step, ...] | None], ...]
+    """Newest first, each with its steps if it has been opened."""
+    more: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class ViewModel:
+    house: House
+    today: date
+    notices: tuple[str, ...]
+    status: Status | None
+    inbox: tuple[InboxItem, ...]
+    guests: int
+    unread: int
+    forked: bool
+    """Whether any guest is on a fork."""
+    guest: Guest | None = None
+    bookings: tuple[Booking, ...] = ()
+    messages: tuple[Message, ...] = ()
+    earlier: bool = False
+    queued: tuple[Queued, ...] = ()
+    histories: tuple[BranchHistory, ...] = ()
+    past: Place | None = None
+    moment: Moment | None = None
+    changed: frozenset[str] = frozenset()
+    fork_point: str | None = None
+    """Where Fork starts: the checkpoint shown, or the wait that staff have just decided."""
+
+
+@dataclass
+class RunningTurn:
+    """A turn under way in this process, as its events have told it."""
+
+    node: str | None = None
+    moment: Moment | None = None
+    steps: list[Step] = field(default_factory=list)
+    changed: set[str] = field(default_factory=set)
+    drafts: dict[int, str] = field(default_factory=dict)
+    ended: bool = False
+
+    def apply(self, event: Event) -> None:
+        match event:
+            case NodeBegan():
+                self.node = event.node
+            case Checkpointed():
+                self.moment = event.moment
+                self.steps.append(event.moment.step)
+                self.changed.update(event.moment.changed)
+                for part, each in enumerate(event.moment.slices):
+                    if each.outcome != "drafted":
+                        self.drafts.pop(part, None)
+            case Drafting():
+                self.drafts[event.part] = event.text
+            case TurnEnded():
+                self.node, self.drafts, self.ended = None, {}, True
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    shows: str
+    text: str
+    needs_staff: bool = False
+
+
+@dataclass(frozen=True)
+class Hint:
+    """The next step that a newcomer is pointed to."""
+
+    words: str
+    button: str = ""
+    action: str = ""
+
+
+@cache
+def suggestions() -> tuple[Suggestion, ...]:
+    return tuple(Suggestion(**each) for each in data_file("suggestions")["suggestions"])
+
+
+def next_step(view: ViewModel) -> Hint | None:
+    """Ask, review, fork. After a fork there is nothing left to point at."""
+    guest, moment = view.guest, view.moment
+    if guest is None or moment is None or view.past or view.guests > _FEW_GUESTS or view.forked:
+        return None
+    if len(view.messages) > _FIRST_MESSAGES:
+        return None
+    if "settle" in moment.path:
+        return Hint("Now rewind, and decide it the other way.", f"Fork {key_for('fork')}", "fork")
+    if moment.values.get("open_requests"):
+        return Hint("You are the staff too. Review it, or chat on.")
+    if guest.sample and len(view.messages) <= 4 and not moment.values.get("asked"):
+        return Hint("Next, something that needs staff.", "Ask for a refund", "try_approval")
+    return None
+
+
+def read_view(desk: Desk, selection: Selection) -> ViewModel:
+    """It blocks, so it runs off the UI loop."""
+    guests = desk.conversations.guests()
+    guest = next((each for each in guests if each.name == selection.guest), None) or _opening_guest(guests)
+    view = ViewModel(
+        house=desk.house,
+        today=desk.now().date(),
+        notices=tuple(filter(None, (desk.house_notice, desk.settings.tracing_notice))),
+        status=desk.status(),
+        inbox=tuple(desk.inbox.items()),
+        guests=len(guests),
+        unread=sum(each.unread for each in guests if each is not guest),
+        forked=any(each.branch != FIRST_BRANCH for each in guests),
+    )
+    if guest is None:
+        return view
+    selection = selection if guest.name == selection.guest else Selection(guest.name)
+    messages, queued = desk.conversations.with_queue(guest.name, selection.messages + 1)
+    branches = sorted(desk.timeline.branches(guest.name), key=lambda branch: not branch.current)
+    view = replace(
+        view,
+        guest=guest,
+        fork_point=branches[0].tip,
+        histories=tuple(_branch_history(desk, branch, selection) for branch in branches),
+    )
+    # The state needs LangGraph, and the first paint must not wait for that.
+    if view.status and (tip := branches[0].tip):
+        view = _with_moment(desk, view, guest, selection, tip)
+    if view.past and view.moment:
+        messages, queued = desk.conversations.ending_at(view.moment.step.message, selection.messages + 1), []
+    elif guest.unread:
+        # A full disk must not hide the conversation.
+        with suppress(StorageError):
+            desk.conversations.mark_read(guest.name)
+    return replace(
+        view,
+        bookings=tuple(desk.books.of_guest(guest.name)),
+        messages=tuple(messages[-selection.messages :]),
+        earlier=len(messages) > selection.messages,
+        queued=tuple(queued),
+    )
+
+
+def _opening_guest(guests: list[Guest]) -> Guest | None:
+    samples = [guest for guest in guests if guest.sample]
+    return min(samples, key=lambda guest: guest.id) if samples else next(iter(guests), None)
+
+
+def _branch_history(desk: Desk, branch: Branch, selection: Selection) -> BranchHistory:
+    wanted = selection.turns.get(branch.name, TURNS_A_PAGE if branch.current else 0)
+    turns = desk.timeline.turns(branch.tip, wanted) if wanted and branch.tip else []
+    listed = tuple(
+        (turn, tuple(desk.timeline.steps_of(turn)) if turn.checkpoint in selection.opened else None)
+        for turn in turns
+    )
+    return BranchHistory(branch, listed, more=len(turns) == wanted > 0 and turns[-1].start is not None)
+
+
+def _with_moment(desk: Desk, view: ViewModel, guest: Guest, selection: Selection, tip: str) -> ViewModel:
+    place = selection.place
+    moment = _stored(desk, guest, place.checkpoint) if place else None
+    if moment is None:
+        place, moment = None, _stored(desk, guest, tip)
+    if moment is None:
+        return view
+    (turn,) = desk.timeline.turns(moment.step.id, 1)
+    changed = frozenset(moment.changed)
+    if place is None or place.whole_turn:
+        start = _stored(desk, guest, turn.start)
+        before = start.values if start else {}
+        changed = frozenset(
+            key for key, value in moment.values.items() if (value or None) != (before.get(key) or None)
+        )
+    just_decided = place is None and "settle" in moment.path
+    return replace(
+        view,
+        past=place,
+        moment=moment,
+        changed=changed,
+        fork_point=turn.start if just_decided else moment.step.id,
+    )
+
+
+def _stored(desk: Desk, guest: Guest, checkpoint: str | None) -> Moment | None:
+    """None where it has been pruned or cannot be read."""
+    with suppress(DeskError):
+        return desk.timeline.moment(guest.name, checkpoint) if checkpoint else None
+    return None
