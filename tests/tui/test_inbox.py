@@ -69,7 +69,7 @@ async def test_an_open_card_says_who_decided_it_in_another_terminal(desk, open_d
         await user.tab_to("#approve")
         open_desk().inbox.decide("R-1", approved=False, by="night shift")
         await user.sees("already declined by night shift")
-        assert user.app.focused is user.find("#items")
+        await user.until(lambda: user.app.focused is user.find("#items"))
         await user.close()
         await user.until(lambda: "declined" in user.said[-1])
 
