@@ -85,4 +85,9 @@ class Persistence:
             self.store.MIGRATIONS = [f"BEGIN IMMEDIATE; {script};" for script in self.store.MIGRATIONS]
             self.store.setup()
             self.store.conn.commit()
-            self.close = opened.pop_all().close
+            self._opened = opened.pop_all()
+
+    def close(self) -> None:
+        # Closing a connection that another thread is reading from crashes the interpreter.
+        with self.saver.lock, self.store.lock:
+            self._opened.close()
