@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
-from itertools import groupby
+from itertools import combinations, groupby, pairwise
 
 from guesthouse.embedding.encoder import Encoder
 from guesthouse.text.figures import TIME, Figure, without_figures
@@ -16,6 +16,7 @@ from guesthouse.text.terms import is_unspaced, stem
 from guesthouse.text.words import table
 
 _SAME_THING = 0.88
+_LONGEST_ITEM = 3
 _FIRST_MARK = 0xE000
 _MARK = "[\ue000-\uf8ff]"
 
@@ -35,11 +36,17 @@ class Word:
     done: bool = False
     """Said as a thing done: "booked" reports what "book" only advises."""
 
+    @property
+    def is_price(self) -> bool:
+        return bool(self.figure and "before" in table("figures")["units"].get(self.figure.unit, ()))
+
     def repeats(self, other: "Word") -> bool:
         if self.figure and other.figure:
             loosened = self.bound is None and other.figure.unit == TIME and other.bound != "to"
             bound = self.bound == other.bound or loosened or {self.bound, other.bound} == {"to", "by"}
             return self.figure.is_among([other.figure]) and self.rate == other.rate and bound
+        if pattern("weekday").match(self.key) and (self.bound == "to") != (other.bound == "to"):
+            return False
         return (
             self.key == other.key != ""
             and self.done <= other.done
@@ -80,13 +87,10 @@ def read_clauses(text: str, fact: int = 0) -> list[Clause]:
             for piece in pattern("list_joint").split(run):
                 clause = Clause(fact, sentence, bool(pattern("negation").search(piece)))
                 clause.words = list(_words(piece, figures, 100 * text.find(piece)))
-                # An item of a list, or a bare figure, says nothing without the clause beside it.
-                item = not clause.denies and not any(
-                    map(_is_grammar, _tokens(pattern("article").sub("", piece)))
-                )
-                item = item and not re.search(_MARK, piece)
-                before = clauses[-1] if len(clauses) > first else None
-                bare = before and not (before.denies or clause.denies or clause.phrases())
+                # An item of a list, a bare figure or a second verb says nothing without the clause beside it.
+                item, continues = _is_item(piece), pattern("continues").match(piece)
+                before = clauses[-1] if len(clauses) > (0 if continues else first) else None
+                bare = before and not (before.denies or clause.denies) and (continues or not clause.phrases())
                 if before and (item or bare or fragment):
                     before.words += clause.words
                     before.denies |= clause.denies
@@ -103,11 +107,8 @@ def misalignments(draft: Sequence[Clause], facts: Sequence[Clause]) -> Iterator[
     for clause in draft:
         if stray := next((word for word in clause.words if not any(f.has(word) for f in facts)), None):
             # Shown a wrong word, a model says it again.
-            yield (
-                f'Say "{stray.said}" only as the facts do.'
-                if stray.figure
-                else "Use only the facts' own words."
-            )
+            what = f'"{stray.said}"' if stray.figure else "words"
+            yield f"Use {what} only as the facts do."
             return
         sources = _sources(clause, facts, used)
         if not sources:
@@ -117,7 +118,8 @@ def misalignments(draft: Sequence[Clause], facts: Sequence[Clause]) -> Iterator[
         *earlier, last = sources
         if last.denies != clause.denies or any(each.denies and each not in used for each in earlier):
             yield "The facts do not say no to that." if clause.denies else "The facts say no. Keep that."
-        if not (_joins(clause, sources) if earlier else _follows(clause, last, used, facts)):
+        attached = _joins(clause, sources) if earlier else _follows(clause, last, used, facts)
+        if not attached or _reorders(clause, last):
             yield "Keep each name and figure with what the facts say it of."
         used += sources
     if not used:
@@ -126,20 +128,33 @@ def misalignments(draft: Sequence[Clause], facts: Sequence[Clause]) -> Iterator[
         if any(each.sentence == clause.sentence for each in used):
             if clause.denies and clause not in used:
                 yield "The facts say no. Keep that."
-            for word in clause.words:
-                if word.key in listed("qualifiers") and not any(each.keeps([word]) for each in draft):
+            for word in _limits(clause, draft):
+                if not _kept(word, draft):
                     yield f'Keep "{word.said}" from the facts.'
 
 
+def _limits(clause: Clause, draft: Sequence[Clause]) -> Iterator[Word]:
+    """The words that limit what the draft takes from it: "only", "฿500 deposit", "children under 6"."""
+    yield from (word for word in clause.words if word.key in listed("qualifiers"))
+    for one, other in pairwise(clause.words):
+        if one.phrase != other.phrase:
+            continue
+        if one.is_price and _kept(one, draft):
+            yield other
+        if other.figure and other.figure.unit != TIME and not one.figure:
+            counts = other.figure.unit is None and any(
+                _kept(word, draft) for word in clause.words if word.phrase == other.phrase
+            )
+            yield from (one, other) if counts or _kept(other, draft) else ()
+
+
 def in_words_of(facts: Sequence[Clause], clauses: Sequence[Clause], encoder: Encoder) -> None:
-    """Reads "bike" as "bicycle" where the facts say that, and a scrap of Thai or Chinese as its word."""
+    """Reads "bike" as "bicycle" where the facts say that, and drops the light words that they lack."""
     held = {word.key: word.said for clause in facts for word in clause.words if not word.figure}
 
     def respelled(word: Word) -> Word:
-        if word.figure or word.key in held:
+        if word.figure or word.key in held or is_unspaced(word.key):
             return word
-        if is_unspaced(word.key):
-            return replace(word, key=next((key for key in held if word.key in key), word.key))
         if held and encoder.semantic and not word.key.endswith("day"):
             alike = encoder.encode(list(held.values())) @ encoder.encode([word.said])[0]
             if alike.max() >= _SAME_THING:
@@ -149,6 +164,10 @@ def in_words_of(facts: Sequence[Clause], clauses: Sequence[Clause], encoder: Enc
     for clause in clauses:
         added = {word for word in clause.words if word.key in listed("light") - held.keys() and not word.done}
         clause.words = [respelled(word) for word in clause.words if word not in added]
+
+
+def _kept(word: Word, draft: Sequence[Clause]) -> bool:
+    return any(clause.keeps([word]) for clause in draft)
 
 
 def _sources(clause: Clause, facts: Sequence[Clause], used: Sequence[Clause]) -> list[Clause]:
@@ -177,9 +196,23 @@ def _joins(clause: Clause, sources: Sequence[Clause]) -> bool:
     return all(map(clause.keeps, [*(phrases[-1] for phrases in parts.values()), *filter(None, figures)]))
 
 
+def _reorders(clause: Clause, source: Clause) -> bool:
+    """Whether two figures of one unit have changed places."""
+    return any(
+        one.figure
+        and other.figure
+        and one.figure.unit == other.figure.unit
+        and first.repeats(other)
+        and second.repeats(one)
+        and not first.repeats(one)
+        for one, other in combinations(source.words, 2)
+        for first, second in combinations([word for word in clause.words if word.figure], 2)
+    )
+
+
 def _follows(clause: Clause, source: Clause, used: Sequence[Clause], facts: Sequence[Clause]) -> bool:
     """A clause that does not name its subject is taken to be about the one before."""
-    if not used or used[-1] is source:
+    if not used or (source in used and source.fact == used[-1].fact):
         return True
     if used[-1].fact != source.fact:
         source = next(
@@ -202,14 +235,22 @@ def _words(piece: str, figures: Sequence[Sequence[Figure]], phrase: int) -> Iter
         if re.match(_MARK, token):
             ends = figures[ord(token) - _FIRST_MARK]
             rate = pattern("rate").match(piece.partition(token)[2]) if ends[0].unit != TIME else None
-            for figure, end in zip(ends, ("from", "to") if ends[1:] else (bound,), strict=True):
-                yield Word(figure.said, "", phrase, end, figure, rate and stem(rate[1]))
+            per = stem(rate[1]) if rate and not _is_grammar(rate[1]) else None
+            is_range = len(ends) == 2 and ends[0].unit == ends[1].unit
+            for figure, end in zip(ends, ("from" if is_range else bound, "to"), strict=False):
+                yield Word(figure.said, "", phrase, end, figure, per)
         elif not _is_grammar(token):
             done = token.endswith("ed") and tokens[at - 2 : at] != ["can", "be"]
             yield Word(token, stem(token), phrase, bounds.get(token) or bound, done=done)
         else:
             phrase += 1
         bound = bound if pattern("filler").fullmatch(token) else bounds.get(token)
+
+
+def _is_item(piece: str) -> bool:
+    tokens = _tokens(pattern("article").sub("", piece))
+    plain = len(tokens) <= _LONGEST_ITEM and not any(map(_is_grammar, tokens))
+    return plain and not (pattern("negation").search(piece) or re.search(_MARK, piece))
 
 
 def _tokens(text: str) -> list[str]:

@@ -117,7 +117,8 @@ def _omissions(said: Sequence[Clause], facts: Sequence[str], question: str) -> I
     """A warning stays whole. So do the first fact's days, and its figures of the kind that was asked for."""
     for sentence in (each for fact in facts for each in pattern("sentence_end").split(fold(fact))):
         words = (word for clause in read_clauses(sentence) for word in clause.words)
-        if _is_warning(sentence) and not all(any(each.keeps([word]) for each in said) for word in words):
+        warns = _is_warning(sentence) or (foods_in(sentence) and _is_warning(question))
+        if warns and not all(any(each.keeps([word]) for each in said) for word in words):
             yield f'Keep the warning: "{sentence}"'
     first = [word for fact in facts[:1] for clause in read_clauses(fact) for word in clause.words]
     units = {word: word.figure.unit for word in first if word.figure and word.figure.unit}

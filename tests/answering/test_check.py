@@ -1,3 +1,6 @@
+import tomllib
+from pathlib import Path
+
 import pytest
 
 from guesthouse.answering.grounding import check_draft, invented_numbers, is_garbled, must_be_quoted
@@ -172,6 +175,21 @@ def test_an_unfaithful_draft_is_refused(check, case, draft):
 def test_what_touches_a_diet_an_allergy_or_safety_is_quoted(house, fact, question, quoted):
     [fact] = (each for guide in house.guides for each in guide.facts if each.id == fact)
     assert must_be_quoted(fact, question) == quoted
+
+
+@pytest.mark.parametrize("name", ["island", "hills", "city"])
+def test_few_wrong_drafts_pass_and_most_right_ones_do(encoder, name):
+    cases = tomllib.loads((Path(__file__).parent / "drafts" / f"{name}.toml").read_text("utf-8"))["cases"]
+
+    def passes(case, draft):
+        given = {"facts": case["facts"], "question": case["question"], "language": case.get("language", "en")}
+        return check_draft(draft, **given, encoder=encoder) is None
+
+    right, wrong = (
+        sum(passes(case, each) for case in cases for each in case[kind]) for kind in ("right", "wrong")
+    )
+    print(f"{name}: {wrong} of 100 wrong drafts pass, and {100 - right} of 100 right ones are refused")
+    assert wrong <= 3 and right >= 74
 
 
 @pytest.mark.parametrize("stand_in", [False, True])
