@@ -6,7 +6,7 @@ They let "โยคะ" find an English fact about yoga, and show that an air pu
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate
 
 from guesthouse.settings import DATA
@@ -28,11 +28,12 @@ class Glossary:
         listed = [
             (fold(name), n) for n, subject in enumerate(subjects) for names in subject for name in names
         ]
+        self.named_in = lru_cache(maxsize=16384)(self._named_in)  # Every text is read again after `teach`.
         self._by_initial = defaultdict(list)
         for name, subject in sorted(listed, key=lambda pair: -len(pair[0])):
             self._by_initial[name[0]].append((name, subject))
 
-    def named_in(self, text: str) -> list[int]:
+    def _named_in(self, text: str) -> list[int]:
         """The places of the subjects that a text names."""
         return sorted(set(self.names_in(text).values()))
 

@@ -1,7 +1,7 @@
 """Scores each fact for how well it fits a question, from its meaning, its words and the subjects it names.
 
 The nearest fact is not always an answer: "the bus to Mae Sot" lies close to "the bus to Pai". So several
-signs are weighed together, and a score above zero means that the fact is likelier to answer than not.
+features are weighed together, and a score above zero means that the fact is likelier to answer than not.
 """
 
 import re
@@ -15,13 +15,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from guesthouse.answering.glossary import Glossary
+from guesthouse.answering.names import OwnNames
+from guesthouse.answering.topics import TopicClassifier
 from guesthouse.answering.typos import Speller
-from guesthouse.domain.guides import Fact, Guide
+from guesthouse.domain.guides import Guide
 from guesthouse.domain.text import LANGUAGES
 from guesthouse.embedding.arrays import Sparse, Vectors, dots
 from guesthouse.embedding.encoder import Encoder, Progress, encode_cached
 from guesthouse.embedding.kernels import Meaning, Spelling
-from guesthouse.text.clauses import clauses
+from guesthouse.text.clauses import clauses, sentences
 from guesthouse.text.languages import detect_language
 from guesthouse.text.terms import is_han, is_unspaced, script, terms
 from guesthouse.text.words import fold, table
@@ -39,10 +41,12 @@ _RUN = 12
 _UNRELATED, _SYNONYMS = 0.65, 0.95
 # A fact should stand out from this many rivals. A small house is padded with unrelated ones.
 _RIVALS, _ORDINARY = 8, 0.1
-_MOST_TERMS = 16
-_PROPER_NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]+(?: [A-Z][a-z]+)+")
+LONGEST, _MOST_TERMS = 600, 16
+PROPER_NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]+(?: [A-Z][a-z]+)+")
 _AMPLE = 3
+_PLAIN_TOPIC = 0.4
 _SAME_QUESTION, _VERBATIM = 0.85, 0.99
+_terms_of = lru_cache(maxsize=16384)(terms)  # Every wording is read again after `teach`.
 
 
 class FactIndex:
@@ -52,41 +56,60 @@ class FactIndex:
         guides: Sequence[Guide],
         cache: Path,
         glossary: Glossary,
+        topics: TopicClassifier,
+        house_name: str = "",
         progress: Progress | None = None,
     ) -> None:
         """There must be at least one fact."""
-        progress = lru_cache(progress) if progress else None  # Many runs, but the line is said once.
         self.facts = [fact for guide in guides for fact in guide.facts]
-        self._encoder, self._glossary = encoder, glossary
+        self._encoder, self._glossary, self._classifier = encoder, glossary, topics
+        self._own_names = OwnNames(house_name, [" ".join(f.text.values()) for f in self.facts], glossary)
+        self._wordings = {
+            fact.id: [self._own_names.removed_from(text) for text in (*fact.text.values(), *fact.asks)]
+            for fact in self.facts
+        }
         self._weights = table("fact_weights")["meaning" if encoder.semantic else "words"]
-        self._texts = [fold("\n".join(_wordings(fact))) for fact in self.facts]
-        written = [Counter(script(text) for text in _wordings(fact)) for fact in self.facts]
+        self._texts = [fold("\n".join(self._wordings[fact.id])) for fact in self.facts]
+        written = [Counter(script(text) for text in self._wordings[fact.id]) for fact in self.facts]
         self._depths = {
             language: np.array([min(count[language], 1) + (count[language] >= _AMPLE) for count in written])
             for language in LANGUAGES
         }
 
-        sentences = [text for fact in self.facts for text in _wordings(fact)]
-        said = {text: terms(text) for text in sentences}
+        wordings = [text for fact in self.facts for text in self._wordings[fact.id]]
+        said = {text: _terms_of(text) for text in wordings}
+        # With no asks to show what a fact is about, each of its sentences may have a topic of its own.
+        parts = {
+            fact.id: [
+                part
+                for text in self._wordings[fact.id]
+                for part in {text, *(() if fact.asks else sentences(text))}
+            ]
+            for fact in self.facts
+        }
         self._vectors: dict[str, Vectors] = {}
         for guide in guides:
             for at in range(0, len(guide.facts), _RUN):
-                run = {text for fact in guide.facts[at : at + _RUN] for text in _wordings(fact)}
-                texts = sorted(run.union(*(said[text].values() for text in run)))
+                run = {text for fact in guide.facts[at : at + _RUN] for text in parts[fact.id]}
+                texts = sorted(run.union(*(said[text].values() for text in run if text in said)))
                 self._vectors.update(zip(texts, encode_cached(encoder, texts, cache, progress), strict=True))
 
+        texts = [text for each in parts.values() for text in each]
+        firsts = np.cumsum([0, *map(len, parts.values())])[:-1]
+        self._topics = np.maximum.reduceat(topics.memberships(texts, self._encode(texts)), firsts)
+
         # Each fact owns a run of sentence rows, and each distinct word has a column.
-        self._sizes = np.array([len(_wordings(fact)) for fact in self.facts])
+        self._sizes = np.array([len(self._wordings[fact.id]) for fact in self.facts])
         self._starts = np.cumsum(self._sizes) - self._sizes
-        self._sentences = np.array([self._vectors[text] for text in sentences])
-        self._spelling = Spelling.of(sentences, cache)
+        self._sentences = np.array([self._vectors[text] for text in wordings])
+        self._spelling = Spelling.of(wordings, cache)
         vocabulary = {term: word for found in said.values() for term, word in found.items()} or {
-            "": sentences[0]
+            "": wordings[0]
         }
         self._columns = {term: column for column, term in enumerate(vocabulary)}
         self._words = np.array([self._vectors[word] for word in vocabulary.values()])
-        uses = np.zeros((len(sentences), len(vocabulary)), dtype=np.float32)
-        for row, text in zip(uses, sentences, strict=True):
+        uses = np.zeros((len(wordings), len(vocabulary)), dtype=np.float32)
+        for row, text in zip(uses, wordings, strict=True):
             row[[self._columns[term] for term in said[text]]] = 1
         self._holds = np.maximum.reduceat(uses, self._starts)
         self._words_of_facts = Sparse(self._holds)
@@ -96,27 +119,29 @@ class FactIndex:
         english = " , ".join(name for subject in glossary.subjects for name in subject[0])
         self._speller = Speller(terms(english) | vocabulary)
         usual = [names[0] for each in glossary.subjects for names in each]
-        self._focus_on(encode_cached(encoder, usual, cache, progress))
+        self._fit_whitening(encode_cached(encoder, usual, cache, progress))
         self._note_subjects(guides)
         self._scoring, self._remembered = threading.Lock(), lru_cache(maxsize=16)(self._scores)
 
-    def _focus_on(self, names: Vectors) -> None:
+    def _fit_whitening(self, names: Vectors) -> None:
         """Plays down what differs between wordings of one thing, such as their language and their tone."""
         examples = np.vstack([self._sentences, names])
         sizes = [*self._sizes, *[len(LANGUAGES)] * len(self._glossary.subjects)]
         self._mean = examples.mean(axis=0)
         things = np.repeat(np.arange(len(sizes)), sizes)
-        self._lens = Meaning.lens(examples, things) if self._encoder.semantic else None
-        self._focused_sentences = self._focused(self._sentences)
-        self._centres = _unit(np.add.reduceat(self._focused_sentences, self._starts))
-        self._names, self._focused_words = self._focused(names), self._focused(self._words)
+        self._whitening = Meaning.lens(examples, things) if self._encoder.semantic else None
+        self._whitened_sentences = self._whitened(self._sentences)
+        self._centres = _unit(np.add.reduceat(self._whitened_sentences, self._starts))
+        self._names, self._whitened_words = self._whitened(names), self._whitened(self._words)
 
     def _note_subjects(self, guides: Sequence[Guide]) -> None:
         counts = np.zeros((len(self.facts), len(self._glossary.subjects)))
         titles = {guide.name: _title(guide) for guide in guides}
         for row, fact in zip(counts, self.facts, strict=True):
             # "Cover your knees" is about temples, if its guide is.
-            for text in _wordings(fact) if fact.asks else [*_wordings(fact), titles[fact.guide]]:
+            for text in (
+                self._wordings[fact.id] if fact.asks else [*self._wordings[fact.id], titles[fact.guide]]
+            ):
                 row[self._glossary.named_in(text)] += 1
         self._unwritten: NDArray[np.bool_] = counts.sum(axis=0) == 0
         # How far a fact is about each subject, and how far it is the one fact that is.
@@ -124,10 +149,19 @@ class FactIndex:
         self._owns = np.sqrt(self._about * counts / np.maximum(counts.sum(axis=0), 1))
         self._unasked = {g.name: titles[g.name] for g in guides if not any(fact.asks for fact in g.facts)}
 
-    def respelled(self, question: str) -> str:
-        """The question with each slip, such as "brekfast", put right."""
+    def normalised(self, question: str) -> str:
+        """The question less the house's and the town's names, and with typos such as "brekfast" put right."""
+        question = self._own_names.removed_from(question[-LONGEST:])
         foreign = detect_language(question) == "other"
         return question if foreign else self._speller.corrected(question, self._terms(question))
+
+    def topic_of(self, fact: int) -> str | None:
+        """The common topic that a fact is plainly about, if any."""
+        row = self._topics[fact]
+        return self._classifier.topics[row.argmax()] if row.max() > _PLAIN_TOPIC else None
+
+    def has_topic(self, question: str) -> bool:
+        return bool(self._classifier.memberships([question], self._encode([question])).max() > _PLAIN_TOPIC)
 
     def overview(self, question: str) -> int | None:
         """The first and most general fact of a guide with no asks, if the question names only the guide."""
@@ -145,22 +179,22 @@ class FactIndex:
             return self._remembered(question).copy()
 
     def _scores(self, question: str) -> Scores:
-        signs = self.signs(question)
-        if not signs:  # "Where are you?" has no informative word, so only its like will do.
+        features = self.features(question)
+        if not features:  # "Where are you?" has no informative word, so only its like will do.
             return (self.closeness(question) - _SAME_QUESTION) * 20
         by_depth = [
-            sum(weights[name] * sign for name, sign in signs.items()) - weights["bar"]
+            sum(weights[name] * value for name, value in features.items()) - weights["bar"]
             for weights in (self._weights[depth] for depth in DEPTHS)
         ]
         scores: Scores = np.choose(self.depths(question), by_depth)
         scores = np.where(self._namesakes(question), np.minimum(scores, 0), scores)
         # The owner's own ask, word for word, outranks any weighing.
-        return np.where(signs["close"] > _VERBATIM, max(scores.max(), 0) + 2, scores)
+        return np.where(features["close"] > _VERBATIM, max(scores.max(), 0) + 2, scores)
 
     def _namesakes(self, question: str) -> NDArray[np.bool_]:
         """The facts that hold only the start of a name: Wat Chedi Luang is not Wat Phra Singh."""
         found = np.zeros(len(self.facts), dtype=bool)
-        for name in _PROPER_NAME.findall(question):
+        for name in PROPER_NAME.findall(question):
             if len(held := list(self.cover(name).values())) > 1:
                 found |= (held[0] == 1) & (held[-1] < 1)
         return found
@@ -171,7 +205,7 @@ class FactIndex:
             return np.full(len(self.facts), DEPTHS.index("unread"))
         return self._depths[script(question)]
 
-    def signs(self, question: str) -> dict[str, Scores]:
+    def features(self, question: str) -> dict[str, Scores]:
         """Each kind of evidence, with a value for each fact."""
         asked = self._terms(question)
         if not asked:
@@ -186,21 +220,24 @@ class FactIndex:
         sought = self._terms(seeking)
         missing = matters[:, None] * (1 - cover)
         cosines = _dot(self._sentences, whole)
-        focused = self._focused(vectors)
-        central = _dot(self._centres, focused[0])
-        plain = self._best(_dot(self._focused_sentences, focused[1]))
+        whitened = self._whitened(vectors)
+        central = _dot(self._centres, whitened[0])
+        plain = self._best(_dot(self._whitened_sentences, whitened[1]))
         spelt = self._best(self._spelling.likeness(question))
-        echoes = np.maximum(self._by_fact(dots(focused[2:], self._focused_words)), held)
+        echoes = np.maximum(self._by_fact(dots(whitened[2:], self._whitened_words)), held)
         named = self._glossary.named_in(question)
-        owned = self._owns[:, named].max(axis=1, initial=0)
-        lacks_sought = self._unwritten[self._glossary.named_in(seeking)].any()
-        by_name = _dot(self._names, focused[0]).reshape(-1, len(LANGUAGES))
+        by_name = _dot(self._names, whitened[0]).reshape(-1, len(LANGUAGES))
         by_subject = (by_name.max(axis=1) + by_name.mean(axis=1)) / 2
         near = (self._about * by_subject).max(axis=1)
         every = np.ones(len(self.facts))
+        topic = self._classifier.memberships([question], vectors[:1])[0]
+        same_topic = np.minimum(self._topics, topic).max(axis=1)
         return {
+            "same_topic": same_topic,
+            "topic_product": _dot(self._topics, topic),
+            "plainly_same_topic": np.clip(same_topic / _PLAIN_TOPIC, 0, 1) ** 2,
+            "other_topic": topic.max() - same_topic,
             "close": self._best(cosines),
-            "central": central,
             "more_central_than_rivals": central - _rivals(central),
             "plainly_closer_than_rivals": plain - _rivals(plain),
             "spelt_more_alike_than_any": _lead(spelt),
@@ -209,15 +246,12 @@ class FactIndex:
             "wordings": np.log(self._sizes) / 3,
             "words_spelled": rarity @ held / rarity.sum(),
             "words_echoed": np.sqrt(rarity**2 @ echoes**2),
-            "best_word": (matters[:, None] * cover).max(axis=0),
             "sought_missing": (missing * np.array([[term in sought] for term in asked])).max(axis=0),
             "ask_repeated": self._best(self._shares.sums(alike.max(axis=0)) + cosines) / 2,
-            "names_its_subject": owned,
+            "names_its_subject": self._owns[:, named].max(axis=1, initial=0),
             "names_another_subject": (self._about[:, named] == 0).any(axis=1).astype(float),
             "near_its_subject": near,
             "names_unwritten_subject": every * self._unwritten[named].any(),
-            # In "can we leave our bags while we go trekking?", the trek is an aside.
-            "unwritten_is_aside": owned * (self._unwritten[named].any() and not lacks_sought),
             "nearer_unwritten_subject": np.maximum(by_subject[self._unwritten].max(initial=0) - near, 0),
             "near_unwritten_subject": every * by_subject[self._unwritten].max(initial=0),
         }
@@ -235,14 +269,14 @@ class FactIndex:
         return dict(zip(asked, self._compare(text, asked, words)[2], strict=True))
 
     def _plainly(self, question: str) -> str:
-        """Less the town's name, and with "brekkie" or "uber" in words that the encoder knows."""
-        plain = re.sub(table("terms")["patterns"]["town"], " ", fold(question)).strip()
+        """With "brekkie" or "uber" in words that the encoder knows."""
+        plain = fold(question)
         for name, subject in self._glossary.names_in(plain).items():
             if " " not in name:  # A longer name, such as "park my", has grammar of its own.
                 plain = plain.replace(
                     name, self._glossary.subjects[subject][LANGUAGES.index(script(name))][0]
                 )
-        return plain or question
+        return plain
 
     def _terms(self, text: str) -> dict[str, str]:
         return dict(list(terms(text, self._columns).items())[-_MOST_TERMS:])
@@ -269,8 +303,8 @@ class FactIndex:
         """For each row, the highest value among each fact's words."""
         return np.array([self._words_of_facts.highest(row) for row in by_word])
 
-    def _focused(self, vectors: Vectors) -> Vectors:
-        return vectors if self._lens is None else _unit(dots(vectors - self._mean, self._lens))
+    def _whitened(self, vectors: Vectors) -> Vectors:
+        return vectors if self._whitening is None else _unit(dots(vectors - self._mean, self._whitening))
 
     def _encode(self, texts: Sequence[str]) -> Vectors:
         new = [text for text in dict.fromkeys(texts) if text not in self._vectors]
@@ -279,10 +313,6 @@ class FactIndex:
 
     def _best(self, by_sentence: Scores) -> Scores:
         return np.maximum.reduceat(by_sentence, self._starts)
-
-
-def _wordings(fact: Fact) -> list[str]:
-    return [*fact.text.values(), *fact.asks]
 
 
 def _title(guide: Guide) -> str:

@@ -6,20 +6,25 @@ hour and the guest's diet then choose among those that qualify.
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
+from itertools import filterfalse
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from guesthouse.answering.glossary import shipped_glossary
-from guesthouse.answering.index import FactIndex, Scores
-from guesthouse.answering.occasion import Occasion, is_day_part, read_occasion
+from guesthouse.answering.index import PROPER_NAME, FactIndex, Scores
+from guesthouse.answering.suitability import Occasion, is_day_part, read_occasion, with_inferred_tags
+from guesthouse.answering.topics import shipped_topics
 from guesthouse.domain.guides import Fact, Guide
 from guesthouse.domain.text import in_language
 from guesthouse.embedding.encoder import Encoder, Progress
-from guesthouse.text.diet import Diet, read_diet
+from guesthouse.text.clauses import clauses, is_question
+from guesthouse.text.diet import Diet, read_diet, read_retracted
 from guesthouse.text.terms import stems, terms
 from guesthouse.text.words import fold, table
 
@@ -30,31 +35,55 @@ _CONTEXT = 10.0  # For a follow-up's fact, times its cosine to the question befo
 _TIE = 0.8  # An alternative starts this far behind the best,
 _NEARLY = 1.6  # a second fact may trail by this much,
 _RIVAL = 3.0  # and anything further behind is about something else.
+_PLAIN = 2.2  # A question that is read without the remarks around it must score this much.
 
 _COVERED = 0.5
-_LONGEST = 600
-_NO_DIET = Diet()
+NO_DIET = Diet()
 
 
 @dataclass(frozen=True)
 class Match:
     fact: Fact
     score: float
-    """From 0.5 to 1: how likely it is to answer the question."""
+    """How likely it is to answer the question. From 0.5 to 1 for a fact that was found."""
+
+    @property
+    def guide(self) -> str:
+        """The guide that holds the fact, which need not be the one that was preferred."""
+        return self.fact.guide
 
 
 class FactFinder:
     def __init__(
-        self, encoder: Encoder, guides: Iterable[Guide], cache: Path, progress: Progress | None = None
+        self,
+        encoder: Encoder,
+        guides: Iterable[Guide],
+        cache: Path,
+        progress: Progress | None = None,
+        *,
+        house_name: str = "",
     ) -> None:
         written = [guide for guide in guides if guide.facts]
-        self._index = FactIndex(encoder, written, cache, shipped_glossary(), progress) if written else None
-        self._search = _Search(self._index) if self._index else None
+        self.facts = [fact for guide in written for fact in guide.facts]
+        if not self.facts:
+            return
+        progress = lru_cache(progress) if progress else None  # Many batches, but the line is said once.
+        topics = shipped_topics(encoder, cache)
+        self._index = FactIndex(encoder, written, cache, shipped_glossary(), topics, house_name, progress)
+        # The house's own breakfast or reception is no advice, to be withheld for a diet or an hour.
+        self._tagged = [
+            with_inferred_tags(fact) if self._index.topic_of(n) in (None, "restaurant") else fact
+            for n, fact in enumerate(self.facts)
+        ]
+        self._offers = [offers(fact) for fact in self.facts]
+        eating = table("terms")["eating"]
+        self._meals, self._courses = stems(eating["meals"]), stems(eating["courses"])
+        self._general = self._meals | self._courses | stems(eating["kinds"])
 
     def read_ahead(self, question: str) -> None:
         """Does the slow part of `find`, which is then remembered. It is meant for another thread."""
-        if self._index:
-            self._index.scores(self._index.respelled(question[-_LONGEST:]))
+        if self.facts:
+            self._index.scores(self._normalised(question))
 
     def find(
         self,
@@ -62,16 +91,202 @@ class FactFinder:
         *,
         guide: str | None,
         now: datetime,
-        diet: Diet = _NO_DIET,
+        diet: Diet = NO_DIET,
         after: str | None = None,
+        told: Collection[str] = (),
+        votes: Mapping[str, float] | None = None,
     ) -> list[Match]:
         """The one or two facts that answer the question, best first, or none.
 
-        `guide` is preferred but not required. `after` is the question that this one follows up.
+        `guide` is preferred but not required. `after` is the question that this one follows up, and `told`
+        the ids of the facts that a follow-up must not repeat. `votes` adds log-odds to facts, by id.
         """
-        if not self._search or not re.search(r"\w", question):
+        if not self.facts or not re.search(r"\w", question):
             return []
-        return self._search.find(question[-_LONGEST:], guide, now, diet, (after or "")[-_LONGEST:])
+        said, retracted = read_diet(question), read_retracted(question).diets
+        diet = Diet(diet.diets - retracted | said.diets, diet.allergies | said.allergies)
+        question, after = self._normalised(question), self._normalised(after or "")
+        if not after and not wants(question) and (overview := self._index.overview(question)) is not None:
+            return [Match(self.facts[overview], 0.5)]
+        scores, able = self._scores(question, after, told, votes or {})
+        occasion = read_occasion(question, now, after)
+        allowed = [
+            n
+            for n, fact in enumerate(self._tagged)
+            if not fact.contains & diet.avoided
+            and not occasion.rules_out(fact)
+            and not (after and fact.id in told)
+        ]
+        if scores.max() > 0:
+            cover = self._index.cover(f"{after} {question}")
+            if occasion.days or occasion.hours or self._tagged[scores.argmax()].days:
+                scores = np.where(able, self._with_alternatives(scores, cover, occasion), -np.inf)
+            chosen = self._best(question, scores, cover, guide, occasion, diet, allowed)
+        else:
+            # Stating a diet and speaking of food is a plain enough request, however it is worded.
+            words = terms(question).keys()
+            plain = words & self._meals and (said.diets or words <= self._general) and not wants(question)
+            chosen = self._suited(diet, allowed) if plain else []
+        return [Match(self.facts[n], _probability(max(scores[n], 0))) for n in chosen]
+
+    def nearest(self, question: str, after: str | None = None, told: Collection[str] = ()) -> list[Match]:
+        """The facts that might answer the question, however unlikely, best first."""
+        if not self.facts:
+            return []
+        scores, _ = self._scores(self._normalised(question), self._normalised(after or ""), told, {})
+        return [
+            Match(self.facts[n], _probability(scores[n])) for n in np.argsort(-scores) if scores[n] > -np.inf
+        ]
+
+    def _normalised(self, question: str) -> str:
+        """Less any diet that it denies: "I'm not vegetarian" asks for no vegetarian food."""
+        for name in read_retracted(question).diets & table("diet")["diets"].keys():
+            question = re.sub(table("diet")["diets"][name]["said"], "", question, flags=re.IGNORECASE)
+        return self._index.normalised(question)
+
+    def _scores(
+        self, question: str, after: str, told: Collection[str], votes: Mapping[str, float]
+    ) -> tuple[Scores, NDArray[np.bool_]]:
+        """Each fact's log-odds, and whether it is new and holds the kind of answer that is wanted."""
+        wanted = wants(question) or (wants(after) if not points_back(question) else set())
+        scores = self._follow_up(question, after, told) if after else self._among_remarks(question)
+        scores = scores + [votes.get(fact.id, 0) for fact in self.facts]
+        # "How much is it and how long does it take?" is served by either.
+        able = np.array([not wanted or bool(wanted & offered) for offered in self._offers])
+        if after:
+            able &= [fact.id not in told for fact in self.facts]
+        # With the best fact unable to answer, a far worse one is about something else.
+        return np.where(able & (scores > scores.max() - _RIVAL), scores, -np.inf), able
+
+    def _among_remarks(self, text: str) -> Scores:
+        """A remark may say where the guest is going. If it does not, its words may drown the question."""
+        parts = [text[clause.start : clause.end] for clause in clauses(text)]
+        question = "".join(filter(is_question, parts)).strip()
+        remark = "".join(filterfalse(is_question, parts)) if question else ""
+        scores = self._alone(text)
+        if remark and scores.max() <= 0 and not points_back(question):
+            alone = self._index.scores(question)
+            scores = alone if alone.max() > _PLAIN else scores
+        return self._at_the_place(scores, question or text, remark)
+
+    def _at_the_place(self, scores: Scores, question: str, context: str) -> Scores:
+        """A fare depends on where the guest is going, so its fact must name the place, if they have."""
+        patterns, (vehicles, others) = table("terms")["patterns"], _subjects(question)
+        leans = not others and (vehicles or wants(question) or re.search(patterns["there"], fold(question)))
+        # A remark that names the vehicle is about the ride. Any other may be about the place.
+        ride = f"{context} {question}" if leans else question
+        place = " ".join(re.findall(patterns["destination"], fold(ride))) if _subjects(ride)[0] else ""
+        if leans and not terms(place) and not _subjects(context)[0]:
+            place = context
+        place = " ".join(_subjects(place)[1]) or place
+        if not terms(place) or self._index.has_topic(question):
+            return scores
+        named = np.mean([held == 1 for held in self._index.cover(place).values()], axis=0)
+        return np.where(named > _COVERED, scores, -np.inf)
+
+    def _alone(self, question: str) -> Scores:
+        """Words like "tonight" say when, not what, so a question that finds nothing is tried without them."""
+        scores = self._index.scores(question)
+        if scores.max() > 0:
+            return scores
+        undated = re.sub(table("drafts")["patterns"]["this_day"], "", question, flags=re.IGNORECASE)
+        return self._index.scores(undated) if undated != question and terms(undated) else scores
+
+    def _follow_up(self, question: str, after: str, told: Collection[str]) -> Scores:
+        index = self._index
+        own, before = list(index.cover(question).values()), self._among_remarks(after)
+        # With no subject here, and none in an "is it open?" before, there is nothing to go by.
+        fits = np.min(own, axis=0) >= _COVERED if own else np.full(len(self.facts), not points_back(after))
+        if points_back(question):
+            # "Is it far?" stays with what the last answer was about, and does not move to another market.
+            last = next((self.facts[n] for n in np.argsort(-before) if self.facts[n].id in told), None)
+            for name in PROPER_NAME.findall(in_language(last.text, "en"))[:1] if last else ():
+                fits &= [name in in_language(fact.text, "en") for fact in self.facts]
+        together = index.scores(f"{after} {question}")
+        if not own or points_back(question):
+            return np.where(
+                fits & (before > -np.inf), before if own else np.maximum(before, together), -np.inf
+            )
+        scores = np.where(fits, together, -np.inf)
+        if scores.max() <= 0:
+            alone, context = index.scores(question), index.closeness(after)
+            scores = np.where(alone > 0, alone + _CONTEXT * np.maximum(context, 0), -np.inf)
+        return self._at_the_place(scores, question, after if _subjects(question)[0] else "")
+
+    def _best(
+        self,
+        question: str,
+        scores: Scores,
+        cover: dict[str, Scores],
+        guide: str | None,
+        occasion: Occasion,
+        diet: Diet,
+        allowed: list[int],
+    ) -> list[int]:
+        timely = {int(n): occasion.favours(self._tagged[n]) for n in np.flatnonzero(scores > 0)}
+        # A market that is shut loses to a rival that is open, but stands if it alone was asked about.
+        ranked = sorted(
+            timely, key=lambda n: -scores[n] - _TIMELY * timely[n] - _ROUTED * (self.facts[n].guide == guide)
+        )
+        best = ranked[0]
+        by_name = any(held[best] == 1 for term, held in cover.items() if term not in self._general)
+        a_meal = cover.keys() & self._meals and not cover.keys() & self._courses
+        unsuited = best not in allowed and (a_meal or self._tagged[best].contains & diet.avoided)
+        if unsuited and a_meal and not _subjects(question)[1]:
+            by_name = False  # "Dinner by the river" names no dish.
+        if not by_name and (unsuited or (diet.diets and a_meal)):
+            return self._suited(diet, allowed) or self._other_advice(ranked, diet, allowed)
+        return [best] + [
+            n
+            for n in ranked[1:2]
+            if scores[n] > scores[best] - _NEARLY
+            and timely[n] >= max(timely[best], 0)
+            and n in allowed
+            and self._adds(n, best, cover)
+        ]
+
+    def _with_alternatives(self, scores: Scores, cover: dict[str, Scores], occasion: Occasion) -> Scores:
+        """Facts that share an ask with the best stand beside it, unless the question singles it out."""
+        best = int(scores.argmax())
+        telling = [held for term, held in cover.items() if held[best] == 1 and not is_day_part(term)]
+        # When it is shut at the hour asked about, so does anything else of its kind that keeps hours.
+        shut = bool(telling and occasion.hours) and occasion.favours(self._tagged[best]) < -1
+        alike = [
+            (self._share_an_ask(best, n) or (shut and fact.hours is not None))
+            and all(held[n] == 1 for held in telling)
+            for n, fact in enumerate(self._tagged)
+        ]
+        return np.where(alike, np.maximum(scores, max(scores[best] - _TIE, scores[best] / 2)), scores)
+
+    def _share_an_ask(self, one: int, other: int) -> bool:
+        return not set(self._tagged[one].asks).isdisjoint(self._tagged[other].asks)
+
+    def _adds(self, second: int, first: int, cover: dict[str, Scores]) -> bool:
+        """Whether the runner-up answers the same ask, or speaks to a word that the best omits."""
+        one, other = self._tagged[first], self._tagged[second]
+        if one.guide != other.guide or other.guests_only:
+            return False
+        particular = [held for term, held in cover.items() if term not in self._general]
+        if any(held[second] == 1 and held[first] < _COVERED for held in particular):
+            return True
+        return self._share_an_ask(first, second) and all(held[second] >= held[first] for held in particular)
+
+    def _suited(self, diet: Diet, allowed: list[int]) -> list[int]:
+        """The first of the facts that are advice for the most of the guest's diets, if any is."""
+        suited = [n for n in allowed if self._tagged[n].suits & diet.diets]
+        return sorted(suited, key=lambda n: -len(self._tagged[n].suits & diet.diets))[:1]
+
+    def _other_advice(self, ranked: list[int], diet: Diet, allowed: list[int]) -> list[int]:
+        """With no dish to suggest, what the guide says about the allergy, or else where to eat."""
+        eating = table("terms")["eating"]
+        for food in sorted(diet.allergies & self._tagged[ranked[0]].contains):
+            if advice := self._best_of(allowed, eating["allergy_ask"].format(food=food)):
+                return advice
+        return [n for n in ranked if n in allowed][:1] or self._best_of(allowed, eating["ask"])
+
+    def _best_of(self, allowed: list[int], question: str) -> list[int]:
+        scores = self._index.scores(question)
+        return sorted((n for n in allowed if scores[n] > 0), key=lambda n: -scores[n])[:1]
 
 
 def wants(question: str) -> set[str]:
@@ -91,140 +306,16 @@ def offers(fact: Fact) -> set[str]:
     return held.union(*(wants(ask) for ask in fact.asks))
 
 
-class _Search:
-    def __init__(self, index: FactIndex) -> None:
-        self._index = index
-        self._facts = index.facts
-        self._offers = [offers(fact) for fact in index.facts]
-        eating = table("terms")["eating"]
-        self._meals, self._courses = stems(eating["meals"]), stems(eating["courses"])
-        self._general = self._meals | self._courses | stems(eating["kinds"])
+def _subjects(text: str) -> tuple[list[str], list[str]]:
+    """The glossary's names in a text: those of vehicles and the like, and the others."""
+    glossary, pattern = shipped_glossary(), table("terms")["patterns"]["needs_a_place"]
+    names = glossary.names_in(text)
+    vehicles = [name for name, n in names.items() if re.fullmatch(pattern, glossary.subjects[n][0][0])]
+    return vehicles, [name for name in names if name not in vehicles]
 
-    def find(self, question: str, guide: str | None, now: datetime, diet: Diet, after: str) -> list[Match]:
-        question, after = self._index.respelled(question), self._index.respelled(after)
-        wanted = wants(question) or (wants(after) if not points_back(question) else set())
-        if not wanted and not after and (overview := self._index.overview(question)) is not None:
-            return [Match(self._facts[overview], 0.5)]
-        # "How much is it and how long does it take?" is served by either.
-        able = np.array([not wanted or bool(wanted & offered) for offered in self._offers])
-        scores = self._follow_up(question, after) if after else self._alone(question)
-        # With the best fact unable to answer, a far worse one is about something else.
-        scores = np.where(able & (scores > scores.max() - _RIVAL), scores, -np.inf)
-        said = read_diet(question)
-        diet = Diet(diet.diets | said.diets, diet.allergies | said.allergies)
-        if scores.max() <= 0:
-            # Stating a diet and speaking of food is a plain enough request, however it is worded.
-            suited = (
-                self._suited(diet)
-                if said.diets and not wanted and terms(question).keys() & self._meals
-                else []
-            )
-            return [Match(self._facts[n], 0.5) for n in suited]
-        cover = self._index.cover(f"{after} {question}")
-        occasion = read_occasion(question, now, after)
-        if occasion.days or occasion.hours or self._facts[scores.argmax()].days:
-            scores = np.where(able, self._with_alternatives(scores, cover, occasion), -np.inf)
 
-        def standing(n: int) -> float:
-            # A market that is shut loses to a rival that is open, but stands if it alone was asked about.
-            fact = self._facts[n]
-            return float(scores[n]) + _TIMELY * occasion.favours(fact) + _ROUTED * (fact.guide == guide)
-
-        ranked = sorted(map(int, np.flatnonzero(scores > 0)), key=standing, reverse=True)
-        if self._needs_other_advice(ranked[0], cover, diet):
-            chosen = self._advice(ranked, diet)
-        else:
-            chosen = ranked[:1] + [
-                n
-                for n in ranked[1:2]
-                if scores[n] > scores[ranked[0]] - _NEARLY
-                and occasion.favours(self._facts[n]) >= max(occasion.favours(self._facts[ranked[0]]), 0)
-                and not self._facts[n].contains & diet.avoided
-                and self._adds(n, ranked[0], cover)
-            ]
-        return [Match(self._facts[n], 1 / (1 + math.exp(-max(scores[n], 0)))) for n in chosen]
-
-    def _alone(self, question: str) -> Scores:
-        """Words like "tonight" say when, not what, so a question that finds nothing is tried without them."""
-        scores = self._index.scores(question)
-        if scores.max() > 0:
-            return scores
-        undated = re.sub(table("drafts")["patterns"]["this_day"], "", question, flags=re.IGNORECASE)
-        return self._index.scores(undated) if undated != question and terms(undated) else scores
-
-    def _follow_up(self, question: str, after: str) -> Scores:
-        index = self._index
-        own = list(index.cover(question).values())
-        if not own:
-            return np.maximum(index.scores(after), index.scores(f"{after} {question}"))
-        holds_news = np.min(own, axis=0) >= _COVERED
-        if points_back(question):
-            # "Is it free?" stays with what the last question was about.
-            return np.where(holds_news, index.scores(after), -np.inf)
-        together = np.where(holds_news, index.scores(f"{after} {question}"), -np.inf)
-        if together.max() > 0:
-            return together
-        alone, context = index.scores(question), index.closeness(after)
-        return np.where(alone > 0, alone + _CONTEXT * np.maximum(context, 0), -np.inf)
-
-    def _with_alternatives(self, scores: Scores, cover: dict[str, Scores], occasion: Occasion) -> Scores:
-        """Facts that share an ask with the best stand beside it, unless the question singles it out."""
-        best = int(scores.argmax())
-        telling = [held for term, held in cover.items() if held[best] == 1 and not is_day_part(term)]
-        # When it is shut at the hour asked about, so does anything else of its kind that keeps hours.
-        shut = bool(telling and occasion.hours) and occasion.favours(self._facts[best]) < -1
-        alike = [
-            (self._share_an_ask(best, n) or (shut and fact.hours is not None))
-            and all(held[n] == 1 for held in telling)
-            for n, fact in enumerate(self._facts)
-        ]
-        return np.where(alike, np.maximum(scores, max(scores[best] - _TIE, scores[best] / 2)), scores)
-
-    def _share_an_ask(self, one: int, other: int) -> bool:
-        return not set(self._facts[one].asks).isdisjoint(self._facts[other].asks)
-
-    def _adds(self, second: int, first: int, cover: dict[str, Scores]) -> bool:
-        """Whether the runner-up answers the same ask, or speaks to a word that the best omits."""
-        one, other = self._facts[first], self._facts[second]
-        if one.guide != other.guide or other.guests_only:
-            return False
-        particular = [held for term, held in cover.items() if term not in self._general]
-        if any(held[second] == 1 and held[first] < _COVERED for held in particular):
-            return True
-        return self._share_an_ask(first, second) and all(held[second] >= held[first] for held in particular)
-
-    def _needs_other_advice(self, best: int, cover: dict[str, Scores], diet: Diet) -> bool:
-        """Whether the question is a general one about eating, and the guest's diet has a bearing on it."""
-        if any(held[best] == 1 for term, held in cover.items() if term not in self._general):
-            return False  # It was asked about by name.
-        if self._facts[best].contains & diet.avoided:
-            return True
-        return bool(diet.diets and cover.keys() & self._meals and not cover.keys() & self._courses)
-
-    def _allowed(self, diet: Diet) -> list[int]:
-        avoided = diet.avoided
-        return [n for n, fact in enumerate(self._facts) if not fact.contains & avoided]
-
-    def _suited(self, diet: Diet) -> list[int]:
-        """The first of the facts that are advice for the most of the guest's diets, if any is."""
-        suited = [n for n in self._allowed(diet) if self._facts[n].suits & diet.diets]
-        return sorted(suited, key=lambda n: -len(self._facts[n].suits & diet.diets))[:1]
-
-    def _advice(self, ranked: list[int], diet: Diet) -> list[int]:
-        if suited := self._suited(diet):
-            return suited
-        allowed = self._allowed(diet)
-        # With no dish to suggest, say what the guide says about the allergy, or else where to eat.
-        eating = table("terms")["eating"]
-        clashing = sorted(diet.allergies & self._facts[ranked[0]].contains)
-        for food in clashing:
-            if advice := self._best_of(allowed, eating["allergy_ask"].format(food=food)):
-                return advice
-        return [n for n in ranked if n in allowed][:1] or self._best_of(allowed, eating["ask"])
-
-    def _best_of(self, allowed: list[int], question: str) -> list[int]:
-        scores = self._index.scores(question)
-        return sorted((n for n in allowed if scores[n] > 0), key=lambda n: -scores[n])[:1]
+def _probability(log_odds: float) -> float:
+    return (1 + math.tanh(log_odds / 2)) / 2
 
 
 def points_back(question: str) -> bool:

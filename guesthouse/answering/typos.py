@@ -1,10 +1,10 @@
-"""Puts right a slip of the thumb, such as "brekfast", where the guides or the glossary know the word."""
+"""Puts right a typo, such as "brekfast", where the guides or the glossary know the word."""
 
 import re
 from collections.abc import Mapping
 from difflib import SequenceMatcher, get_close_matches
 
-# A shorter word, or one less like a known word, is more often a word of its own than a slip.
+# A shorter word, or one less like a known word, is more often a word of its own than a typo.
 _SHORTEST, _ALIKE_STEMS = 5, 0.86
 # Stems alone would take "north" for "nothing".
 _ALIKE_WORDS = 0.82

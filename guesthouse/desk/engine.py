@@ -64,7 +64,8 @@ class Engine:
             if self._readers is None or (self._readers[0] is not guides and self._readers[0] != guides):
                 encoder = self._encoder
                 router = Router(encoder, guides, cache, self._loading)
-                readers = Readers(encoder, router, FactFinder(encoder, guides, cache, self._loading))
+                finder = FactFinder(encoder, guides, cache, self._loading, house_name=self._home.house.name)
+                readers = Readers(encoder, router, finder)
                 self._readers = guides, readers
             return self._readers[1]
 

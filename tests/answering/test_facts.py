@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 
 from guesthouse.answering.glossary import shipped_glossary
 from guesthouse.answering.grounding import invented_numbers
+from guesthouse.answering.names import OwnNames
 from guesthouse.answering.search import FactFinder
+from guesthouse.answering.suitability import with_inferred_tags
 from guesthouse.answering.typos import Speller
 from guesthouse.domain.guides import Fact, Guide
 from guesthouse.domain.text import LANGUAGES
@@ -19,6 +21,7 @@ from tests.conftest import NOW
 
 SATURDAY, SUNDAY = "2027-03-13T15:00", "2027-03-14T15:00"
 VEGAN = Diet(diets=frozenset({"vegan"}))
+VEGETARIAN = Diet(diets=frozenset({"vegetarian"}))
 
 # The question that staff answered, their answer, and other ways of asking it.
 TAUGHT = [
@@ -297,11 +300,11 @@ def test_a_subject_that_no_fact_names_does_not_get_its_neighbour(finder, questio
         ("Avez-vous une piscine ?", "house/no-pool"),
     ],
 )
-def test_slips_and_other_languages_are_understood(finder, question, fact):
+def test_typos_and_other_languages_are_understood(finder, question, fact):
     assert ids(finder, question) == [fact]
 
 
-def test_a_real_word_is_not_taken_for_a_slip():
+def test_a_real_word_is_not_taken_for_a_typo():
     speller = Speller(terms("nothing sink breakfast"))
     text = "the north stinks at brekfast"
     assert speller.corrected(text, terms(text)) == "the north stinks at breakfast"
@@ -339,6 +342,134 @@ def test_each_subject_has_names_of_its_own_in_every_language():
 @pytest.mark.parametrize("text", ["a category of carpet", "หมายเลขห้อง", "หวัดดีค่ะ", "จังหวัด"])
 def test_a_name_inside_another_word_names_nothing(text):
     assert shipped_glossary().named_in(text) == []
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "I want to visit Doi Inthanon. How much is a red truck?",
+        "i want to see wat umong, how much is a red truck",
+        "We're off to the zoo. How much is the entrance fee?",
+        "How much is a red truck? We want to see Mae Sa.",
+        "Bua Tong sounds lovely. Do red trucks go that far?",
+        "how much is a tuk tuk to bo sang",
+        "อยากไปดอยอินทนนท์ รถแดงเท่าไหร่",
+        "想去因他农山。双条车多少钱？",
+    ],
+)
+def test_a_journey_that_no_fact_names_does_not_get_the_fare_in_town(finder, question):
+    assert ids(finder, question) == []
+
+
+@pytest.mark.parametrize(
+    ("question", "fact"),
+    [
+        ("We just landed at the airport. How much is a taxi?", "transport/airport-taxi"),
+        ("We're going to Chiang Rai. How long is the bus?", "transport/chiang-rai"),
+        ("Hello! How much is a red truck?", "transport/songthaew-fare"),
+        ("We had a lovely day at the zoo. When is breakfast?", "house/breakfast"),
+    ],
+)
+def test_a_remark_counts_only_when_the_question_leans_on_it(finder, question, fact):
+    assert ids(finder, question)[0] == fact
+
+
+def test_a_follow_up_neither_repeats_the_last_answer_nor_moves_to_its_neighbour(finder):
+    market = {"after": "What time does the night market start?", "told": ["food/night-bazaar"]}
+    assert ids(finder, "is it far?", **market) in ([], ["transport/to-night-bazaar"])
+    assert ids(finder, "and on Sunday?", **market) == ["food/sunday-market"]
+    assert ids(finder, "When is the Night Bazaar open?", told=market["told"]) == ["food/night-bazaar"]
+
+
+def test_a_follow_up_to_an_unanswered_question_finds_nothing_by_chance(finder):
+    assert ids(finder, "and coming back?", after="Is it worth going with a toddler?") == []
+    assert ids(finder, "how much is a red truck?", after="How do I get to Doi Inthanon?") == []
+
+
+def test_a_diet_that_is_denied_is_no_diet(finder):
+    assert ids(finder, "I'm not vegetarian, where should I eat dinner?", diet=VEGETARIAN) == [
+        "food/gate-stalls"
+    ]
+
+
+@pytest.fixture(scope="module")
+def untagged(encoder, cache):
+    town = own_guide(
+        "town",
+        ribs="For dinner, try the grilled ribs at Uncle Lek's by the river.",
+        porridge="The porridge stall by the bridge is a good place to eat, mornings only.",
+        leaf="Green Leaf is a vegetarian restaurant, open 11am-9pm.",
+        breakfast="Breakfast is eggs and bacon, 7-10am.",
+    )
+    return FactFinder(encoder, [town], cache)
+
+
+def test_a_diet_rules_out_advice_that_the_owner_did_not_tag(untagged):
+    assert ids(untagged, "Where's good for dinner by the river?") == ["town/ribs"]
+    assert ids(untagged, "Where's good for dinner by the river?", diet=VEGETARIAN) == ["town/leaf"]
+    assert ids(untagged, "What time is breakfast?", diet=VEGETARIAN) == ["town/breakfast"]
+
+
+def test_the_hour_rules_out_advice_that_the_owner_did_not_tag(untagged):
+    assert ids(untagged, "Where is a good place to eat?", "2027-03-10T08:00") == ["town/porridge"]
+    assert "town/porridge" not in ids(untagged, "Where is a good place to eat?", "2027-03-10T21:00")
+    assert ids(untagged, "When is the porridge stall open?", "2027-03-10T21:00") == ["town/porridge"]
+
+
+@pytest.mark.parametrize(
+    ("text", "hours"),
+    [
+        ("Stalls are open 6-10pm.", (time(18), time(22))),
+        ("Noodles from 11 to 2:30pm.", (time(11), time(14, 30))),
+        ("Open 06:00-11:00.", (time(6), time(11))),
+        ("Bowls cost 40-60 baht at the Night Bazaar.", None),
+        ("Open 7-10am and 5-9pm.", None),
+    ],
+)
+def test_hours_are_read_from_a_fact_that_gives_one_span(text, hours):
+    assert with_inferred_tags(Fact("town/x", "town", {"en": text})).hours == hours
+
+
+def test_what_a_fact_denies_is_not_inferred():
+    fact = with_inferred_tags(Fact("town/x", "town", {"en": "Chicken soup with no pork, not for vegans."}))
+    assert (fact.contains, fact.suits) == ({"chicken"}, set())
+
+
+@pytest.fixture(scope="module")
+def plain_house(encoder, cache):
+    guide = own_guide(
+        "house",
+        pets="Otter Bank Lodge cannot accept pets.",
+        out="Rooms at Otter Bank Lodge must be vacated by 10:30.",
+        lift="Otter Bank Lodge does not have a lift.",
+        car="Parking is free for guests of Otter Bank Lodge.",
+    )
+    return FactFinder(encoder, [guide], cache, house_name="Otter Bank Lodge")
+
+
+@pytest.mark.parametrize(
+    ("question", "found"),
+    [
+        ("Would the Otter Bank mind our spaniel coming too? Is there a fee for dogs?", ["house/pets"]),
+        ("What time is checkout at Otter Bank Lodge?", ["house/out"]),
+        ("does otter bank lodge have an elevator", ["house/lift"]),
+        ("Kann man bei Ihnen parken?", ["house/car"]),
+        ("ペットと泊まれますか", ["house/pets"]),
+        ("What time is check-in at Otter Bank Lodge?", []),
+        ("Does Otter Bank Lodge have a gym?", []),
+        ("יש לכם בריכה?", []),
+    ],
+)
+def test_plain_answers_are_found_by_topic_and_never_by_the_houses_name(plain_house, question, found):
+    assert ids(plain_house, question) == found
+
+
+def test_the_town_is_the_place_that_the_guides_name_most():
+    names = OwnNames(
+        "The Garden Inn", ["Pai is small.", "No taxis in Pai.", "Pai is cold."], shipped_glossary()
+    )
+    assert names.removed_from("Is there a bus to Chiang Mai in Pai?") == "Is there a bus to Chiang Mai ?"
+    assert names.removed_from("Has the garden inn a garden?") == "Has the hotel a garden?"
 
 
 def test_a_house_with_no_facts_or_no_informative_words_knows_nothing(encoder, tmp_path):

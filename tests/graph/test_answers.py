@@ -43,15 +43,17 @@ def test_a_question_among_remarks_is_answered_unless_it_leans_on_them(desk, mess
 
 def test_a_question_that_is_searched_for_ahead_is_searched_for_once(desk, monkeypatch):
     desk.load()
-    searched, signs = [], FactIndex.signs
-    monkeypatch.setattr(FactIndex, "signs", lambda index, text: searched.append(text) or signs(index, text))
+    searched, features = [], FactIndex.features
+    monkeypatch.setattr(
+        FactIndex, "features", lambda index, text: searched.append(text) or features(index, text)
+    )
     assert "฿150" in chat(desk, "Bo", "What would a taxi in from the airport cost us?").reply
     assert len(searched) == 1
 
 
 def test_a_search_that_fails_ahead_of_time_spoils_only_a_turn_that_needs_it(desk, monkeypatch):
     desk.load()
-    monkeypatch.setattr(FactIndex, "signs", lambda *_: 1 / 0)
+    monkeypatch.setattr(FactIndex, "features", lambda *_: 1 / 0)
     assert "1669" in chat(desk, "Bo", "Help, my friend is not breathing!").reply
     turn = desk.conversations.say("Bo", "What would a taxi in from the airport cost them?")
     assert "passed it to staff" in turn.notices[0]

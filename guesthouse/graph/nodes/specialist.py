@@ -5,7 +5,6 @@ from typing import TypedDict
 
 from langgraph.runtime import Runtime
 
-from guesthouse.answering.chatter import past_chatter
 from guesthouse.graph import answers
 from guesthouse.graph.context import Context
 from guesthouse.graph.memory import recall
@@ -30,7 +29,7 @@ def specialist(state: Brief, runtime: Runtime[Context]) -> Update:
     diet = recall(runtime.store, context.guest.id).diet
     finder, now = context.readers().finder, context.ledger.now()
     find = partial(finder.find, guide=part["route"], now=now, diet=diet, after=part.get("after"))
-    facts = [match.fact for match in past_chatter(part["text"], find)]
+    facts = [match.fact for match in find(part["text"])]
     question, draft = " ".join(filter(None, [part.get("after"), part["text"]])), None
     if answers.worth_drafting(context, facts, question, language, diet):
         texts, rejected = answers.texts_of(facts, language), assignment["rejected"]
