@@ -1,5 +1,6 @@
 """Fixtures for every test. No test touches the user's own home or Ollama."""
 
+import os
 from contextlib import ExitStack
 from dataclasses import replace
 
@@ -10,6 +11,11 @@ from guesthouse.settings import LANGSMITH_SWITCHES, SAMPLE_HOUSE, Settings
 NOW = "2027-03-10T15:00"  # A Wednesday.
 ANNA = "Anna Keller (sample)"  # GH-1041, room 3, 9-12 March, ฿2,700 paid.
 CACHE = Settings.from_environment().cache
+
+
+def pytest_configure(config):
+    if not config.option.file_or_dir and not config.option.markexpr:
+        config.option.markexpr = "not slow"
 
 
 @pytest.fixture(autouse=True)
@@ -35,6 +41,14 @@ def encoder():
 
 
 @pytest.fixture(scope="session")
+def real_encoder(encoder):
+    """For figures that word matching cannot reach. CI must measure them, so there a lack of it fails."""
+    if not encoder.semantic:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(encoder.notice)
+    return encoder
+
+
+@pytest.fixture(scope="session")
 def house():
     from guesthouse.files.house.folder import load_house
 
@@ -47,11 +61,18 @@ def settings():
 
 
 @pytest.fixture
-def open_desk(settings, encoder, monkeypatch):
+def shared_readers(encoder, monkeypatch):
+    """Desks in this process use one encoder, and the readers that an earlier desk built."""
+    from tests.readers import share_readers
+
+    share_readers(monkeypatch.setattr, encoder)
+
+
+@pytest.fixture
+def open_desk(settings, shared_readers):
     """Opens desks on this test's home, with any settings changed, and closes them afterwards."""
     from guesthouse.desk.desk import Desk
 
-    monkeypatch.setattr("guesthouse.desk.engine.load_encoder", lambda *_: encoder)
     with ExitStack() as opened:
         yield lambda **changes: opened.enter_context(Desk(replace(settings, **changes)))
 

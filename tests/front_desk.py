@@ -6,6 +6,8 @@ from decimal import Decimal
 from guesthouse.domain.stay import Stay
 
 ROOM_WANTED = "Do you have a room from 14 to 16 March for two people?"
+# Worded so that matching words is enough to read it.
+FAMILY_ROOM = "I'd like the family room from 14 to 16 March for 4 people"
 
 
 def chat(desk, guest, *messages):

@@ -10,8 +10,7 @@ from tests.conftest import ANNA
 
 
 @pytest.fixture
-def front(encoder, monkeypatch):
-    monkeypatch.setattr("guesthouse.desk.engine.load_encoder", lambda *_: encoder)
+def front(shared_readers):
     with Guesthouse() as opened:
         yield opened
 

@@ -9,6 +9,9 @@ from guesthouse.desk.evaluation.scores import report
 from guesthouse.desk.evaluation.trial import mark, trial_desk
 from guesthouse.settings import DATA, Settings
 from tests.conftest import CACHE, NOW
+from tests.readers import share_readers
+
+pytestmark = pytest.mark.slow
 
 # The file, the measure, and the least accuracy overall and in any one language.
 FLOORS = [
@@ -20,15 +23,13 @@ FLOORS = [
 
 
 @pytest.fixture(scope="module")
-def marks(encoder, tmp_path_factory):
-    if not encoder.semantic:
-        pytest.skip(encoder.notice)
+def marks(real_encoder, tmp_path_factory):
     settings = Settings(home=tmp_path_factory.mktemp("home"), cache=CACHE, model="none", now=NOW)
 
     @cache
     def of(name):
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr("guesthouse.desk.engine.load_encoder", lambda *_: encoder)
+            share_readers(patch.setattr, real_encoder)
             with trial_desk(settings, lambda _: None) as desk:
                 return [
                     each for case in read_cases(DATA / "eval" / f"{name}.jsonl") for each in mark(desk, case)

@@ -93,20 +93,24 @@ def finder(encoder, house, cache):
     return FactFinder(encoder, house.guides, cache)
 
 
+@pytest.mark.slow
 def test_answerable_questions_get_the_right_fact(finder):
     assert share_right(finder, [case for case in cases() if case["facts"]]) >= 0.88
 
 
+@pytest.mark.slow
 def test_unanswerable_questions_get_no_fact(finder):
     assert share_right(finder, [case for case in cases() if not case["facts"]]) >= 0.93
 
 
+@pytest.mark.slow
 def test_the_stand_in_encoder_finds_less_but_still_admits_what_it_does_not_know(house, tmp_path):
     finder = FactFinder(WordEncoder(), house.guides, tmp_path)
     assert share_right(finder, [case for case in cases() if case["facts"]]) >= 0.68
     assert share_right(finder, [case for case in cases() if not case["facts"]]) >= 0.92
 
 
+@pytest.mark.slow
 def test_every_ask_finds_its_own_fact_or_one_that_shares_it(finder, house):
     facts = {fact.id: fact for guide in house.guides for fact in guide.facts}
     asks = {ask for fact in facts.values() for ask in fact.asks}

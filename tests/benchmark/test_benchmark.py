@@ -41,6 +41,7 @@ def test_the_race_says_so_when_there_is_no_model(monkeypatch):
     assert "Ollama does not answer" in result.stderr
 
 
+@pytest.mark.slow
 def test_the_overhead_is_measured_away_from_the_real_home(settings):
     output = run("--part", "overhead", "--size", "10").stdout
     for title in (

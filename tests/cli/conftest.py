@@ -47,8 +47,7 @@ class Terminal:
 
 
 @pytest.fixture
-def cli(capsys, monkeypatch, encoder):
-    monkeypatch.setattr("guesthouse.desk.engine.load_encoder", lambda *_: encoder)
+def cli(capsys, monkeypatch, shared_readers):
     return Terminal(capsys, monkeypatch)
 
 

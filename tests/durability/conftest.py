@@ -6,7 +6,7 @@ import pytest
 
 from guesthouse.cli import main
 from guesthouse.desk.desk import Desk
-from tests.durability.quick import share_readers
+from tests.readers import WORDS, share_readers
 
 collect_ignore_glob = [] if os.name == "posix" else ["test_*.py"]
 
@@ -14,7 +14,7 @@ collect_ignore_glob = [] if os.name == "posix" else ["test_*.py"]
 @pytest.fixture
 def open_desk(settings, monkeypatch):
     """These desks read messages just as the child processes do."""
-    share_readers(monkeypatch.setattr)
+    share_readers(monkeypatch.setattr, WORDS)
     with ExitStack() as opened:
         yield lambda **changes: opened.enter_context(Desk(replace(settings, **changes)))
 

@@ -8,10 +8,10 @@ from guesthouse.cli import main  # noqa: F401
 from guesthouse.desk.desk import Desk
 from guesthouse.settings import Settings
 from tests.conftest import ANNA, NOW
-from tests.durability.quick import share_readers
 from tests.front_desk import chat, hold
+from tests.readers import WORDS, share_readers
 
-share_readers(setattr)
+share_readers(setattr, WORDS)
 with tempfile.TemporaryDirectory() as home:
     scratch = replace(Settings.from_environment(), home=Path(home), model="none", now=NOW)
     with Desk(scratch) as desk:

@@ -11,8 +11,7 @@ from guesthouse.desk.home import database_path
 from guesthouse.domain.errors import BusyError
 from tests.conftest import ANNA
 from tests.durability.processes import FORKS, KILLED, PATIENCE, Child, die, stored_bytes
-from tests.durability.quick import FAMILY_ROOM
-from tests.front_desk import approve, chat, hold, inbox, refunds, said
+from tests.front_desk import FAMILY_ROOM, approve, chat, hold, inbox, refunds, said
 
 
 @pytest.fixture

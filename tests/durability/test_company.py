@@ -6,8 +6,7 @@ from guesthouse.desk.desk import Desk
 from guesthouse.domain.errors import DeskError
 from tests.conftest import ANNA
 from tests.durability.processes import FORKS, PATIENCE, Child
-from tests.durability.quick import FAMILY_ROOM
-from tests.front_desk import approve, chat, inbox, refunds, said
+from tests.front_desk import FAMILY_ROOM, approve, chat, inbox, refunds, said
 
 
 def together(function, settings, each):

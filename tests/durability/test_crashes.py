@@ -10,8 +10,7 @@ from guesthouse.desk.desk import Desk
 from guesthouse.desk.forks import Again, Decide, Reroute
 from tests.conftest import ANNA
 from tests.durability.processes import KILLED, Child, die, die_before_commit, sql
-from tests.durability.quick import FAMILY_ROOM
-from tests.front_desk import approve, chat, hold, inbox, said
+from tests.front_desk import FAMILY_ROOM, approve, chat, hold, inbox, said
 
 
 @dataclass(frozen=True)
@@ -78,6 +77,7 @@ SCENES = {
     "a fork that reverses and runs again": ForksAtTheTip("200", Again(), "reverse"),
     "a fork that keeps and reroutes": ForksAtTheTip("200", Reroute("refund"), "keep"),
 }
+ALWAYS_SWEPT = {"an automatic refund", "a decision"}
 
 
 def outcome(desk):
@@ -106,7 +106,13 @@ def killed_while_recovering(settings, commit):
         desk.recover()
 
 
-@pytest.mark.parametrize("scene", SCENES.values(), ids=SCENES)
+@pytest.mark.parametrize(
+    "scene",
+    [
+        pytest.param(scene, id=name, marks=() if name in ALWAYS_SWEPT else pytest.mark.slow)
+        for name, scene in SCENES.items()
+    ],
+)
 def test_what_was_accepted_is_finished_once_after_a_kill_at_any_commit(scene, open_desk, settings, tmp_path):
     with open_desk() as desk:
         desk.load()

@@ -168,7 +168,10 @@ def test_wherever_the_disk_fills_a_message_is_either_refused_or_finished_later(
     assert not kept[0] and kept.count(True) > 10
 
 
-def opens_as_an_ordinary_user(settings):
+def opens_as_an_ordinary_user(settings, writable):
+    # The program itself may lie where only root can read, so a first desk loads all that the second needs.
+    with Desk(writable) as desk:
+        desk.conversations.send(ANNA, "Hello")
     if os.geteuid() == 0:  # Permissions do not bind root.
         os.seteuid(NOBODY)
     with pytest.raises(StorageError) as refusal, Desk(settings) as desk:
@@ -177,9 +180,12 @@ def opens_as_an_ordinary_user(settings):
 
 
 @pytest.mark.parametrize("read_only", ["everything", "the folder", "the database"])
-def test_a_read_only_home_is_refused_and_left_as_it_was(database, settings, read_only):
-    # Only its owner can enter pytest's own folder.
-    with tempfile.TemporaryDirectory() as folder:
+def test_a_read_only_home_is_refused_and_left_as_it_was(own_desk, settings, read_only):
+    with own_desk:
+        chat(own_desk, ANNA, "When is breakfast?")
+    before = database_path(settings.home).read_bytes()
+    # Only its owner can enter pytest's own folder, and perhaps TMPDIR.
+    with tempfile.TemporaryDirectory(dir="/tmp" if os.geteuid() == 0 else None) as folder:
         home = Path(shutil.copytree(settings.home, folder, dirs_exist_ok=True))
         everything = [home, *home.rglob("*")]
         for path in everything if os.geteuid() == 0 else []:
@@ -188,10 +194,10 @@ def test_a_read_only_home_is_refused_and_left_as_it_was(database, settings, read
         for path in chosen[read_only]:
             path.chmod(path.stat().st_mode & 0o500)
 
-        refusal = Child(opens_as_an_ordinary_user, replace(settings, home=home)).result()
+        refusal = Child(opens_as_an_ordinary_user, replace(settings, home=home), settings).result()
 
         assert str(home) in refusal and "permissions" in refusal
-        assert database_path(home).read_bytes() == database.read_bytes()
+        assert database_path(home).read_bytes() == before
 
 
 def test_a_home_that_is_a_file_or_a_shared_folder_is_refused(run, home):

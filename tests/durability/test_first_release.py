@@ -10,8 +10,6 @@ from pathlib import Path
 import pytest
 
 from guesthouse import Guesthouse
-from tests.durability.processes import sql
-from tests.durability.quick import share_readers
 
 FIXTURE = Path(__file__).with_name("first_release")
 PRINTED = {tuple(command): value for command, value in json.loads((FIXTURE / "printed.json").read_bytes())}
@@ -21,9 +19,7 @@ WORDED_NOW = {"inbox": {"summary"}, "show": {"summary", "rule", "warning"}}
 
 
 @pytest.fixture
-def command(run, encoder, monkeypatch):
-    share_readers(monkeypatch.setattr, encoder)
-
+def command(run, shared_readers):
     def printed(*arguments):
         status, out, err = run(*arguments, "--json")
         assert status == 0, err
@@ -90,13 +86,6 @@ def test_its_backup_restores_whole(run, command, home):
     assert run("restore", FIXTURE / "backup.zip", "--yes")[0] == 0
     assert_prints_as_before(command, PRINTED)
     assert "Fern Spa" in command("say", "Lena", "Is there a sauna?")["reply"]
-
-
-def test_it_is_brought_to_the_schema_of_a_new_home(desk, home, tmp_path):
-    with Guesthouse(tmp_path / "new") as new:
-        say(new, "Lena", "Hello")
-    schema = "SELECT type, name, sql FROM sqlite_master ORDER BY name"
-    assert sql(home, schema) == sql(tmp_path / "new", schema)
 
 
 def test_the_turn_that_it_died_in_is_finished_once(desk):

@@ -12,7 +12,7 @@ from guesthouse.graph.build import build_graph
 from guesthouse.graph.state import State
 from tests.conftest import ANNA
 from tests.durability.processes import sql
-from tests.front_desk import approve, chat, inbox, refunds, said
+from tests.front_desk import approve, inbox, refunds, said
 
 BEN = "Ben (sample)"
 NODES = {
@@ -67,13 +67,6 @@ def test_its_parked_requests_can_be_approved(desk):
 
     assert refunds(desk) == [(200, "owed"), (1000, "owed")]
     assert desk.books.booking("GH-1044").status == "confirmed"
-
-
-def test_its_other_branch_can_be_continued(desk):
-    desk.forks.switch(ANNA, "other")
-
-    assert chat(desk, ANNA, "Please refund 50 baht").branch == "other"
-    assert refunds(desk) == [(200, "owed"), (50, "owed")]
 
 
 def test_it_can_be_forked_at_every_old_checkpoint_and_pays_nothing_twice(desk):

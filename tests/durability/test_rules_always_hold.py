@@ -29,7 +29,6 @@ from guesthouse.desk.forks import Again, Continue, Decide, Reroute
 from guesthouse.domain.errors import DeskError, StorageError
 from tests.conftest import ANNA
 from tests.durability.processes import sql
-from tests.durability.quick import share_readers
 from tests.front_desk import march, paid_stay, said
 
 BEN, CARA = "Ben Ashdown", "Cara Voss"
@@ -312,8 +311,7 @@ class House(RuleBasedStateMachine):
         assert {b.reference for b in self.desk.books.bookings() if b.status == "held"} <= asked_for
 
 
-def test_the_rules_hold_whatever_happens_in_whatever_order(settings, encoder, monkeypatch, tmp_path):
-    share_readers(monkeypatch.setattr, encoder)
+def test_the_rules_hold_whatever_happens_in_whatever_order(settings, shared_readers, tmp_path):
     homes = (tmp_path / f"home-{number}" for number in itertools.count())
     run_state_machine_as_test(
         lambda: House(replace(settings, home=next(homes))),
