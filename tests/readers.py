@@ -20,10 +20,11 @@ _BUILDERS = {
 def _shared(builder):
     built = {}
 
-    def build(encoder, *arguments):
+    def build(encoder, *arguments, **named):
+        given = dict(enumerate(arguments)) | named
         # What is callable only reports progress.
-        key = encoder.name, repr([each for each in arguments if not callable(each)])
-        built[key] = built.pop(key, None) or builder(encoder, *arguments)
+        key = encoder.name, repr({name: each for name, each in given.items() if not callable(each)})
+        built[key] = built.pop(key, None) or builder(encoder, *arguments, **named)
         if len(built) > _KEPT:
             del built[next(iter(built))]
         return built[key]
