@@ -1,5 +1,6 @@
 """Fixtures for every test. No test touches the user's own home or Ollama."""
 
+import gc
 import os
 from contextlib import ExitStack
 from dataclasses import replace
@@ -14,6 +15,8 @@ CACHE = Settings.from_environment().cache
 
 
 def pytest_configure(config):
+    # As in the program. At Python's own threshold, collecting takes a fifth of a TUI test's time.
+    gc.set_threshold(50_000)
     if not config.option.file_or_dir and not config.option.markexpr:
         config.option.markexpr = "not slow"
 

@@ -45,8 +45,7 @@ async def test_the_desk_answers_without_a_model_that_is_loading_and_says_so(mode
         await user.sees("Drafts are checked")
 
 
-async def test_a_quote_a_yes_and_an_approval_make_a_booking(reopen):
-    desk = reopen()
+async def test_a_quote_a_yes_and_an_approval_make_a_booking(desk):
     async with at_desk(desk) as user:
         await user.say("Do you have a room on the 14th of March for two people?")
         assert "฿1,800" in await user.say("two nights")
@@ -63,6 +62,7 @@ async def test_a_quote_a_yes_and_an_approval_make_a_booking(reopen):
     assert desk.books.booking("GH-1044").status == "confirmed"
 
 
+@pytest.mark.parametrize("reopen", [MODEL], indirect=True)
 async def test_a_refund_waits_through_a_restart_and_can_be_decided_again_on_a_fork(reopen):
     with reopen() as desk:
         async with at_desk(desk) as user:
@@ -101,7 +101,7 @@ async def test_a_refund_waits_through_a_restart_and_can_be_decided_again_on_a_fo
     assert STAFF in {entry.by for entry in desk.books.entries(10)}
 
 
-@pytest.mark.parametrize("size", [(80, 24), (120, 40)])
+@pytest.mark.parametrize("size", [(80, 24), pytest.param((120, 40), marks=pytest.mark.slow)])
 async def test_the_hints_lead_a_newcomer_to_a_fork_by_mouse_alone(desk, size):
     async with at_desk(desk, size) as user:
         await user.click_on("Two in one")
