@@ -22,7 +22,7 @@ def row(output, title):
 
 
 def test_the_race_counts_each_contenders_calls_and_inventions(monkeypatch):
-    with FakeOllama("A tuk-tuk ride in town costs about ฿60-120. Agree the fare first.") as ollama:
+    with FakeOllama("A tuk-tuk in town costs about ฿60-120. Agree the fare before you get in.") as ollama:
         monkeypatch.setenv("OLLAMA_HOST", ollama.host)
         output = run("--part", "race", "--model", MODEL, "--questions", "2").stdout
     # The reply is right for the first question. For the second, the desk rejects it and quotes the owner.

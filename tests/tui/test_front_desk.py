@@ -169,17 +169,16 @@ async def test_relearning_after_start_up_is_shown_until_the_turn_begins(desk, mo
     async with at_desk(desk) as user:
         readers, seen = desk._queue.engine.readers(), threading.Event()
 
-        def slow_router(encoder, guides, cache, progress):
-            progress("Learning the routes")
+        def slow_finder(encoder, guides, cache, progress, **_):
+            progress("Learning the facts")
             seen.wait(60)
-            return readers.router
+            return readers.finder
 
-        monkeypatch.setattr(engine, "Router", slow_router)
-        monkeypatch.setattr(engine, "FactFinder", lambda *_: readers.finder)
+        monkeypatch.setattr(engine, "FactFinder", slow_finder)
         desk.inbox.teach("house", "Is there a piano?", "There is one in the hall.")
         await user.until(lambda: "in the hall" in repr(desk.house.guides))
         await user.send("thanks")
-        await user.sees("Learning the routes")
+        await user.sees("Learning the facts")
         seen.set()
         await user.until(lambda: len(user.said) == 2 and "Learning" not in user.screen)
 
