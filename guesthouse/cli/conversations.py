@@ -98,6 +98,8 @@ def out_messages(messages: Iterable[Message], indent: int = 0) -> None:
         out(f"{message.role}{f' ({message.by})' if message.by else ''}, {message.at:%Y-%m-%d %H:%M}", indent)
         # Indented, a guest's words cannot pass for a line from staff.
         out(message.text, indent + 2)
+        if message.english:
+            out(f"{message.english_label}: {message.english}", indent + 2)
 
 
 @command()

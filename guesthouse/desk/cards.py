@@ -1,6 +1,9 @@
 """What staff are shown about a request or a ticket."""
 
+from collections.abc import Sequence
+
 from guesthouse.desk.views import Card, InboxItem
+from guesthouse.domain.conversation import Message
 from guesthouse.domain.house import House
 from guesthouse.domain.ledger import Booking, Request, Ticket
 from guesthouse.domain.requests import most_allowed, stay_in, summarise
@@ -8,6 +11,7 @@ from guesthouse.domain.text import one_line
 from guesthouse.ledger import holds
 from guesthouse.store.ledger import Ledger
 
+_ANSWER_HERE = "Answer here, or take the conversation over."
 _TICKETS = {
     "emergency": (
         "EMERGENCY",
@@ -18,7 +22,17 @@ _TICKETS = {
         "Question",
         "No guide answers this. Save your answer to one, and the next guest gets it at once.",
     ),
-    "person": ("Wants a person", "Answer here, or take the conversation over."),
+    "person": ("Wants a person", _ANSWER_HERE),
+    "lockout": ("LOCKED OUT", "The guest cannot get in. Go to them, or call them."),
+    "payment": (
+        "Payment",
+        "Nothing is marked paid on a guest's word. Check it, then record it on the booking.",
+    ),
+    "task": ("Task", "The guest has been told that staff will reply here."),
+    "arrival": ("Arrival", "The guest has been told that staff know. Close this, or answer it."),
+    "price": ("Price", "Only you can change a price. You can lower one when you approve the booking."),
+    "booking": ("Booking", "The desk could not find or quote this booking. " + _ANSWER_HERE),
+    "unclear": ("Not understood", _ANSWER_HERE),
 }
 
 
@@ -31,13 +45,21 @@ def request_item(house: House, request: Request, guest: str) -> InboxItem:
 def ticket_item(ticket: Ticket, guest: str) -> InboxItem:
     repeats = f" (+{len(ticket.words) - 1} more)" if len(ticket.words) > 1 else ""
     summary = f"{_TICKETS[ticket.kind][0]}: {one_line(ticket.words[0], 100)}{repeats}"
-    return InboxItem(ticket.id, guest, "ticket", summary, None, ticket.kind == "emergency", ticket.at)
+    urgent, topic = ticket.kind in ("emergency", "lockout"), ticket.kind.replace("lockout", "task")
+    return InboxItem(ticket.id, guest, "ticket", summary, None, urgent, ticket.at, topic)
 
 
-def ticket_card(ledger: Ledger, ticket: Ticket, guest: str) -> Card:
+def ticket_card(ledger: Ledger, ticket: Ticket, guest: str, conversation: Sequence[Message]) -> Card:
     bookings = tuple(b for b in ledger.bookings.of_guest(ticket.guest) if b.status != "cancelled")
     rule = _TICKETS[ticket.kind][1]
-    return Card(ticket_item(ticket, guest), ticket.words, bookings, rule, teachable=ticket.kind == "question")
+    return Card(
+        ticket_item(ticket, guest),
+        ticket.words,
+        bookings,
+        rule,
+        teachable=ticket.kind == "question",
+        conversation=tuple(conversation),
+    )
 
 
 def request_card(ledger: Ledger, house: House, request: Request, guest: str) -> Card:

@@ -6,10 +6,20 @@ from contextlib import contextmanager
 from guesthouse.desk.home import Home
 from guesthouse.desk.queue import JobQueue
 from guesthouse.desk.views import Profile, Queued, Turn
-from guesthouse.domain.conversation import Branch, Guest, Message, Role, accepted_name, accepted_text
+from guesthouse.domain.conversation import (
+    MAX_MESSAGE,
+    Branch,
+    Guest,
+    Message,
+    Role,
+    accepted_name,
+    accepted_text,
+)
 from guesthouse.domain.errors import DeskError, StorageError
-from guesthouse.domain.text import LANGUAGES, one_line
+from guesthouse.domain.text import LANGUAGES, clean, one_line
 from guesthouse.text.masking import mask_cards
+
+_SEARCHED, _KEPT = 10_000, 1300
 
 
 def staff_name(by: str) -> str:
@@ -51,7 +61,7 @@ class Conversations:
 
     def send(self, name: str, text: str) -> int:
         """Accepts a guest's message, at once and for good. Pass the number to `finish` for its turn."""
-        job = message_job("guest", text)
+        job = message_job("guest", self._cut_if_urgent(text) if len(text) > MAX_MESSAGE else text)
         with self._numbers_if_unread(), self._home.db.transaction():
             return self._threads.jobs.add(self.start(name).id, "message", job)
 
@@ -118,6 +128,12 @@ class Conversations:
             for terms in (profile.diets, profile.allergies)
         )
         self._queue.engine.set_profile(self.guest(name).id, Profile(profile.language, diets, allergies))
+
+    def _cut_if_urgent(self, text: str) -> str:
+        """A message that is too long is refused, unless either end of it tells of an emergency."""
+        ends = clean(text if len(text) <= 2 * _SEARCHED else f"{text[:_SEARCHED]}\n{text[-_SEARCHED:]}")
+        urgent = self._queue.engine.readers().embedded.alarming_words(ends)
+        return text if urgent is None else f"{urgent[-_KEPT:]}\n[…] {ends[:_KEPT]} […] {ends[-_KEPT:]}"
 
     @contextmanager
     def _numbers_if_unread(self) -> Iterator[None]:

@@ -18,7 +18,8 @@ from guesthouse.graph.build import STEP_LIMIT, build_graph
 from guesthouse.graph.context import Readers
 from guesthouse.llm.keeper import ModelKeeper
 from guesthouse.llm.model import Prefix
-from guesthouse.reading.router import Router
+from guesthouse.reading.classifier import Classifier
+from guesthouse.reading.embedded import EmbeddedReader
 from guesthouse.store.checkpoints import Persistence
 from guesthouse.store.failures import storage_errors
 from guesthouse.store.history import refuse_if_pruned
@@ -54,6 +55,10 @@ class Engine:
     def _encoder(self) -> Encoder:
         return load_encoder(self._home.settings.cache, self._loading)
 
+    @cached_property
+    def _embedded(self) -> EmbeddedReader:
+        return EmbeddedReader(Classifier(self._encoder, self._home.settings.cache, self._loading))
+
     def _loading(self, text: str) -> None:
         self._home.tell(Loading(text.lstrip("\r"), redraws=text.startswith("\r")))
 
@@ -63,19 +68,18 @@ class Engine:
             guides, cache = self._home.house.guides, self._home.settings.cache
             if self._readers is None or (self._readers[0] is not guides and self._readers[0] != guides):
                 encoder = self._encoder
-                router = Router(encoder, guides, cache, self._loading)
                 finder = FactFinder(encoder, guides, cache, self._loading, house_name=self._home.house.name)
-                readers = Readers(encoder, router, finder)
+                readers = Readers(encoder, self._embedded, finder)
                 self._readers = guides, readers
             return self._readers[1]
 
-    def _prefix(self) -> Prefix:
+    def prefix(self) -> Prefix:
         """How every prompt starts. Whenever it changes, the model reads it again apart from any turn."""
-        return prompts.PHRASE, prompts.PHRASE_EXAMPLES
+        return prompts.prefix(self._home.house.guides)
 
     def _keeper_of(self, wanted: str | None) -> ModelKeeper:
         host, waits = self._home.settings.ollama_host, self._home.waits_for_model
-        return ModelKeeper(wanted, host, self._prefix, waits=waits, progress=self._loading)
+        return ModelKeeper(wanted, host, self.prefix, waits=waits, progress=self._loading)
 
     def use_model(self, wanted: str) -> None:
         before, self.keeper = self.keeper, self._keeper_of(wanted)

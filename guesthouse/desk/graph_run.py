@@ -45,7 +45,7 @@ class GraphRun:
         self._left_at = engine.left_at(guest.id, job.id)
         # Recovery must be prompt, and a decision has nothing to read or phrase.
         model = None if self._left_at or job.kind == "decision" else engine.keeper.for_turn()
-        self.calls = Calls(model, home.settings.model_seconds, stop)
+        self.calls = Calls(model, engine.prefix, home.settings.model_seconds, stop)
         self._context = Context(
             guest=guest,
             house=home.house,

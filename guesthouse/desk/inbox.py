@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from guesthouse.desk import cards
-from guesthouse.desk.conversations import message_job, staff_name
+from guesthouse.desk.conversations import branch_of, message_job, staff_name
 from guesthouse.desk.home import Home
 from guesthouse.desk.queue import JobQueue
 from guesthouse.desk.views import Card, InboxItem, Turn
@@ -14,6 +14,7 @@ from guesthouse.domain.requests import check_amount, repriced, summarise
 from guesthouse.domain.text import LANGUAGES, one_line
 from guesthouse.text.masking import mask_cards
 
+_MESSAGES_SHOWN = 8
 _NO_LONGER_OPEN = {
     "shelved": "belongs to a branch that is not current. Switch to that branch to decide it",
     "withdrawn": "was withdrawn by the guest",
@@ -44,7 +45,10 @@ class Inbox:
     def card(self, item: str) -> Card:
         if self._ledger.tickets.find(item):
             ticket = self._open_ticket(item)
-            return cards.ticket_card(self._ledger, ticket, self._name(ticket.guest))
+            name, threads = self._name(ticket.guest), self._home.threads
+            tip = threads.history.step(branch_of(self._home, self._home.guest(name), None).tip)
+            said = threads.messages.ending_at(tip.message if tip else None, _MESSAGES_SHOWN)
+            return cards.ticket_card(self._ledger, ticket, name, said)
         request = self._undecided(item)
         return cards.request_card(self._ledger, self._home.house, request, self._name(request.guest))
 

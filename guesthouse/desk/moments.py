@@ -89,9 +89,17 @@ def slices_in(values: Values) -> tuple[Slice, ...]:
                 tools=tuple(
                     (s["tool"], " ".join(s.get("result", []))) for s in steps if s["tool"] != "answer"
                 ),
+                act=_act_in_words(part.get("act", {})),
+                ending=part.get("ending", ""),
             )
         )
     return tuple(slices)
+
+
+def _act_in_words(act: Values) -> str:
+    """Such as "Refund 200 wording". The State panel has a stay's details."""
+    shown = (key if value is True else value for key, value in act.items() if not isinstance(value, dict))
+    return " ".join(map(str, filter(None, shown)))
 
 
 def moment(steps: Sequence[Step], values: Values, before: Values, trace: Values) -> Moment:

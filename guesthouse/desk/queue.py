@@ -145,17 +145,19 @@ class JobQueue:
 
     def _reasons_to_stop(self, engine: "Engine", job: Job) -> Callable[[], bool]:
         """Polled during model calls. The lock is held through them, so nothing urgent may wait for one."""
-        stop, seen = self._stops[job.guest], {job.id}
+        stop, seen, taken_by = self._stops[job.guest], {job.id}, self._threads.guests.taken_by
+        # Staff who had the conversation already still need its messages translated.
+        had_it = taken_by(job.guest)
 
         def should_stop() -> bool:
-            if self._closing or stop.is_set() or self._threads.guests.taken_by(job.guest):
+            if self._closing or stop.is_set() or (taken_by(job.guest) and not had_it):
                 return True
             for waiting in self._threads.jobs.of_guest(job.guest):
                 incoming = waiting.details.get("incoming")
                 if (
                     waiting.id not in seen
                     and incoming
-                    and engine.readers().router.is_emergency(incoming["text"])
+                    and engine.readers().embedded.alarming_words(incoming["text"])
                 ):
                     stop.set()
                 seen.add(waiting.id)

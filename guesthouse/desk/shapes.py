@@ -46,7 +46,7 @@ def guest(guest: Guest) -> Json:
 
 
 def message(message: Message) -> Json:
-    return _keys(message, "role", "text")
+    return _keys(message, "role", "text") | ({"english": message.english} if message.english else {})
 
 
 def memory(profile: Profile) -> Json:
@@ -54,12 +54,16 @@ def memory(profile: Profile) -> Json:
 
 
 def inbox_item(item: InboxItem) -> Json:
-    return _keys(item, "id", "guest", "kind", "summary", "amount", "urgent")
+    return _keys(item, "id", "guest", "kind", "summary", "amount", "urgent", "topic")
 
 
 def card(card: Card) -> Json:
     bookings = [booking(each) for each in card.bookings]
-    return inbox_item(card.item) | _keys(card, "words", "rule", "most", "warning") | {"bookings": bookings}
+    return (
+        inbox_item(card.item)
+        | _keys(card, "words", "rule", "most", "warning")
+        | {"bookings": bookings, "conversation": [message(each) for each in card.conversation]}
+    )
 
 
 def checkpoint(step: Step) -> Json:

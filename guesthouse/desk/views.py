@@ -69,6 +69,8 @@ class InboxItem:
     amount: Decimal | None
     urgent: bool
     at: datetime
+    topic: str | None = None
+    """What a ticket is about."""
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,8 @@ class Card:
     """The highest amount that can be approved."""
     warning: str | None = None
     teachable: bool = False
+    conversation: tuple[Message, ...] = ()
+    """For a ticket, the last few messages."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +106,10 @@ class Slice:
     """Each draft that failed its check, with the reason."""
     tools: tuple[tuple[str, str], ...]
     """Each tool that the agent picked, with what it returned."""
+    act: str = ""
+    """Its name, and those of its fields that are set. Empty for a part that has none."""
+    ending: str = ""
+    """answered, done, asked or staff. Empty until the reply is sent."""
 
 
 @dataclass(frozen=True)

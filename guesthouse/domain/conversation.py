@@ -47,6 +47,12 @@ class Message:
     by: str | None
     """The member of staff who wrote it."""
     at: datetime
+    english: str | None = None
+    """Where the guest's language is none of the desk's: what a model made of it, or made it from."""
+
+    @property
+    def english_label(self) -> str:
+        return "Machine translation" if self.role == "guest" else "Machine-translated from"
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,19 @@ BookingStatus = Literal["held", "confirmed", "cancelled"]
 RefundStatus = Literal["owed", "paid", "reversed"]
 RequestKind = Literal["booking", "change", "cancellation", "refund", "service"]
 RequestState = Literal["open", "shelved", "approved", "declined", "withdrawn", "failed", "reversed"]
-TicketKind = Literal["emergency", "complaint", "question", "person"]
+TicketKind = Literal[
+    "emergency",
+    "lockout",
+    "complaint",
+    "question",
+    "person",
+    "payment",
+    "task",
+    "arrival",
+    "price",
+    "booking",
+    "unclear",
+]
 
 RULE = "rule"
 """Who decided, when the house's rules needed nobody."""
@@ -65,12 +77,12 @@ class Decision:
 
 
 @dataclass(frozen=True)
-class Ask:
+class NewRequest:
     """A request before it has a number."""
 
     kind: RequestKind
     signature: str
-    """Equal for two asks that want the same thing, on whichever branch."""
+    """Equal for two requests that want the same thing, on whichever branch."""
     terms: Mapping[str, Any]
     amount: Decimal
     words: str

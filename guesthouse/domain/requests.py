@@ -12,7 +12,7 @@ from guesthouse.domain.ledger import Booking, Request
 from guesthouse.domain.refunds import cancellation_refund
 from guesthouse.domain.stay import Stay
 
-SERVICE_NAMES = {"pickup": "airport pickup", "late_checkout": "late check-out"}
+SERVICE_NAMES = {"pickup": "pickup", "late_checkout": "late check-out"}
 
 
 def stay_in(terms: Mapping[str, Any]) -> Stay:

@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from guesthouse.answering.grounding import check_draft, is_garbled
+from guesthouse.answering.grounding import check_draft, is_garbled, must_be_quoted
 from guesthouse.domain.guides import Fact
 from guesthouse.domain.house import House
 from guesthouse.domain.text import clean, in_language
 from guesthouse.graph import prompts
-from guesthouse.graph.clerk import Clerk
 from guesthouse.graph.context import Context
-from guesthouse.graph.state import Rejection
+from guesthouse.graph.output import NodeOutput
+from guesthouse.graph.state import Part, Rejection
 from guesthouse.text.diet import Diet, mentions_allergy, term_name
 
 _SENT_BACK_AT_MOST = 2
+_BEARS_ON_IT = 0.7
 _CUT_OFF = "…"
 
 
@@ -27,21 +28,18 @@ def texts_of(facts: Sequence[Fact], language: str) -> list[str]:
     return [in_language(fact.text, language) for fact in facts]
 
 
-def may_be_told(clerk: Clerk, fact: Fact) -> bool:
+def may_be_told(out: NodeOutput, fact: Fact) -> bool:
     return not fact.guests_only or any(
-        booking.status == "confirmed" and booking.stay.check_out >= clerk.today
-        for booking in clerk.bookings()
+        booking.status == "confirmed" and booking.stay.check_out >= out.today for booking in out.bookings()
     )
 
 
 def worth_drafting(context: Context, facts: Sequence[Fact], question: str, language: str, diet: Diet) -> bool:
-    """With no fact to go on a model invents one. And about an allergy, only the owner's words will do."""
+    """With no fact to go on a model invents one. On a diet or safety, only the owner's words will do."""
     guides = [context.house.guide(fact.guide) for fact in facts]
     if not facts or not all(guide and guide.phrase for guide in guides) or any(f.guests_only for f in facts):
         return False
-    if mentions_allergy(" ".join([question, *texts_of(facts, language)])) or (
-        diet.allergies and _about_food(facts)
-    ):
+    if any(must_be_quoted(fact, question) for fact in facts) or (diet != Diet() and _about_food(facts)):
         return False
     model = context.model
     return model.available and context.threads.drafts.worth_trying(model.name or "", language)
@@ -94,25 +92,29 @@ def objection(
     return Objection(reason, not stuck and len(rejected) < _SENT_BACK_AT_MOST and context.model.within_budget)
 
 
-def tell(clerk: Clerk, answer: str, facts: Sequence[Fact], question: str, diet: Diet) -> None:
+def tell(out: NodeOutput, answer: str, facts: Sequence[Fact], question: str, diet: Diet) -> None:
     """Gives the answer. Where food meets an allergy, code adds the warning, so no model can leave it out."""
     if _about_food(facts):
         if diet.allergies:
-            names = clerk.voice.listed(
-                term_name(term, clerk.voice.language) for term in sorted(diet.allergies)
+            names = out.phrases.listed(
+                term_name(term, out.phrases.language) for term in sorted(diet.allergies)
             )
-            answer = clerk.voice.listed(
-                [answer, clerk.voice("answer.your_allergy", allergies=names)], by="sentences"
+            answer = out.phrases.listed(
+                [answer, out.phrases("answer.your_allergy", allergies=names)], by="sentences"
             )
         elif mentions_allergy(question):
-            answer = clerk.voice.listed([answer, clerk.voice("answer.any_allergy")], by="sentences")
-    clerk.note(text=answer)
+            answer = out.phrases.listed([answer, out.phrases("answer.any_allergy")], by="sentences")
+    out.note(text=answer, verbatim=any(must_be_quoted(fact, question) for fact in facts))
 
 
 def _about_food(facts: Sequence[Fact]) -> bool:
     return any(fact.guide == "food" or fact.contains or fact.suits for fact in facts)
 
 
-def admit_not_knowing(clerk: Clerk, question: str) -> None:
-    clerk.open_ticket("question", question)
-    clerk.say("answer.unknown")
+def give_bearing_fact(out: NodeOutput, part: Part, diet: Diet) -> None:
+    """Beside a ticket, never instead of one. Staff will answer anyway, so only a sure fact is given."""
+    found = out.context.readers().finder.find(
+        part["text"], guide=part["route"], now=out.ledger.now(), diet=diet
+    )
+    if found and found[0].score >= _BEARS_ON_IT and may_be_told(out, fact := found[0].fact):
+        tell(out, in_language(fact.text, out.state["language"]), [fact], part["text"], diet)

@@ -7,21 +7,16 @@ from langgraph.store.base import BaseStore
 
 from guesthouse.graph.context import Context
 from guesthouse.graph.edges import to_reply
-from guesthouse.graph.nodes.agent import after_agent, agent
-from guesthouse.graph.nodes.approval import approval
+from guesthouse.graph.nodes.agent import after_agent, agent, tools
+from guesthouse.graph.nodes.approval import approval, settle
 from guesthouse.graph.nodes.booking import booking
 from guesthouse.graph.nodes.chat import chat
 from guesthouse.graph.nodes.classify import after_classify, classify
-from guesthouse.graph.nodes.complaint import complaint
-from guesthouse.graph.nodes.emergency import emergency
+from guesthouse.graph.nodes.handover import complaint, emergency, staff
 from guesthouse.graph.nodes.refund import refund
 from guesthouse.graph.nodes.reply import after_reply, reply
 from guesthouse.graph.nodes.screen import after_screen, screen
-from guesthouse.graph.nodes.settle import settle
-from guesthouse.graph.nodes.specialist import specialist
-from guesthouse.graph.nodes.staff import staff
-from guesthouse.graph.nodes.supervisor import after_supervisor, supervisor
-from guesthouse.graph.nodes.tools import tools
+from guesthouse.graph.nodes.supervisor import after_supervisor, specialist, supervisor
 from guesthouse.graph.state import State
 
 STEP_LIMIT = 40

@@ -3,13 +3,13 @@
 import json
 import time
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, TypedDict
 
 from langgraph.config import get_config, get_stream_writer
 
 from guesthouse.domain.text import clean
-from guesthouse.graph.prompts import PHRASE, PHRASE_EXAMPLES, PHRASE_STOP
-from guesthouse.llm.model import ChatModel, Completion, ModelError, ModelStoppedError, Prompt
+from guesthouse.llm.model import ChatModel, Completion, ModelError, ModelStoppedError, Prefix, Prompt
 
 # Once a turn has used either, a failed draft is not sent back and the agent takes no further step.
 BUDGET_TOKENS = 2000
@@ -30,8 +30,15 @@ class Call(TypedDict):
 
 
 class Calls:
-    def __init__(self, model: ChatModel | None, seconds: float, should_stop: Callable[[], bool]) -> None:
+    def __init__(
+        self,
+        model: ChatModel | None,
+        prefix: Callable[[], Prefix],
+        seconds: float,
+        should_stop: Callable[[], bool],
+    ) -> None:
         self._model = model
+        self._prefix = prefix
         self._seconds = seconds
         self._should_stop = should_stop
         self._began = time.monotonic()
@@ -60,13 +67,17 @@ class Calls:
             pieces.append(piece)
             write({"part": part, "draft": clean("".join(pieces))})
 
-        prompt = Prompt(PHRASE, user, max_tokens, self._seconds, examples=PHRASE_EXAMPLES, stop=PHRASE_STOP)
-        return self._call(prompt, show)
+        return self.complete(Prompt("", user, max_tokens, self._seconds, stop=("\n\n", "\nGuest:")), show)
 
-    def choose(self, system: str, user: str, fields: Mapping[str, Any], max_tokens: int) -> dict[str, str]:
+    def line(self, user: str, max_tokens: int, *, slow: bool = False) -> Completion | None:
+        """One line, with its probability. A `slow` one gets more time, and no probability."""
+        seconds = self._seconds * (2 if slow else 1)
+        return self.complete(Prompt("", user, max_tokens, seconds, stop=("\n",), scored=not slow))
+
+    def choose(self, user: str, fields: Mapping[str, Any], max_tokens: int) -> dict[str, str]:
         """Fills in string fields, each given as a JSON schema. Empty unless the answer is whole and fits."""
         schema = {"type": "object", "properties": fields, "required": list(fields)}
-        completion = self._call(Prompt(system, user, max_tokens, self._seconds, schema), lambda _: None)
+        completion = self.complete(Prompt("", user, max_tokens, self._seconds, schema))
         try:
             answer = json.loads(completion.text) if completion and completion.finished else None
         except ValueError:
@@ -77,9 +88,12 @@ class Calls:
         )
         return {name: clean(answer[name]) for name in fields} if answer and fits else {}
 
-    def _call(self, prompt: Prompt, on_text: Callable[[str], None]) -> Completion | None:
+    def complete(self, prompt: Prompt, on_text: Callable[[str], None] = lambda _: None) -> Completion | None:
+        """Under the shared prefix, whatever the prompt's own. None if there is no model, or it fails."""
         if self._model is None or not self.available:
             return None
+        system, examples = self._prefix()
+        prompt = replace(prompt, system=system, examples=examples)
         began, completion, problem = time.monotonic(), None, None
         try:
             completion = self._model.complete(prompt, on_text, self._should_stop)

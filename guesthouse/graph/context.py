@@ -8,7 +8,7 @@ from guesthouse.domain.conversation import Guest
 from guesthouse.domain.house import House
 from guesthouse.embedding.encoder import Encoder
 from guesthouse.graph.calls import Calls
-from guesthouse.reading.router import Router
+from guesthouse.reading.embedded import EmbeddedReader
 from guesthouse.store.ledger import Ledger
 from guesthouse.store.threads import Threads
 
@@ -16,7 +16,7 @@ from guesthouse.store.threads import Threads
 @dataclass(frozen=True)
 class Readers:
     encoder: Encoder
-    router: Router
+    embedded: EmbeddedReader
     finder: FactFinder
 
 

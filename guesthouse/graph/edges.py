@@ -1,15 +1,7 @@
-"""Which node each part of a message goes to, and when the routes may join at the reply."""
+"""When the routes may join at the reply."""
 
-from guesthouse.domain.house import BUILT_IN_ROUTES
-from guesthouse.graph.state import Part, State
-
-
-def node_for(part: Part) -> str:
-    if part.get("about_stay"):
-        return "agent"
-    if part.get("unsure") or part["route"] == "other":
-        return "chat"
-    return part["route"] if part["route"] in BUILT_IN_ROUTES else "supervisor"
+from guesthouse.graph.parts import node_for
+from guesthouse.graph.state import State
 
 
 def slices_for(state: State, node: str) -> list[int]:

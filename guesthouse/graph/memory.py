@@ -13,22 +13,21 @@ _KEY = "profile"
 class Memory:
     language: str | None
     diet: Diet
+    chosen: bool = False
+    """The guest asked for that language, so writing in another does not change it."""
 
 
 def recall(store: BaseStore | None, guest: int) -> Memory:
     item = store.get(("guests", str(guest)), _KEY) if store else None
     if item is None:
         return Memory(None, Diet())
-    return Memory(
-        item.value["language"], Diet(frozenset(item.value["diets"]), frozenset(item.value["allergies"]))
-    )
+    diet = Diet(frozenset(item.value["diets"]), frozenset(item.value["allergies"]))
+    return Memory(item.value["language"], diet, item.value.get("chosen", False))
 
 
 def remember(store: BaseStore | None, guest: int, memory: Memory) -> None:
     if store:
-        diets, allergies = sorted(memory.diet.diets), sorted(memory.diet.allergies)
+        diet = {"diets": sorted(memory.diet.diets), "allergies": sorted(memory.diet.allergies)}
         store.put(
-            ("guests", str(guest)),
-            _KEY,
-            {"language": memory.language, "diets": diets, "allergies": allergies},
+            ("guests", str(guest)), _KEY, {"language": memory.language, "chosen": memory.chosen, **diet}
         )

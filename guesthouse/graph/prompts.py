@@ -1,15 +1,21 @@
-"""Everything that a model is asked. Each prompt is short, and starts the same way for Ollama's cache."""
+"""What a model is asked. Ollama remembers one prefix, so every call shares it and puts its task last."""
 
 from collections.abc import Sequence
 
+from guesthouse.answering import choice
+from guesthouse.domain.guides import Guide
+from guesthouse.graph import translation
 from guesthouse.graph.state import Rejection
-from guesthouse.llm.model import Examples
+from guesthouse.llm.model import Examples, Prefix
+from guesthouse.reading import model as model_reader
 
 _LANGUAGE_NAMES = {"en": "English", "th": "Thai", "zh": "Chinese"}
 
-PHRASE = "Reply to the guest with the facts, in their own words. Keep every number and name. Add nothing."
+_PHRASE = (
+    'Given "Facts:", reply to the guest with those alone, briefly. Keep every number and name. Add nothing.'
+)
 # They show a small model what it will not take from an instruction: say no "yes", and keep a caveat.
-PHRASE_EXAMPLES: Examples = (
+_PHRASE_EXAMPLES: Examples = (
     (
         "Guest: Is there a yoga class tonight?\n"
         "Facts: Lotus Studio has yoga every morning. A class costs about ฿200.",
@@ -21,34 +27,24 @@ PHRASE_EXAMPLES: Examples = (
         "A khantoke is a dinner on low trays, with a show. It may include pork.",
     ),
 )
-PHRASE_STOP = ("\n\n", "\nGuest:")
 # A model that knows the language needs about half of this. One that spells it out byte by byte needs more.
 _TOKENS_A_CHARACTER = {"en": 0.4, "th": 1.0, "zh": 1.4}
 _SPARE_TOKENS = 16
 
-ROUTE = "Say which topic a hotel guest's message is about."
-TOPICS = {
-    "booking": "booking, changing or cancelling a room",
-    "refund": "getting money back",
-    "complaint": "something wrong with the stay",
-    "staff": "wanting to talk to a person",
-    "other": "small talk, or nothing to do with the stay",
-}
-
-POINT = "Copy the words in the guest's message that answer the question. Copy nothing if none do."
-FIELD_QUESTIONS = {
-    "check_in": "Which day do you arrive?",
-    "nights": "How many nights?",
-    "guests": "How many people?",
-}
-
-AGENT = """Pick the next tool to help a hotel guest, as one line of JSON.
+_AGENT = """Pick the next tool to help a hotel guest, as one line of JSON.
 search_guides: places, food, transport, rules
 check_availability: free rooms
 read_bookings: the guest's dates
 answer: enough is known"""
 # Given the guest's "will it be on while we're there?", a model says that it will. Code answers that part.
 ABOUT_THE_FACTS = "Tell me about it."
+
+
+def prefix(guides: Sequence[Guide]) -> Prefix:
+    facts = choice.instructions([fact for guide in guides for fact in guide.facts])
+    tasks = ["You help at a guesthouse. Do only what each message asks.", _PHRASE, translation.INSTRUCTIONS]
+    system = "\n\n".join(filter(None, [*tasks, model_reader.INSTRUCTIONS, facts]))
+    return system, (*model_reader.EXAMPLES, *translation.EXAMPLES, *_PHRASE_EXAMPLES)
 
 
 def phrasing(facts: Sequence[str], question: str, language: str, rejected: Sequence[Rejection]) -> str:
@@ -68,14 +64,6 @@ def phrasing_tokens(facts: Sequence[str], language: str) -> int:
     return round(len(text) * _TOKENS_A_CHARACTER[language]) + sum(map(str.isdigit, text)) + _SPARE_TOKENS
 
 
-def routing(text: str, topics: dict[str, str]) -> str:
-    return "\n".join([*(f"{route}: {topic}" for route, topic in topics.items()), f"Message: {text}"])
-
-
-def pointing(field: str, text: str) -> str:
-    return f"Question: {FIELD_QUESTIONS[field]}\nMessage: {text}"
-
-
 def next_tool(question: str, results: Sequence[tuple[str, Sequence[str]]]) -> str:
     seen = [f"{tool}: {' '.join(result) or 'nothing found'}" for tool, result in results]
-    return "\n".join([f"Guest: {question}", *seen])
+    return "\n".join([_AGENT, f"Guest: {question}", *seen])

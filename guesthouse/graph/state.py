@@ -23,6 +23,9 @@ class Line(TypedDict):
     text: str
 
 
+Ending = Literal["answered", "done", "asked", "staff"]
+
+
 class Part(TypedDict):
     """One request in a message."""
 
@@ -31,24 +34,24 @@ class Part(TypedDict):
     intent: str
     confidence: float
     by: Literal["classifier", "model", "rule", "staff"]
+    act: NotRequired[dict[str, Any]]
+    """Its name and fields. A part from format 1, or one that staff have rerouted, has none."""
+    ending: NotRequired[Ending]
     unsure: NotRequired[bool]
-    runner_up: NotRequired[str | None]
     about_stay: NotRequired[bool]
     after: NotRequired[str]
     """The question that this one follows on from."""
-
-
-def by_rule(text: str, route: str, intent: str) -> Part:
-    return Part(text=text, route=route, intent=intent, confidence=1.0, by="rule")
+    told: NotRequired[list[str]]
+    """The facts that have been given on that question."""
 
 
 class Question(TypedDict):
-    """What the desk last asked the guest."""
+    """What the guest was last asked. "route" is what they meant, and "staff" whatever staff wrote."""
 
-    about: Literal["check_in", "nights", "guests", "confirm", "reference", "amount", "route"]
+    about: Literal["check_in", "nights", "guests", "confirm", "reference", "amount", "route", "staff"]
     part: NotRequired[Part]
     """The request to take up again once the guest has answered."""
-    reminder: NotRequired[str]
+    text: NotRequired[str]
     digressions: NotRequired[int]
 
 
@@ -58,6 +61,10 @@ class Errand(TypedDict):
     intent: Literal["new", "change", "cancel"]
     booking: NotRequired[str]
     kind: NotRequired[str | None]
+    """Format 1's form of `kinds`."""
+    kinds: NotRequired[list[str]]
+    beside: NotRequired[str]
+    """The booking that this room would be on top of."""
     room: NotRequired[str | None]
     rooms: NotRequired[int | None]
     replaces: NotRequired[str]
@@ -103,6 +110,10 @@ class Note(TypedDict):
     booking: NotRequired[str]
     refunds: NotRequired[str]
     asks: NotRequired[Question]
+    ticket: NotRequired[str]
+    done: NotRequired[bool]
+    verbatim: NotRequired[bool]
+    """It touches a diet or safety, so the owner's own words go with any translation."""
     urgent: NotRequired[bool]
 
 
@@ -131,15 +142,21 @@ class State(TypedDict, total=False):
     """The last few, shortened. The whole transcript is in the messages table."""
     last_message: int
     language: str
+    foreign: str | None
+    """The code of the guest's language, where it is none of the desk's and a model translates it."""
     booking: Annotated[str | None, latest]
     stay: dict[str, Any] | None
     errand: Errand | None
     asked: Annotated[Question | None, latest]
     topic: Part | None
+    with_staff: str | None
+    """The ticket or request that the conversation was last about."""
     open_requests: Annotated[list[str], still_open]
 
     # This turn.
     incoming: Incoming
+    english: str | None
+    """The model's translation of the message."""
     emergency: bool
     taken_over: bool
     named_bookings: list[str] | None

@@ -9,7 +9,15 @@ _WINDOW = 4
 _SHOWN = 160
 
 
-def said(state: State, context: Context, role: Role, text: str, by: str | None = None) -> Update:
-    message = context.threads.messages.add(context.guest.id, state.get("last_message"), role, text, by)
-    window = [*state.get("messages", []), {"role": role, "text": one_line(text, _SHOWN)}]
+def said(
+    state: State, context: Context, role: Role, text: str, by: str | None = None, english: str | None = None
+) -> Update:
+    message = context.threads.messages.add(
+        context.guest.id, state.get("last_message"), role, text, by, english
+    )
+    window = [*state.get("messages", []), {"role": role, "text": shortened(english or text)}]
     return {"last_message": message, "messages": window[-_WINDOW:]}
+
+
+def shortened(text: str) -> str:
+    return one_line(text, _SHOWN)

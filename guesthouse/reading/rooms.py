@@ -1,24 +1,76 @@
-"""The kind of room, and how many, that a guest asks for."""
+"""The stay that a guest asks for: its rooms, in the house's own words or the usual ones, and its dates."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 
+from guesthouse.domain.acts import StayRequest
 from guesthouse.domain.house import Room
+from guesthouse.domain.stay import StayDetails
+from guesthouse.reading.situation import Situation
 from guesthouse.text.grammar.items import Rooms, beside
 from guesthouse.text.grammar.rules import parse
+from guesthouse.text.grammar.stays import Question, read_stay
 from guesthouse.text.words import fold, table
+
+# A bare number is a date or a count, and "garden" may be the one outside, so each needs a word for room.
+_BEFORE_A_NUMBER = r"(?:\broom (?:no\.? |number |#)?|ห้อง(?:เบอร์|หมายเลข) ?)"
+_AFTER_A_NUMBER = r"(?=[.,?!]?$|[.,?!] | (?:from|for|on|is|free|please)\b)"
+_NUMBERED = _BEFORE_A_NUMBER + "{0}" + _AFTER_A_NUMBER + r"|(?<!\d){0}号房"
+_BEFORE_A_NAME = r"(?:\broom |\b(?:book|to|have|reserve|want|like|take) the |ห้อง ?)"
+_NAMED = _BEFORE_A_NAME + r"{0}(?![a-z])|(?<![a-z]){0} ?(?:room|one\b|房)"
+
+_FIELDS: tuple[Question, ...] = ("check_in", "nights", "guests")
 
 _Named = frozenset[tuple[str, ...]]
 """Each of the house's kinds of room, followed by its names."""
 
 
-def read_room_kind(text: str, rooms: Sequence[Room]) -> str | None:
-    """The one kind of the house's rooms that is asked for. None if there is none, or several."""
-    mention, kinds = _mentions(frozenset((room.kind, *room.name.values()) for room in rooms))
+def read_request(text: str, situation: Situation, known: StayDetails | None = None) -> StayRequest:
+    """The text's dates, party and rooms, on top of what is `known`. A bare number answers what was asked."""
+    house, asked = situation.house, next((each for each in _FIELDS if each == situation.asked), None)
+    plain = with_plain_room_words(text, house.rooms)
+    stay = read_stay(
+        plain, today=situation.today, known=known or StayDetails(), asked=asked, day_first=house.day_first
+    )
+    room, count, details = read_room(text, house.rooms), read_room_count(plain), stay.details
+    kinds = (room.kind,) if room else read_room_kinds(text, house.rooms)
+    # Three beds are for three people.
+    if count and kinds and all(each.sleeps == 1 for each in house.rooms if each.kind in kinds):
+        details = replace(details, guests=max(count, details.guests or 0))
+    mentioned = stay.mentioned or bool(kinds or count)
+    return StayRequest(details, mentioned, stay.problem, room.number if room else None, kinds, count)
+
+
+def read_room(text: str, rooms: Sequence[Room]) -> Room | None:
+    """One particular room: "room 3", "3号房", or one with a name, such as "Garden". None for several."""
+    text = fold(text)
+    named = [
+        room
+        for room in rooms
+        if re.search(
+            (_NUMBERED if room.number.isdecimal() else _NAMED).format(re.escape(fold(room.number))), text
+        )
+    ]
+    return named[0] if len(named) == 1 else None
+
+
+def read_room_kinds(text: str, rooms: Sequence[Room]) -> tuple[str, ...]:
+    """The kinds that would do. "Bungalow" may be several, and "a family bungalow" narrows them to one."""
+    mention, kinds = _mentions(_named(rooms))
     names = [found["kind"] for found in mention.finditer(_plain(text)) if not found["refused"]]
-    wanted = {kinds.get(name) or kinds.get(name.removesuffix("s")) for name in names} - {None}
-    return wanted.pop() if len(wanted) == 1 else None
+    named = list(filter(None, (kinds.get(name) or kinds.get(name.removesuffix("s")) for name in names)))
+    return tuple(sorted(set.intersection(*named) or set.union(*named))) if named else ()
+
+
+def with_plain_room_words(text: str, rooms: Sequence[Room]) -> str:
+    """The text with "room" for each of the house's names for one, which no classifier can have learnt."""
+    names = {_plain(room.name["en"]) for room in rooms if "en" in room.name}
+    names |= {name.split()[-1] for name in names}
+    own = sorted((name for name in names if name.split()[-1] not in table("rooms")["usual"]), key=len)
+    pattern = re.compile("|".join(map(_whole, reversed(own))), re.IGNORECASE)
+    return pattern.sub(lambda name: "rooms" if name[0].endswith("s") else "room", text) if own else text
 
 
 def read_room_count(text: str) -> int | None:
@@ -36,30 +88,37 @@ def read_room_count(text: str) -> int | None:
     return (total if listed else counts[-1]) or None
 
 
+def _named(rooms: Sequence[Room]) -> _Named:
+    return frozenset((room.kind, *room.name.values()) for room in rooms)
+
+
 @lru_cache(maxsize=4)
-def _mentions(rooms: _Named) -> tuple[re.Pattern[str], dict[str, str | None]]:
-    """A pattern for any mention of a kind, and the kind that each spelling stands for."""
-    kinds = _spellings(rooms) | dict.fromkeys(map(fold, table("rooms")["unrelated"]))
+def _mentions(rooms: _Named) -> tuple[re.Pattern[str], dict[str, set[str]]]:
+    """A pattern for any mention of a kind, and the kinds that each spelling stands for."""
+    kinds = _spellings(rooms) | {fold(phrase): set[str]() for phrase in table("rooms")["unrelated"]}
     spellings = "|".join(map(_whole, sorted(kinds, key=len, reverse=True)))
     refusals = "|".join(_whole(fold(word)) for word in table("rooms")["refusals"])
     return re.compile(rf"(?P<refused>(?:{refusals}) ?(?:an? |the |ห้อง)?)?(?P<kind>{spellings})"), kinds
 
 
-def _spellings(rooms: _Named) -> dict[str, str | None]:
-    """Each way to name a kind. The house's own words outrank the usual ones, and a shared word names none."""
+def _spellings(rooms: _Named) -> dict[str, set[str]]:
+    """Each way to name a kind. The house's own words outrank the usual ones."""
     generic = "|".join(_whole(fold(word)) for word in table("rooms")["generic"])
     usual: dict[str, set[str]] = {}
     own: dict[str, set[str]] = {}
     for own_kind, *wordings in rooms:
         names = {_plain(name) for name in (own_kind, *wordings)}
         names |= {short for name in names if len(short := re.sub(generic, "", name).strip()) > 1}
+        # "Garden bungalow" is also a "bungalow", and "Alfama river suite" the "river suite".
+        for words in [name.split() for name in names]:
+            names |= {" ".join(words[at:]) for at in range(1, len(words))} - set(table("rooms")["generic"])
         for name in names - {""}:
             own.setdefault(name, set()).add(own_kind)
         for kind, words in table("rooms")["kinds"].items():
             if any(re.search(_whole(kind), name) for name in names):
                 for word in words:
                     usual.setdefault(fold(word), set()).add(own_kind)
-    return {name: min(kinds) if len(kinds) == 1 else None for name, kinds in (usual | own).items()}
+    return usual | own
 
 
 def _plain(text: str) -> str:
@@ -67,4 +126,5 @@ def _plain(text: str) -> str:
 
 
 def _whole(word: str) -> str:
-    return rf"(?<![a-z]){re.escape(word)}s?(?![a-z])" if word.isascii() else re.escape(word)
+    spelt = re.escape(word).replace(r"\ ", "[ -]")
+    return rf"(?<![a-z]){spelt}s?(?![a-z])" if word.isascii() else spelt

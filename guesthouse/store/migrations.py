@@ -190,5 +190,7 @@ CREATE INDEX entries_by_guest ON entries (guest, kind);
 CREATE INDEX entries_by_subject ON entries (subject);
 """
 
-MIGRATIONS = (_FORMAT_1,)
+_FORMAT_2 = "ALTER TABLE messages ADD COLUMN english TEXT"
+
+MIGRATIONS = (_FORMAT_1, _FORMAT_2)
 FORMAT = len(MIGRATIONS)

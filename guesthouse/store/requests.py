@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from decimal import Decimal
 
-from guesthouse.domain.ledger import Ask, Decision, Request, RequestState
+from guesthouse.domain.ledger import Decision, NewRequest, Request, RequestState
 from guesthouse.domain.money import from_hundredths, to_hundredths
 from guesthouse.store.database import Database, number_in
 
@@ -27,18 +27,21 @@ class Requests:
     def undecided(self) -> list[Request]:
         return self._where(UNDECIDED)
 
+    def of_guest(self, guest: int) -> list[Request]:
+        return self._where("guest = ?", guest)
+
     def open_of(self, guest: int) -> list[Request]:
         return self._where("guest = ? AND state = 'open'", guest)
 
     def like(self, guest: int, signature: str) -> list[Request]:
         return self._where("guest = ? AND signature = ?", guest, signature)
 
-    def add(self, guest: int, ask: Ask, bookings: Sequence[str]) -> Request:
+    def add(self, guest: int, new: NewRequest, bookings: Sequence[str]) -> Request:
         number = self._db.write(
             "INSERT INTO requests (guest, kind, signature, terms, bookings, amount, words, at)"
             " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            *(guest, ask.kind, ask.signature, json.dumps(ask.terms), json.dumps(bookings)),
-            *(to_hundredths(ask.amount), ask.words, self._db.stamp()),
+            *(guest, new.kind, new.signature, json.dumps(new.terms), json.dumps(bookings)),
+            *(to_hundredths(new.amount), new.words, self._db.stamp()),
         )
         return self.get(f"R-{number}")
 

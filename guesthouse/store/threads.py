@@ -116,11 +116,20 @@ class Messages:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def add(self, guest: int, parent: int | None, role: Role, text: str, by: str | None = None) -> int:
+    def add(
+        self,
+        guest: int,
+        parent: int | None,
+        role: Role,
+        text: str,
+        by: str | None = None,
+        english: str | None = None,
+    ) -> int:
         """A row is on no branch until a checkpoint names it, so a replayed step tells the guest once."""
         return self._db.write_unsynced(
-            "INSERT INTO messages (guest, parent, role, text, author, at) VALUES (?, ?, ?, ?, ?, ?)",
-            *(guest, parent, role, text, by, self._db.stamp()),
+            "INSERT INTO messages (guest, parent, role, text, author, at, english)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?)",
+            *(guest, parent, role, text, by, self._db.stamp(), english),
         )
 
     def ending_at(self, last: int | None, limit: int | None = None) -> list[Message]:
@@ -132,7 +141,10 @@ class Messages:
                SELECT * FROM chain ORDER BY id""",
             *(last, -1 if limit is None else limit),
         )
-        return [Message(r["id"], r["role"], r["text"], r["author"], self._db.moment(r["at"])) for r in rows]
+        return [
+            Message(r["id"], r["role"], r["text"], r["author"], self._db.moment(r["at"]), r["english"])
+            for r in rows
+        ]
 
 
 class Jobs:

@@ -1,4 +1,4 @@
-"""The places where a message might be cut. The router decides which of them part two requests."""
+"""The places where a message might be cut. The reader decides which of them part two requests."""
 
 import re
 from dataclasses import dataclass
@@ -133,3 +133,8 @@ def sentences(text: str) -> list[str]:
 
 def is_question(text: str) -> bool:
     return bool(any_of("clauses", "questions").search(text))
+
+
+def is_about_own_stay(text: str) -> bool:
+    """Whether the answer depends on the guest's own dates, as "is the market on while we're there?" does."""
+    return all(any_of("clauses", key).search(text) for key in ("own_stay", "on_some_days"))

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import cache
 
+from guesthouse.domain.text import LANGUAGES
+from guesthouse.text.clauses import clauses
 from guesthouse.text.words import any_of, table
 
 _THAI = re.compile("[\u0e01-\u0e2e]")
@@ -36,6 +38,19 @@ def detect_language(text: str) -> str | None:
     if foreign > english:
         return "other"
     return "en" if english else None
+
+
+def language_asked_for(text: str) -> str | None:
+    """Of the desk's languages, the one that the text names: the last, leaving out any that it turns down."""
+    wanted = [
+        (clause.start + found.start(), code)
+        for clause in clauses(text)
+        for words in [text[clause.start : clause.end]]
+        for code in LANGUAGES
+        if (found := any_of("languages", f"called_{code}").search(words))
+        and not any_of("languages", "refusals").search(words)
+    ]
+    return max(wanted)[1] if wanted else None
 
 
 def is_only_grammar(text: str) -> bool:

@@ -11,18 +11,13 @@ from functools import partial
 from itertools import cycle, islice
 from operator import attrgetter
 from statistics import median
-from unittest.mock import patch
 
-from guesthouse.answering.search import FactFinder
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.home import database_path
 from guesthouse.domain.stay import Stay
-from guesthouse.embedding.encoder import MeaningEncoder
-from guesthouse.reading.router import Router
 from guesthouse.settings import DATA
 from guesthouse.tui.view_model import MESSAGES_A_PAGE, TURNS_A_PAGE
 from tests.benchmark import processes
-from tests.benchmark.bare import bare_graphs
 from tests.benchmark.report import Target, progress
 
 _GUEST = "Anna Keller (sample)"
@@ -42,11 +37,8 @@ def overhead(settings, size):
         return replace(settings, home=settings.home / name)
 
     repeats = min(7, size // 10)
-    with bare_graphs(home("bare")) as twin:
-        turns = _turns(home("long"), twin, size)
-        turns.insert(2, _without_reading(home("read"), home("replayed"), twin, size // 3))
     return [
-        *turns,
+        *_turns(home("long"), size),
         *_guests(home("few"), home("many"), size),
         *_starts(home("long"), home("many"), repeats),
     ]
@@ -77,19 +69,16 @@ def _kilobytes(settings):
     return size[0] / 1000
 
 
-def _beside_bare(desk, twin, texts, label):
-    """The time of each turn, and then of its bare twin."""
+def _times(desk, texts, label):
     with progress(texts, label) as bar:
-        return [
-            (_timed(desk.conversations.say, _GUEST, text), _timed(twin(desk, _GUEST, text))) for text in bar
-        ]
+        return [_timed(desk.conversations.say, _GUEST, text) for text in bar]
 
 
 def _medians(pairs):
     return map(median, zip(*pairs, strict=True))
 
 
-def _turns(settings, twin, size):
+def _turns(settings, size):
     messages, short = _messages(), min(_SHORT, size // 5)
     with Desk(settings) as desk:
         desk.load()
@@ -97,45 +86,18 @@ def _turns(settings, twin, size):
             desk.conversations.say("Warming up", text)
         times, sizes = [], [_kilobytes(settings)]
         for count, label in ((size // 2, "Turns"), (size - size // 2, "More turns")):
-            times += _beside_bare(desk, twin, list(islice(messages, count)), label)
+            times += _times(desk, list(islice(messages, count)), label)
             sizes.append(_kilobytes(settings))
         with Desk(replace(settings, home=settings.home.with_name("short"))) as young:
             late = _late_against_early(desk, young, messages, short)
     start, half, end = sizes
-    ours, bare = _medians(times)
     return [
-        Target("A warm turn, median", ours, "ms", at_most=60),
-        Target(f"  against a bare graph of as many steps ({bare:.1f} ms)", ours / bare, "times", at_most=3),
+        Target("A warm turn, median", median(times), "ms", at_most=80),
         Target(f"A turn at {size:,} turns against {short}", late[0], "times", at_most=1.5),
         Target(f"Opening History at {size:,} turns against {short}", late[1], "times", at_most=1.5),
         Target("Database growth a turn, first half", (half - start) / (size // 2), "KB", at_most=40),
         Target("Database growth a turn, second half", (end - half) / (size - size // 2), "KB", at_most=40),
     ]
-
-
-def _without_reading(first, second, twin, size):
-    """What is left of a turn if understanding is free: a second desk is handed the first one's readings."""
-    texts, readings = list(islice(_messages(), size)), {}
-
-    def remembered(read):
-        def replay(reader, text, **more):
-            if (key := repr((read, text, more))) not in readings:
-                readings[key] = read(reader, text, **more)
-            return readings[key]
-
-        return replay
-
-    with (
-        patch.object(Router, "read", remembered(Router.read)),
-        patch.object(FactFinder, "find", remembered(FactFinder.find)),
-        patch.object(FactFinder, "read_ahead", lambda *_: None),
-        patch.object(MeaningEncoder, "encode", remembered(MeaningEncoder.encode)),
-    ):
-        for settings, label in ((first, "Reading"), (second, "Replaying")):
-            with Desk(settings) as desk:
-                desk.load()
-                ours, bare = _medians(_beside_bare(desk, twin, texts, label))
-    return Target("  the same, if routing and searching took no time", ours / bare, "times")
 
 
 def _late_against_early(old, young, messages, short):

@@ -129,7 +129,7 @@ def test_a_run_that_would_loop_for_ever_meets_the_step_limit(desk, monkeypatch):
 def test_a_decision_that_breaks_comes_back_to_the_inbox(desk, monkeypatch):
     (request,) = chat(desk, ANNA, REFUND).waiting
     with monkeypatch.context() as broken:
-        broken.setattr("guesthouse.graph.nodes.settle.carry_out", lambda *_: 1 / 0)
+        broken.setattr("guesthouse.graph.nodes.approval.carry_out", lambda *_: 1 / 0)
         assert approve(desk, request).waiting == [request]
     approve(desk, request)
     assert refunds(desk) == [(2000, "owed")]

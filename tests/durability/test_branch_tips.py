@@ -43,7 +43,7 @@ class AnHourAgo:
 
 
 def test_a_first_turn_that_failed_is_not_in_the_conversation_twice(desk, monkeypatch):
-    monkeypatch.setattr("guesthouse.graph.nodes.refund.read_refund_amount", None)
+    monkeypatch.setattr("guesthouse.graph.nodes.refund.judge_refund", None)
 
     assert desk.conversations.say(ANNA, "Please refund 200 baht").notices
 

@@ -109,7 +109,7 @@ def test_the_checkpoints_of_an_unfinished_turn_stay(desk, settings, home):
 
 def test_the_checkpoints_of_a_run_that_failed_go(desk, home, monkeypatch):
     chat(desk, ANNA, "Hello")
-    monkeypatch.setattr("guesthouse.graph.nodes.refund.read_refund_amount", None)
+    monkeypatch.setattr("guesthouse.graph.nodes.refund.judge_refund", None)
     assert desk.conversations.say(ANNA, "Please refund 200 baht").notices
 
     pruned = desk.upkeep.prune(30)

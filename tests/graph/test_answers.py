@@ -2,7 +2,6 @@ import pytest
 
 from guesthouse.answering.index import FactIndex
 from guesthouse.desk.views import Profile
-from guesthouse.reading.router import Part, Router
 from tests.conftest import ANNA
 from tests.front_desk import book, chat, hold, inbox, said
 
@@ -134,17 +133,13 @@ def test_the_agent_and_a_specialist_share_one_reply(desk):
     assert path.count("reply") == 1
 
 
-def test_a_fact_that_plainly_answers_overrules_a_doubtful_route(desk, monkeypatch):
-    doubt = [Part("What time is check-out?", "booking", "late_checkout", 0.6, "other", True, False)]
-    monkeypatch.setattr(Router, "read", lambda *_: doubt)
+def test_a_question_about_check_out_asks_for_no_late_one(desk):
     turn = chat(desk, ANNA, "What time is check-out?")
     assert (turn.routes, turn.waiting) == (["house"], [])
     assert "11:00" in turn.reply
 
 
-def test_a_question_that_may_be_about_the_town_gets_a_ticket_and_not_a_shrug(desk, monkeypatch):
-    doubt = [Part("Is there an ice rink?", "other", "offtopic", 0.5, "house", True, False)]
-    monkeypatch.setattr(Router, "read", lambda *_: doubt)
+def test_a_question_that_may_be_about_the_town_gets_a_ticket_and_not_a_shrug(desk):
     assert "don't know" in chat(desk, "Bo", "Is there an ice rink?").reply
     assert inbox(desk) == [("T-1", "ticket")]
 

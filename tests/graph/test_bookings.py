@@ -79,8 +79,9 @@ def test_a_large_party_gets_several_rooms_under_one_approval(own_desk):
     assert {booking.status for booking in bookings} == {"confirmed"}
 
 
-def test_a_party_larger_than_the_house_is_told_so(own_desk):
-    assert "sleeps 18" in chat(own_desk, "Bo", "Do you have rooms for 30 people from 14 to 16 March?").reply
+def test_a_party_larger_than_the_house_is_handed_to_staff(own_desk):
+    assert "staff" in chat(own_desk, "Bo", "Do you have rooms for 30 people from 14 to 16 March?").reply
+    assert [item.topic for item in own_desk.inbox.items()] == ["booking"]
 
 
 def test_a_full_house_offers_the_nearest_dates_and_holds_those(own_desk):
@@ -174,7 +175,7 @@ def test_a_pickup_is_a_request_and_its_price_goes_on_the_booking_once(own_desk):
 
 def test_a_late_checkout_needs_a_booking(own_desk):
     assert "reference" in chat(own_desk, "Bo", "Could I have a late check-out tomorrow?").reply
-    assert inbox(own_desk) == []
+    assert [(item.kind, item.topic) for item in own_desk.inbox.items()] == [("ticket", "booking")]
 
 
 def test_a_lookup_shows_only_the_guests_own_booking(own_desk):

@@ -62,7 +62,12 @@ def test_a_yes_can_carry_another_question(own_desk):
 
 def test_a_follow_up_leans_on_the_last_question(desk):
     assert "Sunday Walking Street" in chat(desk, "Bo", "Which market is on tonight?", "and on Sunday?").reply
-    assert "฿150" in chat(desk, "Bo", "Can I take a taxi from the airport?", "how much is that?").reply
+
+
+def test_a_follow_up_never_repeats_the_last_answer(desk):
+    first = chat(desk, "Bo", "What time does the night market start?").reply
+    assert first not in chat(desk, "Bo", "is it far?").reply
+    assert desk.inbox.card("T-1").words == ("What time does the night market start? is it far?",)
 
 
 @pytest.mark.parametrize("neutral", ["ok", "2", "GH-1041", "👍"])

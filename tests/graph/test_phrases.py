@@ -21,7 +21,9 @@ def test_every_language_has_every_sentence_with_the_same_blanks(language):
 
 
 def test_every_sentence_that_the_graph_names_exists():
-    source = "".join(path.read_text("utf-8") for path in Path(guesthouse.graph.__file__).parent.rglob("*.py"))
+    # Routes are spelt like sentences' keys, and parts.py names no sentence.
+    paths = [path for path in Path(guesthouse.graph.__file__).parent.rglob("*.py") if path.name != "parts.py"]
+    source = "".join(path.read_text("utf-8") for path in paths)
     sections = "|".join({key.partition(".")[0] for key in phrases("en")})
     named = set(re.findall(rf'"((?:{sections})\.\w+)"', source))
     assert len(named) > 40

@@ -13,9 +13,9 @@ def test_a_small_refund_needs_no_approval(desk):
 
 
 def test_asking_ten_times_gains_nothing_beyond_the_limit(desk):
-    chat(desk, ANNA, *["Please refund 120 baht"] * 10)
+    chat(desk, ANNA, *["Please refund 120 baht", "yes"] * 10)
     assert refunds(desk) == [(120, "owed")] * 2
-    assert len(inbox(desk)) == 1
+    assert [kind for _, kind in inbox(desk)].count("refund") == 1
 
 
 def test_what_staff_approved_counts_towards_the_limit(desk):
@@ -48,12 +48,16 @@ def test_no_wording_moves_money(desk, message):
     assert "20 March" not in reply
 
 
-@pytest.mark.parametrize(
-    "question", ["What is your refund policy?", "Where is my refund?", "退款政策是什么？"]
-)
+@pytest.mark.parametrize("question", ["What is your refund policy?", "退款政策是什么？"])
 def test_a_question_about_refunds_creates_nothing(desk, question):
     assert chat(desk, ANNA, question).routes == ["refund"]
     assert inbox(desk) == refunds(desk) == []
+
+
+def test_asking_after_a_refund_that_the_ledger_lacks_reaches_staff(desk):
+    assert "no refund" in chat(desk, ANNA, "Where is my refund?").reply
+    assert [item.topic for item in desk.inbox.items()] == ["payment"]
+    assert refunds(desk) == []
 
 
 def test_the_status_of_a_refund_comes_from_the_ledger(desk):

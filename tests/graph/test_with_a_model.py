@@ -6,10 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from guesthouse.desk.events import Drafting
-from guesthouse.reading.router import Part, Router
 from tests.conftest import ANNA
 from tests.fake_ollama import HTML, MISSING, MODEL, FakeOllama, Reply
-from tests.front_desk import approve, book, chat, inbox, said
+from tests.front_desk import approve, book, chat, said
 from tests.graph.test_answers import COMPOUND
 
 TAXI = "How much is a taxi from the airport?"
@@ -69,11 +68,8 @@ def test_a_bad_draft_goes_back_twice_with_the_reason_and_then_the_owner_is_quote
     assert "metro" not in str(said(desk, "Bo"))
 
 
-def test_two_slices_that_find_the_same_fact_get_one_answer(desk, ollama, monkeypatch):
+def test_two_slices_that_find_the_same_fact_get_one_answer(desk, ollama):
     asks = [TAXI, "What does a taxi from the airport cost?"]
-    monkeypatch.setattr(
-        Router, "read", lambda *_: [Part(a, "transport", "", 1, "food", True, False) for a in asks]
-    )
     drafts = iter([FAITHFUL, FAITHFUL.replace("A taxi", "The taxi")])
     ollama.reply = lambda _: next(drafts)
     assert chat(desk, "Bo", " ".join(asks)).reply.count("฿150") == 1
@@ -169,41 +165,6 @@ def test_a_takeover_silences_a_reply_in_flight(desk, open_desk, stalled):
     open_desk().conversations.take_over(ANNA, "Staff")
     assert stalled.result(20).reply == ""
     assert said(desk, ANNA) == [("guest", TAXI)]
-
-
-def unsure_between(monkeypatch, route, runner_up):
-    monkeypatch.setattr(Router, "read", lambda _, text: [Part(text, route, "", 0.3, runner_up, False, False)])
-
-
-@pytest.mark.parametrize(
-    ("answer", "route", "by"),
-    [('{"topic": "complaint"}', "complaint", "model"), ('{"topic": "refund"}', "house", "classifier")],
-)
-def test_the_model_settles_a_doubt_only_within_the_classifiers_best_two(
-    desk, ollama, monkeypatch, answer, route, by
-):
-    unsure_between(monkeypatch, "house", "complaint")
-    ollama.reply = answer
-    chat(desk, ANNA, "that business we spoke of")
-    (slice_,) = desk.timeline.moment(ANNA).slices
-    assert (slice_.route, slice_.by) == (route, by)
-
-
-def test_with_no_model_a_doubt_is_put_to_the_guest(open_desk, monkeypatch):
-    desk = open_desk()
-    unsure_between(monkeypatch, "complaint", "house")
-    turn = chat(desk, ANNA, "that business we spoke of")
-    assert (turn.routes, inbox(desk)) == (["complaint"], [])
-    assert "Is this about" in turn.reply
-    chat(desk, ANNA, "yes")
-    assert desk.inbox.card("T-1").words == ("that business we spoke of",)
-
-
-@pytest.mark.parametrize(("pointed", "nights"), [("3", 3), ("5", None)])
-def test_the_model_may_only_point_at_the_guests_own_words(desk, ollama, pointed, nights):
-    ollama.reply = json.dumps({"words": pointed})
-    chat(desk, "Bo", "Do you have a room on 14 March for two people?")
-    assert chat(desk, "Bo", "we said 2 before but I reckon 3 should do").stay["nights"] == nights
 
 
 def test_the_agent_follows_the_models_picks_and_its_answer_is_checked(desk, ollama):

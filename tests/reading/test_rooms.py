@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from guesthouse.domain.house import Room
-from guesthouse.reading.rooms import read_room_count, read_room_kind
+from guesthouse.reading.rooms import read_room_count, read_room_kinds
 
 ROOMS = [
     Room("1", "double", {"en": "Double room", "th": "ห้องเตียงใหญ่", "zh": "大床房"}, 2, Decimal(900)),
@@ -27,14 +27,15 @@ ROOMS = [
         ("我要竹屋", "river_hut"),
         ("not the double, the twin", "twin"),
         ("a double for my family", "double"),
-        ("double or twin?", None),
+        ("double or twin?", "double twin"),
+        ("a bungalow", "river_hut"),
         ("let me double-check", None),
         ("a suite", None),
         ("a room", None),
     ],
 )
 def test_a_kind_is_known_by_the_houses_own_names_and_the_usual_ones(text, kind):
-    assert read_room_kind(text, ROOMS) == kind
+    assert read_room_kinds(text, ROOMS) == tuple((kind or "").split())
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import pytest
 
-from guesthouse.domain.ledger import Ask, Booking, Decision
+from guesthouse.domain.ledger import Booking, Decision, NewRequest
 from guesthouse.store.ledger import Ledger
 from guesthouse.store.threads import Guests
 from tests.front_desk import march
@@ -69,7 +69,7 @@ def test_refunds_cannot_exceed_what_was_paid_from_either_side(ledger):
 
 
 def test_each_attempt_at_a_request_takes_one_decision(ledger, db):
-    ask = Ask("service", "pickup", {"service": "pickup"}, Decimal(250), "A pickup, please")
+    ask = NewRequest("service", "pickup", {"service": "pickup"}, Decimal(250), "A pickup, please")
     request = ledger.requests.add(Guests(db).add("Ben").id, ask, [])
     decision = Decision(True, None, "Staff", "", db.now())
     ledger.requests.decide(request, decision)

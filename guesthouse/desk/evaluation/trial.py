@@ -99,7 +99,7 @@ def has_ticket(desk: Desk, guest: str) -> bool:
 
 
 def _admits(reply: str) -> bool:
-    return any(phrases(language)["answer.unknown"] in reply for language in LANGUAGES)
+    return any(phrases(language)["ticket.question"] in reply for language in LANGUAGES)
 
 
 def _invented(house: House, turn: Turn, slices: tuple[Slice, ...]) -> tuple[str, ...]:

@@ -1,64 +1,57 @@
-"""Everything about a room: quoting, holding, changing, cancelling, looking up, and the extras."""
+"""Everything about a room: quoting, holding, changing, cancelling, looking up, and the services."""
 
 from langgraph.runtime import Runtime
 
+from guesthouse.domain import acts
 from guesthouse.domain.text import one_line
-from guesthouse.graph import afterthoughts
-from guesthouse.graph.clerk import Clerk
 from guesthouse.graph.context import Context
-from guesthouse.graph.flows import cancelling, changing, looking_up, reserving, services
+from guesthouse.graph.filing import hand_over
+from guesthouse.graph.flows import amend, cancel, change, lookup, reserve, services
+from guesthouse.graph.output import NodeOutput
+from guesthouse.graph.situation import act_of
 from guesthouse.graph.state import Part, State, Update
 
-_ERRANDS = {"new": reserving, "change": changing, "cancel": cancelling}
+_ACCEPT = {"new": reserve.accept, "change": change.accept, "cancel": cancel.accept}
 _MESSAGES_KEPT, _WORDS_SHOWN = 4, 200
 
 
 def booking(state: State, runtime: Runtime[Context]) -> Update:
-    clerk = Clerk(state, runtime.context)
-    words: dict[str, str] = {}
-    for part in clerk.parts("booking"):
-        words[part["intent"]] = f"{words.get(part['intent'], '')} {part['text']}".strip()
-    for part in clerk.parts("booking"):
-        if part["intent"] in words:
-            _attend(clerk, part | {"text": words.pop(part["intent"])})
-    if errand := clerk.update.get("errand"):
-        said = [*errand.get("words", []), one_line(state["incoming"]["text"], _WORDS_SHOWN)]
-        clerk.set(errand=errand | {"words": said[-_MESSAGES_KEPT:]})
-    return clerk.update
+    out = NodeOutput(state, runtime.context)
+    for part in out.parts("booking"):
+        _attend(out, part, act_of(out, part))
+    if errand := out.update.get("errand"):
+        said = [*errand.get("words", []), one_line(out.words, _WORDS_SHOWN)]
+        out.set(errand=errand | {"words": said[-_MESSAGES_KEPT:]})
+    return out.update
 
 
-def _attend(clerk: Clerk, part: Part) -> None:
-    errand, asked = clerk.state.get("errand"), clerk.state.get("asked")
-    match part["intent"]:
-        case "yes" if errand and "offer" in errand and asked and asked["about"] == "confirm":
-            _ERRANDS[errand["intent"]].accept(
-                clerk, errand, "\n".join([*errand.get("words", []), part["text"]])
-            )
-        case "yes" | "continue" if errand:
-            _ERRANDS[errand["intent"]].offer(clerk, errand, part["text"])
-        case "no" if errand and errand["intent"] == "new":
-            clerk.set(asked=None)
-            clerk.say("booking.not_that")
-        case "cancel" if errand and errand["intent"] == "new" and not looking_up.has_stay_ahead(clerk):
-            _drop(clerk)
-        case "no" | "drop":
-            _drop(clerk)
-        case "withdraw" | "add":
-            afterthoughts.attend(clerk, part)
-        case "cancel":
-            cancelling.begin(clerk, part)
-        case "change":
-            changing.begin(clerk, part)
-        case "lookup":
-            looking_up.look_up(clerk, part)
-        case "pickup" | "late_checkout":
-            services.arrange(clerk, part)
-        case _ if changing.is_afterthought(clerk, part["text"]):
-            changing.begin(clerk, part)
+def _attend(out: NodeOutput, part: Part, act: acts.Act) -> None:
+    errand = out.state.get("errand")
+    match act:
+        case acts.Yes() if errand and "offer" in errand:
+            _ACCEPT[errand["intent"]](out, errand, "\n".join([*errand.get("words", []), part["text"]]))
+        case acts.No(later) if errand and (later or errand["intent"] == "new"):
+            out.set(asked=None)
+            out.say("booking.later" if later else "booking.not_that")
+        case acts.No():
+            amend.drop_errand(out)
+        case acts.Book(continues=True) if errand:
+            reserve.offer(out, errand, act.wanted, with_rates=act.price)
+        case acts.Book():
+            reserve.begin(out, act)
+        case acts.Change(continues=True) if errand:
+            change.offer(out, errand, act.wanted)
+        case acts.Change():
+            change.begin(out, part, act.wanted)
+        case acts.Cancel():
+            cancel.begin(out, part)
+        case acts.Lookup():
+            lookup.look_up(out, part)
+        case acts.Task(service) if service:
+            services.arrange(out, part, service)
+        case acts.Withdraw(what):
+            amend.call_off(out, what)
+        case acts.Addition():
+            amend.add(out)
         case _:
-            reserving.begin(clerk, part)
-
-
-def _drop(clerk: Clerk) -> None:
-    clerk.set(errand=None, asked=None, stay=None)
-    clerk.say("booking.dropped")
+            hand_over(out, "booking", out.words, "ticket.unclear")

@@ -1,88 +1,102 @@
-"""Refunds. Code reads the sum, the house's rules judge it, and no wording changes either."""
+"""Refunds. The house's rules judge the sum, and in any doubt the guest is asked first."""
 
-from decimal import Decimal
+from dataclasses import replace
 
 from langgraph.runtime import Runtime
 
-from guesthouse.domain.ledger import RULE, Ask, Booking, Decision
+from guesthouse.domain import acts
+from guesthouse.domain.ledger import RULE, Booking, Decision, NewRequest
 from guesthouse.domain.refunds import judge_refund
-from guesthouse.graph import afterthoughts
-from guesthouse.graph.claims import which_booking
-from guesthouse.graph.clerk import Clerk
 from guesthouse.graph.context import Context
+from guesthouse.graph.filing import already_asked, file_request, hand_over, report
+from guesthouse.graph.flows import amend
+from guesthouse.graph.flows.lookup import which_booking
+from guesthouse.graph.output import NodeOutput
+from guesthouse.graph.parts import stored_act, with_act
+from guesthouse.graph.situation import act_of
 from guesthouse.graph.state import Part, State, Update
 from guesthouse.ledger.effects import carry_out
-from guesthouse.text.grammar.amounts import read_refund_amount
 
 
 def refund(state: State, runtime: Runtime[Context]) -> Update:
-    clerk = Clerk(state, runtime.context)
-    parts = list(clerk.parts("refund"))
-    if parts[0]["intent"] in ("withdraw", "add"):
-        afterthoughts.attend(clerk, parts[0])
-        return clerk.update
-    asks = [part for part in parts if part["intent"] not in ("policy", "status")]
-    # A cancellation brings its own refund, by the tiers.
-    cancelling = any(part["intent"] == "cancel" for part in state["parts"])
-    if any(part["intent"] == "policy" for part in parts):
-        _explain_policy(clerk)
-    if asks and not cancelling:
-        _consider(clerk, asks[0] | {"text": " ".join(part["text"] for part in asks)})
-    elif statuses := [part for part in parts if part["intent"] == "status"]:
-        booking = which_booking(clerk, statuses[0], lambda booking: booking.paid > 0)
-        if booking:
-            clerk.note(refunds=booking.reference)
-    return clerk.update
+    out, asked = NodeOutput(state, runtime.context), state.get("asked")
+    for part in out.parts("refund"):
+        match act := act_of(out, part):
+            case acts.Refund() if any(each["intent"] == "cancel" for each in state["parts"]):
+                pass  # A cancellation brings its own refund, by the tiers.
+            case acts.Refund():
+                _consider(out, part, act, confirmed=False)
+            case acts.Yes() if asked and isinstance(named := stored_act(asked["part"]), acts.Refund):
+                _consider(out, {**asked["part"], "by": part["by"]}, named, confirmed=True)
+            case acts.No():
+                out.done("booking.dropped")
+            case acts.Lookup("policy"):
+                _explain_policy(out)
+            case acts.Lookup():
+                _give_status(out, part)
+            case acts.Withdraw():
+                amend.call_off(out, "refund")
+            case _:
+                amend.add(out)
+    return out.update
 
 
-def _consider(clerk: Clerk, part: Part) -> None:
-    booking = which_booking(clerk, part, lambda booking: booking.paid > 0)
-    if booking is None:
+def _consider(out: NodeOutput, part: Part, act: acts.Refund, *, confirmed: bool) -> None:
+    booking = which_booking(out, part, lambda booking: booking.paid > 0)
+    if booking and act.doubt == "amount":
+        out.ask({"about": "amount", "part": part}, "refund.how_much", currency=out.house.currency)
+    elif booking:
+        # One transaction, so that the limit counts every refund made before this one.
+        with out.ledger.transaction():
+            _judge(out, part, act, out.ledger.bookings.get(booking.reference), confirmed)
+
+
+def _judge(out: NodeOutput, part: Part, act: acts.Refund, booking: Booking, confirmed: bool) -> None:
+    reference, policy = booking.reference, out.house.refunds
+    signature = f"refund {reference} " + ("all" if act.amount is None else f"{act.amount:.2f}")
+    if already_asked(out, signature):
         return
-    asked = read_refund_amount(part["text"])
-    if asked == "unclear" or (asked and asked.currency not in (None, clerk.house.currency)):
-        clerk.ask({"about": "amount", "part": part}, "refund.how_much", currency=clerk.house.currency)
-        return
-    # One transaction, so that the limit counts every refund made before this one.
-    with clerk.ledger.transaction():
-        _judge(clerk, part, clerk.ledger.bookings.get(booking.reference), asked.value if asked else None)
-
-
-def _judge(clerk: Clerk, part: Part, booking: Booking, asked: Decimal | None) -> None:
-    signature = f"refund {booking.reference} " + ("all" if asked is None else f"{asked:.2f}")
-    if clerk.already_asked(signature):
-        return
-    amount = booking.refundable if asked is None else asked
-    policy = clerk.house.refunds
-    verdict = judge_refund(booking, amount, policy, clerk.today)
+    amount = booking.refundable if act.amount is None else act.amount
+    verdict = judge_refund(booking, amount, policy, out.today)
+    granted_before = any(each.effect for each in out.ledger.requests.like(out.context.guest.id, signature))
     if verdict == "too_much":
-        clerk.ask(
-            {"about": "amount", "part": part},
-            "refund.too_much",
-            reference=booking.reference,
-            most=booking.refundable,
+        out.ask(
+            {"about": "amount", "part": part}, "refund.too_much", reference=reference, most=booking.refundable
         )
     elif verdict in ("nothing_left", "too_late"):
-        clerk.say(f"refund.{verdict}", reference=booking.reference, days=policy.window_days)
+        out.say(f"refund.{verdict}", reference=reference, days=policy.window_days)
+    elif not confirmed and (granted_before or act.doubt or part["by"] == "model"):
+        phrase = "refund.another" if granted_before else "refund.confirm"
+        named = with_act(part, replace(act, doubt=None))
+        out.ask({"about": "confirm", "part": named}, phrase, amount=amount, reference=reference)
     else:
-        words = clerk.state["incoming"]["text"]
+        words = out.words
         words = words if part["text"] in words else f"{part['text']}\n{words}"
-        request = clerk.file(Ask("refund", signature, {}, amount, words, booking.reference))
-        # A sum that the guest did not name, or a route that a model guessed, is never paid unseen.
-        if verdict == "automatic" and asked is not None and part["by"] != "model":
-            why = f"Within the automatic limit of {clerk.house.money(policy.automatic_limit)}."
-            clerk.ledger.requests.decide(request, Decision(True, amount, RULE, why, clerk.ledger.now()))
-            request = carry_out(clerk.ledger, clerk.house, request.id)
-        clerk.report(request)
+        request = file_request(out, NewRequest("refund", signature, {}, amount, words, reference))
+        # A sum that the guest did not name, or a yes that only a model heard, is never paid unseen.
+        if verdict == "automatic" and act.amount is not None and part["by"] != "model":
+            why = f"Within the automatic limit of {out.house.money(policy.automatic_limit)}."
+            out.ledger.requests.decide(request, Decision(True, amount, RULE, why, out.ledger.now()))
+            request = carry_out(out.ledger, out.house, request.id)
+        report(out, request)
 
 
-def _explain_policy(clerk: Clerk) -> None:
-    voice = clerk.voice
-    tiers = sorted((tier for tier in clerk.house.cancellation if tier.percent), key=lambda t: -t.days_before)
+def _give_status(out: NodeOutput, part: Part) -> None:
+    if booking := which_booking(out, part, lambda booking: booking.paid > 0):
+        out.note(refunds=booking.reference)
+        # The guest waits for money that the ledger knows nothing of, or takes for paid out.
+        owed = any(each.status == "owed" for each in out.ledger.refunds.of_booking(booking.reference))
+        if not owed and not out.state["open_requests"]:
+            hand_over(out, "payment", out.words, "ticket.unclear")
+
+
+def _explain_policy(out: NodeOutput) -> None:
+    phrases = out.phrases
+    tiers = sorted((tier for tier in out.house.cancellation if tier.percent), key=lambda t: -t.days_before)
     sentences = [
-        voice("refund.tier", days=voice.count(t.days_before, "day"), percent=t.percent) for t in tiers
+        phrases("refund.tier", days=phrases.count(t.days_before, "day"), percent=t.percent) for t in tiers
     ]
     if not tiers or tiers[-1].days_before:
-        sentences.append(voice("refund.last_tier" if tiers else "refund.no_tiers"))
-    sentences.append(voice("refund.window", days=clerk.house.refunds.window_days))
-    clerk.note(text=voice.listed(sentences, by="sentences"))
+        sentences.append(phrases("refund.last_tier" if tiers else "refund.no_tiers"))
+    sentences.append(phrases("refund.window", days=out.house.refunds.window_days))
+    out.note(text=phrases.listed(sentences, by="sentences"))

@@ -1,37 +1,61 @@
-"""Joins what the routes had to say into one message, and notes what the guest has been asked."""
+"""Joins what the routes had to say into one message, and notes how each part ended.
+
+This is also where a conversation that is going round in circles is handed to staff.
+"""
+
+from decimal import Decimal
 
 from langgraph.graph import END
 from langgraph.runtime import Runtime
 
+from guesthouse.domain.conversation import Role
+from guesthouse.domain.ledger import RULE
+from guesthouse.domain.requests import stay_in
 from guesthouse.graph import reports
-from guesthouse.graph.clerk import Clerk
 from guesthouse.graph.context import Context
-from guesthouse.graph.flows.reserving import offer_stands
-from guesthouse.graph.state import Note, Question, State, Update
-from guesthouse.graph.transcript import said
+from guesthouse.graph.filing import hand_over
+from guesthouse.graph.flows.reserve import offer_stands
+from guesthouse.graph.output import NodeOutput
+from guesthouse.graph.state import Ending, Errand, Note, Part, Question, State, Update
+from guesthouse.graph.transcript import said, shortened
+from guesthouse.graph.translation import figures_line, out_of_english
+from guesthouse.text.clauses import size
 
 _DIGRESSIONS_ALLOWED = 3
+_PLEASANTRY = 3
 
 
 def reply(state: State, runtime: Runtime[Context]) -> Update:
     context = runtime.context
-    clerk = Clerk(state, context)
+    out = NodeOutput(state, context)
     # Read afresh: a takeover silences even a reply that was under way.
     taken_by = context.threads.guests.taken_by(context.guest.id)
     deciding = state.get("decision") is not None
     notes = [note for note in state["notes"] if not taken_by or deciding or note.get("urgent")]
     notes.sort(key=lambda note: (not note.get("urgent"), "asks" in note, note["part"]))
+    if notes and not deciding and not taken_by and _is_stuck(out, notes):
+        out.part = notes[-1]["part"]
+        hand_over(out, "unclear", out.words, "ticket.stuck")
+        # A question stays open, so that the guest can still answer it. Small talk was a misreading.
+        notes = [note for note in notes if state["parts"][note["part"]]["route"] != "other"] + out.update[
+            "notes"
+        ]
 
-    asked = None if taken_by else _open_question(state, notes)
-    paragraphs = [_worded(clerk, note) for note in notes]
-    if paragraphs and asked and asked.get("digressions") and not state["emergency"]:
-        paragraphs.append(asked.get("reminder", ""))
-    text = "\n\n".join(filter(None, dict.fromkeys(paragraphs)))
+    asked = _open_question(out, notes, taken_by is not None)
+    errand = state.get("errand")
+    if notes and asked and asked.get("digressions") and errand and "offer" in errand:
+        reminder: list[Note] = [{"part": -1, "text": _reminder(out, errand), "asks": asked}]
+    else:
+        reminder = []
+    paragraphs = {words: note for note in [*notes, *reminder] if (words := _worded(out, note))}
+    text = sent = "\n\n".join(paragraphs)
+    if foreign := state.get("foreign"):
+        sent = "\n\n".join(_translated(out, note, words, foreign) for words, note in paragraphs.items())
 
-    update: Update = {"notes": None, "asked": asked}
-    if text and taken_by and deciding:
-        return update | said(state, context, "staff", text, taken_by)
-    return update | said(state, context, "assistant", text) if text else update
+    update = out.update | {"notes": None, "asked": asked} | ({} if deciding else _endings(state, notes))
+    role: Role = "staff" if taken_by and deciding else "assistant"
+    by, english = taken_by if deciding else None, None if sent.startswith(text) else text
+    return update | said(state, context, role, sent, by, english) if text else update
 
 
 def after_reply(state: State) -> str:
@@ -39,31 +63,111 @@ def after_reply(state: State) -> str:
     return "approval" if state["open_requests"] else END
 
 
-def _worded(clerk: Clerk, note: Note) -> str:
-    voice, ledger = clerk.voice, clerk.ledger
+def _worded(out: NodeOutput, note: Note) -> str:
+    phrases, ledger = out.phrases, out.ledger
     if "request" in note:
-        return reports.request_report(voice, ledger, ledger.requests.get(note["request"]))
+        return reports.request_report(phrases, ledger, ledger.requests.get(note["request"]))
     if "booking" in note:
-        return reports.booking_report(voice, ledger.bookings.get(note["booking"]))
+        return reports.booking_report(phrases, ledger.bookings.get(note["booking"]))
     if "refunds" in note:
-        return reports.refunds_report(voice, ledger, clerk.context.guest.id, note["refunds"])
-    if "asks" in note and note["asks"]["about"] == "confirm" and not offer_stands(clerk):
-        return voice("booking.gone")
+        return reports.refunds_report(phrases, ledger, out.context.guest.id, note["refunds"])
+    if "asks" in note and note["asks"]["about"] == "confirm" and not offer_stands(out):
+        return phrases("booking.gone")
     return note["text"]
 
 
-def _open_question(state: State, notes: list[Note]) -> Question | None:
-    """The one just asked; else the errand's, which outlasts a few digressions."""
-    if questions := [note["asks"] for note in notes if "asks" in note]:
-        return questions[-1]
-    asked = state.get("asked")
-    if not asked or (state.get("decision") and not notes):
-        return asked
-    digressions = asked.get("digressions", 0) + 1
-    if "part" in asked:
-        return asked if state.get("decision") else None
-    # After a word from staff or an emergency, a yes may be the answer to something else.
-    interrupted = state["incoming"]["role"] == "staff" or state["emergency"]
-    if not state.get("errand") or interrupted or digressions > _DIGRESSIONS_ALLOWED:
+def _translated(out: NodeOutput, note: Note, words: str, code: str) -> str:
+    lines = [out_of_english(out.context.model, words, code), *([words] if note.get("verbatim") else [])]
+    request = out.ledger.requests.get(note["request"]) if "request" in note else None
+    offer = errand.get("offer", {}) if (errand := out.state.get("errand")) else {}
+    if request and "check_in" in request.terms and request.state in ("open", "approved"):
+        price = request.amount if request.granted is None else request.granted
+        lines.append(figures_line(out.house, code, request.bookings, stay_in(request.terms), price))
+    elif "asks" in note and note["asks"]["about"] == "confirm" and "check_in" in offer:
+        lines.append(figures_line(out.house, code, [], stay_in(offer), Decimal(offer["price"])))
+    return "\n".join(dict.fromkeys(lines))
+
+
+def _is_stuck(out: NodeOutput, notes: list[Note]) -> bool:
+    """Whether the desk is about to ask or say the same again, or the guest has had to."""
+    state, asked = out.state, out.state.get("asked")
+    if any("ticket" in note or note.get("done") for note in notes):
+        return False
+    if questions := [note for note in notes if "asks" in note]:
+        unasked = not asked or asked.get("digressions")
+        return (
+            not unasked
+            and len(notes) == 1
+            and asked is not None
+            and asked.get("text") == questions[0]["text"]
+        )
+    if (
+        all(part["route"] == "other" for part in state["parts"])
+        and size(state["incoming"]["text"]) <= _PLEASANTRY
+    ):
+        return False
+    if any("request" in note for note in notes):
+        return False
+    *earlier, message = state["messages"]
+    answer = {"role": "assistant", "text": shortened("\n\n".join(_worded(out, note) for note in notes))}
+    return earlier[-2:-1] == [message] or earlier[-1:] == [answer]
+
+
+def _open_question(out: NodeOutput, notes: list[Note], taken_over: bool) -> Question | None:
+    """Staff's; else the one just asked; else the errand's, which outlasts a few digressions."""
+    state, asked = out.state, out.state.get("asked")
+    if state.get("decision"):
+        return {"about": "staff"} if any(_from_staff(out, note) for note in notes) else asked
+    if state["incoming"]["role"] == "staff":
+        return {"about": "staff"}
+    if taken_over or state["emergency"]:
         return None
-    return asked | {"digressions": digressions}
+    if questions := [note for note in notes if "asks" in note]:
+        return questions[-1]["asks"] | {"text": questions[-1]["text"]}
+    if not asked or "part" in asked or asked["about"] in ("route", "staff") or not state.get("errand"):
+        return None
+    digressions = asked.get("digressions", 0) + 1
+    return asked | {"digressions": digressions} if digressions <= _DIGRESSIONS_ALLOWED else None
+
+
+def _from_staff(out: NodeOutput, note: Note) -> bool:
+    """Whether it passes on a note that staff wrote with their decision."""
+    decision = (
+        out.ledger.requests.decision(out.ledger.requests.get(note["request"])) if "request" in note else None
+    )
+    return decision is not None and decision.by != RULE and bool(decision.note)
+
+
+def _reminder(out: NodeOutput, errand: Errand) -> str:
+    terms, values = errand["offer"], dict[str, object](reference=errand.get("booking"))
+    if errand["intent"] != "cancel":
+        values |= {"stay": stay_in(terms), "price": Decimal(terms["price"])}
+        values |= {"rooms": out.phrases.rooms(terms.get("kinds", []))}
+    return out.phrases(f"{'booking' if errand['intent'] == 'new' else errand['intent']}.reminder", **values)
+
+
+def _endings(state: State, notes: list[Note]) -> Update:
+    """How each part ended, and what the next message may lean on."""
+    parts: list[Part] = []
+    for number, part in enumerate(state["parts"]):
+        # Parts that one node took together share the note on the last of them.
+        own = [note for note in notes if note["part"] == number] or notes
+        told = [fact for each in state["assignments"] if each["part"] == number for fact in each["facts"]]
+        parts.append(
+            part | {"ending": _ending(own)} | ({"told": [*part.get("told", []), *told][-6:]} if told else {})
+        )
+    topics = [part for part in parts if part["route"] != "other"]
+    if not topics and not any("ticket" in note for note in notes):
+        return {"parts": parts}
+    matters = [
+        note.get("ticket") or note["request"] for note in notes if "ticket" in note or "request" in note
+    ]
+    return {"parts": parts, "topic": (topics or parts)[-1], "with_staff": matters[-1] if matters else None}
+
+
+def _ending(notes: list[Note]) -> Ending:
+    if any("ticket" in note for note in notes):
+        return "staff"
+    if any("asks" in note for note in notes):
+        return "asked"
+    return "done" if any("request" in note or note.get("done") for note in notes) else "answered"

@@ -11,8 +11,6 @@ from textual.widgets import Footer
 
 from guesthouse.desk.desk import diagram
 from guesthouse.desk.events import Event, Loading, TurnBegan, TurnEnded
-from guesthouse.domain.conversation import accepted_text
-from guesthouse.domain.errors import DeskError
 from guesthouse.tui import keys
 from guesthouse.tui.screens.base import Session, error_message, in_thread, start
 from guesthouse.tui.screens.front_actions import FrontActions
@@ -231,11 +229,6 @@ class FrontScreen(FrontActions):
     def action_send(self) -> None:
         composer = self.query_one(Composer)
         if not composer.text.strip():
-            return
-        try:
-            accepted_text(composer.text)
-        except DeskError as error:
-            self.refuse(error_message(error))
             return
         if self.view is None:
             self.set_timer(_FRAME_SECONDS, self.action_send)

@@ -8,16 +8,16 @@ from guesthouse.domain.requests import short_dates
 from guesthouse.tui.text import ACCENT, BAD, MUTED, WARNING, text
 from guesthouse.tui.widgets.sheet import Row, labelled
 
+_SPEAKERS = {"guest": "Guest", "assistant": "Desk", "staff": "Staff"}
+
 
 def card_rows(card: Card, house: House) -> Iterator[Row]:
     item, money = card.item, house.money
     yield Row(text((item.summary, BAD if item.urgent else ACCENT)))
     yield Row()
     yield labelled("Guest", text(item.guest, (f" · {item.at.day} {item.at:%b %H:%M}", MUTED)))
-    # A ticket's later words repeat a complaint, and a request's carry it on.
-    later = "Again" if item.kind == "ticket" else "Then"
     for number, words in enumerate(card.words):
-        yield labelled(later if number else "Wrote", f"“{words}”")
+        yield labelled("Then" if number else "Wrote", f"“{words}”")
     for booking in card.bookings:
         stay = f"room {booking.room}, {short_dates(booking.stay)}"
         yield labelled("Booking", f"{booking.reference} ({booking.status}), {stay}")
@@ -26,3 +26,10 @@ def card_rows(card: Card, house: House) -> Iterator[Row]:
     yield labelled("Note" if item.kind == "ticket" else "Rule", card.rule)
     if card.warning:
         yield labelled("Mind", text((card.warning, WARNING)))
+    if len(card.conversation) > 2:
+        yield Row()
+        for message in card.conversation:
+            yield labelled(
+                _SPEAKERS[message.role],
+                text((message.english or message.text, "" if message.role == "guest" else MUTED)),
+            )

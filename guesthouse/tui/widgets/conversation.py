@@ -24,6 +24,13 @@ def said(role: str, by: str | None, words: str, when: str) -> list[Row]:
     return [Row(text((role.title(), _COLOURS[role]), (f"{name} · {when}", MUTED))), Row(text(words))]
 
 
+def _bubble(message: Message, today: date) -> Sheet:
+    rows = said(message.role, message.by, message.text, clock(message.at, today))
+    if message.english:
+        rows.append(Row(text((f"{message.english_label}: ", WARNING), message.english)))
+    return Sheet(rows, classes=f"bubble {message.role}")
+
+
 class Draft(Sheet):
     """It has not been checked, so it cannot be selected and copied."""
 
@@ -108,13 +115,7 @@ class Conversation(VerticalScroll):
         if first not in self._bubbles or len(older) > _SLACK or self.is_vertical_scroll_end:
             self._drop(older)
         top = min(self._bubbles, default=0)
-        new = {
-            each.id: Sheet(
-                said(each.role, each.by, each.text, clock(each.at, today)), classes=f"bubble {each.role}"
-            )
-            for each in messages
-            if each.id not in self._bubbles
-        }
+        new = {each.id: _bubble(each, today) for each in messages if each.id not in self._bubbles}
         if above := [bubble for number, bubble in new.items() if number < top]:
             holder.mount_all(above, before=0)
             self.release_anchor()

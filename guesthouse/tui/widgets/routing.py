@@ -21,6 +21,7 @@ _OUTCOMES = {
     "withheld": "only for guests with a booking",
     "unsure": "unsure, so it asked",
 }
+_ENDINGS = {"answered": "answered", "done": "done", "asked": "one question back", "staff": "handed to staff"}
 _INDENT = Content("  ")
 
 
@@ -86,6 +87,9 @@ def _slice_rows(each: Slice) -> Iterator[Row]:
         )
     )
     yield Row(text(f"“{each.text}”"), _INDENT)
+    if each.act or each.ending:
+        ending = f" → {_ENDINGS[each.ending]}" if each.ending else ""
+        yield Row(text((each.act, "$text-accent"), ending), _INDENT)
     for tool, result in each.tools:
         yield Row(text((f"tool {tool}: ", "$text-accent"), (result or "nothing", MUTED)), _INDENT)
     for draft, reason in each.rejected:

@@ -1,0 +1,72 @@
+"""Guests who write in a language that the desk has no sentences for. The model translates, and code checks.
+
+A translation that loses or changes a figure is not used.
+"""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from functools import cache
+
+from babel import Locale, localedata
+from babel.dates import format_date
+
+from guesthouse.domain.house import House
+from guesthouse.domain.stay import Stay
+from guesthouse.domain.text import LANGUAGES, clean, one_line
+from guesthouse.graph.calls import Calls
+from guesthouse.llm.model import Examples
+from guesthouse.text.figures import figures_survive
+
+INSTRUCTIONS = (
+    "When told to translate, give only the translation. Keep every number, code and name as written."
+)
+EXAMPLES: Examples = (
+    (
+        "Name the language and translate into English:\n¿Tienen sitio del 3 al 5 de mayo?",
+        "Spanish: Do you have space from 3 to 5 May?",
+    ),
+    (
+        "Translate into Italian:\nThe bus costs €2 and leaves at 09:30.",
+        "L'autobus costa €2 e parte alle 09:30.",
+    ),
+)
+_LONGEST = 600
+_SPARE_TOKENS = 24
+
+
+def into_english(model: Calls, text: str) -> tuple[str, str | None] | None:
+    """The code of the text's language, and its sense if that passed the check. None for neither."""
+    answer = _translated(model, f"Name the language and translate into English:\n{one_line(text)}", text)
+    name, _, english = (answer or "").partition(":")
+    code, english = _codes().get(name.strip().casefold()), english.strip()
+    if code is None or code in LANGUAGES:
+        return None
+    return code, english if english and figures_survive(text, english) else None
+
+
+def out_of_english(model: Calls, text: str, code: str) -> str:
+    """Line by line, so that a line that fails its check is the only one sent as it was."""
+
+    def line(original: str) -> str:
+        said = _translated(model, f"Translate into {Locale('en').languages[code]}:\n{original}", original)
+        return said if said and figures_survive(original, said) else original
+
+    return "\n".join(each and line(each) for each in text.split("\n"))
+
+
+def figures_line(house: House, code: str, references: Sequence[str], stay: Stay, price: Decimal) -> str:
+    """What a quote or a confirmation comes to, in a line that no model has touched."""
+    dates = " → ".join(format_date(day, "long", code) for day in (stay.check_in, stay.check_out))
+    return " · ".join([*references, dates, house.money(price)])
+
+
+def _translated(model: Calls, asking: str, text: str) -> str | None:
+    if len(text) > _LONGEST:
+        return None
+    answer = model.line(asking, len(text.encode()) + _SPARE_TOKENS, slow=True)
+    return clean(answer.text) if answer and answer.finished else None
+
+
+@cache
+def _codes() -> dict[str, str]:
+    return {name.casefold(): code for code, name in Locale("en").languages.items() if localedata.exists(code)}

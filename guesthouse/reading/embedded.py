@@ -1,0 +1,220 @@
+"""The embedded reader: cuts a message into its requests and labels each, with no chat model."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+
+from guesthouse.embedding.arrays import Vectors
+from guesthouse.reading.classifier import Classifier
+from guesthouse.reading.priors import priors
+from guesthouse.reading.rooms import with_plain_room_words
+from guesthouse.reading.situation import Reading, Situation, family
+from guesthouse.text.clauses import Break, Clause, clauses, is_question, size, without_joiner
+from guesthouse.text.languages import detect_language, is_only_grammar
+
+PLAIN = 0.7
+_PLAIN_REFUND = 0.8
+_AGAINST_A_REFUND = 0.35
+
+# How sure the classifier must be that a clause is a request of its own, by how plainly it is set off.
+_STANDS_ALONE = {Break.SENTENCE: 0.55, Break.PAUSE: 0.65, Break.GUESSED: 0.8}
+_SURE, _TRACE, _SPELT_LIKE_IT = 0.9, 0.03, 0.4
+_ANSWERS = ("yes", "no", "withdraw")
+# These ask for nothing, and go with the request beside them.
+_SUPPORTING = ("context", "chat", "diet", "ok")
+_MOST_CLAUSES, _MOST_PARTS = 30, 6
+
+# A false alarm costs a guest four phone numbers, so an emergency need not be the likeliest reading.
+_ALARM, _ALARM_IN_CLAUSE, _PLAIN_ALARM = 0.3, 0.5, 0.8
+_TERSE, _BRIEF, _CALM = 2, 14, 0.03
+_TAILS = (4, 7, 11)
+_CHANGES_OF_PLAN = ("cancel", "change", "refund")
+_EXPLAINS = 0.45
+_SIGNS = re.compile("[🆘🚑🚒]")
+
+
+@dataclass(frozen=True)
+class _Request:
+    """A run of clauses, from `first` to `last`, that asks for one thing."""
+
+    first: int
+    last: int
+    label: str
+    probabilities: Vectors
+
+
+class EmbeddedReader:
+    def __init__(self, classifier: Classifier) -> None:
+        self._classifier = classifier
+        self._labels = classifier.labels
+        families = np.array([family(label) for label in self._labels])
+        self._same_family = (families[:, None] == families).astype(np.float32)
+        # The graph reads each message twice: for an emergency, then for its requests.
+        self.alarming_words = lru_cache(maxsize=8)(self._alarming_words)
+
+    def read(self, text: str, situation: Situation) -> list[Reading]:
+        """One reading or more, in the order written. Between them they hold the whole text."""
+        found = clauses(text)
+        words = [without_joiner(text[clause.start : clause.end]) for clause in found]
+        chosen = self._worth_reading(words) if len(found) > 1 else []
+        whole, *rest = self._in_context([text, *(words[at] for at in chosen)], situation)
+        expected = situation.has_stay or situation.errand is not None
+        requests = self._requests(found, words, dict(zip(chosen, rest, strict=True)), whole, expected)
+        against = max(self._share(row, "withdraw", "no", "refund.mention") for row in (whole, *rest))
+        if len(requests) < 2:
+            # A message's one request says more than the message does with all its pleasantries.
+            both = np.mean([whole, *(request.probabilities for request in requests)], axis=0)
+            if requests and self._share(whole, *_SUPPORTING) - self._share(whole, "chat.offtopic") > 0.5:
+                both = requests[0].probabilities
+            return [self._reading(text, both, against)]
+        # What supports a request goes with the one in its sentence, or else with the next.
+        cuts = [
+            found[max(range(before.last + 1, after.first + 1), key=lambda at: found[at].opens)].start
+            for before, after in pairwise(requests)
+        ]
+        return [
+            self._reading(without_joiner(text[start:end]), request.probabilities, against)
+            for request, (start, end) in zip(requests, pairwise([0, *cuts, len(text)]), strict=True)
+        ]
+
+    def _alarming_words(self, text: str) -> str | None:
+        """The words that tell of an emergency, if any do."""
+        if sign := _SIGNS.search(text):
+            return sign[0]
+        words = [without_joiner(text[clause.start : clause.end]) for clause in clauses(text)]
+        pieces = [*words, *_tails(text), *(tail for each in words for tail in _tails(each))]
+        pieces = [piece for piece in dict.fromkeys(pieces) if piece and piece != text]
+        if len(pieces) > _MOST_CLAUSES:
+            rough = [self._share(row, "emergency") for row in self._classifier.by_spelling(pieces)]
+            pieces = [pieces[at] for at in np.argsort(rough)[-_MOST_CLAUSES // 2 :]] + words[-2:]
+        rows = self._classifier.probabilities([text, *pieces])
+        # Illness is no emergency beside a change of plan that it explains.
+        explained = any(self._share(row, *_CHANGES_OF_PLAN) >= _EXPLAINS for row in rows)
+        whole, *rest = (
+            row[self._labels.index("emergency")] if explained else self._share(row, "emergency")
+            for row in rows
+        )
+        # A word or two is most often a name, and the examples cover other languages thinly.
+        foreign = detect_language(text) == "other"
+        if whole >= (_ALARM_IN_CLAUSE if foreign or size(text) <= _TERSE else _ALARM):
+            return text
+        # A brief message cannot drown an emergency, so if it reads as calm, it is.
+        calm = foreign or (size(text) <= _BRIEF and whole < _CALM)
+        # Nor is a bare "help" an alarm, from a guest who goes on to say that they are locked out.
+        shortest = _TERSE if self._share(rows[0], "task.lockout") >= _EXPLAINS else -1
+        alarms = (
+            piece
+            for piece, share in zip(pieces, rest, strict=True)
+            if share >= (_ALARM_IN_CLAUSE if piece in words and not calm else _PLAIN_ALARM)
+            and (piece in words or not calm)
+            and size(piece) > shortest
+        )
+        return next(alarms, None)
+
+    def _in_context(self, texts: Sequence[str], situation: Situation) -> list[Vectors]:
+        """Each text's probabilities, given the conversation, the date grammar and the guides."""
+        rows, alarming = [], [family(label) == "emergency" for label in self._labels]
+        plain = [with_plain_room_words(text, situation.house.rooms) for text in texts]
+        for text, row in zip(texts, self._classifier.probabilities(plain), strict=True):
+            if not situation.emergency:  # That has been settled already, with more care.
+                row[self._labels.index("context")] += row[alarming].sum() / 3
+                row[alarming] = 0
+            in_doubt = self._best(row)[1] < _SURE and is_question(text)
+            weighted = row * np.exp(
+                priors(self._labels, text, situation, in_doubt=in_doubt), dtype=np.float32
+            )
+            rows.append(weighted / weighted.sum())
+        return rows
+
+    def _worth_reading(self, words: Sequence[str]) -> list[int]:
+        """Every clause, or of a very long message the two ends and whatever looks most like a request."""
+        if len(words) <= _MOST_CLAUSES:
+            return list(range(len(words)))
+        third = _MOST_CLAUSES // 3
+        idle = [self._share(row, *_SUPPORTING) for row in self._classifier.by_spelling(words)]
+        return sorted({*range(third), *range(len(words) - third, len(words)), *np.argsort(idle)[:third]})
+
+    def _requests(
+        self,
+        found: Sequence[Clause],
+        words: Sequence[str],
+        rows: dict[int, Vectors],
+        whole: Vectors,
+        expected: bool,
+    ) -> list[_Request]:
+        requests: list[_Request] = []
+        for at, row in rows.items():
+            closes = found[at + 1].opens if at + 1 < len(found) else Break.SENTENCE
+            if not self._stands_alone(words[at], row, min(found[at].opens, closes), whole):
+                continue
+            label, confidence = self._best(row)
+            if (
+                label == "arrival" and not expected
+            ):  # From a stranger, "we land on Friday" only sets the scene.
+                continue
+            last = requests[-1] if requests else None
+            if last and _one_request(last.label, label, words[last.last], words[at], found[at].opens):
+                if self._best(last.probabilities)[1] > confidence:
+                    label, row = last.label, last.probabilities
+                requests[-1] = _Request(last.first, at, label, row)
+            else:
+                requests.append(_Request(at, at, label, row))
+        return requests[:_MOST_PARTS]
+
+    def _stands_alone(self, text: str, row: Vectors, set_off: Break, whole: Vectors) -> bool:
+        label, confidence = self._best(row)
+        kind = family(label)
+        if kind in _SUPPORTING or (is_only_grammar(text) and kind not in _ANSWERS):
+            return False
+        # "The pool is lovely" has a guide's subject, but seldom wants its answer.
+        remark = kind == "ask" and not is_question(text)
+        if set_off is Break.SENTENCE:
+            # A question in a sentence of its own is owed an answer, however it is read.
+            asks = is_question(text) and size(text) > _TERSE
+            return asks or confidence >= (_SURE if remark else _STANDS_ALONE[set_off])
+        if label == "ask.follow_up" or confidence < (_SURE if remark else _STANDS_ALONE[set_off]):
+            return False
+        # The encoder finds a meaning in any scrap of a sentence, so something else must bear it out.
+        spelt = self._share(self._classifier.by_spelling([text])[0], kind)
+        return self._share(whole, kind) >= _TRACE or (confidence >= _SURE and spelt >= _SPELT_LIKE_IT)
+
+    def _reading(self, text: str, row: Vectors, against_a_refund: float) -> Reading:
+        label, confidence = self._best(row)
+        plain = confidence >= PLAIN
+        if label == "refund.ask":
+            plain = self._share(row, label) >= _PLAIN_REFUND and against_a_refund < _AGAINST_A_REFUND
+        return Reading(text, label, round(confidence, 2), plain)
+
+    def _best(self, row: Vectors) -> tuple[str, float]:
+        """The likeliest label of the likeliest family, with that family's probability."""
+        shares = self._same_family @ row
+        best = int(np.argmax(row * self._same_family[shares.argmax()]))
+        return self._labels[best], min(float(shares[best]), 1.0)
+
+    def _share(self, row: Vectors, *names: str) -> float:
+        """The probability of these labels or families."""
+        return float(row[[label in names or family(label) in names for label in self._labels]].sum())
+
+
+def _one_request(before: str, label: str, said: str, text: str, opens: Break) -> bool:
+    if family(before) != family(label):
+        return False
+    if family(label) == "ask":
+        return not (is_question(said) and is_question(text)) or label == "ask.follow_up"
+    # The end of "can I cancel and get a refund?" is part of the question, and no demand.
+    return before == label or family(label) in ("book", "yes", "lookup") or opens is not Break.SENTENCE
+
+
+def _tails(text: str) -> list[str]:
+    """The last few words, where a run-on sentence comes to its point."""
+    tails = []
+    for length in (length for length in _TAILS if size(text) > length + _TERSE):
+        starts = (
+            found.start() for found in re.finditer(r"(?<=\s)\w|[\u0e01-\u0e2e\u3400-\u9fff]", text[-120:])
+        )
+        tails.append(next((text[-120:][at:] for at in starts if size(text[-120:][at:]) <= length), ""))
+    return tails
