@@ -70,11 +70,11 @@ class FactFinder:
         progress = lru_cache(progress) if progress else None  # Many batches, but the line is said once.
         topics = shipped_topics(encoder, cache)
         self._index = FactIndex(encoder, written, cache, shipped_glossary(), topics, house_name, progress)
-        # The house's own breakfast or reception is no advice, to be withheld for a diet or an hour.
-        self._tagged = [
-            with_inferred_tags(fact) if self._index.topic_of(n) in (None, "restaurant") else fact
-            for n, fact in enumerate(self.facts)
+        # The house's own breakfast or kitchen is no advice, to be withheld for a diet or an hour.
+        self._advice = [
+            self._index.topic_of(n) not in ("breakfast", "kitchen") for n in range(len(self.facts))
         ]
+        self._tagged = [with_inferred_tags(f) if self._advice[n] else f for n, f in enumerate(self.facts)]
         self._offers = [offers(fact) for fact in self.facts]
         eating = table("terms")["eating"]
         self._meals, self._courses = stems(eating["meals"]), stems(eating["courses"])
@@ -189,7 +189,7 @@ class FactFinder:
         scores = self._index.scores(question)
         if scores.max() > 0:
             return scores
-        undated = re.sub(table("drafts")["patterns"]["this_day"], "", question, flags=re.IGNORECASE)
+        undated = re.sub(table("terms")["patterns"]["this_day"], "", question, flags=re.IGNORECASE)
         return self._index.scores(undated) if undated != question and terms(undated) else scores
 
     def _follow_up(self, question: str, after: str, told: Collection[str]) -> Scores:
@@ -234,7 +234,7 @@ class FactFinder:
         unsuited = best not in allowed and (a_meal or self._tagged[best].contains & diet.avoided)
         if unsuited and a_meal and not _subjects(question)[1]:
             by_name = False  # "Dinner by the river" names no dish.
-        if not by_name and (unsuited or (diet.diets and a_meal)):
+        if not by_name and (unsuited or (diet.diets and a_meal and self._advice[best])):
             return self._suited(diet, allowed) or self._other_advice(ranked, diet, allowed)
         return [best] + [
             n

@@ -404,6 +404,7 @@ def untagged(encoder, cache):
         porridge="The porridge stall by the bridge is a good place to eat, mornings only.",
         leaf="Green Leaf is a vegetarian restaurant, open 11am-9pm.",
         breakfast="Breakfast is eggs and bacon, 7-10am.",
+        kitchen="Guests may use the kitchen.",
     )
     return FactFinder(encoder, [town], cache)
 
@@ -412,6 +413,7 @@ def test_a_diet_rules_out_advice_that_the_owner_did_not_tag(untagged):
     assert ids(untagged, "Where's good for dinner by the river?") == ["town/ribs"]
     assert ids(untagged, "Where's good for dinner by the river?", diet=VEGETARIAN) == ["town/leaf"]
     assert ids(untagged, "What time is breakfast?", diet=VEGETARIAN) == ["town/breakfast"]
+    assert ids(untagged, "Can we cook our own food?", diet=VEGETARIAN) == ["town/kitchen"]
 
 
 def test_the_hour_rules_out_advice_that_the_owner_did_not_tag(untagged):
