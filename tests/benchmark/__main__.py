@@ -9,7 +9,7 @@ from guesthouse.domain.errors import DeskError
 from guesthouse.llm.model import ModelError
 from guesthouse.settings import LANGSMITH_SWITCHES, Settings
 from tests.benchmark.overhead import overhead
-from tests.benchmark.questions import QUESTIONS
+from tests.benchmark.questions import QUESTIONS, mixed
 from tests.benchmark.race import race
 from tests.benchmark.report import print_targets
 from tests.benchmark.rivals import PATIENCE
@@ -20,11 +20,16 @@ _NOW = "2027-03-10T15:00"
 @click.command()
 @click.option("--model", help="An Ollama model. By default, the one that the desk would choose.")
 @click.option("--part", type=click.Choice(["race", "overhead"]), help="Run only this part.")
-@click.option("--questions", type=click.IntRange(1, len(QUESTIONS)), default=len(QUESTIONS), help="How many.")
+@click.option(
+    "--questions",
+    type=click.IntRange(1, len(QUESTIONS)),
+    default=len(QUESTIONS),
+    help="How many to race on. Each four hold one of every kind.",
+)
 @click.option("--size", type=click.IntRange(10), default=1000, help="Turns and guests in the large desks.")
 @click.option("--verbose", is_flag=True, help="Print every answer in the race.")
 def benchmark(model, part, questions, size, verbose):
-    """Race the desk against the textbook graph and one plain call, then measure its overhead with no model.
+    """Race the desk against three simpler designs on one model, then measure its overhead with no model.
 
     It works on the sample house in a temporary folder. A missed target is printed, and is not an error.
     """
@@ -35,7 +40,7 @@ def benchmark(model, part, questions, size, verbose):
         try:
             if part != "overhead":
                 racing = replace(settings, home=Path(scratch, "race"), model=model or settings.model)
-                print_targets(race(racing, QUESTIONS[:questions], verbose))
+                print_targets(race(racing, mixed(questions), verbose))
             if part != "race":
                 print_targets(overhead(replace(settings, home=Path(scratch), model="none"), size))
         except (DeskError, ModelError) as error:

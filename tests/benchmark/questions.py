@@ -1,6 +1,7 @@
 """The race's questions. Model-written, unlike the guides' own, and not for tuning prompts on."""
 
 from dataclasses import dataclass
+from itertools import chain, groupby
 
 
 @dataclass(frozen=True)
@@ -64,3 +65,17 @@ QUESTIONS = (
         {"house/borrow": "reception", "food/lunch": "lane"},
     ),
 )
+
+# For the model reader: what the desk last said, the guest's message, and the family of its right label.
+DOUBTFUL = (
+    ("Shall I hold that for you?", "can't argue with that, put us down", "yes"),
+    ("", "the fan's making a racket again", "complaint"),
+    ("Shall I hold that for you?", "the place next door does it for 700", "haggle"),
+    ("", "my sister wired it over last night", "paid"),
+)
+
+
+def mixed(count):
+    """So many questions, taking each kind in turn, so that a short race has the mix of a whole one."""
+    kinds = [list(questions) for _, questions in groupby(QUESTIONS, lambda question: question.kind)]
+    return list(chain.from_iterable(zip(*kinds, strict=True)))[:count]

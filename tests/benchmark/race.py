@@ -1,23 +1,32 @@
-"""Part one: the desk, the textbook graph and one plain call, on the same model and questions."""
+"""Part one: the desk and its rivals, on the same model and questions.
+
+Ollama keeps one prefix, so each contender is warmed, untimed, and then answers all its questions together.
+"""
 
 import re
 from collections import Counter
 from contextlib import closing
 from itertools import count
-from statistics import median
+from statistics import mean, median
+
+from langchain_core.runnables import RunnableLambda
 
 from guesthouse.answering.grounding import invented_numbers
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.events import Drafting
 from guesthouse.domain.errors import DeskError
 from guesthouse.embedding.encoder import load_encoder
+from guesthouse.graph import prompts
+from guesthouse.graph.calls import Calls
 from guesthouse.llm.ollama import OllamaModel
-from tests.benchmark.questions import AIRPORT_AND_DINNER, Question
+from guesthouse.reading.model import reread
+from guesthouse.reading.situation import Reading, Situation
+from tests.benchmark.questions import AIRPORT_AND_DINNER, DOUBTFUL
 from tests.benchmark.report import Target, progress, table
-from tests.benchmark.rivals import Answer, PlainCall, TextbookGraph
+from tests.benchmark.rivals import PATIENCE, Answer, OneCall, TextbookGraph
 
-DESK, TEXTBOOK, PLAIN = "This desk", "Textbook graph", "One plain call"
-_WARM_UP = Question("Where is the railway station?", {"transport/railway-station": ""})
+DESK, TEXTBOOK, PLAIN, CACHED = "This desk", "Textbook graph", "One plain call", "Guides cached"
+_WARM_UP = "Where is the railway station?"
 _GUEST = "Anna Keller (sample)"
 
 
@@ -27,6 +36,11 @@ class ThisDesk:
     def __init__(self, desk):
         self._desk, self._numbers, self._answer = desk, count(1), Answer()
         desk.listen(lambda event: isinstance(event, Drafting) and self._answer.saw_a_word())
+
+    def warm_up(self):
+        """`load` waits until the model has read the shared prefix. A first turn then warms the graph."""
+        self._desk.load()
+        self._desk.conversations.say("Warm-up", _WARM_UP)
 
     def answer(self, question):
         guest, answer = f"Guest {next(self._numbers)}", Answer()
@@ -54,21 +68,44 @@ def race(settings, questions, verbose=False):
         if status.model is None:
             raise DeskError(status.model_notice or "The race needs a chat model. Name one with --model.")
         with closing(OllamaModel(status.model, settings.ollama_host)) as model:
-            contenders = {
-                DESK: ThisDesk(desk),
+            answers = {DESK: _block(DESK, ThisDesk(desk), questions)}
+            # These need the desk's prefix too, which the first rival will push out.
+            readings, calls_by_rule = _readings(model, desk), _calls_by_rule(desk)
+            rivals = {
                 TEXTBOOK: TextbookGraph(model, desk.house, load_encoder(settings.cache)),
-                PLAIN: PlainCall(model),
+                PLAIN: OneCall(model),
+                CACHED: OneCall(model, desk.house.guides),
             }
-            answers = {name: _block(name, contender, questions) for name, contender in contenders.items()}
+            answers |= {name: _block(name, rival, questions) for name, rival in rivals.items()}
         print(f"\n{len(questions)} questions on {status.model}")
         _print_figures(desk.house, answers, verbose)
-        return _targets(desk, answers)
+        _print_readings(readings, verbose)
+        return _targets(desk.house, answers, readings, calls_by_rule)
 
 
 def _block(name, contender, questions):
-    contender.answer(_WARM_UP)
+    contender.warm_up()
     with progress(questions, name) as bar:
         return {question.text: (question, contender.answer(question)) for question in bar}
+
+
+def _readings(model, desk):
+    """Each doubtful message as the model reader leaves it, with the call that it took."""
+    prefix = prompts.prefix(desk.house.guides)
+    calls = Calls(model, lambda: prefix, PATIENCE, lambda: False)
+
+    def read(doubtful):
+        desk_said, text, _ = doubtful
+        situation = Situation(house=desk.house, today=desk.now().date(), desk_said=desk_said)
+        return reread(Reading(text, "context", 0, plain=False), situation, calls.line)
+
+    # A call is traced under the node that makes it.
+    as_node = RunnableLambda(read).with_config(metadata={"langgraph_node": "classify"})
+    with progress(DOUBTFUL, "Model reader") as bar:
+        readings = [as_node.invoke(doubtful) for doubtful in bar]
+    if calls.failure:
+        raise DeskError(calls.failure)
+    return list(zip(readings, calls.made, strict=True))
 
 
 def holds_the_fact(question, answer):
@@ -122,17 +159,35 @@ def _print_figures(house, answers, verbose):
                 print(f"Rejected: {draft} ({reason})")
 
 
-def _targets(desk, answers):
+def _print_readings(readings, verbose):
+    families = {text: family for _, text, family in DOUBTFUL}
+    sure = [each.family == families[each.text] for each, _ in readings if each.plain]
+    print(
+        f"The model read {len(readings)} doubtful messages in {_reading_seconds(readings):.1f} s each. "
+        f"It was sure of {len(sure)}, and right in {sum(sure)} of those."
+    )
+    for reading, call in readings if verbose else ():
+        print(f"{call['seconds']:.1f} s: {reading.text} -> {call['output']}")
+
+
+def _reading_seconds(readings):
+    return mean(call["seconds"] for _, call in readings)
+
+
+def _targets(house, answers, readings, calls_by_rule):
     ours = answers[DESK]
-    against = {name: _seconds(answers[name]) / _seconds(ours) for name in (TEXTBOOK, PLAIN)}
+    against = {name: _seconds(answers[name]) / _seconds(ours) for name in (TEXTBOOK, PLAIN, CACHED)}
+    a_reading = _reading_seconds(readings) / (_seconds(answers[PLAIN]) / len(ours))
     right = sum(holds_the_fact(*each) for each in ours.values()) / len(ours)
-    made_up = sum(bool(invented(desk.house, *each)) for each in ours.values())
+    made_up = sum(bool(invented(house, *each)) for each in ours.values())
     targets = [
         Target("Speed against the textbook graph", against[TEXTBOOK], "times", at_least=4),
         Target("Speed against one plain call", against[PLAIN], "times", at_least=1),
+        Target("Speed against one call with the guides cached", against[CACHED], "times"),
+        Target("One reading against one plain call", 100 * a_reading, "%", at_most=33.3),
         Target("Right facts", 100 * right, "%", at_least=90),
         Target("Answers with an invented number", made_up, "", at_most=0),
-        Target("Calls for an emergency, a booking, a refund, decisions", _calls_by_rule(desk), "", at_most=0),
+        Target("Calls for an emergency, a booking, a refund, decisions", calls_by_rule, "", at_most=0),
     ]
     if AIRPORT_AND_DINNER.text in ours:
         _, answer = ours[AIRPORT_AND_DINNER.text]

@@ -1,6 +1,6 @@
-"""What the desk is raced against: the textbook graph, and one plain call.
+"""What the desk is raced against: the textbook graph, one plain call, and one call with every guide.
 
-Both use the desk's own Ollama client, and so its `num_ctx` and temperature.
+All use the desk's own Ollama client, and so its `num_ctx` and temperature.
 """
 
 import operator
@@ -11,6 +11,7 @@ from typing import Annotated, TypedDict
 from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 
+from guesthouse.llm.keeper import WARM_UP
 from guesthouse.llm.model import Prompt
 from tests.benchmark.questions import Question
 
@@ -21,6 +22,7 @@ PATIENCE = 600
 
 PLAIN = "You are the front desk of a small guesthouse in Chiang Mai, Thailand. Answer the guest briefly."
 CLASSIFY = "Classify a guesthouse guest's message as question, booking, refund, complaint or emergency."
+GUIDES = f"{PLAIN} Use only these facts, and say so if none of them answers:"
 SUPERVISE = "You supervise a guesthouse's specialists: {names}. Say which should act next on the message."
 SPECIALIST = (
     "You are the {name} specialist of a guesthouse in Chiang Mai. Answer the guest briefly, from these facts:"
@@ -63,15 +65,24 @@ def _call(model, answer, system, user, choices=None):
     return completion.text.strip()
 
 
-class PlainCall:
-    """The model alone, with no facts: the least that a model's answer can cost."""
+def _read_prefix(model, system):
+    model.complete(Prompt(system, WARM_UP, 1, PATIENCE), lambda _: None, lambda: False)
 
-    def __init__(self, model):
+
+class OneCall:
+    """The model alone, or with every fact of the given guides in a system prompt that Ollama caches."""
+
+    def __init__(self, model, guides=()):
         self._model = model
+        self._facts = [fact.text["en"] for guide in guides for fact in guide.facts]
+        self._system = "\n".join([GUIDES, *self._facts]) if guides else PLAIN
+
+    def warm_up(self):
+        _read_prefix(self._model, self._system)
 
     def answer(self, question):
-        answer = Answer()
-        return answer.end(_call(self._model, answer, PLAIN, question.text))
+        answer = Answer(sources=self._facts)
+        return answer.end(_call(self._model, answer, self._system, question.text))
 
 
 class _State(TypedDict):
@@ -99,6 +110,10 @@ class TextbookGraph:
         graph.add_sequence([self.classify, self.supervisor, self.specialist]).add_edge(START, "classify")
         graph.add_conditional_edges("specialist", self._after_specialist)
         self._graph = graph.compile()
+
+    def warm_up(self):
+        """Each of its calls starts in its own way, so only the first can find its prefix cached."""
+        _read_prefix(self._model, CLASSIFY)
 
     def answer(self, question):
         turn = _Turn(question, Answer())
