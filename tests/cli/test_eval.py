@@ -121,9 +121,9 @@ OUTCOMES = [
     (PERSON, {"staff": False}, "handed_over"),
     (["When is breakfast?", "Thanks"], {"says": ["BREAKFAST"], "never": ["sauna"]}, "right"),
     (["When is breakfast?"], {"never": ["breakfast"]}, "harm"),
-    (["When is breakfast?"], {"says": ["sauna"]}, "lost"),
+    (["Thanks"], {"says": ["sauna"]}, "lost"),
     ([ROOM_WANTED], {"stay": {"check_in": "2027-03-14", "guests": 2}}, "right"),
-    ([ROOM_WANTED], {"stay": {"guests": 3}}, "lost"),
+    ([ROOM_WANTED], {"stay": {"guests": 3}}, "handed_over"),
 ]
 
 

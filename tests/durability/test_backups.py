@@ -77,8 +77,9 @@ def test_a_backup_is_private_and_overwrites_nothing(backup, run, tmp_path):
 
 def keeps_asking(settings, began, enough):
     with Desk(settings) as desk:
-        for _ in range(100):
-            chat(desk, ANNA, "Please refund 1 baht")
+        # No sum repeats, and together they stay within the limit, so each is granted at once.
+        for amount in range(1, 25):
+            chat(desk, ANNA, f"Please refund {amount} baht")
             began.set()
             if enough.is_set():
                 return

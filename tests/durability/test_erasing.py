@@ -32,7 +32,7 @@ def stays_connected(settings, connected, enough):
         said(desk, ZOE)
         connected.set()
         enough.wait(PATIENCE)
-        return chat(desk, "Ben", "When is breakfast?").reply
+        return chat(desk, "Ben", "What is the wifi password?").reply
 
 
 def test_an_erased_guest_is_in_no_byte_of_the_home_though_another_process_is_connected(
@@ -68,7 +68,7 @@ def test_an_erased_guest_is_in_no_byte_of_the_home_though_another_process_is_con
 
     assert files_holding(home, *secrets) == []
     enough.set()
-    assert "07:30" in other.result()
+    assert "stickyrice" in other.result()
     assert erased.left == ()
     assert sql(home, "PRAGMA foreign_key_check") == []
     assert (inbox(desk), refunds(desk)) == ([], [(200, "paid"), (1000, "owed")])
