@@ -143,10 +143,10 @@ def test_jsonl_flushes_each_turn_and_ctrl_c_loses_no_message(cli, monkeypatch):
             [sys.executable, "-c", code, "say", "--jsonl", "--model", MODEL], **PIPES
         ) as process:
             try:
-                for text in ("hello", question):
+                for text in ("When is breakfast?", question):
                     process.stdin.write(json.dumps({"guest": "Bo", "text": text}).encode() + b"\n")
                 process.stdin.flush()
-                assert json.loads(process.stdout.readline())["routes"] == ["other"]
+                assert json.loads(process.stdout.readline())["routes"] == ["house"]
                 ollama.wait_for_requests(2)
                 process.send_signal(signal.SIGINT)
                 _, errors = process.communicate(timeout=PATIENCE)

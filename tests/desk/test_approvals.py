@@ -102,6 +102,7 @@ def test_a_guest_who_asks_for_a_person_gets_one_ticket(desk):
 
 @pytest.mark.parametrize("text", ["", " \n ", "\x1b[2J", "a" * 4001])
 def test_a_refused_message_changes_nothing(desk, text):
+    desk.load()  # A long message is searched for an emergency, and loading sets up the checkpoints' tables.
     before = desk.version()
     with pytest.raises(DeskError, match=r"empty|too long"):
         desk.conversations.say("New", text)

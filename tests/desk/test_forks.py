@@ -100,8 +100,9 @@ def test_running_an_automatic_refund_again_reuses_it(desk):
     fork(desk, ANNA, checkpoint, Again(), effects="keep")
     fork(desk, ANNA, checkpoint, Again("I'd like 100 baht back"), effects="keep")
     assert refunds(desk) == [(100, "owed")]
-    chat(desk, ANNA, "Please refund 100 baht")
-    assert len(refunds(desk)) == 2
+    assert "another ฿100" in chat(desk, ANNA, "Please refund 100 baht").reply
+    chat(desk, ANNA, "yes")
+    assert refunds(desk) == [(100, "owed")] * 2
 
 
 def test_the_same_ask_on_two_branches_is_one_request(desk):
@@ -282,4 +283,5 @@ def test_history_pages_by_turn_and_each_step_shows_what_it_changed(desk):
     rest = desk.timeline.turns(page[-1].start, 2)
     assert [turn.summary for turn in (*page, *rest)] == ['"What time is breakfast?"', '"Thanks"', '"Hello"']
     routed = next(step for step in desk.timeline.steps_of(page[0]) if step.ran == ("classify",))
-    assert set(desk.timeline.moment("Bo", routed.id).changed) == {"parts", "topic"}
+    assert set(desk.timeline.moment("Bo", routed.id).changed) == {"parts"}
+    assert "topic" in desk.timeline.moment("Bo", tip).changed
