@@ -104,8 +104,8 @@ class EmbeddedReader:
             return text
         # A brief message cannot drown an emergency, so if it reads as calm, it is.
         calm = foreign or (size(text) <= _BRIEF and whole < _CALM)
-        # Nor is a bare "help" an alarm, from a guest who goes on to say that they are locked out.
-        shortest = _TERSE if self._share(rows[0], "task.lockout") >= _EXPLAINS else -1
+        # Nor is a bare "quick" or "help" an alarm there, or from a guest who says that they are locked out.
+        shortest = 1 if calm or self._share(rows[0], "task.lockout") >= _EXPLAINS else -1
         alarms = (
             piece
             for piece, share in zip(pieces, rest, strict=True)

@@ -15,7 +15,7 @@ from guesthouse.reading.situation import Reading, Situation
 from guesthouse.text.clauses import is_about_own_stay, is_question, size
 from guesthouse.text.diet import speaks_of_own_diet
 from guesthouse.text.grammar.amounts import read_amounts, read_refund_amount
-from guesthouse.text.languages import language_asked_for
+from guesthouse.text.languages import detect_language, language_asked_for
 from guesthouse.text.words import any_of
 
 Read = tuple[Reading, Act]
@@ -109,6 +109,10 @@ def act_for(reading: Reading, situation: Situation) -> Act:
             return _stay_act(reading, situation)
         case ["refund", "ask"]:
             return _refund(reading, situation)
+        case ["service", _] if not reading.plain:
+            return (
+                acts.Task()
+            )  # Staff can tell a wish for it from a question about it, and nothing is charged.
         case ["service", service]:
             return acts.Task(service if service in situation.house.services else None)
         case ["task", *_]:
@@ -197,6 +201,8 @@ def _adds_to_request(reading: Reading, situation: Situation) -> bool:
 
 def _stay_act(reading: Reading, situation: Situation) -> Act:
     text, label, errand = reading.text, reading.label, situation.errand
+    if detect_language(text) == "other" and not read_request(text, situation).details.check_in:
+        return acts.Person("unread")  # The date grammar lacks this language, so asking again would not help.
     if label == "book.another" and situation.has_stay and errand != "new":
         known = situation.booked and replace(situation.booked, guests=None)
         return acts.Book(read_request(text, situation, known), another=True)
@@ -233,6 +239,8 @@ def _short_answer(reading: Reading, situation: Situation) -> Act:
         return _stay_act(replace(reading, label="details"), situation)
     if reading.label == "yes.book" and not situation.with_staff:
         return _stay_act(replace(reading, label="book"), situation)
+    if reading.family == "yes" and situation.with_staff in ("unclear", "person", "price"):
+        return acts.Addition()
     if size(reading.text) > _ENOUGH_SAID and reading.label != "later":
         return _unplaced(reading, situation)
     return acts.Chat("fine")
