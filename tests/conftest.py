@@ -21,6 +21,11 @@ def pytest_configure(config):
         config.option.markexpr = "not slow"
 
 
+def pytest_xdist_auto_num_workers(config):
+    """Each worker loads an encoder and readers of its own, which only a whole run repays."""
+    return 0 if config.option.file_or_dir or config.option.keyword else min(os.cpu_count() or 1, 4)
+
+
 @pytest.fixture(autouse=True)
 def _own_environment(tmp_path, monkeypatch):
     monkeypatch.setenv("GUESTHOUSE_HOME", str(tmp_path / "home"))
