@@ -4,6 +4,7 @@ import click
 
 from guesthouse.cli.books import out_bookings
 from guesthouse.cli.common import amount_in, by_option, command, json_option, note_option, open_desk
+from guesthouse.cli.conversations import out_messages
 from guesthouse.cli.printing import note, out, out_json, out_turn, table
 from guesthouse.desk import shapes
 
@@ -36,6 +37,9 @@ def show(item: str, as_json: bool) -> None:
     out(f"{card.item.id}: {card.item.summary}\n\n{card.item.guest} wrote:")
     for words in card.words:
         out(words, indent=2)
+    if len(card.conversation) > 2:
+        out("\nThe conversation so far:")
+        out_messages(card.conversation, indent=2)
     if card.bookings:
         out()
         out_bookings(house, card.bookings)

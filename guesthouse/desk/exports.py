@@ -27,7 +27,14 @@ def ledger_export(desk: Desk) -> bytes:
 
 def conversation_export(desk: Desk, name: str, branch: str | None) -> bytes:
     guest = desk.conversations.guest(name)
-    said = [(each.role, each.text, each.at) for each in desk.conversations.transcript(name, branch)]
+    said = [
+        (
+            each.role,
+            f"{each.text}\n{each.english_label}: {each.english}" if each.english else each.text,
+            each.at,
+        )
+        for each in desk.conversations.transcript(name, branch)
+    ]
     return exports.conversation_markdown(guest.name, one_line(branch or guest.branch), said).encode()
 
 

@@ -82,7 +82,9 @@ def slices_in(values: Values) -> tuple[Slice, ...]:
                 confidence=part["confidence"],
                 by=part["by"],
                 outcome="unsure" if part.get("unsure") else assignments[0]["status"] if assignments else "",
-                facts=tuple(fact for each in work for fact in each.get("facts", [])),
+                facts=tuple(fact for each in work for fact in each.get("facts", []))
+                if work or "after" in part
+                else tuple(part.get("told", ())),
                 rejected=tuple(
                     (no["draft"], no["reason"]) for each in work for no in each.get("rejected", [])
                 ),

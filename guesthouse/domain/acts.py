@@ -123,8 +123,8 @@ class Complain:
 
 @dataclass(frozen=True)
 class Person:
-    why: Literal["asked", "waiting", "answer", "unread", "failed"] = "asked"
-    """They asked for one, press for a reply, or answer staff; or the desk could not read it, or broke."""
+    why: Literal["asked", "waiting", "answer", "unread", "unknown", "failed"] = "asked"
+    """They ask for one, press for a reply or answer staff; or the desk cannot read it, place it or go on."""
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from guesthouse.graph.state import Part, Rejection
 from guesthouse.text.diet import Diet, mentions_allergy, term_name
 
 _SENT_BACK_AT_MOST = 2
-_BEARS_ON_IT = 0.7
+_BEARS_ON_IT = 0.6
 _CUT_OFF = "…"
 
 
@@ -104,7 +104,8 @@ def tell(out: NodeOutput, answer: str, facts: Sequence[Fact], question: str, die
             )
         elif mentions_allergy(question):
             answer = out.phrases.listed([answer, out.phrases("answer.any_allergy")], by="sentences")
-    out.note(text=answer, verbatim=any(must_be_quoted(fact, question) for fact in facts))
+    verbatim = any(must_be_quoted(fact, question) for fact in facts)
+    out.note(text=answer, facts=[fact.id for fact in facts], verbatim=verbatim)
 
 
 def _about_food(facts: Sequence[Fact]) -> bool:

@@ -110,7 +110,7 @@ def _route(reading: Reading, act: Act, situation: Situation) -> str:
             return f"other.{kind}"
         case acts.Paid() | acts.Arrival() | acts.Haggle():
             return f"booking.{type(act).__name__.lower()}"
-        case acts.Person(why) if why != "unread":
+        case acts.Person(why) if why not in ("unread", "unknown"):
             return "staff"
     return "other"
 
@@ -121,7 +121,9 @@ def _guide(reading: Reading, act: Act, situation: Situation) -> str:
     if topic == "follow_up" and situation.last_question and house.guide(situation.last_route or ""):
         return situation.last_route or ""
     shipped = {"house", "transport", "food"}
-    if isinstance(act, acts.Ask) and (topic not in shipped or {each.name for each in house.guides} - shipped):
+    if (isinstance(act, acts.Ask) or reading.family != "task") and (
+        topic not in shipped or {each.name for each in house.guides} - shipped
+    ):
         answering = situation.answering_guide(reading.text)
         topic = answering if answering and (topic not in shipped or answering not in shipped) else topic
     wanted = ("transport" if topic == "pickup" else topic, "house")

@@ -43,8 +43,12 @@ ABOUT_THE_FACTS = "Tell me about it."
 def prefix(guides: Sequence[Guide]) -> Prefix:
     facts = choice.instructions([fact for guide in guides for fact in guide.facts])
     tasks = ["You help at a guesthouse. Do only what each message asks.", _PHRASE, translation.INSTRUCTIONS]
-    system = "\n\n".join(filter(None, [*tasks, model_reader.INSTRUCTIONS, facts]))
-    return system, (*model_reader.EXAMPLES, *translation.EXAMPLES, *_PHRASE_EXAMPLES)
+    examples = (*model_reader.EXAMPLES, *translation.EXAMPLES, *_PHRASE_EXAMPLES)
+    # The facts come last, so that after a guide is edited the model need only read them again.
+    return "\n\n".join([*tasks, model_reader.INSTRUCTIONS]), (
+        *examples,
+        (facts, "Noted."),
+    ) if facts else examples
 
 
 def phrasing(facts: Sequence[str], question: str, language: str, rejected: Sequence[Rejection]) -> str:

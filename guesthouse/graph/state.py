@@ -42,7 +42,7 @@ class Part(TypedDict):
     after: NotRequired[str]
     """The question that this one follows on from."""
     told: NotRequired[list[str]]
-    """The facts that have been given on that question."""
+    """The facts that have been given on it, and on the question that it follows."""
 
 
 class Question(TypedDict):
@@ -112,6 +112,7 @@ class Note(TypedDict):
     asks: NotRequired[Question]
     ticket: NotRequired[str]
     done: NotRequired[bool]
+    facts: NotRequired[list[str]]
     verbatim: NotRequired[bool]
     """It touches a diet or safety, so the owner's own words go with any translation."""
     urgent: NotRequired[bool]

@@ -1,8 +1,9 @@
 """Guests who write in a language that the desk has no sentences for. The model translates, and code checks.
 
-A translation that loses or changes a figure is not used.
+A translation that loses or changes a figure or a name is not used.
 """
 
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import cache
@@ -10,11 +11,13 @@ from functools import cache
 from babel import Locale, localedata
 from babel.dates import format_date
 
+from guesthouse.domain.calendar import MONTHS, WEEKDAYS
 from guesthouse.domain.house import House
 from guesthouse.domain.stay import Stay
 from guesthouse.domain.text import LANGUAGES, clean, one_line
 from guesthouse.graph.calls import Calls
 from guesthouse.llm.model import Examples
+from guesthouse.reading.unwrap import is_everyday
 from guesthouse.text.figures import figures_survive
 
 INSTRUCTIONS = (
@@ -49,7 +52,9 @@ def out_of_english(model: Calls, text: str, code: str) -> str:
 
     def line(original: str) -> str:
         said = _translated(model, f"Translate into {Locale('en').languages[code]}:\n{original}", original)
-        return said if said and figures_survive(original, said) else original
+        return (
+            said if said and figures_survive(original, said) and _names_survive(original, said) else original
+        )
 
     return "\n".join(each and line(each) for each in text.split("\n"))
 
@@ -58,6 +63,14 @@ def figures_line(house: House, code: str, references: Sequence[str], stay: Stay,
     """What a quote or a confirmation comes to, in a line that no model has touched."""
     dates = " → ".join(format_date(day, "long", code) for day in (stay.check_in, stay.check_out))
     return " · ".join([*references, dates, house.money(price)])
+
+
+def _names_survive(english: str, translation: str) -> bool:
+    """A name is a word with a capital, inside a sentence, that is no everyday word, month or weekday."""
+    words = set(re.findall(r"(?<=[^.!?:] )[A-Z][A-Za-z]{2,}\b", english))
+    return all(
+        word in translation or is_everyday(word) or word.lower() in (*MONTHS, *WEEKDAYS) for word in words
+    )
 
 
 def _translated(model: Calls, asking: str, text: str) -> str | None:

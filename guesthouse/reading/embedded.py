@@ -100,8 +100,7 @@ class EmbeddedReader:
         )
         # A word or two is most often a name, and the examples cover other languages thinly.
         foreign = detect_language(text) == "other"
-        if whole >= (_ALARM_IN_CLAUSE if foreign or size(text) <= _TERSE else _ALARM):
-            return text
+        alarmed = whole >= (_ALARM_IN_CLAUSE if foreign or size(text) <= _TERSE else _ALARM)
         # A brief message cannot drown an emergency, so if it reads as calm, it is.
         calm = foreign or (size(text) <= _BRIEF and whole < _CALM)
         # Nor is a bare "quick" or "help" an alarm there, or from a guest who says that they are locked out.
@@ -113,7 +112,7 @@ class EmbeddedReader:
             and (piece in words or not calm)
             and size(piece) > shortest
         )
-        return next(alarms, None)
+        return next(alarms, text if alarmed else None)
 
     def _in_context(self, texts: Sequence[str], situation: Situation) -> list[Vectors]:
         """Each text's probabilities, given the conversation, the date grammar and the guides."""
@@ -123,7 +122,7 @@ class EmbeddedReader:
             if not situation.emergency:  # That has been settled already, with more care.
                 row[self._labels.index("context")] += row[alarming].sum() / 3
                 row[alarming] = 0
-            in_doubt = self._best(row)[1] < _SURE and is_question(text)
+            in_doubt = is_question(text) and _TRACE / 10 < self._share(row, "ask") < _SURE
             weighted = row * np.exp(
                 priors(self._labels, text, situation, in_doubt=in_doubt), dtype=np.float32
             )

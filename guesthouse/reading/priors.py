@@ -11,8 +11,8 @@ from guesthouse.text.clauses import is_question
 
 Odds = Mapping[str, float]
 
-# It is cheaper to trouble staff than to miss a guest. What is off the topic is wider than any examples.
-_ALWAYS: Odds = {"chat.offtopic": 0.4, "paid": 0.3, "complaint": 0.2, "arrival": 0.2}
+# It is cheaper to trouble staff than to miss a guest.
+_ALWAYS: Odds = {"paid": 0.3, "complaint": 0.2, "arrival": 0.2}
 _AFTER_QUESTION: dict[str | None, Odds] = {
     None: {"yes": -1, "no": -0.5},
     "confirm": {"yes": 2, "ok": 1.5, "no": 1.5, "later": 1.5},
@@ -40,11 +40,20 @@ _WAITING: dict[str | None, Odds] = {
     "lockout": {"task.lockout": 1, "nudge": 1},
 }
 _NO_STAY: Odds = {"change": -1, "lookup": -0.7, "lookup.claim": 0, "book.another": -1.5, "arrival": -0.7}
-_AFTER_AN_ANSWER: Odds = {"ask.follow_up": 1}
+_AFTER_AN_ANSWER: Odds = {"ask.follow_up": 2}
 _NO_DETAILS: Odds = {"details": -3}
 _WHOLE_DATES: Odds = {"book": 1.5, "change": 1, "lookup.claim": 0.3}
 _DETAILS_FOR_THE_ERRAND: Odds = {"details": 2}
-_A_FACT_ANSWERS: Odds = {"ask": 1.5}
+# It does not speak against an errand: a fact about towels is no reason not to bring some.
+_A_FACT_ANSWERS: Odds = {
+    "ask": 3,
+    "task": 2.5,
+    "service": 2.5,
+    "complaint": 2,
+    "arrival": 2.5,
+    "refund": 2,
+    "cancel": 2,
+}
 
 
 def priors(labels: Sequence[str], text: str, situation: Situation, *, in_doubt: bool) -> list[float]:
@@ -67,5 +76,5 @@ def _tables(text: str, situation: Situation, in_doubt: bool) -> Iterator[Odds]:
         yield _WHOLE_DATES
     if wanted.mentioned and situation.errand in ("new", "change") and not is_question(text):
         yield _DETAILS_FOR_THE_ERRAND
-    if in_doubt and situation.answering_guide(text):
+    if in_doubt and not wanted.details.check_in and situation.answering_guide(text):
         yield _A_FACT_ANSWERS

@@ -89,10 +89,11 @@ def _is_name(text: str, guest: str) -> bool:
         return False
     if words and set(map(fold, words)) <= set(fold(guest).split()):
         return True
-    return not any(word[0].islower() for word in words) and not all(map(_is_everyday, words))
+    return not any(word[0].islower() for word in words) and not all(map(is_everyday, words))
 
 
-def _is_everyday(word: str) -> bool:
+def is_everyday(word: str) -> bool:
+    """Whether any example has it in lower case."""
     edge = r"\b" if word.isascii() else ""
     return bool(re.search(edge + re.escape(word.lower().strip(".")) + edge, _everyday_text()))
 

@@ -22,7 +22,7 @@ Read = tuple[Reading, Act]
 
 _UNDERSTOOD = 0.4
 # A pleasantry in reply to a request tells nobody, so small talk must be surer than the rest.
-_SMALL_TALK = 0.6
+_SMALL_TALK, _OFF_TOPIC = 0.6, 0.9
 _ENOUGH_SAID = 5
 _FIELDS = ("check_in", "nights", "guests")
 _SIMPLE: dict[str, Act] = {
@@ -88,7 +88,8 @@ def act_for(reading: Reading, situation: Situation) -> Act:
     """What one reading means, taken by itself."""
     label, text = reading.label, reading.text
     small_talk = reading.family in ("chat", "ok") or label == "refund.mention"
-    if reading.confidence < (_SMALL_TALK if small_talk else _UNDERSTOOD):
+    least = _OFF_TOPIC if label == "chat.offtopic" else _SMALL_TALK if small_talk else _UNDERSTOOD
+    if reading.confidence < least:
         return _unplaced(reading, situation)
     if _gives_details(reading, situation):
         return _stay_act(reading, situation)
@@ -103,6 +104,8 @@ def act_for(reading: Reading, situation: Situation) -> Act:
             return acts.Cancel() if situation.has_stay and not situation.asked else acts.Withdraw(None)
         case ["chat", "greeting"] if situation.with_staff and is_question(text):
             return acts.Person("waiting")
+        case ["diet"] if is_question(text):
+            return acts.Ask()
         case _ if label in _SIMPLE:
             return _SIMPLE[label]
         case ["book", *_] | ["change"]:
@@ -258,6 +261,7 @@ def _unplaced(reading: Reading, situation: Situation) -> Act:
     """Words that no reader could name still reach someone."""
     text = reading.text
     wanted = read_request(text, situation)
+    dates = wanted.details if is_about_own_stay(text) else None
     if speaks_of_own_diet(text) and not is_question(text):
         return acts.Diet()
     if situation.names_booking:
@@ -267,11 +271,13 @@ def _unplaced(reading: Reading, situation: Situation) -> Act:
     if wanted.details.check_in and wanted.details.check_out and not situation.has_stay:
         return acts.Book(wanted)
     if situation.answering_guide(text) and (is_question(text) or size(text) <= _ENOUGH_SAID / 2):
-        return acts.Ask()
+        return acts.Ask(dates)
     if situation.with_staff:
         return acts.Addition()
     if is_question(text) and size(text) > _ENOUGH_SAID / 2:
-        return acts.Ask()
+        return acts.Person("unknown") if reading.label == "chat.offtopic" else acts.Ask(dates)
+    if situation.answering_guide(text):
+        return acts.Task()  # "My mother can't manage stairs" gets the fact, and staff hear of it too.
     # A guest who has written a whole sentence gains nothing by writing it again.
     again = situation.asked in ("route", "confirm")
     return acts.Person("unread") if again or size(text) > _ENOUGH_SAID else acts.Unclear()

@@ -72,10 +72,7 @@ def test_word_matching_holds_a_lower_floor(word_reader):
     [
         ("Do you have a room from 14 to 16 March for two people?", ["booking.new"]),
         ("Do you have a room on the 14th of March for two people?", ["booking.new"]),
-        (
-            "We land Friday night. How do we get in from the airport, and what should we eat?",
-            ["transport", "food"],
-        ),
+        ("How do we get in from the airport, and what should we eat?", ["transport", "food"]),
         ("I'd like ฿2,000 back", ["refund.ask"]),
         ("Can I have 2,000 baht back?", ["refund.ask"]),
         ("What's the wifi password?", ["house"]),

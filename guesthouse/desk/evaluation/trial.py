@@ -16,11 +16,10 @@ from guesthouse.desk.home import database_path, parse_time
 from guesthouse.desk.views import Slice, Turn
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import House
-from guesthouse.domain.text import LANGUAGES, in_language
+from guesthouse.domain.text import in_language
 from guesthouse.files.disk import write_privately
 from guesthouse.files.house.folder import HOUSE_FILE, has_house, load_house
 from guesthouse.files.house.guides import GUIDES, guide_files
-from guesthouse.files.phrases import phrases
 from guesthouse.settings import SAMPLE_HOUSE, Settings
 from guesthouse.store import copies
 
@@ -86,7 +85,7 @@ def mark(desk: Desk, case: Case) -> list[Mark]:
     if case.facts is not None:
         slices = desk.timeline.moment(guest).slices
         used = list(dict.fromkeys(fact for each in slices for fact in each.facts))
-        right = bool(set(used) & set(case.facts)) if case.facts else not used and _admits(turn.reply)
+        right = bool(set(used) & set(case.facts)) if case.facts else not used and has_ticket(desk, guest)
         invented = _invented(desk.house, turn, slices) if used else ()
         wrong = not right and (bool(used) or not has_ticket(desk, guest))
         measure = "facts" if case.facts else "unknown"
@@ -96,10 +95,6 @@ def mark(desk: Desk, case: Case) -> list[Mark]:
 
 def has_ticket(desk: Desk, guest: str) -> bool:
     return any(item.kind == "ticket" and item.guest == guest for item in desk.inbox.items())
-
-
-def _admits(reply: str) -> bool:
-    return any(phrases(language)["ticket.question"] in reply for language in LANGUAGES)
 
 
 def _invented(house: House, turn: Turn, slices: tuple[Slice, ...]) -> tuple[str, ...]:

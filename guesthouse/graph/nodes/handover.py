@@ -20,6 +20,14 @@ _TOPICS: dict[type, TicketKind] = {
     acts.Task: "task",
     acts.Ask: "question",
 }
+# The ticket's kind, and what the guest is told.
+_WHY: dict[str, tuple[TicketKind, str]] = {
+    "asked": ("person", "person"),
+    "waiting": ("person", "waiting"),
+    "answer": ("person", "answer"),
+    "unread": ("unclear", "unclear"),
+    "unknown": ("question", "question"),
+}
 
 
 def emergency(state: State, runtime: Runtime[Context]) -> Update:
@@ -55,14 +63,12 @@ def staff(state: State, runtime: Runtime[Context]) -> Update:
                 add_to_ticket(out, last, words)
                 out.note(text=out.phrases("ticket.waiting"), ticket=last.id)
             case acts.Person(why):
-                phrase = {"asked": "person", "unread": "unclear"}.get(why, why)
-                hand_over(out, "unclear" if why == "unread" else "person", words, f"ticket.{phrase}")
-            case acts.Task(urgent=True):
-                hand_over(out, "lockout", words)
+                hand_over(out, _WHY[why][0], words, f"ticket.{_WHY[why][1]}")
             case acts.Addition():
                 amend.add(out)
             case _:
                 if isinstance(act, acts.Task | acts.Arrival):
                     answers.give_bearing_fact(out, part, recall(runtime.store, runtime.context.guest.id).diet)
-                hand_over(out, _TOPICS.get(type(act), "person"), words)
+                urgent = act == acts.Task(urgent=True)
+                hand_over(out, "lockout" if urgent else _TOPICS.get(type(act), "person"), words)
     return out.update

@@ -152,7 +152,7 @@ def _endings(state: State, notes: list[Note]) -> Update:
     for number, part in enumerate(state["parts"]):
         # Parts that one node took together share the note on the last of them.
         own = [note for note in notes if note["part"] == number] or notes
-        told = [fact for each in state["assignments"] if each["part"] == number for fact in each["facts"]]
+        told = [fact for note in notes if note["part"] == number for fact in note.get("facts", [])]
         parts.append(
             part | {"ending": _ending(own)} | ({"told": [*part.get("told", []), *told][-6:]} if told else {})
         )
