@@ -10,8 +10,8 @@ from guesthouse.graph.flows.lookup import bookings_meant, hold_request, is_ahead
 from guesthouse.graph.output import NodeOutput
 from guesthouse.graph.parts import node_for, reading_of, stored_act
 from guesthouse.graph.state import Part
+from guesthouse.reading.interpret import act_for
 from guesthouse.reading.situation import Offer, Situation
-from guesthouse.reading.validate import act_for
 
 _PLAIN_ANSWER = 0.8
 
