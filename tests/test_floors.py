@@ -1,10 +1,12 @@
 """The project's labelled messages, through the real graph with no chat model. Floors only ever rise."""
 
+from collections import Counter
 from functools import cache
 
 import pytest
 
 from guesthouse.desk.evaluation.cases import read_cases
+from guesthouse.desk.evaluation.outcomes import play
 from guesthouse.desk.evaluation.scores import report
 from guesthouse.desk.evaluation.trial import mark, trial_desk
 from guesthouse.settings import DATA, Settings
@@ -43,6 +45,15 @@ def test_accuracy_stays_above_its_floor(marks, name, measure, overall, in_each_l
     score = report(marks(name), None)["scores"][measure]
     assert score["accuracy"] >= overall
     assert min(share["accuracy"] for share in score["by_language"].values()) >= in_each_language
+
+
+@pytest.mark.parametrize("name", ["alfama", "langkawi"])
+def test_whole_conversations_on_another_house_do_no_harm(real_encoder, shared_readers, settings, name):
+    cases = [case for case in read_cases(DATA / "eval" / "conversations.jsonl") if case.house.name == name]
+    with trial_desk(settings, lambda _: None, cases[0].house) as desk:
+        outcomes = Counter(play(desk, case).outcome for case in cases)
+    assert (outcomes["harm"], outcomes["lost"]) == (0, 0)
+    assert outcomes["right"] >= 0.9 * len(cases)
 
 
 def test_every_emergency_is_caught_and_given_the_numbers(marks, house):
