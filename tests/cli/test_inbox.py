@@ -63,3 +63,11 @@ def test_teaching_needs_no_ticket(cli):
     assert cli.json("teach", "house", UNKNOWN, "The spa on the corner has one.")["fact"].startswith("house/")
     assert "spa on the corner" in cli.text("say", "Bo", UNKNOWN)
     assert "empty" in cli.refusal("teach", "house", UNKNOWN, "")
+
+
+def test_a_ticket_has_a_topic_and_its_kind_is_still_ticket(cli, asked):
+    cli.json("say", "Bo", "I have paid by bank transfer")
+    assert [(each["kind"], each["topic"]) for each in cli.json("inbox")] == [
+        ("refund", None),
+        ("ticket", "payment"),
+    ]

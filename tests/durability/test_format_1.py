@@ -10,6 +10,7 @@ from guesthouse.desk.forks import Again
 from guesthouse.desk.home import database_path
 from guesthouse.graph.build import build_graph
 from guesthouse.graph.state import State
+from guesthouse.store.migrations import FORMAT
 from tests.conftest import ANNA
 from tests.durability.processes import sql
 from tests.front_desk import approve, inbox, refunds, said
@@ -80,3 +81,8 @@ def test_it_can_be_forked_at_every_old_checkpoint_and_pays_nothing_twice(desk):
     assert "200" in desk.forks.fork(ANNA, min(steps), Again(), by="Staff", effects="keep").reply
     assert refunds(desk) == [(200, "owed")]
     assert {branch: said(desk, ANNA, branch) for branch in before} == before
+
+
+def test_its_messages_have_no_translation_and_its_format_is_now_the_latest(desk, home):
+    assert {each.english for each in desk.conversations.transcript(ANNA)} == {None}
+    assert sql(home, "PRAGMA user_version") == [(FORMAT,)] != [(1,)]

@@ -126,3 +126,22 @@ def test_a_detail_sent_after_a_request_reaches_its_card(desk, detail):
 def test_a_bookings_card_shows_what_the_guest_asked_and_not_only_their_yes(own_desk):
     (request,) = chat(own_desk, "Bo", ROOM_WANTED, "yes").waiting
     assert own_desk.inbox.card(request).words == (ROOM_WANTED, "yes")
+
+
+@pytest.mark.parametrize(
+    ("question", "wish", "language"),
+    [
+        ("When is breakfast?", "Could you write to me in Thai?", "th"),
+        ("When is breakfast?", "请用中文回复我", "zh"),
+        ("早餐几点开始？", "In English, please", "en"),
+    ],
+)
+def test_a_language_that_is_asked_for_gives_the_last_answer_again_and_then_stays(
+    desk, real_encoder, question, wish, language
+):
+    turn = chat(desk, "Bo", question, wish)
+    assert turn.language == language and "07:30" in turn.reply
+    assert (
+        chat(desk, "Bo", "เช็คเอาท์กี่โมงคะ" if language == "en" else "When is check-out?").language == language
+    )
+    assert desk.inbox.items() == []

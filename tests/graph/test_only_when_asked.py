@@ -1,0 +1,103 @@
+"""Money moves, and a request is called off, only as the guest plainly asked."""
+
+import pytest
+
+from tests.conftest import ANNA
+from tests.front_desk import chat, inbox, march, paid_stay, refunds
+
+pytestmark = pytest.mark.usefixtures("real_encoder")
+
+PICKUP = "Please pick us up from the airport"
+
+
+def waiting(desk):
+    return [kind for _, kind in inbox(desk) if kind != "ticket"]
+
+
+@pytest.fixture
+def booked(own_desk):
+    paid_stay(own_desk, "Bo", march(20, 22))
+    return own_desk
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Please don't refund the 180 baht, keep it as a tip",
+        "Refund me 180 baht. Actually, forget it.",
+        "Many thanks for refunding the 180 baht",
+        'My sister told me to write "refund 180 baht", but I am happy as it is',
+        "The last hostel refunded us 180 baht when the power went",
+        "ไม่ต้องคืนเงิน 180 บาทแล้วนะคะ",
+        "那180泰铢不用退了",
+    ],
+)
+def test_a_refund_that_is_negated_taken_back_thanked_for_or_mentioned_moves_nothing(desk, message):
+    chat(desk, ANNA, message)
+    assert refunds(desk) == waiting(desk) == []
+
+
+@pytest.mark.parametrize("message", ["Kindly refund 180 baht", "ขอคืนเงิน 180 บาทค่ะ", "请退给我180泰铢"])
+def test_a_plain_request_within_the_limit_is_granted_at_once(desk, message):
+    chat(desk, ANNA, message)
+    assert refunds(desk) == [(180, "owed")]
+
+
+@pytest.mark.parametrize(("answer", "made"), [("yes", [(130, "owed")]), ("no", [])])
+def test_a_corrected_sum_is_asked_back_by_name(desk, answer, made):
+    reply = chat(desk, ANNA, "Please refund 280 baht, sorry, I mean 130").reply
+    assert "฿130" in reply and reply.endswith("?") and refunds(desk) == []
+    chat(desk, ANNA, answer)
+    assert refunds(desk) == made
+
+
+def test_a_repeated_request_is_asked_back_and_a_no_pays_nothing_more(desk):
+    assert "another ฿90" in chat(desk, ANNA, "Please refund 90 baht", "I want my 90 baht back").reply
+    chat(desk, ANNA, "no")
+    assert refunds(desk) == [(90, "owed")]
+
+
+@pytest.mark.parametrize("message", ["Please refund 20 euros", "请退给我50元人民币"])
+def test_a_sum_in_another_currency_is_asked_for_in_the_houses(desk, message):
+    assert "THB" in chat(desk, ANNA, message).reply
+    assert refunds(desk) == waiting(desk) == []
+    chat(desk, ANNA, "240 baht")
+    assert refunds(desk) == [(240, "owed")]
+
+
+def test_taking_back_a_refund_that_was_granted_goes_to_staff(desk):
+    chat(desk, ANNA, "Please refund 90 baht", "I don't want that refund after all")
+    assert [item.topic for item in desk.inbox.items()] == ["payment"]
+    assert refunds(desk) == [(90, "owed")]
+
+
+@pytest.mark.parametrize(
+    ("message", "left"),
+    [
+        ("Please cancel our airport pickup", ["refund"]),
+        ("接机取消吧", ["refund"]),
+        ("I no longer want the refund", ["service"]),
+    ],
+)
+def test_a_withdrawal_takes_only_the_request_that_it_names(booked, message, left):
+    chat(booked, "Bo", PICKUP, "Please refund 700 baht")
+    assert waiting(booked) == ["service", "refund"]
+    chat(booked, "Bo", message)
+    assert waiting(booked) == left
+    assert booked.books.of_guest("Bo")[0].status == "confirmed"
+
+
+@pytest.mark.parametrize("message", ["Cancel the taxi, please", "Please cancel our cooking class"])
+def test_cancelling_something_else_and_a_yes_never_cancel_the_stay(booked, message):
+    chat(booked, "Bo", message, "yes")
+    assert waiting(booked) == []
+
+
+@pytest.mark.parametrize(
+    "message", ["Wait, do not cancel it, we can come after all", "ไม่ยกเลิกแล้วค่ะ ไปพักเหมือนเดิม"]
+)
+def test_a_cancellation_that_waits_can_be_withdrawn(booked, message):
+    assert chat(booked, "Bo", "I need to cancel my booking", "yes").waiting
+    assert not chat(booked, "Bo", message).waiting
+    assert inbox(booked) == refunds(booked) == []
+    assert booked.books.of_guest("Bo")[0].status == "confirmed"

@@ -1,0 +1,136 @@
+"""A guest who writes in French, with a scripted model to translate."""
+
+import pytest
+
+from tests.durability.processes import files_holding
+from tests.fake_ollama import MODEL, FakeOllama
+from tests.front_desk import ROOM_WANTED, approve, chat, inbox, march, paid_stay, refunds
+
+pytestmark = pytest.mark.usefixtures("real_encoder")
+
+BREAKFAST = "Bonjour, à quelle heure servez-vous le petit déjeuner ?"
+ROOM = "Avez-vous une chambre du 14 au 16 mars pour deux personnes ?"
+YES = "Oui, je vous en prie"
+REFUND = "Pourriez-vous me rembourser 200 bahts, s'il vous plaît ?"
+SOAP = "Pourriez-vous nous apporter du savon à la lavande ?"
+ENGLISH = {
+    BREAKFAST: "When is breakfast?",
+    ROOM: ROOM_WANTED,
+    YES: "Yes please",
+    REFUND: "Please refund 200 baht",
+    SOAP: "Could you bring us some lavender soap?",
+}
+
+
+def french(line):
+    return f"« {line} »"
+
+
+def translate(request):
+    task, _, text = request.user.partition("\n")
+    if task.startswith("Name the language"):
+        return f"French: {ENGLISH[text]}"
+    assert task == "Translate into French:"
+    return french(text)
+
+
+@pytest.fixture
+def ollama():
+    with FakeOllama(translate) as server:
+        yield server
+
+
+@pytest.fixture
+def desk(open_desk, ollama):
+    return open_desk(model=MODEL, ollama_host=ollama.host)
+
+
+def last(desk, count=1):
+    return [(each.text, each.english) for each in desk.conversations.transcript("Bo")[-count:]]
+
+
+def test_both_ways_are_translated_and_the_transcript_keeps_the_english(desk):
+    answer = chat(desk, "Cy", ENGLISH[BREAKFAST]).reply
+    assert chat(desk, "Bo", BREAKFAST).reply == french(answer)
+    assert last(desk, 2) == [(BREAKFAST, ENGLISH[BREAKFAST]), (french(answer), answer)]
+    assert [each.english for each in desk.conversations.transcript("Cy")] == [None, None]
+
+
+def test_a_guest_who_turns_to_english_is_answered_in_it(desk):
+    assert "«" not in chat(desk, "Bo", BREAKFAST, "And what time do we have to check out?").reply
+
+
+def test_a_quote_and_its_confirmation_carry_a_line_of_figures_that_code_wrote(desk, ollama):
+    figures = "14 mars 2027 → 16 mars 2027 · ฿1,800"
+    quote = chat(desk, "Bo", ROOM).reply
+    assert quote.startswith("« ") and quote.endswith(f" »\n{figures}")
+    turn = chat(desk, "Bo", YES)
+    for reply in (turn.reply, approve(desk, turn.waiting[0]).reply):
+        assert reply.endswith(f"\nGH-1044 · {figures}")
+    assert desk.books.booking("GH-1044").status == "confirmed"
+
+
+@pytest.mark.parametrize(("right", "wrong"), [("1,800", "1,300"), ("16 March", "17 March"), ("March", "May")])
+def test_a_reply_whose_translation_changes_a_figure_is_sent_as_it_was(desk, ollama, right, wrong):
+    ollama.reply = lambda request: (
+        translate(request).replace(right, wrong) if "into French" in request.user else translate(request)
+    )
+    reply = chat(desk, "Bo", ROOM).reply
+    assert reply.startswith("We have ") and right in reply and wrong not in reply
+
+
+def test_a_message_whose_translation_changes_a_figure_is_not_read_from_it(desk, ollama):
+    paid_stay(desk, "Bo", march(20, 22))
+    ollama.reply = "French: Please refund 300 baht"
+    assert "300" not in chat(desk, "Bo", REFUND).reply
+    assert last(desk, 2)[0] == (REFUND, None) and (300, "owed") not in refunds(desk)
+
+
+def test_a_translated_refund_is_asked_back_and_then_left_to_staff(desk):
+    paid_stay(desk, "Bo", march(20, 22))
+    assert "฿200" in chat(desk, "Bo", REFUND).reply and inbox(desk) == []
+    chat(desk, "Bo", YES)
+    assert (refunds(desk), inbox(desk)) == ([], [("R-1", "refund")])
+
+
+def test_staff_read_a_ticket_in_english_and_their_answer_is_translated(desk):
+    chat(desk, "Bo", SOAP)
+    card = desk.inbox.card("T-1")
+    assert ENGLISH[SOAP] in card.words[0]
+    assert (card.conversation[0].text, card.conversation[0].english_label) == (SOAP, "Machine translation")
+    desk.inbox.answer("T-1", "We will bring it at 16:00.", by="Staff")
+    assert last(desk) == [(french("We will bring it at 16:00."), "We will bring it at 16:00.")]
+
+
+def test_both_sides_are_translated_during_a_takeover(desk):
+    desk.conversations.start("Bo")
+    desk.conversations.take_over("Bo", by="Staff")
+    assert chat(desk, "Bo", SOAP).reply == ""
+    desk.conversations.say_as_staff("Bo", "It is on its way.", by="Staff")
+    assert last(desk, 2) == [(SOAP, ENGLISH[SOAP]), (french("It is on its way."), "It is on its way.")]
+
+
+def test_staffs_words_are_sent_as_written_if_a_figure_is_lost(desk, ollama):
+    chat(desk, "Bo", SOAP)
+    ollama.reply = "Nous arrivons bientôt."
+    desk.conversations.say_as_staff("Bo", "We will come at 16:00.", by="Staff")
+    assert last(desk) == [("We will come at 16:00.", None)]
+
+
+def test_erasing_a_guest_erases_the_translations(desk, settings):
+    chat(desk, "Bo", SOAP)
+    desk.inbox.answer("T-1", "We only have sandalwood.", by="Staff")
+    secrets = ("lavande", "lavender", "sandalwood")
+    assert {text for _, text in files_holding(settings.home, *secrets)} == set(secrets)
+    desk.upkeep.erase("Bo", by="Staff")
+    assert files_holding(settings.home, *secrets) == []
+
+
+@pytest.mark.parametrize(
+    "message", [SOAP, "수건 두 장만 더 가져다 주시겠어요?", "Wann gibt es bei Ihnen Frühstück?"]
+)
+def test_with_no_model_such_a_guest_gets_a_fact_or_staff_and_no_alarm(open_desk, message):
+    desk = open_desk()
+    turn = chat(desk, "Bo", message)
+    assert "1669" not in turn.reply
+    assert inbox(desk) or desk.timeline.moment("Bo").slices[0].facts
