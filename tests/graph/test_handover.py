@@ -100,7 +100,7 @@ def test_a_new_question_after_staff_have_written_is_answered_as_usual(desk):
 @pytest.mark.parametrize(
     "messages",
     [
-        ("blorp fnar", "zib zab"),
+        ("the thing from before", "you know the one"),
         ("I'd like to book a room", "hmm, whenever"),
         ("When is breakfast?", "When is breakfast?"),
     ],

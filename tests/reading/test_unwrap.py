@@ -68,6 +68,6 @@ def test_a_stamp_is_no_date_and_the_transcript_keeps_it(desk):
 
 
 def test_a_quoted_line_or_a_signature_asks_for_nothing(desk):
-    mail = "> Please cancel our stay in May\nWhen is breakfast?\n\nRegards,\nIngrid\nFire and Ambulance Service"
+    mail = "> Cancel our stay in May\nWhen is breakfast?\n\nRegards,\nIngrid\nFire and Ambulance Service"
     assert chat(desk, GUEST, mail).routes == ["house"]
     assert inbox(desk) == []

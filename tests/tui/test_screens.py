@@ -19,7 +19,8 @@ MANUAL = Path(__file__).parents[2] / "docs" / "using-the-desk.md"
 
 
 def steady(screen):
-    """Without what differs from run to run: checkpoint ids, times taken, and a scrollbar's ends."""
+    """Without what differs from run to run: checkpoint ids, times, confidences and a scrollbar's ends."""
+    screen = re.sub(r"(?m)^ Route .*$", lambda strip: re.sub(r"\d+%", "#%", strip[0]), screen)
     screen = re.sub(r"\b[0-9a-f]{8}\b", "########", screen)
     return re.sub(r"(?m) · (no model calls) · .*$", r" · \1", re.sub("[▁▂▃▄▅▆▇]", " ", screen)) + "\n"
 

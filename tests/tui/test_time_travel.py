@@ -1,7 +1,9 @@
 from guesthouse.desk.forks import Decide
 from guesthouse.tui.view_model import MESSAGES_A_PAGE, TURNS_A_PAGE
 from tests.conftest import ANNA
-from tests.tui.driving import AIRPORT, STAFF, WIFI, at_desk
+from tests.tui.driving import STAFF, WIFI, at_desk
+
+AIRPORT = "How do we get in from the airport, and what should we eat?"
 
 
 def approve_a_refund(desk):
@@ -14,7 +16,7 @@ async def test_a_checkpoint_shows_the_desk_as_it_was_and_what_that_step_changed(
     desk.conversations.say(ANNA, AIRPORT)
     desk.conversations.say(ANNA, WIFI)
     async with at_desk(desk, (200, 60)) as user:
-        await user.click_on('"We land Friday', within="HistoryTree")
+        await user.click_on('"How do we get in', within="HistoryTree")
         await user.click_on("Routed to transport", within="HistoryTree")
         await user.until(lambda: user.said == [AIRPORT])
         await user.sees("THE PAST", "Conversation · as it was", "next: supervisor")
