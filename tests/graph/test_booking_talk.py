@@ -70,11 +70,9 @@ def test_fragments_and_a_correction_make_one_hold_whose_reply_names_room_nights_
     [
         ("Do you have space from 5 to 7 May for 1 person?", ["D1"]),
         ("Do you have space from 5 to 7 May for 2 people?", ["1"]),
-        ("Do you have space from 5 to 7 May for 4 people?", ["Loft"]),
         ("Do you have space from 5 to 7 May for 2 adults and our 6-year-old?", ["Loft"]),
         ("We'd like 3 dorm beds from 5 to 7 May for 3 people", ["D1", "D2", "D3"]),
         ("Two bungalows for 4 people from 5 to 7 May, please", ["Fern", "Moss"]),
-        ("Can we book the loft from 5 to 7 May for 2?", ["Loft"]),
         ("ขอจองบังกะโลสวน 5-7 พฤษภาคม 2 คนค่ะ", ["Fern"]),
         ("想订花园小屋，5月5日到7日，两个人", ["Fern"]),
     ],

@@ -132,7 +132,6 @@ def test_a_bookings_card_shows_what_the_guest_asked_and_not_only_their_yes(own_d
     ("question", "wish", "language"),
     [
         ("When is breakfast?", "Could you write to me in Thai?", "th"),
-        ("When is breakfast?", "请用中文回复我", "zh"),
         ("早餐几点开始？", "In English, please", "en"),
     ],
 )

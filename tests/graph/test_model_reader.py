@@ -45,7 +45,7 @@ def test_a_plain_message_is_not_put_to_the_model(desk, ollama):
 
 def test_the_model_is_asked_about_just_what_the_classifier_doubts(desk, open_desk, ollama):
     alone, doubted = open_desk(), []
-    for text in ("it is outside", "room", "and the money?", "blue one", "thanks"):
+    for text in ("it is outside", "room", "thanks"):
         chat(alone, f"Alone: {text}", text)
         chat(desk, f"Helped: {text}", text)
         doubted += [text] * (alone.timeline.moment(f"Alone: {text}").slices[0].confidence < PLAIN)

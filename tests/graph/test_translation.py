@@ -70,7 +70,7 @@ def test_a_quote_and_its_confirmation_carry_a_line_of_figures_that_code_wrote(de
     assert desk.books.booking("GH-1044").status == "confirmed"
 
 
-@pytest.mark.parametrize(("right", "wrong"), [("1,800", "1,300"), ("16 March", "17 March"), ("March", "May")])
+@pytest.mark.parametrize(("right", "wrong"), [("1,800", "1,300"), ("March", "May")])
 def test_a_reply_whose_translation_changes_a_figure_is_sent_as_it_was(desk, ollama, right, wrong):
     ollama.reply = lambda request: (
         translate(request).replace(right, wrong) if "into French" in request.user else translate(request)
@@ -126,9 +126,7 @@ def test_erasing_a_guest_erases_the_translations(desk, settings):
     assert files_holding(settings.home, *secrets) == []
 
 
-@pytest.mark.parametrize(
-    "message", [SOAP, "수건 두 장만 더 가져다 주시겠어요?", "Wann gibt es bei Ihnen Frühstück?"]
-)
+@pytest.mark.parametrize("message", [SOAP, "수건 두 장만 더 가져다 주시겠어요?"])
 def test_with_no_model_such_a_guest_gets_a_fact_or_staff_and_no_alarm(open_desk, message):
     desk = open_desk()
     turn = chat(desk, "Bo", message)

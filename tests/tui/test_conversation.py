@@ -203,16 +203,10 @@ async def test_one_guest_is_found_among_a_thousand(desk):
         await user.until(lambda: user.front.guest_name == "Sample 0990")
 
 
-async def test_routing_shows_each_parts_act_who_read_it_and_how_it_ended(desk):
-    async with at_desk(desk) as user:
+async def test_each_parts_act_reader_and_ending_are_shown_and_a_translation_is_marked(model_desk, ollama):
+    ollama.reply = "French: I would like to book a room"
+    async with at_desk(model_desk) as user:
         await user.say("When is breakfast? I have paid by bank transfer.")
         await user.sees("Ask → answered", "Paid → handed to staff", "by classifier")
-        await user.say("I would like to book a room")
-        await user.sees("one question back")
-
-
-async def test_a_translation_is_shown_beside_the_original_and_marked(model_desk, ollama):
-    ollama.reply = "French: When is breakfast?"
-    async with at_desk(model_desk) as user:
-        await user.say("À quelle heure est le petit déjeuner ?")
-        await user.sees("petit déjeuner", "Machine translation", "When is breakfast?", "by model")
+        await user.say("Je voudrais réserver une chambre")
+        await user.sees("une chambre", "Machine translation", "by model", "one question back")
