@@ -102,6 +102,9 @@ def _warning(ledger: Ledger, house: House, request: Request, bookings: tuple[Boo
             holds.room_like(ledger, house, request.terms.get("room", b.room), stay, b) for b in bookings
         ):
             return "The room has gone. If you approve, the guest is told that it is no longer available."
+        others = (b for b in ledger.bookings.of_guest(request.guest) if b.reference not in request.bookings)
+        if twice := [b.reference for b in others if b.status != "cancelled" and b.stay.overlaps(stay)]:
+            return f"This guest also has {', '.join(twice)} on some of these nights."
         if any(booking.lapsed for booking in bookings):
             return "The hold has lapsed, but the room is still free."
     if (

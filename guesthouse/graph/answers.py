@@ -9,12 +9,13 @@ from guesthouse.domain.house import House
 from guesthouse.domain.text import clean, in_language
 from guesthouse.graph import prompts
 from guesthouse.graph.context import Context
+from guesthouse.graph.filing import hand_over
 from guesthouse.graph.output import NodeOutput
 from guesthouse.graph.state import Part, Rejection
 from guesthouse.text.diet import Diet, mentions_allergy, term_name
 
 _SENT_BACK_AT_MOST = 2
-_BEARS_ON_IT = 0.6
+_BEARS_ON_IT = 0.7
 _CUT_OFF = "…"
 
 
@@ -94,7 +95,11 @@ def objection(
 
 def tell(out: NodeOutput, answer: str, facts: Sequence[Fact], question: str, diet: Diet) -> None:
     """Gives the answer. Where food meets an allergy, code adds the warning, so no model can leave it out."""
-    if _about_food(facts):
+    # The guest asks about an allergy, and the facts say nothing of one.
+    unanswered = mentions_allergy(question) and not any(
+        f.contains or mentions_allergy(in_language(f.text, "en")) for f in facts
+    )
+    if _about_food(facts) or unanswered:
         if diet.allergies:
             names = out.phrases.listed(
                 term_name(term, out.phrases.language) for term in sorted(diet.allergies)
@@ -106,6 +111,8 @@ def tell(out: NodeOutput, answer: str, facts: Sequence[Fact], question: str, die
             answer = out.phrases.listed([answer, out.phrases("answer.any_allergy")], by="sentences")
     verbatim = any(must_be_quoted(fact, question) for fact in facts)
     out.note(text=answer, facts=[fact.id for fact in facts], verbatim=verbatim)
+    if unanswered and not _about_food(facts):
+        hand_over(out, "question", question, "ticket.unclear")
 
 
 def _about_food(facts: Sequence[Fact]) -> bool:

@@ -81,7 +81,8 @@ def open_ticket(out: NodeOutput, kind: TicketKind, words: str) -> tuple[str, boo
             add_to_ticket(out, ticket, words)
             return ticket.id, not _on_this_branch(out, ticket)
         number = ledger.tickets.add(guest, kind, words)
-        undo: dict[str, Any] | None = None if kind == "emergency" else {}
+        # No fork makes these untrue.
+        undo: dict[str, Any] | None = None if kind in ("emergency", "lockout", "payment") else {}
         summary = f"{kind.capitalize()} ticket {number}"
         out.caused(ledger.entries.add("ticket", number, summary, by="guest", guest=guest, undo=undo))
         return number, True

@@ -34,6 +34,7 @@ _TERSE, _BRIEF, _CALM = 2, 14, 0.03
 _TAILS = (4, 7, 11)
 _CHANGES_OF_PLAN = ("cancel", "change", "refund")
 _EXPLAINS = 0.45
+_ASKS = re.compile("[?？]$")
 _SIGNS = re.compile("[🆘🚑🚒]")
 
 
@@ -167,6 +168,13 @@ class EmbeddedReader:
     def _stands_alone(self, text: str, row: Vectors, set_off: Break, whole: Vectors) -> bool:
         label, confidence = self._best(row)
         kind = family(label)
+        if (
+            kind in ("ask", "task", "diet")
+            and label != "ask.follow_up"
+            and _ASKS.search(text)
+            and size(text) > 3
+        ):
+            return True
         if kind in _SUPPORTING or (is_only_grammar(text) and kind not in _ANSWERS):
             return False
         # "The pool is lovely" has a guide's subject, but seldom wants its answer.

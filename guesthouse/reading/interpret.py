@@ -59,7 +59,7 @@ def act_for(reading: Reading, situation: Situation) -> Act:
             return acts.Yes()
         case ["cancel"] if situation.errand == "new" and not situation.names_booking:
             return acts.Cancel() if situation.has_stay and not situation.asked else acts.Withdraw(None)
-        case ["chat", "greeting"] if situation.with_staff and is_question(text):
+        case ["chat", "greeting"] if situation.desk_said and text.endswith(("?", "？")) and size(text) <= 2:
             return acts.Person("waiting")
         case ["diet"] if is_question(text):
             return acts.Ask()
@@ -67,6 +67,8 @@ def act_for(reading: Reading, situation: Situation) -> Act:
             return _SIMPLE[label]
         case ["book", *_] | ["change"]:
             return _stay_act(reading, situation)
+        case ["refund", "ask"] if any_of("clauses", "conditions").match(text):
+            return acts.Complain()  # "If it happens again, I want 200 back" asks for nothing yet.
         case ["refund", "ask"]:
             return refund_act(reading, situation)
         case ["service", service]:
@@ -74,6 +76,8 @@ def act_for(reading: Reading, situation: Situation) -> Act:
             return acts.Task(service if reading.plain and service in situation.house.services else None)
         case ["task", *_]:
             return acts.Task()
+        case ["withdraw", *_] if not situation.waiting and read_request(text, situation).details.check_in:
+            return acts.Person("unread")  # A new date is news, even where there is nothing to call off.
         case ["withdraw", *what]:
             return acts.Withdraw(what[0].replace("cancel", "cancellation") if what else None)
         case ["ask", "follow_up"] if not situation.last_question and situation.with_staff:
@@ -151,6 +155,8 @@ def _short_answer(reading: Reading, situation: Situation) -> Act:
     if agrees and situation.asked == "confirm":
         if alters_offer(reading.text, situation):
             return _stay_act(replace(reading, label="details"), situation)
+        if situation.pending and reading.family == "ok":
+            return acts.Person("unread")  # A nod is not enough to move money.
         # "Book it" is no answer to "shall I cancel?".
         return acts.Unclear() if reading.label == "yes.book" and not situation.offer else acts.Yes()
     if reading.family == "yes" and situation.errand in ("new", "change"):
@@ -183,6 +189,8 @@ def _unplaced(reading: Reading, situation: Situation) -> Act:
         return acts.Lookup("booking")
     if situation.errand in ("new", "change") and (wanted.mentioned or situation.asked in _FIELDS):
         return _stay_act(replace(reading, label="details"), situation)
+    if situation.offer and not situation.asked and size(text) <= _ENOUGH_SAID and not is_question(text):
+        return _stay_act(replace(reading, label="details"), situation)  # The quote is given again.
     if wanted.details.check_in and wanted.details.check_out and not situation.has_stay:
         return acts.Book(wanted)
     if situation.answering_guide(text) and (is_question(text) or size(text) <= _ENOUGH_SAID / 2):
@@ -206,4 +214,5 @@ def refund_act(reading: Reading, situation: Situation) -> acts.Refund:
     asked = read_refund_amount(correction if correction and in_doubt else text)
     if asked == "unclear" or (asked and asked.currency not in (None, situation.house.currency)):
         return acts.Refund(None, "amount")
-    return acts.Refund(asked.value if asked else None, "wording" if in_doubt or not reading.plain else None)
+    plain = reading.plain and not in_doubt and not any_of("clauses", "conditions").search(text)
+    return acts.Refund(asked.value if asked else None, None if plain else "wording")

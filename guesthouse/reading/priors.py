@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from guesthouse.reading.rooms import read_request
 from guesthouse.reading.situation import Situation, family
-from guesthouse.text.clauses import is_question
+from guesthouse.text.clauses import is_question, size
 
 Odds = Mapping[str, float]
 
@@ -41,7 +41,7 @@ _WAITING: dict[str | None, Odds] = {
 }
 _NO_STAY: Odds = {"change": -1, "lookup": -0.7, "lookup.claim": 0, "book.another": -1.5, "arrival": -0.7}
 _AFTER_AN_ANSWER: Odds = {"ask.follow_up": 2}
-_NO_DETAILS: Odds = {"details": -3}
+_NO_DETAILS: Odds = {"details": -3, "book.another": -1.5}
 _WHOLE_DATES: Odds = {"book": 1.5, "change": 1, "lookup.claim": 0.3}
 _DETAILS_FOR_THE_ERRAND: Odds = {"details": 2}
 # It does not speak against an errand: a fact about towels is no reason not to bring some.
@@ -74,7 +74,9 @@ def _tables(text: str, situation: Situation, in_doubt: bool) -> Iterator[Odds]:
         yield _NO_DETAILS
     elif wanted.details.check_in and wanted.details.check_out:
         yield _WHOLE_DATES
-    if wanted.mentioned and situation.errand in ("new", "change") and not is_question(text):
+    # "How about the dorm?" is a detail, though it asks.
+    asks = is_question(text) and not (wanted.kinds and size(text) <= 4)
+    if wanted.mentioned and situation.errand in ("new", "change") and not asks:
         yield _DETAILS_FOR_THE_ERRAND
     if in_doubt and not wanted.details.check_in and situation.answering_guide(text):
         yield _A_FACT_ANSWERS

@@ -68,7 +68,10 @@ def with_plain_room_words(text: str, rooms: Sequence[Room]) -> str:
     """The text with "room" for each of the house's names for one, which no classifier can have learnt."""
     names = {_plain(room.name["en"]) for room in rooms if "en" in room.name}
     names |= {name.split()[-1] for name in names}
-    own = sorted((name for name in names if name.split()[-1] not in table("rooms")["usual"]), key=len)
+    own = sorted(
+        (name for name in names if name not in table("rooms")["usual"] and not name.endswith(" room")),
+        key=len,
+    )
     pattern = re.compile("|".join(map(_whole, reversed(own))), re.IGNORECASE)
     return pattern.sub(lambda name: "rooms" if name[0].endswith("s") else "room", text) if own else text
 

@@ -43,7 +43,8 @@ def add(out: NodeOutput) -> None:
     last, words = out.with_staff(), out.words
     if isinstance(last, Ticket):
         add_to_ticket(out, last, words)
-        out.note(text=out.phrases("request.added"), ticket=last.id)
+        phrase = "emergency.call" if last.kind == "emergency" else "request.added"
+        out.note(text=out.phrases(phrase, numbers=out.phrases.emergency_numbers()), ticket=last.id)
     elif last and last.kind in ("refund", "service"):
         out.ledger.requests.add_words(last, words)
         out.note(text=out.phrases("request.added"), ticket=last.id)

@@ -24,6 +24,7 @@ def begin(out: NodeOutput, part: Part, wanted: StayRequest) -> None:
     out.set(asked=None, errand=None)
     if request := hold_request(out, booking):
         # Nothing is confirmed yet, so the guest gets a new quote that would replace the hold.
+        out.ledger.requests.add_words(request, out.words)  # Staff may be about to approve it.
         held = details_of(stay_in(request.terms), request.terms["guests"])
         out.set(stay=as_state(held))
         errand: Errand = {"intent": "new", "replaces": request.id, "kinds": request.terms["kinds"][:1]}

@@ -67,8 +67,8 @@ def staff(state: State, runtime: Runtime[Context]) -> Update:
             case acts.Addition():
                 amend.add(out)
             case _:
-                if isinstance(act, acts.Task | acts.Arrival):
-                    answers.give_bearing_fact(out, part, recall(runtime.store, runtime.context.guest.id).diet)
                 urgent = act == acts.Task(urgent=True)
                 hand_over(out, "lockout" if urgent else _TOPICS.get(type(act), "person"), words)
+                if isinstance(act, acts.Task | acts.Arrival):
+                    answers.give_bearing_fact(out, part, recall(runtime.store, runtime.context.guest.id).diet)
     return out.update

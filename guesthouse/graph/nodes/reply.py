@@ -91,26 +91,19 @@ def _translated(out: NodeOutput, note: Note, words: str, code: str) -> str:
 def _is_stuck(out: NodeOutput, notes: list[Note]) -> bool:
     """Whether the desk is about to ask or say the same again, or the guest has had to."""
     state, asked = out.state, out.state.get("asked")
-    if any("ticket" in note or note.get("done") for note in notes):
-        return False
-    if questions := [note for note in notes if "asks" in note]:
-        unasked = not asked or asked.get("digressions")
-        return (
-            not unasked
-            and len(notes) == 1
-            and asked is not None
-            and asked.get("text") == questions[0]["text"]
-        )
-    if (
-        all(part["route"] == "other" for part in state["parts"])
-        and size(state["incoming"]["text"]) <= _PLEASANTRY
-    ):
-        return False
-    if any("request" in note for note in notes):
-        return False
     *earlier, message = state["messages"]
-    answer = {"role": "assistant", "text": shortened("\n\n".join(_worded(out, note) for note in notes))}
-    return earlier[-2:-1] == [message] or earlier[-1:] == [answer]
+    repeated = earlier[-2:-1] == [message]
+    if any("ticket" in note or "request" in note or note.get("done") for note in notes):
+        return False
+    if questions := [note["text"] for note in notes if "asks" in note]:
+        again = asked is not None and not asked.get("digressions") and asked.get("text") == questions[-1]
+        # A guest who is asked for the day and gives the party has been understood.
+        gave = any(part.get("act", {}).get("wanted", {}).get("mentioned") for part in state["parts"])
+        return again and (repeated or (len(notes) == 1 and not gave))
+    if all(part["route"] == "other" for part in state["parts"]) and size(message["text"]) <= _PLEASANTRY:
+        return False
+    answer = shortened("\n\n".join(_worded(out, note) for note in notes))
+    return repeated or earlier[-1:] == [{"role": "assistant", "text": answer}]
 
 
 def _open_question(out: NodeOutput, notes: list[Note], taken_over: bool) -> Question | None:
@@ -124,6 +117,8 @@ def _open_question(out: NodeOutput, notes: list[Note], taken_over: bool) -> Ques
         return None
     if questions := [note for note in notes if "asks" in note]:
         return questions[-1]["asks"] | {"text": questions[-1]["text"]}
+    if asked and asked["about"] == "staff" and any("ticket" in note for note in notes):
+        return asked  # The guest is still talking to them.
     if not asked or "part" in asked or asked["about"] in ("route", "staff") or not state.get("errand"):
         return None
     digressions = asked.get("digressions", 0) + 1
