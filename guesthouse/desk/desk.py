@@ -78,7 +78,7 @@ class Desk:
         """Loads everything now, and warms the model, so that the first turn is quick."""
         engine = self._queue.engine
         engine.keeper.look()
-        engine.readers()
+        engine.finder()
         engine.keeper.load()
         return engine.status()
 

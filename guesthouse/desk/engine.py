@@ -20,6 +20,7 @@ from guesthouse.llm.keeper import ModelKeeper
 from guesthouse.llm.model import Prefix
 from guesthouse.reading.classifier import Classifier
 from guesthouse.reading.embedded import EmbeddedReader
+from guesthouse.reading.unwrap import unquoted
 from guesthouse.store.checkpoints import Persistence
 from guesthouse.store.failures import storage_errors
 from guesthouse.store.history import refuse_if_pruned
@@ -48,30 +49,37 @@ class Engine:
         self.saver = self._persistence.saver
         self.graph = build_graph(self.saver, self._persistence.store)
         self._loading_readers = threading.Lock()
-        self._readers: tuple[tuple[Guide, ...], Readers] | None = None
+        self._loading_finder = threading.Lock()
+        self._readers: Readers | None = None
+        self._finder: tuple[tuple[Guide, ...], FactFinder] | None = None
         self.keeper = self._keeper_of(home.settings.model)
 
     @cached_property
     def _encoder(self) -> Encoder:
         return load_encoder(self._home.settings.cache, self._loading)
 
-    @cached_property
-    def _embedded(self) -> EmbeddedReader:
-        return EmbeddedReader(Classifier(self._encoder, self._home.settings.cache, self._loading))
-
     def _loading(self, text: str) -> None:
         self._home.tell(Loading(text.lstrip("\r"), redraws=text.startswith("\r")))
 
     def readers(self) -> Readers:
-        """Built again when a guide has changed."""
         with self._loading_readers:
-            guides, cache = self._home.house.guides, self._home.settings.cache
-            if self._readers is None or (self._readers[0] is not guides and self._readers[0] != guides):
-                encoder = self._encoder
-                finder = FactFinder(encoder, guides, cache, self._loading, house_name=self._home.house.name)
-                readers = Readers(encoder, self._embedded, finder)
-                self._readers = guides, readers
-            return self._readers[1]
+            if self._readers is None:
+                classifier = Classifier(self._encoder, self._home.settings.cache, self._loading)
+                self._readers = Readers(self._encoder, EmbeddedReader(classifier), self.finder)
+            return self._readers
+
+    def finder(self) -> FactFinder:
+        """Built again when a guide has changed."""
+        encoder = self.readers().encoder
+        with self._loading_finder:
+            house, cache = self._home.house, self._home.settings.cache
+            if self._finder is None or self._finder[0] != house.guides:
+                finder = FactFinder(encoder, house.guides, cache, self._loading, house_name=house.name)
+                self._finder = house.guides, finder
+            return self._finder[1]
+
+    def is_emergency(self, text: str) -> bool:
+        return self.readers().embedded.alarming_words(unquoted(text)) is not None
 
     def prefix(self) -> Prefix:
         """How every prompt starts. Whenever it changes, the model reads it again apart from any turn."""
@@ -87,7 +95,7 @@ class Engine:
 
     def status(self) -> Status:
         """Of what has been loaded so far. It never waits."""
-        encoder = self._readers[1].encoder if self._readers else None
+        encoder = self._readers.encoder if self._readers else None
         return Status(
             model=self.keeper.name or None,
             model_notice=self.keeper.notice,

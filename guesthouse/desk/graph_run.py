@@ -81,7 +81,8 @@ class GraphRun:
             # Most messages are one question for the guides, so another core searches while this one routes.
             # If that search fails, the node that needs it searches again, and the failure is reported there.
             with ThreadPoolExecutor(1) as other_core:
-                other_core.submit(self._context.readers().finder.read_ahead, details["incoming"]["text"])
+                if not self._engine.is_emergency(text := details["incoming"]["text"]):
+                    other_core.submit(self._engine.finder().read_ahead, text)
                 self._stream({"incoming": details["incoming"]}, start)
         elif "parts" in details:
             change = {"parts": details["parts"], "topic": details["parts"][-1]}

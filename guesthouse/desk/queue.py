@@ -123,8 +123,8 @@ class JobQueue:
             if guest is None or (until is not None and jobs[0].id > until):
                 return
             engine = self.engine
-            if "incoming" in jobs[0].details:
-                engine.readers()
+            if (incoming := jobs[0].details.get("incoming")) and not engine.is_emergency(incoming["text"]):
+                engine.finder()
             self._stops[guest_id] = threading.Event()
             try:
                 self._take_turn(engine, guest, jobs[0])
@@ -154,11 +154,7 @@ class JobQueue:
                 return True
             for waiting in self._threads.jobs.of_guest(job.guest):
                 incoming = waiting.details.get("incoming")
-                if (
-                    waiting.id not in seen
-                    and incoming
-                    and engine.readers().embedded.alarming_words(incoming["text"])
-                ):
+                if waiting.id not in seen and incoming and engine.is_emergency(incoming["text"]):
                     stop.set()
                 seen.add(waiting.id)
             return stop.is_set()

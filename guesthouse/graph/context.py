@@ -17,7 +17,12 @@ from guesthouse.store.threads import Threads
 class Readers:
     encoder: Encoder
     embedded: EmbeddedReader
-    finder: FactFinder
+    load_finder: Callable[[], FactFinder]
+
+    @property
+    def finder(self) -> FactFinder:
+        """After a guide has changed this takes a second, so an emergency does not ask for it."""
+        return self.load_finder()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -27,6 +27,8 @@ def situation_of(out: NodeOutput) -> Situation:
 
     @cache
     def answering_guide(text: str) -> str | None:
+        if state["emergency"]:
+            return None
         found = out.context.readers().finder.find(text, guide=None, now=ledger.now())
         return found[0].fact.guide if found and found[0].score >= _PLAIN_ANSWER else None
 

@@ -29,6 +29,10 @@ EXAMPLES: Examples = (
         "Spanish: Do you have space from 3 to 5 May?",
     ),
     (
+        "Name the language and translate into English:\n6월 1일부터 3박, 4명이에요",
+        "Korean: From 1 June, 3 nights, 4 people.",
+    ),
+    (
         "Translate into Italian:\nThe bus costs €2 and leaves at 09:30.",
         "L'autobus costa €2 e parte alle 09:30.",
     ),

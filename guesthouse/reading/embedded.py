@@ -71,6 +71,8 @@ class EmbeddedReader:
             both = np.mean([whole, *(request.probabilities for request in requests)], axis=0)
             if requests and self._share(whole, *_SUPPORTING) - self._share(whole, "chat.offtopic") > 0.5:
                 both = requests[0].probabilities
+            elif requests and requests[0].label == "details" and family(self._best(whole)[0]) == "book":
+                both = whole
             return [self._reading(text, both, against)]
         # What supports a request goes with the one in its sentence, or else with the next.
         cuts = [
@@ -102,16 +104,17 @@ class EmbeddedReader:
         # A word or two is most often a name, and the examples cover other languages thinly.
         foreign = detect_language(text) == "other"
         alarmed = whole >= (_ALARM_IN_CLAUSE if foreign or size(text) <= _TERSE else _ALARM)
-        # A brief message cannot drown an emergency, so if it reads as calm, it is.
-        calm = foreign or (size(text) <= _BRIEF and whole < _CALM)
-        # Nor is a bare "quick" or "help" an alarm there, or from a guest who says that they are locked out.
-        shortest = 1 if calm or self._share(rows[0], "task.lockout") >= _EXPLAINS else -1
+        # A brief message cannot drown an emergency, so if it reads as calm, it is. So is a plain lock-out.
+        calm = (
+            foreign
+            or (size(text) <= _BRIEF and whole < _CALM)
+            or self._share(rows[0], "task.lockout") >= _PLAIN_ALARM
+        )
         alarms = (
             piece
             for piece, share in zip(pieces, rest, strict=True)
             if share >= (_ALARM_IN_CLAUSE if piece in words and not calm else _PLAIN_ALARM)
-            and (piece in words or not calm)
-            and size(piece) > shortest
+            and (not calm or (piece in words and size(piece) > 1))
         )
         return next(alarms, text if alarmed else None)
 
@@ -158,7 +161,9 @@ class EmbeddedReader:
                 continue
             last = requests[-1] if requests else None
             if last and _one_request(last.label, label, words[last.last], words[at], found[at].opens):
-                if self._best(last.probabilities)[1] > confidence:
+                # Details only fill in what the other clause asks for.
+                surer = self._best(last.probabilities)[1] > confidence and last.label != "details"
+                if surer or label == "details":
                     label, row = last.label, last.probabilities
                 requests[-1] = _Request(last.first, at, label, row)
             else:

@@ -214,5 +214,7 @@ def refund_act(reading: Reading, situation: Situation) -> acts.Refund:
     asked = read_refund_amount(correction if correction and in_doubt else text)
     if asked == "unclear" or (asked and asked.currency not in (None, situation.house.currency)):
         return acts.Refund(None, "amount")
-    plain = reading.plain and not in_doubt and not any_of("clauses", "conditions").search(text)
+    # The examples are too few in other languages for a "not" to be sure of being noticed.
+    hedged = any_of("clauses", "conditions").search(text) or detect_language(text) == "other"
+    plain = reading.plain and not in_doubt and not hedged
     return acts.Refund(asked.value if asked else None, None if plain else "wording")

@@ -39,6 +39,7 @@ _WAITING: dict[str | None, Odds] = {
     "task": {"task": 1, "withdraw.task": 1, "withdraw": 0.5, "cancel": -0.5},
     "lockout": {"task.lockout": 1, "nudge": 1},
 }
+_FIRST_MESSAGE: Odds = {"nudge": -2}
 _NO_STAY: Odds = {"change": -1, "lookup": -0.7, "lookup.claim": 0, "book.another": -1.5, "arrival": -0.7}
 _AFTER_AN_ANSWER: Odds = {"ask.follow_up": 2}
 _NO_DETAILS: Odds = {"details": -3, "book.another": -1.5}
@@ -67,6 +68,8 @@ def _tables(text: str, situation: Situation, in_doubt: bool) -> Iterator[Odds]:
     yield from (_WAITING.get(kind, {}) for kind in {*situation.waiting, situation.with_staff})
     if not situation.has_stay and not situation.names_booking:
         yield _NO_STAY
+    if not situation.desk_said:
+        yield _FIRST_MESSAGE
     if situation.last_question:
         yield _AFTER_AN_ANSWER
     wanted = read_request(text, situation)

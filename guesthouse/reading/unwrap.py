@@ -17,7 +17,7 @@ _STAMPED = re.compile(
 )
 # As LINE does: a line for the day, then a time and a name before each message.
 _DAY_LINE = re.compile(rf"(?:{_WEEKDAY},? )?{_DATE} ?(?:{_WEEKDAY})?")
-_TIMED = re.compile(rf"{_TIME} +(?P<name>\S+(?: [A-Z][a-z]+(?= ))?) +")
+_TIMED = re.compile(rf"{_TIME} +(?P<name>\S+) +")
 # As WeChat and Telegram do: a line with the name and the time, then the message.
 _NAME_LINE = re.compile(rf"(?P<name>[^\d?？]{{1,40}}?),? \[?(?:{_STAMP}|{_TIME})\]?[:：]?", re.I)
 _NAMED = re.compile(r"(?P<name>[^\d:：,.?!，。]{1,40})[:：]\s*(?=\S)")
@@ -30,6 +30,11 @@ def unwrap(text: str, guest: str = "") -> str:
     lines = _without_mail([line.strip() for line in text.splitlines()])
     lines = _without_signature(_without_stamps(lines, guest), guest)
     return "\n".join(filter(None, lines)) or text
+
+
+def unquoted(text: str) -> str:
+    """Less only what a mail quotes. An emergency is looked for in all the rest, whoever's line it is."""
+    return "\n".join(filter(None, _without_mail([line.strip() for line in text.splitlines()]))) or text
 
 
 def _without_mail(lines: list[str]) -> list[str]:
@@ -48,7 +53,7 @@ def _without_mail(lines: list[str]) -> list[str]:
 
 
 def _without_stamps(lines: list[str], guest: str) -> list[str]:
-    """Where several people speak, the last one is the guest."""
+    """Where several people speak, only the guest's lines are kept: by name, or else the last speaker's."""
     spoken: list[tuple[str, str]] = []
     speaker = ""
     timed = [bool(_TIMED.match(line)) for line in lines]
@@ -67,8 +72,12 @@ def _without_stamps(lines: list[str], guest: str) -> list[str]:
                 found = guess
         if found:
             speaker, line = found["name"] or speaker, line[found.end() :]
+            surname, _, rest = line.partition(" ")
+            if found.re is _TIMED and rest and surname.istitle() and _is_name(surname, guest):
+                line = rest
         spoken.append((speaker, line))
-    return [line for name, line in spoken if not name or name.split()[:1] == speaker.split()[:1]]
+    own = next((name for name, _ in spoken if name and _is_guest(name, guest)), speaker)
+    return [line for name, line in spoken if name in ("", own)]
 
 
 def _without_signature(lines: list[str], guest: str) -> list[str]:
@@ -76,7 +85,7 @@ def _without_signature(lines: list[str], guest: str) -> list[str]:
         signs_off = any_of("wrapping", "sign_offs").fullmatch(lines[at].rstrip(",.!，"))
         set_off = not lines[at - 1] or lines[at - 1][-1] in ",，.!?。"
         rest = [line for line in lines[at:] if not _POSTSCRIPT.match(line)]
-        brief = all(size(line) <= _LONGEST_SIGNATURE_LINE and not is_question(line) for line in rest)
+        brief = not any(map(_is_sentence, rest[1:]))
         if brief and any(lines[:at]) and (signs_off or (set_off and _is_name(lines[at], guest))):
             return lines[:at] + list(filter(_POSTSCRIPT.match, lines[at:]))
     return lines
@@ -87,9 +96,20 @@ def _is_name(text: str, guest: str) -> bool:
     words = text.lstrip("~ ").split()
     if not 0 < size(text) <= _MOST_NAME_WORDS or any(c.isdigit() or c in ",!?，。" for c in text):
         return False
-    if words and set(map(fold, words)) <= set(fold(guest).split()):
+    if _is_guest(text, guest):
         return True
     return not any(word[0].islower() for word in words) and not all(map(is_everyday, words))
+
+
+def _is_guest(name: str, guest: str) -> bool:
+    words = fold(name).lstrip("~ ").split()
+    return bool(words) and set(words) <= set(fold(guest).split())
+
+
+def _is_sentence(line: str) -> bool:
+    """Unlike a line of a signature: a title, an address or a telephone number."""
+    lower = [word for word in line.split() if word.islower() and word.strip(",.!").replace("'", "").isalpha()]
+    return is_question(line) or size(line) > _LONGEST_SIGNATURE_LINE or len(lower) >= 3
 
 
 def is_everyday(word: str) -> bool:

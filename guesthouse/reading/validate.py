@@ -37,7 +37,7 @@ def validate(readings: Sequence[Reading], situation: Situation) -> list[Read]:
     if resumed := _resumed(whole, readings, situation):
         return [resumed]
     read = _with_refund_settled(_each(_joined(readings, situation), situation), situation)
-    read = _with_yes_settled(_without_taken_back(read), whole, situation)
+    read = _with_yes_settled(_without_taken_back(read, situation), whole, situation)
     # Small talk, or a piece that could not be placed, needs no reply beside a request.
     return [each for each in read if not isinstance(each[1], acts.Chat | acts.Unclear)] or read[-1:]
 
@@ -111,7 +111,7 @@ def _with_refund_settled(read: list[Read], situation: Situation) -> list[Read]:
     ]
 
 
-def _without_taken_back(read: list[Read]) -> list[Read]:
+def _without_taken_back(read: list[Read], situation: Situation) -> list[Read]:
     """A request that the same message goes on to take back is never made."""
     kept: list[Read] = []
     for reading, act in read:
@@ -125,6 +125,11 @@ def _without_taken_back(read: list[Read]) -> list[Read]:
                         replace(reading, text=f"{earlier[0].text} {reading.text}"),
                         acts.Withdraw(what),
                     )
+                    break
+                if what in ("refund", "cancellation") and named not in situation.waiting:
+                    # "Keep it" may take back either. What it was read as calling off was never asked for.
+                    kept.remove(earlier)
+                    reading, act = earlier[0], acts.Person("unread")
                     break
         if not isinstance(act, acts.Withdraw) or act not in [each for _, each in kept]:
             kept.append((reading, act))

@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from functools import cache
+from typing import Any
 
 from guesthouse.domain.text import LANGUAGES
 from guesthouse.text.clauses import clauses
 from guesthouse.text.words import any_of, table
 
+_SURE = 0.9
 _THAI = re.compile("[\u0e01-\u0e2e]")
 _HAN = re.compile("[\u3400-\u9fff]")
 _KANA = re.compile("[\u3041-\u3096\u30a1-\u30fa]")
@@ -35,7 +37,7 @@ def detect_language(text: str) -> str | None:
 
     english = grammar + sum(word in _words("english") for word in words)
     foreign = sum(word in _words("foreign") or (not word.isascii() and len(words) > 3) for word in words)
-    if foreign > english:
+    if foreign > english or (len(words) > 2 and english < len(words) / 3 and _is_foreign(text)):
         return "other"
     return "en" if english else None
 
@@ -57,6 +59,21 @@ def is_only_grammar(text: str) -> bool:
     """Whether the text is English with no subject of its own, such as "can you tell"."""
     text = text.lower().replace("’", "'")
     return text.isascii() and _words("english_grammar").issuperset(_LATIN_WORD.findall(text))
+
+
+def _is_foreign(text: str) -> bool:
+    language, probability = _identifier().classify(text)
+    return bool(language != "en" and probability >= _SURE)
+
+
+@cache
+def _identifier() -> Any:
+    """It takes a second to load, so it is asked only about text that has few English words."""
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    identifier.set_languages(table("languages")["identified"])
+    return identifier
 
 
 @cache

@@ -128,3 +128,37 @@ def test_an_emergency_gets_the_numbers_first_and_an_urgent_ticket(desk, form):
     assert chat(desk, ANNA, EMERGENCIES[form]).reply.startswith("Call now: ambulance 1669")
     first = desk.inbox.items()[0]
     assert (first.topic, first.urgent) == ("emergency", True)
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "2027.03.04 Thursday\n18:22 Anna No refund of 200 baht please",
+        "Bitte erstatten Sie die 200 Baht nicht",
+        "Please refund 200 baht\n--\nactually no, please don't",
+        "if the wifi is down again tomorrow I want 200 baht back",
+        "please give me my 200 baht key deposit back when we check out",
+    ],
+)
+def test_words_that_only_look_like_a_wish_for_a_refund_move_nothing(desk, message):
+    chat(desk, ANNA, message, "ok cool")
+    assert desk.books.refunds() == []
+
+
+@pytest.mark.parametrize(
+    ("message", "topic"),
+    [
+        ("[4/3/27, 18:20] Tom: My wife is unconscious\n[4/3/27, 18:22] Mia: when is breakfast", "emergency"),
+        ("Hello\n\nBo\nwe are locked out", "task"),
+    ],
+)
+def test_unwrapping_hides_nothing_urgent(desk, message, topic):
+    chat(desk, "Bo", message)
+    assert [(item.topic, item.urgent) for item in desk.inbox.items()] == [(topic, True)]
+
+
+def test_an_emergency_does_not_wait_for_a_taught_answer_to_be_learnt(desk, monkeypatch):
+    chat(desk, "Bo", "What time is breakfast?")
+    desk.inbox.teach("house", "Is there a piano?", "There is one in the hall.")
+    monkeypatch.setattr("guesthouse.desk.engine.FactFinder", None)
+    assert "1669" in chat(desk, "Bo", "There is a fire in my room! What do I do?").reply

@@ -11,7 +11,7 @@ from guesthouse.graph.memory import Memory, recall, remember
 from guesthouse.graph.state import State, Update
 from guesthouse.graph.transcript import said
 from guesthouse.graph.translation import into_english, out_of_english
-from guesthouse.reading.unwrap import unwrap
+from guesthouse.reading.unwrap import unquoted, unwrap
 from guesthouse.text.diet import Diet, read_diet, read_retracted
 from guesthouse.text.languages import detect_language
 
@@ -32,12 +32,12 @@ def screen(state: State, runtime: Runtime[Context]) -> Update:
         foreign = None if shown in LANGUAGES or memory.chosen else foreign
         wordy = shown == "other" or (foreign and any(map(str.isalpha, words)))
         # No model call may hold the emergency numbers up.
-        if wordy and not is_alarming(words) and (translated := into_english(context.model, words)):
+        if wordy and not is_alarming(unquoted(text)) and (translated := into_english(context.model, words)):
             foreign, english = translated
         learned = _learned(memory, english or words, shown)
         if learned != memory:
             remember(runtime.store, context.guest.id, memory := learned)
-        update |= {"emergency": is_alarming(english or words) is not None, "english": english}
+        update |= {"emergency": is_alarming(english or unquoted(text)) is not None, "english": english}
         update["named_bookings"] = claim_bookings(context, _with_earlier_claim(state, text))
     elif role == "staff" and foreign and detect_language(text) != "other":
         sent = out_of_english(context.model, text, foreign)
