@@ -110,6 +110,8 @@ def _route(reading: Reading, act: Act, situation: Situation) -> str:
             return f"other.{kind}"
         case acts.Paid() | acts.Arrival() | acts.Haggle():
             return f"booking.{type(act).__name__.lower()}"
+        case acts.Person("unread") if reading.family in ("book", "change"):
+            return "booking.change" if reading.label == "change" else "booking.new"
         case acts.Person(why) if why not in ("unread", "unknown"):
             return "staff"
     return "other"

@@ -17,7 +17,7 @@ from guesthouse.text.clauses import Break, Clause, clauses, is_question, size, w
 from guesthouse.text.languages import detect_language, is_only_grammar
 
 PLAIN = 0.7
-_PLAIN_REFUND = 0.8
+_PLAIN_REFUND = 0.9
 _AGAINST_A_REFUND = 0.35
 
 # How sure the classifier must be that a clause is a request of its own, by how plainly it is set off.
@@ -29,7 +29,7 @@ _SUPPORTING = ("context", "chat", "diet", "ok")
 _MOST_CLAUSES, _MOST_PARTS = 30, 6
 
 # A false alarm costs a guest four phone numbers, so an emergency need not be the likeliest reading.
-_ALARM, _ALARM_IN_CLAUSE, _PLAIN_ALARM = 0.3, 0.5, 0.8
+_ALARM, _ALARM_IN_CLAUSE, _PLAIN_ALARM = 0.22, 0.5, 0.8
 _TERSE, _BRIEF, _CALM = 2, 14, 0.03
 _TAILS = (4, 7, 11)
 _CHANGES_OF_PLAN = ("cancel", "change", "refund")

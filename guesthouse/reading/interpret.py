@@ -6,7 +6,7 @@ from guesthouse.domain import acts
 from guesthouse.domain.acts import Act
 from guesthouse.reading.rooms import read_request
 from guesthouse.reading.situation import Reading, Situation
-from guesthouse.text.clauses import is_about_own_stay, is_question, size
+from guesthouse.text.clauses import clauses, is_about_own_stay, is_question, size
 from guesthouse.text.diet import speaks_of_own_diet
 from guesthouse.text.grammar.amounts import read_amounts, read_refund_amount
 from guesthouse.text.languages import detect_language, language_asked_for
@@ -114,10 +114,9 @@ def gives_details(reading: Reading, situation: Situation) -> bool:
 def _adds_to_request(reading: Reading, situation: Situation) -> bool:
     """When to be fetched, or a corrected sum, for the request that staff have yet to decide."""
     if situation.with_staff == "refund":
-        return (
-            bool(any_of("clauses", "corrections").search(reading.text) and read_amounts(reading.text))
-            and reading.family != "withdraw"
-        )
+        return bool(
+            any_of("clauses", "corrections").search(reading.text) and read_amounts(reading.text)
+        ) and not (reading.family == "withdraw" and _is_denied(reading.text))
     return situation.with_staff == "pickup" and reading.label == "arrival"
 
 
@@ -216,5 +215,13 @@ def refund_act(reading: Reading, situation: Situation) -> acts.Refund:
         return acts.Refund(None, "amount")
     # The examples are too few in other languages for a "not" to be sure of being noticed.
     hedged = any_of("clauses", "conditions").search(text) or detect_language(text) == "other"
-    plain = reading.plain and not in_doubt and not hedged
+    plain = reading.plain and not (in_doubt or hedged or _is_denied(text))
     return acts.Refund(asked.value if asked else None, None if plain else "wording")
+
+
+def _is_denied(text: str) -> bool:
+    """Whether a sum comes after a negation in its own clause."""
+    said = (text[clause.start : clause.end] for clause in clauses(text))
+    return any(
+        read_amounts(each[no.end() :]) for each in said if (no := any_of("clauses", "negations").search(each))
+    )

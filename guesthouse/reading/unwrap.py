@@ -33,8 +33,9 @@ def unwrap(text: str, guest: str = "") -> str:
 
 
 def unquoted(text: str) -> str:
-    """Less only what a mail quotes. An emergency is looked for in all the rest, whoever's line it is."""
-    return "\n".join(filter(None, _without_mail([line.strip() for line in text.splitlines()]))) or text
+    """Less only what a mail quotes or signs off with. An emergency is looked for in all the rest."""
+    lines = _without_mail([line.strip() for line in text.splitlines()])
+    return "\n".join(filter(None, _without_signature(lines, None))) or text
 
 
 def _without_mail(lines: list[str]) -> list[str]:
@@ -80,13 +81,18 @@ def _without_stamps(lines: list[str], guest: str) -> list[str]:
     return [line for name, line in spoken if name in ("", own)]
 
 
-def _without_signature(lines: list[str], guest: str) -> list[str]:
+def _without_signature(lines: list[str], guest: str | None) -> list[str]:
+    """It begins at a sign-off or, unless `guest` is None, at a name."""
     for at in range(max(1, len(lines) - _MOST_SIGNATURE_LINES), len(lines)):
         signs_off = any_of("wrapping", "sign_offs").fullmatch(lines[at].rstrip(",.!，"))
         set_off = not lines[at - 1] or lines[at - 1][-1] in ",，.!?。"
         rest = [line for line in lines[at:] if not _POSTSCRIPT.match(line)]
         brief = not any(map(_is_sentence, rest[1:]))
-        if brief and any(lines[:at]) and (signs_off or (set_off and _is_name(lines[at], guest))):
+        if (
+            brief
+            and any(lines[:at])
+            and (signs_off or (guest is not None and set_off and _is_name(lines[at], guest)))
+        ):
             return lines[:at] + list(filter(_POSTSCRIPT.match, lines[at:]))
     return lines
 

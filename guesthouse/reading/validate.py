@@ -32,7 +32,9 @@ def validate(readings: Sequence[Reading], situation: Situation) -> list[Read]:
         )
         return [(alarm, acts.Emergency()), *_each(others, situation)]
     if situation.asked == "staff" and any(map(_answers_staff, readings)):
-        others = [each for each in readings if each.family in ("ask", "task", "paid") and each.plain]
+        others = [
+            each for each in readings if each.family in ("ask", "task", "paid") and not _answers_staff(each)
+        ]
         return [(whole, acts.Person("answer")), *_each(others, situation)]
     if resumed := _resumed(whole, readings, situation):
         return [resumed]
