@@ -12,6 +12,8 @@ from guesthouse.text.grammar.days import mentioned_days
 from guesthouse.text.terms import terms, weekdays
 from guesthouse.text.words import fold, table
 
+_EVENING = 16
+
 
 @dataclass(frozen=True)
 class Occasion:
@@ -51,6 +53,9 @@ def read_occasion(question: str, now: datetime, after: str = "") -> Occasion:
         days = {day.weekday() for day in mentioned_days(text, now.date())} | weekdays(text) or days
         named = (tuple(part["hours"]) for part in words["day_parts"] if re.search(part["asked"], fold(text)))
         hours = next(named, hours)
+    # Late at night, "dinner" with no day named is wanted now.
+    if hours and not days and hours[0] >= _EVENING and _hour(now) >= hours[1] - 1:
+        hours = (_hour(now), _hour(now) + 0.5)
     return Occasion(frozenset(days), hours, now)
 
 

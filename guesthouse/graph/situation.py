@@ -1,5 +1,6 @@
 """Works out, from the state and the ledger, the situation that a message is read in."""
 
+from decimal import Decimal
 from functools import cache
 
 from guesthouse.domain.acts import Act
@@ -40,7 +41,11 @@ def situation_of(out: NodeOutput) -> Situation:
         pending=reading_of(asked["part"]) if asked and "part" in asked else None,
         errand=errand["intent"] if errand else None,
         draft=known_details(state),
-        offer=Offer(details_of(stay_in(terms), terms["guests"]), tuple(terms.get("kinds", ())))
+        offer=Offer(
+            details_of(stay_in(terms), terms["guests"]),
+            tuple(terms.get("kinds", ())),
+            Decimal(terms["price"]),
+        )
         if terms
         else None,
         booked=details_of(booking.stay, booking.guests or 1) if booking else None,

@@ -29,7 +29,7 @@ _SUPPORTING = ("context", "chat", "diet", "ok")
 _MOST_CLAUSES, _MOST_PARTS = 30, 6
 
 # A false alarm costs a guest four phone numbers, so an emergency need not be the likeliest reading.
-_ALARM, _ALARM_IN_CLAUSE, _PLAIN_ALARM = 0.22, 0.5, 0.8
+_ALARM, _ALARM_IN_CLAUSE, _PLAIN_ALARM = 0.22, 0.6, 0.8
 _TERSE, _BRIEF, _CALM = 2, 14, 0.03
 _TAILS = (4, 7, 11)
 _CHANGES_OF_PLAN = ("cancel", "change", "refund")

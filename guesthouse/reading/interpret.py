@@ -154,6 +154,8 @@ def _short_answer(reading: Reading, situation: Situation) -> Act:
     if agrees and situation.asked == "confirm":
         if alters_offer(reading.text, situation):
             return _stay_act(replace(reading, label="details"), situation)
+        if situation.offer and {each.value for each in read_amounts(reading.text)} - situation.offer.sums:
+            return acts.Haggle()  # A yes at another price is no yes.
         if situation.pending and reading.family == "ok":
             return acts.Person("unread")  # A nod is not enough to move money.
         # "Book it" is no answer to "shall I cancel?".
@@ -211,7 +213,8 @@ def refund_act(reading: Reading, situation: Situation) -> acts.Refund:
     correction = next((rest for rest in reversed(corrected) if read_amounts(rest)), None)
     in_doubt = correction is not None and (len(sums) > 1 or situation.last_route == "refund")
     asked = read_refund_amount(correction if correction and in_doubt else text)
-    if asked == "unclear" or (asked and asked.currency not in (None, situation.house.currency)):
+    unread = asked is None and not reading.plain and any(map(str.isdigit, text))
+    if unread or asked == "unclear" or (asked and asked.currency not in (None, situation.house.currency)):
         return acts.Refund(None, "amount")
     # The examples are too few in other languages for a "not" to be sure of being noticed.
     hedged = any_of("clauses", "conditions").search(text) or detect_language(text) == "other"

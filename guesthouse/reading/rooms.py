@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from guesthouse.domain.acts import StayRequest
 from guesthouse.domain.house import Room
@@ -30,15 +30,15 @@ _Named = frozenset[tuple[str, ...]]
 def read_request(text: str, situation: Situation, known: StayDetails | None = None) -> StayRequest:
     """The text's dates, party and rooms, on top of what is `known`. A bare number answers what was asked."""
     house, asked = situation.house, next((each for each in _FIELDS if each == situation.asked), None)
-    plain = with_plain_room_words(text, house.rooms)
-    stay = read_stay(
-        plain, today=situation.today, known=known or StayDetails(), asked=asked, day_first=house.day_first
-    )
+    read = partial(read_stay, today=situation.today, asked=asked, day_first=house.day_first)
+    stay, plain = read(text, known=known or StayDetails()), _as_rooms(text, house.rooms)
     room, count, details = read_room(text, house.rooms), read_room_count(plain), stay.details
     kinds = (room.kind,) if room else read_room_kinds(text, house.rooms)
-    # Three beds are for three people.
-    if count and kinds and all(each.sleeps == 1 for each in house.rooms if each.kind in kinds):
-        details = replace(details, guests=max(count, details.guests or 0))
+    if kinds:
+        # "A loft for 3" gives the party, as "a room for 3" does. And three beds are for three people.
+        beds = count if all(each.sleeps == 1 for each in house.rooms if each.kind in kinds) else None
+        party = read(plain, known=known or StayDetails()).details.guests
+        details = replace(details, guests=max(party or 0, beds or 0) or details.guests)
     mentioned = stay.mentioned or bool(kinds or count)
     return StayRequest(details, mentioned, stay.problem, room.number if room else None, kinds, count)
 
@@ -89,6 +89,19 @@ def read_room_count(text: str) -> int | None:
     # "Two rooms, one double and one twin" is two.
     total = counts[0] if counts[0] == sum(counts[1:]) and len(counts) > 2 else sum(counts)
     return (total if listed else counts[-1]) or None
+
+
+def _as_rooms(text: str, rooms: Sequence[Room]) -> str:
+    """With the grammar's own word for each kind of room, so that "4 dorm beds" is counted like "4 rooms"."""
+    mention, kinds = _mentions(_named(rooms))
+
+    def plain(found: re.Match[str]) -> str:
+        name = found["kind"]
+        if found["refused"] or not (kinds.get(name) or kinds.get(name.removesuffix("s"))):
+            return found[0]
+        return "rooms" if name.isascii() else "ห้อง" if name < "\u3400" else "房间"
+
+    return mention.sub(plain, fold(text))
 
 
 def _named(rooms: Sequence[Room]) -> _Named:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
+from decimal import Decimal
 from typing import Literal
 
 from guesthouse.domain.house import House
@@ -35,6 +36,12 @@ class Offer:
     details: StayDetails
     kinds: tuple[str, ...]
     """One for each room."""
+    price: Decimal
+
+    @property
+    def sums(self) -> set[Decimal]:
+        """What a guest who repeats the price may say: in all, or for a night."""
+        return {self.price, self.price / (self.details.nights or 1)}
 
 
 @dataclass(frozen=True, kw_only=True)

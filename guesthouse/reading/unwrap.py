@@ -87,7 +87,9 @@ def _without_signature(lines: list[str], guest: str | None) -> list[str]:
         signs_off = any_of("wrapping", "sign_offs").fullmatch(lines[at].rstrip(",.!，"))
         set_off = not lines[at - 1] or lines[at - 1][-1] in ",，.!?。"
         rest = [line for line in lines[at:] if not _POSTSCRIPT.match(line)]
-        brief = not any(map(_is_sentence, rest[1:]))
+        # A sign-off and then a name is a signature, whatever follows. Less than that must hold no sentence.
+        signed = signs_off and rest[1:] and not _is_sentence(rest[1])
+        brief = signed or not any(map(_is_sentence, rest[1:]))
         if (
             brief
             and any(lines[:at])
@@ -104,7 +106,7 @@ def _is_name(text: str, guest: str) -> bool:
         return False
     if _is_guest(text, guest):
         return True
-    return not any(word[0].islower() for word in words) and not all(map(is_everyday, words))
+    return not (words[0][0].islower() or words[-1][0].islower()) and not all(map(is_everyday, words))
 
 
 def _is_guest(name: str, guest: str) -> bool:

@@ -105,6 +105,7 @@ def _with_bare_numbers(items: list[Item], asked: Question | None, *, dated: bool
         elif (
             beside(items, at, -1) in ("until", "arrive", "leave")
             or isinstance(denied, Day)
+            or _opens_range(items, at)
             or _is_wanted(items, answering, "check_in")
         ):
             items[at] = Day(day=number)
@@ -113,6 +114,13 @@ def _with_bare_numbers(items: list[Item], asked: Question | None, *, dated: bool
         elif isinstance(denied, People) or _is_wanted(items, answering, "guests"):
             items[at] = People(number, "people")
     return items
+
+
+def _opens_range(items: list[Item], at: int) -> bool:
+    """As the 13 does in "a room 13 to April 17"."""
+    last = items[at + 2] if items[at + 1 : at + 2] == ["to"] and items[at + 2 :] else None
+    moves = "change" in items or items[at - 1 : at] == ["for"]
+    return isinstance(last, Day) and int(str(items[at])) < (last.day or 0) and not moves
 
 
 def _is_bare(items: list[Item], at: int) -> bool:
