@@ -61,6 +61,8 @@ def act_for(reading: Reading, situation: Situation) -> Act:
             return acts.Cancel() if situation.has_stay and not situation.asked else acts.Withdraw(None)
         case ["chat", "greeting"] if situation.desk_said and text.endswith(("?", "？")) and size(text) <= 2:
             return acts.Person("waiting")
+        case ["refund", "mention"] if situation.last_route != "refund" and size(text) > _ENOUGH_SAID + 3:
+            return acts.Person("unread")  # Much is said of a refund that this conversation knows nothing of.
         case ["diet"] if is_question(text):
             return acts.Ask()
         case _ if label in _SIMPLE:

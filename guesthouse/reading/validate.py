@@ -26,7 +26,7 @@ def validate(readings: Sequence[Reading], situation: Situation) -> list[Read]:
     if situation.emergency:
         # Its ticket shows staff the whole message, so only what is plainly something else is seen to.
         others = [each for each in readings if each.plain and each.family in _BESIDE_AN_EMERGENCY]
-        others = [each for each in others if each.label != "task.lockout"]
+        others = [each for each in others if each.label not in ("task.lockout", "refund.mention")]
         alarm = next(
             (each for each in readings if each.family == "emergency"), replace(whole, confidence=1.0)
         )
