@@ -30,6 +30,7 @@ _MOST_CLAUSES, _MOST_PARTS = 30, 6
 
 # A false alarm costs a guest four phone numbers, so an emergency need not be the likeliest reading.
 _ALARM, _ALARM_IN_CLAUSE, _PLAIN_ALARM = 0.22, 0.6, 0.8
+_ALARM_IN_DOUBT = 0.4
 _TERSE, _BRIEF, _CALM = 2, 14, 0.03
 _TAILS = (4, 7, 11)
 _CHANGES_OF_PLAN = ("cancel", "change", "refund")
@@ -103,7 +104,7 @@ class EmbeddedReader:
         )
         # A word or two is most often a name, and the examples cover other languages thinly.
         foreign = detect_language(text) == "other"
-        alarmed = whole >= (_ALARM_IN_CLAUSE if foreign or size(text) <= _TERSE else _ALARM)
+        alarmed = whole >= (_ALARM_IN_DOUBT if foreign or size(text) <= _TERSE else _ALARM)
         # A brief message cannot drown an emergency, so if it reads as calm, it is. So is a plain lock-out.
         calm = (
             foreign

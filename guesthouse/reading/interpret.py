@@ -168,6 +168,8 @@ def _short_answer(reading: Reading, situation: Situation) -> Act:
         return _stay_act(replace(reading, label="book"), situation)
     if reading.family == "yes" and situation.with_staff in ("unclear", "person", "price"):
         return acts.Addition()
+    if agrees and situation.asked == "amount":
+        return acts.Person("unread")
     if size(reading.text) > _ENOUGH_SAID and reading.label != "later":
         return _unplaced(reading, situation)
     return acts.Chat("fine")

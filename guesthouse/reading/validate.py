@@ -93,24 +93,14 @@ def _with_refund_settled(read: list[Read], situation: Situation) -> list[Read]:
     asking = [at for at, (_, act) in enumerate(read) if isinstance(act, acts.Refund)]
     if not asking:
         return read
-    first = read[asking[0]][0]
-    bearing = [
-        at
-        for at, (reading, act) in enumerate(read)
-        if at in asking
-        or (at > asking[0] and not isinstance(act, acts.Complain | acts.Ask) and read_amounts(reading.text))
-    ]
+    first, later = read[asking[0]][0], read[asking[0] :]
+    sums = [at for at, (reading, _) in enumerate(later) if read_amounts(reading.text)]
+    bearing = later[: max([*sums, asking[-1] - asking[0]]) + 1]
+    plain = all(reading.plain and isinstance(act, acts.Refund) for reading, act in bearing)
+    joined = replace(first, text=" ".join(reading.text for reading, _ in bearing), plain=plain)
     # A "no, wait" before another sum corrects it, and takes nothing back.
-    covered = [
-        at for at in range(asking[0], bearing[-1] + 1) if at in bearing or read[at][0].label in LEANING
-    ]
-    text = " ".join(read[at][0].text for at in covered)
-    joined = replace(first, text=text, plain=all(read[at][0].plain for at in asking) and covered == asking)
-    return [
-        (joined, refund_act(joined, situation)) if at == asking[0] else each
-        for at, each in enumerate(read)
-        if at not in covered[1:]
-    ]
+    others = [each for each in bearing if isinstance(each[1], acts.Complain | acts.Ask | acts.Task)]
+    return [*read[: asking[0]], (joined, refund_act(joined, situation)), *others, *later[len(bearing) :]]
 
 
 def _without_taken_back(read: list[Read], situation: Situation) -> list[Read]:

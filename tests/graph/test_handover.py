@@ -162,3 +162,9 @@ def test_an_emergency_does_not_wait_for_a_taught_answer_to_be_learnt(desk, monke
     desk.inbox.teach("house", "Is there a piano?", "There is one in the hall.")
     monkeypatch.setattr("guesthouse.desk.engine.FactFinder", None)
     assert "1669" in chat(desk, "Bo", "There is a fire in my room! What do I do?").reply
+
+
+def test_a_sum_corrected_in_the_middle_of_a_complaint_is_asked_back(desk):
+    turn = chat(desk, ANNA, "Refund me 180 baht for the laundry, sorry I mean 90, only one shirt was ruined")
+    assert "฿90" in turn.reply
+    assert desk.books.refunds() == []

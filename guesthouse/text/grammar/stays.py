@@ -118,7 +118,8 @@ def _with_bare_numbers(items: list[Item], asked: Question | None, *, dated: bool
 
 def _opens_range(items: list[Item], at: int) -> bool:
     """As the 13 does in "a room 13 to April 17"."""
-    last = items[at + 2] if items[at + 1 : at + 2] == ["to"] and items[at + 2 :] else None
+    joined = items[at + 1 : at + 2] == ["to"] or items[at - 1 : at + 2 : 2] == ["from", "and"]
+    last = items[at + 2] if joined and items[at + 2 :] else None
     moves = "change" in items or items[at - 1 : at] == ["for"]
     return isinstance(last, Day) and int(str(items[at])) < (last.day or 0) and not moves
 
