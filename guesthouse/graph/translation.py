@@ -1,6 +1,6 @@
 """Guests who write in a language that the desk has no sentences for. The model translates, and code checks.
 
-A translation that loses or changes a figure or a name is not used.
+A translation that loses or changes a figure, a name or the sense is not used.
 """
 
 import re
@@ -15,7 +15,7 @@ from guesthouse.domain.calendar import MONTHS, WEEKDAYS
 from guesthouse.domain.house import House
 from guesthouse.domain.stay import Stay
 from guesthouse.domain.text import LANGUAGES, clean, one_line
-from guesthouse.graph.calls import Calls
+from guesthouse.graph.context import Context
 from guesthouse.llm.model import Examples
 from guesthouse.reading.unwrap import is_everyday
 from guesthouse.text.figures import figures_survive
@@ -37,27 +37,33 @@ EXAMPLES: Examples = (
         "L'autobus costa €2 e parte alle 09:30.",
     ),
 )
+# A small model translates these better than it names them.
+_SCRIPTS = {"ja": "[\u3041-\u30fa]", "ko": "[\uac00-\ud7af]", "he": "[\u05d0-\u05ea]"}
+_SAME_SENSE = 0.6
 _LONGEST = 600
 _SPARE_TOKENS = 24
 
 
-def into_english(model: Calls, text: str) -> tuple[str, str | None] | None:
+def into_english(context: Context, text: str) -> tuple[str, str | None] | None:
     """The code of the text's language, and its sense if that passed the check. None for neither."""
-    answer = _translated(model, f"Name the language and translate into English:\n{one_line(text)}", text)
+    answer = _translated(context, f"Name the language and translate into English:\n{one_line(text)}", text)
     name, _, english = (answer or "").partition(":")
     code, english = _codes().get(name.strip().casefold()), english.strip()
-    if code is None or code in LANGUAGES:
+    code = next((each for each, script in _SCRIPTS.items() if re.search(script, text)), code)
+    if not english or code is None or code in LANGUAGES:
         return None
-    return code, english if english and figures_survive(text, english) else None
+    return code, english if _is_faithful(context, text, english) else None
 
 
-def out_of_english(model: Calls, text: str, code: str) -> str:
+def out_of_english(context: Context, text: str, code: str) -> str:
     """Line by line, so that a line that fails its check is the only one sent as it was."""
 
     def line(original: str) -> str:
-        said = _translated(model, f"Translate into {Locale('en').languages[code]}:\n{original}", original)
+        said = _translated(context, f"Translate into {Locale('en').languages[code]}:\n{original}", original)
         return (
-            said if said and figures_survive(original, said) and _names_survive(original, said) else original
+            said
+            if said and _is_faithful(context, original, said) and _names_survive(original, said)
+            else original
         )
 
     return "\n".join(each and line(each) for each in text.split("\n"))
@@ -69,6 +75,13 @@ def figures_line(house: House, code: str, references: Sequence[str], stay: Stay,
     return " · ".join([*references, dates, house.money(price)])
 
 
+def _is_faithful(context: Context, original: str, translation: str) -> bool:
+    """The encoder reads both languages, so it can tell nonsense that has kept its figures."""
+    encoder = context.readers().encoder
+    one, other = encoder.encode([original, translation])
+    return figures_survive(original, translation) and (not encoder.semantic or one @ other >= _SAME_SENSE)
+
+
 def _names_survive(english: str, translation: str) -> bool:
     """A name is a word with a capital, inside a sentence, that is no everyday word, month or weekday."""
     words = set(re.findall(r"(?<=[^.!?:] )[A-Z][A-Za-z]{2,}\b", english))
@@ -77,10 +90,10 @@ def _names_survive(english: str, translation: str) -> bool:
     )
 
 
-def _translated(model: Calls, asking: str, text: str) -> str | None:
+def _translated(context: Context, asking: str, text: str) -> str | None:
     if len(text) > _LONGEST:
         return None
-    answer = model.line(asking, len(text.encode()) + _SPARE_TOKENS, slow=True)
+    answer = context.model.line(asking, len(text.encode()) + _SPARE_TOKENS, slow=True)
     return clean(answer.text) if answer and answer.finished else None
 
 

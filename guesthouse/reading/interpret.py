@@ -67,6 +67,10 @@ def act_for(reading: Reading, situation: Situation) -> Act:
             return acts.Ask()
         case _ if label in _SIMPLE:
             return _SIMPLE[label]
+        case ["book"] if (
+            situation.offer and situation.asked == "confirm" and _only_says_book(reading, situation)
+        ):
+            return acts.Yes()
         case ["book", *_] | ["change"]:
             return _stay_act(reading, situation)
         case ["refund", "ask"] if any_of("clauses", "conditions").match(text):
@@ -173,6 +177,14 @@ def _short_answer(reading: Reading, situation: Situation) -> Act:
     if size(reading.text) > _ENOUGH_SAID and reading.label != "later":
         return _unplaced(reading, situation)
     return acts.Chat("fine")
+
+
+def _only_says_book(reading: Reading, situation: Situation) -> bool:
+    return (
+        reading.plain
+        and not is_question(reading.text)
+        and not read_request(reading.text, situation).mentioned
+    )
 
 
 def alters_offer(text: str, situation: Situation) -> bool:

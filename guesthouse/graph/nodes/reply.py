@@ -77,7 +77,7 @@ def _worded(out: NodeOutput, note: Note) -> str:
 
 
 def _translated(out: NodeOutput, note: Note, words: str, code: str) -> str:
-    lines = [out_of_english(out.context.model, words, code), *([words] if note.get("verbatim") else [])]
+    lines = [out_of_english(out.context, words, code), *([words] if note.get("verbatim") else [])]
     request = out.ledger.requests.get(note["request"]) if "request" in note else None
     offer = errand.get("offer", {}) if (errand := out.state.get("errand")) else {}
     if request and "check_in" in request.terms and request.state in ("open", "approved"):

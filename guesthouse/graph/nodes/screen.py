@@ -32,7 +32,7 @@ def screen(state: State, runtime: Runtime[Context]) -> Update:
         foreign = None if shown in LANGUAGES or memory.chosen else foreign
         wordy = shown == "other" or (foreign and any(map(str.isalpha, words)))
         # No model call may hold the emergency numbers up.
-        if wordy and not is_alarming(unquoted(text)) and (translated := into_english(context.model, words)):
+        if wordy and not is_alarming(unquoted(text)) and (translated := into_english(context, words)):
             foreign, english = translated
         learned = _learned(memory, english or words, shown)
         if learned != memory:
@@ -40,7 +40,7 @@ def screen(state: State, runtime: Runtime[Context]) -> Update:
         update |= {"emergency": is_alarming(english or unquoted(text)) is not None, "english": english}
         update["named_bookings"] = claim_bookings(context, _with_earlier_claim(state, text))
     elif role == "staff" and foreign and detect_language(text) != "other":
-        sent = out_of_english(context.model, text, foreign)
+        sent = out_of_english(context, text, foreign)
         text, english = sent, text if sent != text else None
     if text:
         update |= said(state, context, role, text, incoming.get("by"), english)
