@@ -224,11 +224,16 @@ def _unplaced(reading: Reading, situation: Situation) -> Act:
 
 
 def refund_act(reading: Reading, situation: Situation) -> acts.Refund:
-    text, sums = reading.text, {each.value for each in read_amounts(reading.text)}
-    corrected = [text[mark.end() :] for mark in any_of("clauses", "corrections").finditer(text)]
-    correction = next((rest for rest in reversed(corrected) if read_amounts(rest)), None)
-    in_doubt = correction is not None and (len(sums) > 1 or situation.last_route == "refund")
-    asked = read_refund_amount(correction if correction and in_doubt else text)
+    text = reading.text
+    # In "180, sorry, I mean 90", the last figure is a sum only because of what it corrects.
+    rests = [
+        f"refund {text[mark.end() :].lstrip(', ')}"
+        for mark in any_of("clauses", "corrections").finditer(text)
+    ]
+    correction = next((rest for rest in reversed(rests) if read_amounts(rest)), "")
+    sums = {each.value for each in (*read_amounts(text), *read_amounts(correction))}
+    in_doubt = bool(correction) and (len(sums) > 1 or situation.last_route == "refund")
+    asked = read_refund_amount(correction if in_doubt else text)
     unread = asked is None and not reading.plain and any(map(str.isdigit, text))
     if unread or asked == "unclear" or (asked and asked.currency not in (None, situation.house.currency)):
         return acts.Refund(None, "amount")

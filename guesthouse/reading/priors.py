@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from guesthouse.reading.rooms import read_request
 from guesthouse.reading.situation import Situation, family
-from guesthouse.text.clauses import is_question, size
+from guesthouse.text.clauses import is_about_own_stay, is_question, size
 
 Odds = Mapping[str, float]
 
@@ -44,6 +44,7 @@ _NO_STAY: Odds = {"change": -1, "lookup": -0.7, "lookup.claim": 0, "book.another
 _AFTER_AN_ANSWER: Odds = {"ask.follow_up": 2}
 _NO_DETAILS: Odds = {"details": -3, "book.another": -1.5}
 _WHOLE_DATES: Odds = {"book": 1.5, "change": 1, "lookup.claim": 0.3}
+_ABOUT_WHAT_IS_ON: Odds = {"ask": 1.5}
 _DETAILS_FOR_THE_ERRAND: Odds = {"details": 2}
 # It does not speak against an errand: a fact about towels is no reason not to bring some.
 _A_FACT_ANSWERS: Odds = {
@@ -81,5 +82,7 @@ def _tables(text: str, situation: Situation, in_doubt: bool) -> Iterator[Odds]:
     asks = is_question(text) and not (wanted.kinds and size(text) <= 4)
     if wanted.mentioned and situation.errand in ("new", "change") and not asks:
         yield _DETAILS_FOR_THE_ERRAND
+    if is_question(text) and is_about_own_stay(text):
+        yield _ABOUT_WHAT_IS_ON
     if in_doubt and not wanted.details.check_in and situation.answering_guide(text):
         yield _A_FACT_ANSWERS

@@ -94,12 +94,21 @@ def _with_refund_settled(read: list[Read], situation: Situation) -> list[Read]:
     if not asking:
         return read
     first, later = read[asking[0]][0], read[asking[0] :]
-    sums = [at for at, (reading, _) in enumerate(later) if read_amounts(reading.text)]
+    sums = [
+        at
+        for at, (reading, _) in enumerate(later)
+        if any(map(str.isdigit, reading.text))
+        and not isinstance(later[at][1], acts.Ask | acts.Book | acts.Change | acts.Arrival)
+    ]
     bearing = later[: max([*sums, asking[-1] - asking[0]]) + 1]
     plain = all(reading.plain and isinstance(act, acts.Refund) for reading, act in bearing)
     joined = replace(first, text=" ".join(reading.text for reading, _ in bearing), plain=plain)
     # A "no, wait" before another sum corrects it, and takes nothing back.
-    others = [each for each in bearing if isinstance(each[1], acts.Complain | acts.Ask | acts.Task)]
+    others = [
+        each
+        for each in bearing
+        if not isinstance(each[1], acts.Refund | acts.Haggle) and each[0].label not in LEANING
+    ]
     return [*read[: asking[0]], (joined, refund_act(joined, situation)), *others, *later[len(bearing) :]]
 
 

@@ -167,12 +167,12 @@ async def test_relearning_after_start_up_is_shown_until_the_turn_begins(desk, mo
     from guesthouse.desk import engine
 
     async with at_desk(desk) as user:
-        readers, seen = desk._queue.engine.readers(), threading.Event()
+        finder, seen = desk._queue.engine.finder(), threading.Event()
 
         def slow_finder(encoder, guides, cache, progress, **_):
             progress("Learning the facts")
             seen.wait(60)
-            return readers.finder
+            return finder
 
         monkeypatch.setattr(engine, "FactFinder", slow_finder)
         desk.inbox.teach("house", "Is there a piano?", "There is one in the hall.")
