@@ -214,6 +214,9 @@ class EmbeddedReader:
 
 
 def _one_request(before: str, label: str, said: str, text: str, opens: Break) -> bool:
+    # "Call a taxi to fetch us" is one errand.
+    if {before, label} == {"task.transport", "service.pickup"}:
+        return opens is not Break.SENTENCE
     if family(before) != family(label):
         return False
     if family(label) == "ask":

@@ -106,6 +106,11 @@ def act_for(reading: Reading, situation: Situation) -> Act:
 
 def gives_details(reading: Reading, situation: Situation) -> bool:
     """Whether words that ask for nothing new fill in a stay: the one in hand, or else a fresh one."""
+    if situation.offer and reading.family in ("task", "ask", "withdraw") and not is_question(reading.text):
+        # Another kind of room, named while a quote is open, must never leave that quote to be taken.
+        kinds = read_request(reading.text, situation).kinds
+        if kinds and situation.offer.kinds and not set(kinds) & set(situation.offer.kinds):
+            return True
     if reading.label not in (*LEANING, "chat.offtopic") or reading.family == "yes":
         return False
     wanted = read_request(reading.text, situation)
@@ -208,7 +213,7 @@ def _unplaced(reading: Reading, situation: Situation) -> Act:
         return _stay_act(replace(reading, label="details"), situation)
     if situation.offer and not situation.asked and size(text) <= _ENOUGH_SAID and not is_question(text):
         return _stay_act(replace(reading, label="details"), situation)  # The quote is given again.
-    if wanted.details.check_in and wanted.details.check_out and not situation.has_stay:
+    if wanted.details.check_out and not situation.has_stay and reading.label != "chat.offtopic":
         return acts.Book(wanted)
     if situation.answering_guide(text) and (is_question(text) or size(text) <= _ENOUGH_SAID / 2):
         return acts.Ask(dates)
