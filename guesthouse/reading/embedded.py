@@ -23,6 +23,7 @@ _AGAINST_A_REFUND = 0.35
 # How sure the classifier must be that a clause is a request of its own, by how plainly it is set off.
 _STANDS_ALONE = {Break.SENTENCE: 0.55, Break.PAUSE: 0.65, Break.GUESSED: 0.8}
 _SURE, _TRACE, _SPELT_LIKE_IT = 0.9, 0.03, 0.4
+_SERVICE_IN_WHOLE = 0.2
 _ANSWERS = ("yes", "no", "withdraw")
 # These ask for nothing, and go with the request beside them.
 _SUPPORTING = ("context", "chat", "diet", "ok")
@@ -191,6 +192,8 @@ class EmbeddedReader:
             return asks or confidence >= (_SURE if remark else _STANDS_ALONE[set_off])
         if label == "ask.follow_up" or confidence < (_SURE if remark else _STANDS_ALONE[set_off]):
             return False
+        if kind == "service":  # It puts a charge before staff, so the whole sentence must point to it too.
+            return self._share(whole, kind) >= _SERVICE_IN_WHOLE
         # The encoder finds a meaning in any scrap of a sentence, so something else must bear it out.
         spelt = self._share(self._classifier.by_spelling([text])[0], kind)
         return self._share(whole, kind) >= _TRACE or (confidence >= _SURE and spelt >= _SPELT_LIKE_IT)
