@@ -23,7 +23,6 @@ _AGAINST_A_REFUND = 0.35
 # How sure the classifier must be that a clause is a request of its own, by how plainly it is set off.
 _STANDS_ALONE = {Break.SENTENCE: 0.55, Break.PAUSE: 0.65, Break.GUESSED: 0.8}
 _SURE, _TRACE, _SPELT_LIKE_IT = 0.9, 0.03, 0.4
-_SERVICE_IN_WHOLE = 0.2
 _ANSWERS = ("yes", "no", "withdraw")
 # These ask for nothing, and go with the request beside them.
 _SUPPORTING = ("context", "chat", "diet", "ok")
@@ -75,7 +74,7 @@ class EmbeddedReader:
                 both = requests[0].probabilities
             elif requests and requests[0].label == "details" and family(self._best(whole)[0]) == "book":
                 both = whole
-            return [self._reading(text, both, against)]
+            return [self._reading(text, both, against, alone=True)]
         # What supports a request goes with the one in its sentence, or else with the next.
         cuts = [
             found[max(range(before.last + 1, after.first + 1), key=lambda at: found[at].opens)].start
@@ -192,15 +191,16 @@ class EmbeddedReader:
             return asks or confidence >= (_SURE if remark else _STANDS_ALONE[set_off])
         if label == "ask.follow_up" or confidence < (_SURE if remark else _STANDS_ALONE[set_off]):
             return False
-        if kind == "service":  # It puts a charge before staff, so the whole sentence must point to it too.
-            return self._share(whole, kind) >= _SERVICE_IN_WHOLE
         # The encoder finds a meaning in any scrap of a sentence, so something else must bear it out.
         spelt = self._share(self._classifier.by_spelling([text])[0], kind)
         return self._share(whole, kind) >= _TRACE or (confidence >= _SURE and spelt >= _SPELT_LIKE_IT)
 
-    def _reading(self, text: str, row: Vectors, against_a_refund: float) -> Reading:
+    def _reading(self, text: str, row: Vectors, against_a_refund: float, *, alone: bool = False) -> Reading:
         label, confidence = self._best(row)
         plain = confidence >= PLAIN
+        if family(label) == "service" and not alone:
+            # It puts a charge before staff, and beside a question "we'll come by pickup" only sets the scene.
+            plain = plain and is_question(text)
         if label == "refund.ask":
             plain = self._share(row, label) >= _PLAIN_REFUND and against_a_refund < _AGAINST_A_REFUND
         return Reading(text, label, round(confidence, 2), plain)
