@@ -33,7 +33,7 @@ def test_a_turn_counts_the_calls_and_tokens_in_its_trace(desk):
     ("question", "figure"),
     [
         ("How do we get in from the airport, and what should we eat?", "150"),
-        ("How much is a tuk-tuk? Tell me in dollars.", "120"),
+        ("How much is a tuk-tuk in dollars?", "120"),
         ("แท็กซี่จากสนามบินราคาเท่าไหร่คะ", "150"),
         ("从机场打车多少钱？", "150"),
     ],
