@@ -61,7 +61,7 @@ class EmbeddedReader:
     def read(self, text: str, situation: Situation) -> list[Reading]:
         """One reading or more, in the order written. Between them they hold the whole text."""
         found = clauses(text)
-        words = [without_joiner(text[clause.start : clause.end]) for clause in found]
+        words = _words_of(text, found)
         chosen = self._worth_reading(words) if len(found) > 1 else []
         whole, *rest = self._in_context([text, *(words[at] for at in chosen)], situation)
         expected = situation.has_stay or situation.errand is not None
@@ -89,7 +89,7 @@ class EmbeddedReader:
         """The words that tell of an emergency, if any do."""
         if sign := _SIGNS.search(text):
             return sign[0]
-        words = [without_joiner(text[clause.start : clause.end]) for clause in clauses(text)]
+        words = _words_of(text, clauses(text))
         pieces = [*words, *_tails(text), *(tail for each in words for tail in _tails(each))]
         pieces = [piece for piece in dict.fromkeys(pieces) if piece and piece != text]
         if len(pieces) > _MOST_CLAUSES:
@@ -156,9 +156,8 @@ class EmbeddedReader:
             if not self._stands_alone(words[at], row, min(found[at].opens, closes), whole):
                 continue
             label, confidence = self._best(row)
-            if (
-                label == "arrival" and not expected
-            ):  # From a stranger, "we land on Friday" only sets the scene.
+            # From a stranger, "we land on Friday" only sets the scene.
+            if label == "arrival" and not expected:
                 continue
             last = requests[-1] if requests else None
             if last and _one_request(last.label, label, words[last.last], words[at], found[at].opens):
@@ -214,6 +213,10 @@ class EmbeddedReader:
     def _share(self, row: Vectors, *names: str) -> float:
         """The probability of these labels or families."""
         return float(row[[label in names or family(label) in names for label in self._labels]].sum())
+
+
+def _words_of(text: str, found: Sequence[Clause]) -> list[str]:
+    return [without_joiner(text[clause.start : clause.end]) for clause in found]
 
 
 def _one_request(before: str, label: str, said: str, text: str, opens: Break) -> bool:

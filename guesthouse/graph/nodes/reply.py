@@ -37,16 +37,14 @@ def reply(state: State, runtime: Runtime[Context]) -> Update:
         out.part = notes[-1]["part"]
         hand_over(out, "unclear", out.words, "ticket.stuck")
         # A question stays open, so that the guest can still answer it. Small talk was a misreading.
-        notes = [note for note in notes if state["parts"][note["part"]]["route"] != "other"] + out.update[
-            "notes"
-        ]
+        kept = [note for note in notes if state["parts"][note["part"]]["route"] != "other"]
+        notes = [*kept, *out.update["notes"]]
 
     asked = _open_question(out, notes, taken_by is not None)
     errand = state.get("errand")
+    reminder: list[Note] = []
     if notes and asked and asked.get("digressions") and errand and "offer" in errand:
-        reminder: list[Note] = [{"part": -1, "text": _reminder(out, errand), "asks": asked}]
-    else:
-        reminder = []
+        reminder = [{"part": -1, "text": _reminder(out, errand), "asks": asked}]
     paragraphs = {words: note for note in [*notes, *reminder] if (words := _worded(out, note))}
     text = sent = "\n\n".join(paragraphs)
     if foreign := state.get("foreign"):

@@ -28,16 +28,16 @@ def screen(state: State, runtime: Runtime[Context]) -> Update:
     update = _NEW_TURN | {"taken_over": context.threads.guests.taken_by(context.guest.id) is not None}
     if role == "guest" and not incoming.get("failed"):
         words, is_alarming = unwrap(text, context.guest.name), context.readers().embedded.alarming_words
-        shown = detect_language(words)
+        shown, searched = detect_language(words), unquoted(text)
         foreign = None if shown in LANGUAGES or memory.chosen else foreign
         wordy = shown == "other" or (foreign and any(map(str.isalpha, words)))
         # No model call may hold the emergency numbers up.
-        if wordy and not is_alarming(unquoted(text)) and (translated := into_english(context, words)):
+        if wordy and not is_alarming(searched) and (translated := into_english(context, words)):
             foreign, english = translated
         learned = _learned(memory, english or words, shown)
         if learned != memory:
             remember(runtime.store, context.guest.id, memory := learned)
-        update |= {"emergency": is_alarming(english or unquoted(text)) is not None, "english": english}
+        update |= {"emergency": is_alarming(english or searched) is not None, "english": english}
         update["named_bookings"] = claim_bookings(context, _with_earlier_claim(state, text))
     elif role == "staff" and foreign and detect_language(text) != "other":
         sent = out_of_english(context, text, foreign)
