@@ -11,7 +11,7 @@ from functools import partial
 
 from guesthouse.answering.index import LONGEST
 from guesthouse.answering.search import NO_DIET, FactFinder, Match
-from guesthouse.domain.guides import Fact
+from guesthouse.domain.house import Fact
 from guesthouse.domain.text import in_language, one_line
 from guesthouse.llm.model import Completion, Prompt
 from guesthouse.text.diet import Diet

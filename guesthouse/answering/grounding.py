@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from guesthouse.answering.alignment import Clause, in_words_of, misalignments, pattern, read_clauses
-from guesthouse.domain.guides import Fact
+from guesthouse.domain.house import Fact
 from guesthouse.domain.text import in_language
 from guesthouse.embedding.encoder import Encoder
 from guesthouse.text.diet import foods_in, mentions_allergy, mentions_diet

@@ -18,7 +18,7 @@ from guesthouse.answering.glossary import Glossary
 from guesthouse.answering.names import OwnNames
 from guesthouse.answering.topics import TopicClassifier
 from guesthouse.answering.typos import Speller
-from guesthouse.domain.guides import Guide
+from guesthouse.domain.house import Guide
 from guesthouse.domain.text import LANGUAGES
 from guesthouse.embedding.arrays import Sparse, Vectors, dots
 from guesthouse.embedding.encoder import Encoder, Progress, encode_cached

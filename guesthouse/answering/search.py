@@ -20,7 +20,7 @@ from guesthouse.answering.glossary import shipped_glossary
 from guesthouse.answering.index import PROPER_NAME, FactIndex, Scores
 from guesthouse.answering.suitability import Occasion, is_day_part, read_occasion, with_inferred_tags
 from guesthouse.answering.topics import shipped_topics
-from guesthouse.domain.guides import Fact, Guide
+from guesthouse.domain.house import Fact, Guide
 from guesthouse.domain.text import in_language
 from guesthouse.embedding.encoder import Encoder, Progress
 from guesthouse.text.clauses import clauses, is_question

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, time
 
 from guesthouse.answering.index import PROPER_NAME
-from guesthouse.domain.guides import Fact
+from guesthouse.domain.house import Fact
 from guesthouse.domain.text import in_language
 from guesthouse.text.diet import foods_in, mentions_allergy
 from guesthouse.text.grammar.days import mentioned_days

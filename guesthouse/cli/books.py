@@ -57,7 +57,7 @@ def _out_refunds(house: House, refunds: Iterable[Refund], empty: str = "") -> No
 
 def _out_booking(house: House, booking: Booking, as_json: bool) -> None:
     if as_json:
-        out_json(shapes.booking(booking))
+        out_json(shapes.plain(booking))
     else:
         out_bookings(house, [booking])
 
@@ -84,7 +84,7 @@ def today(as_json: bool) -> None:
     with open_desk() as desk:
         house, day = desk.house, desk.books.today()
     if as_json:
-        out_json(shapes.day(day))
+        out_json(shapes.plain(day))
         return
     out(f"{day.day:%A %Y-%m-%d}")
     for heading, bookings in (("Arrivals", day.arrivals), ("Departures", day.departures)):
@@ -104,7 +104,7 @@ def trail(limit: int, as_json: bool) -> None:
     with open_desk() as desk:
         entries = desk.books.entries(limit)
     if as_json:
-        out_json([shapes.entry(entry) for entry in entries])
+        out_json(shapes.plain(entries))
     else:
         out_entries(entries)
 
@@ -137,7 +137,7 @@ def add_refund(booking: str, amount: str, note: str, by: str, as_json: bool) -> 
     with open_desk() as desk:
         house, added = desk.house, desk.books.add_refund(booking, owed, by=by, note=note)
     if as_json:
-        out_json(shapes.refund(added))
+        out_json(shapes.plain(added))
     else:
         _out_refunds(house, [added])
         tell(f"Once the money has gone back, run `guesthouse refunded {added.id}`.")
@@ -153,7 +153,7 @@ def refunded(refund: str, note: str, by: str, as_json: bool) -> None:
     with open_desk() as desk:
         house, paid = desk.house, desk.books.mark_refund_paid(refund, by=by, note=note)
     if as_json:
-        out_json(shapes.refund(paid))
+        out_json(shapes.plain(paid))
     else:
         _out_refunds(house, [paid])
 
@@ -261,7 +261,7 @@ def link(booking: str, guest: str, by: str, as_json: bool) -> None:
     with open_desk() as desk:
         linked, name = desk.books.link(booking, guest, by=by), desk.conversations.start(guest).name
     if as_json:
-        out_json(shapes.booking(linked))
+        out_json(shapes.plain(linked))
     else:
         out(f"{name} can now see and change {linked.reference}.")
 

@@ -18,11 +18,11 @@ from guesthouse.cli.log import logged
 from guesthouse.cli.printing import note
 from guesthouse.desk.api import chosen_settings, login_name
 from guesthouse.desk.desk import Desk
-from guesthouse.desk.events import Event, Loading, TurnBegan
-from guesthouse.domain.calendar import common_era
+from guesthouse.desk.views import Event, Loading, TurnBegan
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.money import parse_amount
 from guesthouse.settings import Settings
+from guesthouse.text.calendar import common_era
 
 _MODEL = "guesthouse.model"
 _OPTION = re.compile(r"--|-[A-Za-z]|--[A-Za-z][\w-]*(=.*)?", re.DOTALL)

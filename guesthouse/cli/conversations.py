@@ -86,7 +86,7 @@ def transcript(guest: str, branch: str | None, as_json: bool) -> None:
     with open_desk() as desk:
         messages = desk.conversations.transcript(guest, branch)
     if as_json:
-        out_json([shapes.message(message) for message in messages])
+        out_json(shapes.plain(messages))
     elif messages:
         out_messages(messages)
     else:
@@ -109,7 +109,7 @@ def guests(as_json: bool) -> None:
     with open_desk() as desk:
         everyone = desk.conversations.guests()
     if as_json:
-        out_json([shapes.guest(guest) for guest in everyone])
+        out_json(shapes.plain(everyone))
         return
     rows = ((g.name, g.branch, g.waiting or "", "yes" if g.unread else "", g.taken_by) for g in everyone)
     table(("Guest", "Branch", "Waiting", "Unread", "Taken over by"), rows, "No guests yet.")
@@ -171,7 +171,7 @@ def memory(
             desk.conversations.set_profile(guest, replace(wanted, language=language or kept.language))
             known = desk.conversations.profile(guest)
     if as_json:
-        out_json(shapes.memory(known))
+        out_json(shapes.plain(known))
         return
     rows = {
         "Language": known.language,

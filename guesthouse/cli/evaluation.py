@@ -31,11 +31,11 @@ def evaluate(file: Path, house: Path | None, as_json: bool) -> None:
     FILE holds a JSON object on each line: "text" with any of "routes", "stay" and "facts",
     or "messages" with "expect".
     """
-    from guesthouse.desk.evaluation import cases, outcomes, scores, trial
+    from guesthouse.desk.evaluation import cases, scores, trial
 
     lines = cases.read_cases(file)
     marks: list[trial.Mark] = []
-    results: list[outcomes.Result] = []
+    results: list[trial.Result] = []
     for folder in dict.fromkeys(line.house or house for line in lines):
         # Conversations come first, while the ledger is empty. Labelled messages leave their guests in it.
         here = [line for line in lines if (line.house or house) == folder]
@@ -50,7 +50,7 @@ def evaluate(file: Path, house: Path | None, as_json: bool) -> None:
                     if isinstance(line, cases.Case):
                         marks += trial.mark(desk, line)
                     else:
-                        results.append(outcomes.play(desk, line))
+                        results.append(trial.play(desk, line))
     marks.sort(key=lambda mark: mark.case.line)
     results.sort(key=lambda result: result.case.line)
     turns = [(mark.case.line, mark.turn) for mark in marks]

@@ -8,9 +8,9 @@ import click
 from guesthouse.cli.books import out_bookings
 from guesthouse.cli.common import FILE, by_option, command, current_settings, json_option, open_desk
 from guesthouse.cli.printing import note, out, out_json, table
-from guesthouse.desk import shapes, upkeep
+from guesthouse.desk import backups, shapes
 from guesthouse.desk.desk import Desk
-from guesthouse.desk.upkeep.erasing import Erasure
+from guesthouse.desk.upkeep import Erasure
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.text import one_line
 from guesthouse.files.house.folder import copy_sample_house
@@ -86,7 +86,7 @@ def restore(file: Path, yes: bool) -> None:
     """Put a backup in place of the database and the house files, which are kept aside."""
     settings = current_settings()
     question = f"The backup is sound. Put it in place of the database and house files in {settings.home}?"
-    aside = upkeep.restore(settings, file, lambda: _confirm(question, yes))
+    aside = backups.restore(settings, file, lambda: _confirm(question, yes))
     out(f"Restored {file}. A guest who was erased after it was made is back: erase them again.")
     if aside:
         out(f"What it replaced is in {aside}, which `erase` does not reach. Delete that when you are sure.")

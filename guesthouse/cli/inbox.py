@@ -18,7 +18,7 @@ def inbox(as_json: bool) -> None:
     with open_desk() as desk:
         items = desk.inbox.items()
     if as_json:
-        out_json([shapes.inbox_item(item) for item in items])
+        out_json(shapes.plain(items))
         return
     rows = ((item.id, f"{item.at:%Y-%m-%d %H:%M}", item.guest, item.kind, item.summary) for item in items)
     table(("Id", "Since", "Guest", "Kind", "Summary"), rows, "Nothing waits for staff.")
@@ -32,7 +32,7 @@ def show(item: str, as_json: bool) -> None:
     with open_desk() as desk:
         card, house = desk.inbox.card(item), desk.house
     if as_json:
-        out_json(shapes.card(card))
+        out_json(shapes.plain(card))
         return
     out(f"{card.item.id}: {card.item.summary}\n\n{card.item.guest} wrote:")
     for words in card.words:

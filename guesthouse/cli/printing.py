@@ -71,7 +71,7 @@ def out_turn(turn: Turn, as_json: bool) -> None:
     for notice in turn.notices:
         note(notice)
     if as_json:
-        out_json(shapes.turn(turn))
+        out_json(shapes.plain(turn))
         return
     if turn.reply:
         out(turn.reply)

@@ -34,7 +34,7 @@ def history(guest: str, branch: str | None, limit: int | None, as_json: bool) ->
     with open_desk() as desk:
         steps = desk.timeline.checkpoints(guest, branch, limit)
     if as_json:
-        out_json([shapes.checkpoint(step) for step in steps])
+        out_json(shapes.plain(steps))
         return
     rows = ((short_id(step.id), ", ".join(step.next), step.summary) for step in steps)
     table(("Checkpoint", "Next", "What happened"), rows, "No checkpoints yet.")
@@ -47,7 +47,7 @@ def history(guest: str, branch: str | None, limit: int | None, as_json: bool) ->
 def state(guest: str, checkpoint: str | None, as_json: bool) -> None:
     """Print the graph's state, now or at a checkpoint."""
     with open_desk() as desk:
-        out_json(shapes.state(desk.timeline.moment(guest, checkpoint)), indent=None if as_json else 2)
+        out_json(shapes.plain(desk.timeline.moment(guest, checkpoint)), indent=None if as_json else 2)
 
 
 @command()
@@ -60,7 +60,7 @@ def compare(guest: str, first: str, second: str, as_json: bool) -> None:
     with open_desk() as desk:
         comparison = desk.timeline.compare(guest, first, second)
     if as_json:
-        out_json(shapes.comparison(comparison))
+        out_json(shapes.plain(comparison))
         return
     parted = comparison.parted_at
     out(f"They part at {short_id(parted.id)}: {parted.summary}" if parted else "They share no checkpoint.")
@@ -208,7 +208,7 @@ def branches(guest: str, as_json: bool) -> None:
     with open_desk() as desk:
         found = desk.timeline.branches(guest)
     if as_json:
-        out_json([shapes.branch(branch) for branch in found])
+        out_json(shapes.plain(found))
         return
     rows = (
         (

@@ -8,7 +8,8 @@ import click
 from guesthouse.cli.books import out_bookings
 from guesthouse.cli.common import FILE, at_most_one, branch_option, by_option, command, json_option, open_desk
 from guesthouse.cli.printing import note, out, out_bytes, out_json
-from guesthouse.desk import exports, shapes
+from guesthouse.desk import shapes
+from guesthouse.desk.desk import Desk
 
 _force_option = click.option("--force", is_flag=True, help="Replace FILE if it exists.")
 
@@ -35,7 +36,7 @@ def import_file(
         if desk.is_sample:
             note("This is the sample house. Run `guesthouse init` before you import your own bookings.")
     if as_json:
-        out_json(shapes.import_report(report))
+        out_json(shapes.plain(report))
         return
     changes = {"added": report.added, "changed": report.changed, "cancelled": report.cancelled}
     for outcome, bookings in changes.items():
@@ -56,7 +57,7 @@ def import_file(
 def export_ledger(file: Path | None, force: bool) -> None:
     """Write the ledger as CSV for Excel, to FILE or stdout."""
     with open_desk() as desk:
-        _deliver(desk.settings.home, exports.ledger_export(desk), file, force)
+        _deliver(desk, desk.books.export(), file, force)
 
 
 @command("conversation")
@@ -67,14 +68,14 @@ def export_ledger(file: Path | None, force: bool) -> None:
 def export_conversation(guest: str, file: Path | None, branch: str | None, force: bool) -> None:
     """Write a conversation as Markdown, to FILE or stdout."""
     with open_desk() as desk:
-        _deliver(desk.settings.home, exports.conversation_export(desk, guest, branch), file, force)
+        _deliver(desk, desk.conversations.export(guest, branch), file, force)
 
 
-def _deliver(home: Path, data: bytes, file: Path | None, force: bool) -> None:
+def _deliver(desk: Desk, data: bytes, file: Path | None, force: bool) -> None:
     if file is None or file == Path("-"):
         out_bytes(data)
     else:
-        exports.save_export(home, file, data, overwrite=force)
+        desk.upkeep.save_export(file, data, overwrite=force)
         out(f"Wrote {file}.")
 
 

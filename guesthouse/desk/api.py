@@ -5,11 +5,12 @@ from dataclasses import replace
 from decimal import Decimal
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from guesthouse.desk import shapes
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.forks import Continue
+from guesthouse.desk.shapes import Json
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.money import parse_amount
 from guesthouse.settings import Settings
@@ -48,9 +49,9 @@ class Guesthouse:
             self.close()
             raise
 
-    def say(self, guest: str, text: str) -> dict[str, Any]:
+    def say(self, guest: str, text: str) -> Json:
         """One turn. A new name starts a guest."""
-        return shapes.turn(self._desk.conversations.say(guest, text))
+        return shapes.record(self._desk.conversations.say(guest, text))
 
     def approve(
         self,
@@ -59,36 +60,34 @@ class Guesthouse:
         amount: int | float | Decimal | str | None = None,
         note: str = "",
         by: str | None = None,
-    ) -> dict[str, Any]:
+    ) -> Json:
         """Grants what was asked for, or this amount instead."""
-        granted = None if amount is None else parse_amount(str(amount))
-        return shapes.turn(
-            self._desk.inbox.decide(request, approved=True, amount=granted, note=note, by=by or login_name())
-        )
+        granted, by = None if amount is None else parse_amount(str(amount)), by or login_name()
+        turn = self._desk.inbox.decide(request, approved=True, amount=granted, note=note, by=by)
+        return shapes.record(turn)
 
-    def decline(self, request: str, *, note: str = "", by: str | None = None) -> dict[str, Any]:
+    def decline(self, request: str, *, note: str = "", by: str | None = None) -> Json:
         """Refuses the request. The guest is told, with the note."""
-        return shapes.turn(self._desk.inbox.decide(request, approved=False, note=note, by=by or login_name()))
+        turn = self._desk.inbox.decide(request, approved=False, note=note, by=by or login_name())
+        return shapes.record(turn)
 
-    def inbox(self) -> list[dict[str, Any]]:
+    def inbox(self) -> list[Json]:
         """Everything that waits for staff, urgent first."""
-        return [shapes.inbox_item(item) for item in self._desk.inbox.items()]
+        return [shapes.record(item) for item in self._desk.inbox.items()]
 
-    def transcript(self, guest: str, *, branch: str | None = None) -> list[dict[str, Any]]:
+    def transcript(self, guest: str, *, branch: str | None = None) -> list[Json]:
         """The conversation, oldest first."""
-        return [shapes.message(message) for message in self._desk.conversations.transcript(guest, branch)]
+        return [shapes.record(message) for message in self._desk.conversations.transcript(guest, branch)]
 
-    def history(
-        self, guest: str, *, branch: str | None = None, limit: int | None = None
-    ) -> list[dict[str, Any]]:
+    def history(self, guest: str, *, branch: str | None = None, limit: int | None = None) -> list[Json]:
         """A branch's checkpoints, newest first."""
         if limit is not None and limit < 1:
             raise DeskError(f"The limit is {limit}. Give 1 or more, or None for every checkpoint.")
-        return [shapes.checkpoint(step) for step in self._desk.timeline.checkpoints(guest, branch, limit)]
+        return [shapes.record(step) for step in self._desk.timeline.checkpoints(guest, branch, limit)]
 
-    def state(self, guest: str, checkpoint: str | None = None) -> dict[str, Any]:
+    def state(self, guest: str, checkpoint: str | None = None) -> Json:
         """The graph's state at a checkpoint, or now."""
-        return shapes.state(self._desk.timeline.moment(guest, checkpoint))
+        return shapes.record(self._desk.timeline.moment(guest, checkpoint))
 
     def fork(
         self,
@@ -99,24 +98,23 @@ class Guesthouse:
         message: str | None = None,
         name: str | None = None,
         by: str | None = None,
-    ) -> dict[str, Any]:
+    ) -> Json:
         """Starts a branch there. Where the ledger has changed since, `effects` must be given."""
         if effects not in (None, "keep", "reverse"):
             raise DeskError(f"The effects are {effects!r}. Give 'keep' or 'reverse'.")
         forks, by = self._desk.forks, by or login_name()
-        return shapes.turn(
-            forks.fork(guest, checkpoint, Continue(message), by=by, effects=effects, branch=name)
-        )
+        turn = forks.fork(guest, checkpoint, Continue(message), by=by, effects=effects, branch=name)
+        return shapes.record(turn)
 
-    def branches(self, guest: str) -> list[dict[str, Any]]:
+    def branches(self, guest: str) -> list[Json]:
         """The first is `main`."""
-        return [shapes.branch(branch) for branch in self._desk.timeline.branches(guest)]
+        return [shapes.record(branch) for branch in self._desk.timeline.branches(guest)]
 
     def switch(self, guest: str, branch: str) -> None:
         """Makes a branch current."""
         self._desk.forks.switch(guest, branch)
 
-    def ledger(self) -> dict[str, Any]:
+    def ledger(self) -> Json:
         """Bookings and refunds."""
         return shapes.ledger(self._desk.books.bookings(), self._desk.books.refunds())
 

@@ -4,25 +4,24 @@ from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from guesthouse.desk.conversations import staff_name
-from guesthouse.desk.home import Home
-from guesthouse.desk.inbox import Inbox, staff_note
+from guesthouse.desk.conversations import staff_name, staff_note
+from guesthouse.desk.home import Home, not_found
+from guesthouse.desk.inbox import Inbox
 from guesthouse.desk.views import Day
 from guesthouse.domain.conversation import accepted_name
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import House, Room
+from guesthouse.domain.imports import ImportReport
 from guesthouse.domain.ledger import Booking, Entry, Refund
 from guesthouse.domain.money import ZERO
 from guesthouse.domain.refunds import cancellation_percent, cancellation_refund
 from guesthouse.domain.requests import short_dates
 from guesthouse.domain.stay import Stay
 from guesthouse.domain.text import one_line
+from guesthouse.files.exports import ledger_csv
 from guesthouse.text.masking import mask_cards
-
-if TYPE_CHECKING:
-    from guesthouse.domain.imports import ImportReport
 
 _LONGEST_STAY = 3660
 
@@ -37,7 +36,7 @@ class Books:
     def booking(self, reference: str) -> Booking:
         if booking := self._ledger.bookings.find(one_line(reference)):
             return booking
-        raise DeskError(f"There is no booking {one_line(reference, 40)!r}. `guesthouse ledger` lists them.")
+        raise not_found("booking", reference, listed_by="ledger")
 
     def of_guest(self, name: str) -> list[Booking]:
         return self._ledger.bookings.of_guest(self._home.guest(name).id)
@@ -52,6 +51,10 @@ class Books:
     def entries(self, limit: int) -> list[Entry]:
         """The end of the trail, oldest first."""
         return self._ledger.entries.latest(limit)
+
+    def export(self) -> bytes:
+        """As CSV."""
+        return ledger_csv(self.bookings(), self.refunds())
 
     def today(self) -> Day:
         day = self._home.now().date()
@@ -80,9 +83,8 @@ class Books:
                     else f"{booking.reference} has been paid in full, so there is nothing to record."
                 )
             self._ledger.bookings.save(replace(booking, paid=booking.paid + amount))
-            self._log(
-                "payment", booking.reference, f"Payment of {money(amount)} on {booking.reference}", by, note
-            )
+            summary = f"Payment of {money(amount)} on {booking.reference}"
+            self._log("payment", booking.reference, summary, by, note)
             return self.booking(booking.reference)
 
     def cancellation_terms(self, booking: Booking) -> tuple[int, Decimal]:
@@ -106,9 +108,7 @@ class Books:
         with self._ledger.transaction():
             refund = self._ledger.refunds.find(refund_id)
             if refund is None:
-                raise DeskError(
-                    f"There is no refund {one_line(refund_id, 40)!r}. `guesthouse ledger` lists them."
-                )
+                raise not_found("refund", refund_id, listed_by="ledger")
             if refund.status != "owed":
                 raise DeskError(f"{refund.id} is not owed: it is already {refund.status}.")
             self._ledger.refunds.mark(refund.id, "paid")
@@ -138,13 +138,9 @@ class Books:
         price = house.price(chosen, stay) if total is None else total
         with self._ledger.transaction():
             self._check_free(chosen, stay)
-            booking = self._ledger.bookings.add(
-                Booking("", name, chosen.number, stay, guests, "confirmed", price)
-            )
-            summary = (
-                f"Added {booking.reference}: room {chosen.number}, {short_dates(stay)}, {house.money(price)}"
-            )
-            self._log("added", booking.reference, summary, by, "")
+            wanted = Booking("", name, chosen.number, stay, guests, "confirmed", price)
+            booking = self._ledger.bookings.add(wanted)
+            self._log("added", booking.reference, f"Added {booking.reference}: {_terms(house, booking)}", by)
             return self.record_payment(booking.reference, paid, by=by) if paid else booking
 
     def move_booking(
@@ -179,7 +175,7 @@ class Books:
             if new == old:
                 raise DeskError(f"That leaves {old.reference} as it is. Give another room, date or total.")
             self._ledger.bookings.save(new)
-            was, now = (f"room {b.room}, {short_dates(b.stay)}, {house.money(b.total)}" for b in (old, new))
+            was, now = _terms(house, old), _terms(house, new)
             self._log("moved", old.reference, f"Moved {old.reference} to {now} (was {was})", by, note)
             return new
 
@@ -198,24 +194,20 @@ class Books:
                 raise DeskError(f"{booking.reference} is only held. Decline its request in the inbox.")
             self._check_refund(booking, refund)
             self._ledger.bookings.save(replace(booking, status="cancelled"))
-            owed = (
-                f", refunding {money(refund)} ({self._ledger.refunds.add(booking.reference, refund)})"
-                if refund
-                else ""
-            )
+            added = self._ledger.refunds.add(booking.reference, refund) if refund else None
+            owed = f", refunding {money(refund)} ({added})" if added else ""
             self._log("cancelled", booking.reference, f"Cancelled {booking.reference}{owed}", by, note)
             return self.booking(reference)
 
     def link(self, reference: str, name: str, *, by: str) -> Booking:
         """Lets that guest see and change the booking by chat. A new name starts a guest."""
-        name, guests = mask_cards(accepted_name(name, "guest")), self._home.threads.guests
         with self._ledger.transaction():
-            booking, guest = self.booking(reference), guests.find(name) or guests.add(name)
+            booking, guest = self.booking(reference), self._home.new_or_known_guest(name)
             self._ledger.bookings.link(guest.id, booking.reference)
-            self._log("linked", booking.reference, f"Linked {booking.reference} to guest {guest.id}", by, "")
+            self._log("linked", booking.reference, f"Linked {booking.reference} to guest {guest.id}", by)
             return booking
 
-    def import_file(self, path: Path, *, by: str, **options: Any) -> "ImportReport":
+    def import_file(self, path: Path, *, by: str, **options: Any) -> ImportReport:
         """The options are those of `import_bookings`."""
         from guesthouse.desk.importing.apply import import_bookings
 
@@ -234,7 +226,7 @@ class Books:
                 f"it has {money(booking.paid)} paid and {money(booking.refunded)} refunded."
             )
 
-    def _log(self, kind: str, subject: str, summary: str, by: str, note: str) -> None:
+    def _log(self, kind: str, subject: str, summary: str, by: str, note: str = "") -> None:
         self._ledger.entries.add(kind, subject, summary, by=staff_name(by), note=staff_note(note))
 
 
@@ -243,6 +235,10 @@ def _room(house: House, number: str) -> Room:
         return room
     numbers = one_line(", ".join(each.number for each in house.rooms), 200)
     raise DeskError(f"There is no room {one_line(number, 40)!r}. The rooms are {numbers}.")
+
+
+def _terms(house: House, booking: Booking) -> str:
+    return f"room {booking.room}, {short_dates(booking.stay)}, {house.money(booking.total)}"
 
 
 def _check_nights(stay: Stay) -> None:

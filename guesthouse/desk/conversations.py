@@ -6,17 +6,10 @@ from contextlib import contextmanager
 from guesthouse.desk.home import Home
 from guesthouse.desk.queue import JobQueue
 from guesthouse.desk.views import Profile, Queued, Turn
-from guesthouse.domain.conversation import (
-    MAX_MESSAGE,
-    Branch,
-    Guest,
-    Message,
-    Role,
-    accepted_name,
-    accepted_text,
-)
+from guesthouse.domain.conversation import MAX_MESSAGE, Guest, Message, Role, accepted_name, accepted_text
 from guesthouse.domain.errors import DeskError, StorageError
 from guesthouse.domain.text import LANGUAGES, clean, one_line
+from guesthouse.files.exports import conversation_markdown
 from guesthouse.text.masking import mask_cards
 
 _SEARCHED, _KEPT = 10_000, 1300
@@ -26,21 +19,15 @@ def staff_name(by: str) -> str:
     return mask_cards(accepted_name(by, "member of staff"))
 
 
+def staff_note(note: str) -> str:
+    return mask_cards(accepted_text(note)) if note.strip() else ""
+
+
 def message_job(role: Role, text: str, by: str | None = None) -> dict[str, object]:
     """Card numbers are masked here, before the text is first stored."""
     text = mask_cards(accepted_text(text))
     summary = f'{by} wrote "{one_line(text, 60)}"' if by else f'"{one_line(text, 70)}"'
     return {"incoming": {"role": role, "text": text} | ({"by": by} if by else {}), "summary": summary}
-
-
-def branch_of(home: Home, guest: Guest, name: str | None) -> Branch:
-    """The current one, unless named."""
-    branches = home.threads.guests.branches(guest.id)
-    for branch in branches:
-        if branch.current if name is None else branch.name == one_line(name):
-            return branch
-    known = one_line(", ".join(branch.name for branch in branches), 200)
-    raise DeskError(f"{guest.name} has no branch named {one_line(name or '', 80)!r}. There is: {known}.")
 
 
 class Conversations:
@@ -55,9 +42,7 @@ class Conversations:
 
     def start(self, name: str) -> Guest:
         """The guest of that name, who is added if new. Case does not matter."""
-        name = mask_cards(accepted_name(name, "guest"))
-        with self._home.db.transaction():
-            return self._threads.guests.find(name) or self._threads.guests.add(name)
+        return self._home.new_or_known_guest(name)
 
     def send(self, name: str, text: str) -> int:
         """Accepts a guest's message, at once and for good. Pass the number to `finish` for its turn."""
@@ -86,12 +71,20 @@ class Conversations:
 
     def transcript(self, name: str, branch: str | None = None, limit: int | None = None) -> list[Message]:
         """Oldest first. With a limit, the last so many."""
-        tip = self._threads.history.step(branch_of(self._home, self.guest(name), branch).tip)
-        return self.ending_at(tip.message if tip else None, limit)
+        return self._threads.messages.at(self._home.branch(self.guest(name), branch).tip, limit)
 
     def ending_at(self, message: int | None, limit: int | None = None) -> list[Message]:
         """The conversation up to a message, such as a Step's."""
         return self._threads.messages.ending_at(message, limit)
+
+    def export(self, name: str, branch: str | None = None) -> bytes:
+        """As Markdown."""
+        guest = self.guest(name)
+        said = [
+            (m.role, f"{m.text}\n{m.english_label}: {m.english}" if m.english else m.text, m.at)
+            for m in self.transcript(name, branch)
+        ]
+        return conversation_markdown(guest.name, one_line(branch or guest.branch), said).encode()
 
     def with_queue(self, name: str, limit: int | None = None) -> tuple[list[Message], list[Queued]]:
         """The transcript, and the messages that wait for their turn. Each message is in one or the other."""

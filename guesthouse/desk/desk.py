@@ -2,19 +2,17 @@
 
 from collections.abc import Hashable
 from datetime import datetime
-from types import TracebackType
 from typing import Self
 
 from guesthouse.desk.books import Books
 from guesthouse.desk.conversations import Conversations
-from guesthouse.desk.events import Listener
 from guesthouse.desk.forks import Forks
 from guesthouse.desk.home import Home
 from guesthouse.desk.inbox import Inbox
 from guesthouse.desk.queue import JobQueue
 from guesthouse.desk.timeline import Timeline
 from guesthouse.desk.upkeep import Upkeep
-from guesthouse.desk.views import Diagram, Status
+from guesthouse.desk.views import Diagram, Listener, Status
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import House
 from guesthouse.settings import Settings
@@ -22,9 +20,11 @@ from guesthouse.settings import Settings
 
 def diagram() -> Diagram:
     """The graph's nodes and edges, read from the compiled graph."""
-    from guesthouse.desk import engine
+    from guesthouse.graph.build import build_graph
 
-    return engine.diagram()
+    drawn = build_graph().get_graph()
+    edges = tuple((edge.source, edge.target) for edge in drawn.edges)
+    return Diagram(tuple(drawn.nodes), edges, drawn.draw_mermaid(with_styles=False))
 
 
 class Desk:
@@ -108,7 +108,5 @@ class Desk:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         self.close()

@@ -6,21 +6,22 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
 
-from guesthouse.desk.home import RESTORING, TAUGHT, database_path, parse_time
+from guesthouse.desk.home import database_path, house_of, parse_time, refuse_if_half_restored
 from guesthouse.domain.errors import DeskError, FileError
 from guesthouse.domain.house import House
 from guesthouse.embedding.encoder import encoder_is_cached
-from guesthouse.files.house.folder import has_house, load_house
+from guesthouse.files.house.folder import has_house
 from guesthouse.files.house.guides import GUIDES, read_guides
 from guesthouse.llm.choice import installed_models, is_none, server_url
 from guesthouse.llm.keeper import ModelKeeper
 from guesthouse.llm.model import ModelError, Prompt
 from guesthouse.settings import SAMPLE_HOUSE, Settings
-from guesthouse.store.database import connect, stored_format
-from guesthouse.store.failures import storage_errors
+from guesthouse.store.database import verify
+
+Health = Literal["ok", "note", "broken"]
+"""A note is about something that the desk runs without."""
 
 _TRIAL = "Do as you are asked."
 
@@ -28,20 +29,21 @@ _TRIAL = "Do as you are asked."
 @dataclass(frozen=True)
 class Finding:
     check: str
-    status: Literal["ok", "note", "broken"]
-    """A note is about something that the desk runs without."""
+    status: Health
     detail: str
 
 
 def examine(settings: Settings) -> list[Finding]:
-    return [
-        *_model(settings),
-        _encoder(settings.cache),
-        *_house(settings.home),
-        *_database(database_path(settings.home)),
-        *_clock(settings.now),
-        *([Finding("tracing", "note", settings.tracing_notice)] if settings.tracing_notice else []),
-    ]
+    findings = list(_model(settings))
+    for name, check in {"encoder": _encoder, "house": _house, "database": _database, "clock": _clock}.items():
+        try:
+            findings += [Finding(name, status, detail) for status, detail in check(settings)]
+        except DeskError as error:
+            problems = error.problems if isinstance(error, FileError) else ()
+            findings += [Finding(name, "broken", problem) for problem in problems or [str(error)]]
+    if settings.tracing_notice:
+        findings.append(Finding("tracing", "note", settings.tracing_notice))
+    return findings
 
 
 def _model(settings: Settings) -> Iterator[Finding]:
@@ -51,7 +53,7 @@ def _model(settings: Settings) -> Iterator[Finding]:
         yield Finding("ollama", "ok", "Not needed, so not contacted.")
         yield Finding("model", "ok", f"None, as asked. {without} Name one with --model or GUESTHOUSE_MODEL.")
         return
-    missing: Literal["note", "broken"] = "broken" if wanted else "note"
+    missing: Health = "broken" if wanted else "note"
     try:
         installed = installed_models(host)
     except ModelError as error:
@@ -77,37 +79,28 @@ def _try_out(keeper: ModelKeeper, seconds: float) -> str:
     return f"was ready in {loaded:.1f} s, and wrote {said.tokens_out / said.seconds:.1f} tokens a second"
 
 
-def _encoder(cache: Path) -> Finding:
-    if encoder_is_cached(cache):
-        return Finding("encoder", "ok", f"In {cache}.")
-    return Finding(
-        "encoder",
-        "note",
-        f"Not in {cache} yet. Send a first message while online to download it. "
-        "Until then the desk matches words, and understands less.",
-    )
-
-
-def _house(home: Path) -> Iterator[Finding]:
-    try:
-        house = load_house(home) if has_house(home) else load_house(SAMPLE_HOUSE, extra=home / TAUGHT)
-    except FileError as error:
-        yield from (Finding("house", "broken", problem) for problem in error.problems or (str(error),))
-        return
-    if has_house(home):
-        facts = sum(len(guide.facts) for guide in house.guides)
-        size = f"{len(house.rooms)} room(s), and {facts} fact(s) in {len(house.guides)} guide(s)"
-        found = f"{house.name}, in {home}: {size}."
-        if left := _sample_facts(house):
-            where = ", ".join(f"{guide} ({count})" for guide, count in left.items())
-            way = f"Guests are told them as true. Rewrite or delete them in {home / GUIDES}."
-            yield Finding("house", "note", f"{found} Still the sample's made-up facts: {where}. {way}")
-        else:
-            yield Finding("house", "ok", found)
+def _encoder(settings: Settings) -> Iterator[tuple[Health, str]]:
+    if encoder_is_cached(settings.cache):
+        yield "ok", f"In {settings.cache}."
     else:
-        yield Finding(
-            "house", "note", f"{home} has none, so the sample runs. `guesthouse init` starts yours."
-        )
+        absent = f"Not in {settings.cache} yet. Send a first message while online to download it."
+        yield "note", f"{absent} Until then the desk matches words, and understands less."
+
+
+def _house(settings: Settings) -> Iterator[tuple[Health, str]]:
+    home = settings.home
+    house = house_of(home, is_sample=not has_house(home))
+    facts = sum(len(guide.facts) for guide in house.guides)
+    size = f"{len(house.rooms)} room(s), and {facts} fact(s) in {len(house.guides)} guide(s)"
+    found = f"{house.name}, in {home}: {size}."
+    if not has_house(home):
+        yield "note", f"{home} has none, so the sample runs. `guesthouse init` starts yours."
+    elif left := _sample_facts(house):
+        where = ", ".join(f"{guide} ({count})" for guide, count in left.items())
+        way = f"Guests are told them as true. Rewrite or delete them in {home / GUIDES}."
+        yield "note", f"{found} Still the sample's made-up facts: {where}. {way}"
+    else:
+        yield "ok", found
 
 
 def _sample_facts(house: House) -> Counter[str]:
@@ -119,42 +112,25 @@ def _sample_facts(house: House) -> Counter[str]:
     return Counter(fact.guide for fact in facts if made_up.intersection(fact.text.values()))
 
 
-def _database(path: Path) -> Iterator[Finding]:
-    try:
-        nearest = next(each for each in (path, *path.parents) if os.path.lexists(each))
-        folder = path.parent if nearest == path else nearest
-        if not folder.is_dir() or not all(os.access(each, os.R_OK | os.W_OK) for each in (folder, nearest)):
-            raise DeskError(
-                f"{path} cannot be written. Check the permissions of {nearest}, "
-                "or set GUESTHOUSE_HOME to a folder of your own."
-            )
-        if (path.parent / RESTORING).exists():
-            raise DeskError(f"A restore to {path.parent} was cut short. Run `guesthouse restore` again.")
-        if nearest != path:
-            yield Finding("database", "ok", f"None yet. {path} is made on first use.")
-            return
-        yield Finding("database", "ok", f"{path} is sound, in format {_sound_format(path)}.")
-    except DeskError as error:
-        yield Finding("database", "broken", str(error))
+def _database(settings: Settings) -> Iterator[tuple[Health, str]]:
+    path = database_path(settings.home)
+    nearest = next(each for each in (path, *path.parents) if os.path.lexists(each))
+    folder = path.parent if nearest == path else nearest
+    if not folder.is_dir() or not all(os.access(each, os.R_OK | os.W_OK) for each in (folder, nearest)):
+        raise DeskError(
+            f"{path} cannot be written. Check the permissions of {nearest}, "
+            "or set GUESTHOUSE_HOME to a folder of your own."
+        )
+    refuse_if_half_restored(settings.home)
+    if nearest != path:
+        yield "ok", f"None yet. {path} is made on first use."
         return
+    yield "ok", f"{path} is sound, in format {verify(path, path)}."
     for each, mode in ((path.parent, "700"), (path, "600")):
         if os.name == "posix" and each.stat().st_mode & 0o077:
-            yield Finding("database", "note", f"Other users may read {each}. Run `chmod {mode}` on it.")
+            yield "note", f"Other users may read {each}. Run `chmod {mode}` on it."
 
 
-def _sound_format(path: Path) -> int:
-    with storage_errors(path), closing(connect(path)) as connection:
-        number = stored_format(connection, path)
-        if connection.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
-            raise DeskError(
-                f"The database {path} is damaged. Put a backup in its place with `guesthouse restore FILE`."
-            )
-        return number
-
-
-def _clock(now: str | None) -> Iterator[Finding]:
-    try:
-        if parse_time(now):
-            yield Finding("clock", "note", f"Fixed at {now}. Unset GUESTHOUSE_NOW before real guests write.")
-    except DeskError as error:
-        yield Finding("clock", "broken", str(error))
+def _clock(settings: Settings) -> Iterator[tuple[Health, str]]:
+    if parse_time(settings.now):
+        yield "note", f"Fixed at {settings.now}. Unset GUESTHOUSE_NOW before real guests write."

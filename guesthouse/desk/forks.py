@@ -6,7 +6,7 @@ from itertools import count, takewhile
 from typing import Any, Literal
 
 from guesthouse.desk import moments
-from guesthouse.desk.conversations import branch_of, message_job, staff_name
+from guesthouse.desk.conversations import message_job, staff_name
 from guesthouse.desk.home import Home
 from guesthouse.desk.inbox import Inbox
 from guesthouse.desk.queue import JobQueue
@@ -14,8 +14,9 @@ from guesthouse.desk.timeline import Timeline, short_id
 from guesthouse.desk.views import ForkPlan, Turn
 from guesthouse.domain.conversation import Branch, Guest, Step, accepted_name
 from guesthouse.domain.errors import DeskError
-from guesthouse.domain.ledger import Entry
-from guesthouse.ledger import holds, reversals
+from guesthouse.domain.ledger import Decision, Entry
+from guesthouse.ledger import holds
+from guesthouse.ledger.effects import IrreversibleError, obstacle, reverse, standing
 from guesthouse.text.masking import mask_cards
 
 # No turn has more checkpoints than the graph's step limit, and a few decisions may follow it.
@@ -60,11 +61,7 @@ Action = Continue | Again | Reroute | Decide
 class Forks:
     def __init__(self, home: Home, queue: JobQueue, timeline: Timeline, inbox: Inbox) -> None:
         self._home, self._queue, self._timeline, self._inbox = home, queue, timeline, inbox
-        self._ledger, self._guests, self._history = (
-            home.ledger,
-            home.threads.guests,
-            home.threads.history,
-        )
+        self._ledger, self._guests, self._history = home.ledger, home.threads.guests, home.threads.history
 
     def plan(self, name: str, checkpoint: str, action: Action | None = None) -> ForkPlan:
         """Changes nothing. The effects depend on the action: a message runs again from its start."""
@@ -78,7 +75,7 @@ class Forks:
             branch=source.name,
             name=self._free_name(guest, None),
             effects=tuple(effects),
-            obstacle=reversals.obstacle(self._ledger, effects),
+            obstacle=obstacle(self._ledger, effects),
             message=self._queue.engine.arriving(guest.id, arrival.id)["text"] if arrival else None,
             slices=moments.slices_in(self._values(guest, routing)) if routing else (),
             waiting=tuple(self._values(guest, chosen)["open_requests"]) if "approval" in chosen.next else (),
@@ -97,11 +94,7 @@ class Forks:
         """The reversal, the branch and its first job are one commit, so no fork is left half made."""
         action, by = action or Continue(), staff_name(by)
         guest, chosen = self._home.guest(name), self._timeline.step(name, checkpoint)
-        step, house, jobs = (
-            self._fork_point(guest, chosen, action),
-            self._home.house,
-            self._home.threads.jobs,
-        )
+        step, house, jobs = self._fork_point(guest, chosen, action), self._home.house, self._home.threads.jobs
         values = self._values(guest, step)
         waiting = values.get("open_requests", [])
         with self._queue.at_rest(guest.id):
@@ -117,16 +110,15 @@ class Forks:
                 last = jobs.add(guest.id, "message", message_job("guest", action.message))
             if isinstance(action, Decide):
                 request = _request_to_decide(action, step, waiting)
-                _, last = self._inbox.record_decision(
-                    request, action.approved, by, action.amount, action.note
-                )
+                decision = Decision(action.approved, action.amount, by, action.note, self._home.now())
+                _, last = self._inbox.record_decision(request, decision)
         return self._queue.result(last)
 
     def switch(self, name: str, branch: str) -> None:
         """Requests that wait on that branch come back to the inbox, and their rooms are checked again."""
         guest, engine, house = self._home.guest(name), self._queue.engine, self._home.house
         with self._queue.at_rest(guest.id):
-            target = branch_of(self._home, guest, branch)
+            target = self._home.branch(guest, branch)
             waiting = engine.snapshot(guest.id, target.tip).values["open_requests"] if target.tip else []
             self._guests.switch(guest.id, target.name)
             holds.reconcile(self._ledger, house, guest.id, waiting)
@@ -134,7 +126,7 @@ class Forks:
     def rename(self, name: str, branch: str, new_name: str) -> None:
         guest = self._home.guest(name)
         with self._ledger.transaction():
-            old = branch_of(self._home, guest, branch).name
+            old = self._home.branch(guest, branch).name
             self._guests.rename_branch(guest.id, old, self._free_name(guest, new_name))
 
     def _fork_point(self, guest: Guest, chosen: Step, action: Action) -> Step:
@@ -175,34 +167,29 @@ class Forks:
 
     def _arrival(self, guest: Guest, step: Step) -> Step | None:
         """The input checkpoint of the guest's last message by this step."""
-        inputs = (
-            each for each in self._history.steps_back(step.id, _LOOK_BACK) if moments.START in each.next
-        )
+        inputs = filter(_is_input, self._history.steps_back(step.id, _LOOK_BACK))
         arriving = self._queue.engine.arriving
         return next((each for each in inputs if _from_guest(arriving(guest.id, each.id))), None)
 
     def _routing(self, step: Step) -> Step | None:
         """The checkpoint just after this step's message was classified, even if that came later."""
         turn = self._history.turns_back(step.id, 1)[0]
-        earlier = takewhile(
-            lambda each: moments.START not in each.next, self._history.steps_back(step.id, _LOOK_BACK)
-        )
-        return next(
-            (each for each in (*earlier, *self._history.of_turn(turn.id)) if "classify" in each.ran), None
-        )
+        earlier = takewhile(lambda each: not _is_input(each), self._history.steps_back(step.id, _LOOK_BACK))
+        steps = (*earlier, *self._history.of_turn(turn.id))
+        return next((each for each in steps if "classify" in each.ran), None)
 
     def _source(self, guest: Guest, step: Step) -> Branch:
         """The current branch if the checkpoint is on it, and else the branch that made it."""
-        current = branch_of(self._home, guest, None)
+        current = self._home.branch(guest)
         if self._history.last_in_common(current.tip, step.id) == step:
             return current
-        return branch_of(self._home, guest, self._history.turns_back(step.id, 1)[0].branch)
+        return self._home.branch(guest, self._history.turns_back(step.id, 1)[0].branch)
 
     def _effects(self, tip: str | None, step: Step, waiting: list[str]) -> list[Entry]:
         """What the branch caused after the step, and what a fork kept of the requests that wait there."""
         kept = {request.effect for request in map(self._ledger.requests.get, waiting) if request.effect}
         caused = self._history.caused_up_to(tip) - self._history.caused_up_to(step.id)
-        return reversals.standing(self._ledger, caused | kept)
+        return standing(self._ledger, caused | kept)
 
     def _settle_effects(self, effects: list[Entry], choice: str | None, by: str) -> list[int]:
         if not effects or choice == "keep":
@@ -211,9 +198,9 @@ class Forks:
             listed = "; ".join(entry.summary for entry in effects)
             raise DeskError(f"After that checkpoint came: {listed}. Fork with --keep or --reverse.")
         try:
-            return reversals.reverse(self._ledger, effects, by)
-        except reversals.IrreversibleError as obstacle:
-            raise DeskError(f"{obstacle} Nothing was reversed. Fork with --keep instead.") from None
+            return reverse(self._ledger, effects, by)
+        except IrreversibleError as error:
+            raise DeskError(f"{error} Nothing was reversed. Fork with --keep instead.") from None
 
     def _free_name(self, guest: Guest, wanted: str | None) -> str:
         taken = {branch.name for branch in self._guests.branches(guest.id)}
@@ -225,6 +212,10 @@ class Forks:
 
     def _values(self, guest: Guest, step: Step) -> dict[str, Any]:
         return dict(self._queue.engine.snapshot(guest.id, step.id).values)
+
+
+def _is_input(step: Step) -> bool:
+    return moments.START in step.next
 
 
 def _at_rest(step: Step) -> bool:

@@ -5,8 +5,8 @@ from contextlib import ExitStack
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from guesthouse.desk.events import Event, Listener
-from guesthouse.domain.conversation import Guest
+from guesthouse.desk.views import Event, Listener
+from guesthouse.domain.conversation import Branch, Guest, accepted_name
 from guesthouse.domain.errors import DeskError, StorageError
 from guesthouse.domain.house import House
 from guesthouse.domain.ledger import Booking
@@ -32,33 +32,38 @@ def database_path(home: Path) -> Path:
     return home / (OWN_DATABASE if has_house(home) else SAMPLE_DATABASE)
 
 
+def refuse_if_half_restored(home: Path) -> None:
+    if (home / RESTORING).exists():
+        raise StorageError(f"A restore to {home} was cut short. Run `guesthouse restore` again.")
+
+
+def house_of(home: Path, is_sample: bool) -> House:
+    return load_house(SAMPLE_HOUSE, extra=home / TAUGHT) if is_sample else load_house(home)
+
+
 class Home:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        with ExitStack() as opened:
-            opened.enter_context(home_in_use(settings.home))
-            self._open(settings, opened)
-            self._opened = opened.pop_all()
-
-    def _open(self, settings: Settings, opened: ExitStack) -> None:
-        if (settings.home / RESTORING).exists():
-            raise StorageError(f"A restore to {settings.home} was cut short. Run `guesthouse restore` again.")
-        self.is_sample = not has_house(settings.home)
-        self.taught = settings.home / TAUGHT if self.is_sample else settings.home
-        """Where answers that staff save are written. The sample's own files are read-only."""
         self.listeners: list[Listener] = []
         self.waits_for_model = True
         self.house_notice: str | None = None
         self._reading = threading.Lock()
-        self._stamp = house_stamp(self.taught)
-        self._house = self._load_house()
-        self.fixed_time = parse_time(settings.now)
-        self.db = Database(database_path(settings.home), self.now)
-        opened.callback(self.db.close)
-        self.ledger = Ledger(self.db)
-        self.threads = Threads(self.db)
-        if self.is_sample:
-            add_sample_guests(self.ledger, self.threads, self._house)
+        with ExitStack() as opened:
+            opened.enter_context(home_in_use(settings.home))
+            refuse_if_half_restored(settings.home)
+            self.is_sample = not has_house(settings.home)
+            self.taught = settings.home / TAUGHT if self.is_sample else settings.home
+            """Where answers that staff save are written. The sample's own files are read-only."""
+            self._stamp = house_stamp(self.taught)
+            self._house = house_of(settings.home, self.is_sample)
+            self.fixed_time = parse_time(settings.now)
+            self.db = Database(database_path(settings.home), self.now)
+            opened.callback(self.db.close)
+            self.ledger = Ledger(self.db)
+            self.threads = Threads(self.db)
+            if self.is_sample:
+                add_sample_guests(self.ledger, self.threads, self._house)
+            self._opened = opened.pop_all()
 
     @property
     def house(self) -> House:
@@ -67,7 +72,7 @@ class Home:
             if (stamp := house_stamp(self.taught)) != self._stamp:
                 self._stamp = stamp
                 try:
-                    self._house, self.house_notice = self._load_house(), None
+                    self._house, self.house_notice = house_of(self.settings.home, self.is_sample), None
                 except DeskError as error:
                     self.house_notice = f"{error} The desk is still using the files as they were before."
             return self._house
@@ -79,12 +84,23 @@ class Home:
         return fixed.astimezone(zone) if fixed.tzinfo else fixed.replace(tzinfo=zone)
 
     def guest(self, name: str) -> Guest:
-        guest = self.threads.guests.find(mask_cards(one_line(name)))
-        if guest is None:
-            raise DeskError(
-                f"There is no guest named {one_line(name, 80)!r}. `guesthouse guests` lists them."
-            )
-        return guest
+        if guest := self.threads.guests.find(mask_cards(one_line(name))):
+            return guest
+        raise DeskError(f"There is no guest named {one_line(name, 80)!r}. `guesthouse guests` lists them.")
+
+    def new_or_known_guest(self, name: str) -> Guest:
+        name = mask_cards(accepted_name(name, "guest"))
+        with self.db.transaction():
+            return self.threads.guests.find(name) or self.threads.guests.add(name)
+
+    def branch(self, guest: Guest, name: str | None = None) -> Branch:
+        """The current one, unless named."""
+        branches = self.threads.guests.branches(guest.id)
+        for branch in branches:
+            if branch.current if name is None else branch.name == one_line(name):
+                return branch
+        known = one_line(", ".join(branch.name for branch in branches), 200)
+        raise DeskError(f"{guest.name} has no branch named {one_line(name or '', 80)!r}. There is: {known}.")
 
     def tell(self, event: Event) -> None:
         for listener in list(self.listeners):
@@ -93,10 +109,9 @@ class Home:
     def close(self) -> None:
         self._opened.close()
 
-    def _load_house(self) -> House:
-        return (
-            load_house(SAMPLE_HOUSE, extra=self.taught) if self.is_sample else load_house(self.settings.home)
-        )
+
+def not_found(kind: str, typed: str, *, listed_by: str) -> DeskError:
+    return DeskError(f"There is no {kind} {one_line(typed, 40)!r}. `guesthouse {listed_by}` lists them.")
 
 
 def parse_time(typed: str | None) -> datetime | None:
@@ -116,17 +131,12 @@ def add_sample_guests(ledger: Ledger, threads: Threads, house: House) -> None:
     with ledger.transaction():
         if ledger.entries.latest(1):
             return
-        rooms = {room.number: room for room in house.rooms}
+        rooms, today = {room.number: room for room in house.rooms}, ledger.now().date()
         for sample in data_file("sample-guests")["guests"]:
-            check_in = ledger.now().date() + timedelta(sample["arrives"])
-            stay = Stay(check_in, check_in + timedelta(sample["nights"]))
-            price = house.price(rooms[sample["room"]], stay)
-            booking = ledger.bookings.add(
-                Booking(
-                    "", sample["name"], sample["room"], stay, sample["party"], "confirmed", price, paid=price
-                )
-            )
-            ledger.bookings.link(threads.guests.add(sample["name"], sample=True).id, booking.reference)
-            ledger.entries.add(
-                "added", booking.reference, f"Sample booking, {house.money(price)} paid", by="sample"
-            )
+            name, room = sample["name"], rooms[sample["room"]]
+            stay = Stay(today, today + timedelta(sample["nights"])).shifted(sample["arrives"])
+            price = house.price(room, stay)
+            booking = Booking("", name, room.number, stay, sample["party"], "confirmed", price, paid=price)
+            reference = ledger.bookings.add(booking).reference
+            ledger.bookings.link(threads.guests.add(name, sample=True).id, reference)
+            ledger.entries.add("added", reference, f"Sample booking, {house.money(price)} paid", by="sample")

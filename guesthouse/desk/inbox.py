@@ -1,18 +1,23 @@
-"""What waits for staff, and their answers to it."""
+"""What waits for staff, what they are shown about it, and their answers to it."""
 
 from decimal import Decimal
+from typing import get_args
 
-from guesthouse.desk import cards
-from guesthouse.desk.conversations import branch_of, message_job, staff_name
-from guesthouse.desk.home import Home
+from guesthouse.desk.conversations import message_job, staff_name, staff_note
+from guesthouse.desk.home import Home, not_found
 from guesthouse.desk.queue import JobQueue
 from guesthouse.desk.views import Card, InboxItem, Turn
 from guesthouse.domain.conversation import accepted_text
 from guesthouse.domain.errors import DeskError
-from guesthouse.domain.ledger import Decision, Request, Ticket
-from guesthouse.domain.requests import check_amount, repriced, summarise
+from guesthouse.domain.house import House
+from guesthouse.domain.ledger import Booking, Decision, Request, Ticket, UrgentKind
+from guesthouse.domain.money import ZERO
+from guesthouse.domain.requests import check_amount, most_allowed, repriced, stay_in, summarise
 from guesthouse.domain.text import LANGUAGES, one_line
+from guesthouse.ledger import holds
+from guesthouse.store.ledger import Ledger
 from guesthouse.text.masking import mask_cards
+from guesthouse.text.words import data_file
 
 _MESSAGES_SHOWN = 8
 _NO_LONGER_OPEN = {
@@ -22,35 +27,22 @@ _NO_LONGER_OPEN = {
 }
 
 
-def staff_note(note: str) -> str:
-    return mask_cards(accepted_text(note)) if note.strip() else ""
-
-
 class Inbox:
     def __init__(self, home: Home, queue: JobQueue) -> None:
         self._home, self._queue, self._ledger = home, queue, home.ledger
 
     def items(self) -> list[InboxItem]:
         """Urgent first, then the oldest."""
-        house, requests, tickets = (
-            self._home.house,
-            map(self._repriced, self._ledger.requests.undecided()),
-            self._ledger.tickets.open(),
-        )
-        names = self._home.threads.guests.names()
-        items = [cards.request_item(house, request, names.get(request.guest, "")) for request in requests]
-        items += [cards.ticket_item(ticket, names.get(ticket.guest, "")) for ticket in tickets]
+        requests, tickets = self._ledger.requests.undecided(), self._ledger.tickets.open()
+        house, names = self._home.house, self._home.threads.guests.names()
+        items = [_request_item(house, self._repriced(each), names.get(each.guest, "")) for each in requests]
+        items += [_ticket_item(each, names.get(each.guest, "")) for each in tickets]
         return sorted(items, key=lambda item: (not item.urgent, item.at))
 
     def card(self, item: str) -> Card:
         if self._ledger.tickets.find(item):
-            ticket = self._open_ticket(item)
-            name, threads = self._name(ticket.guest), self._home.threads
-            tip = threads.history.step(branch_of(self._home, self._home.guest(name), None).tip)
-            said = threads.messages.ending_at(tip.message if tip else None, _MESSAGES_SHOWN)
-            return cards.ticket_card(self._ledger, ticket, name, said)
-        request = self._undecided(item)
-        return cards.request_card(self._ledger, self._home.house, request, self._name(request.guest))
+            return self._ticket_card(self._open_ticket(item))
+        return self._request_card(self._undecided(item))
 
     def decide(
         self,
@@ -63,19 +55,13 @@ class Inbox:
         attempt: int | None = None,
     ) -> Turn:
         """Resumes the interrupt. The guest is told the outcome, and the note."""
-        return self._queue.finish(*self.record_decision(request, approved, by, amount, note, attempt))
+        decision = Decision(approved, amount, by, note, self._home.now())
+        return self._queue.finish(*self.record_decision(request, decision, attempt))
 
-    def record_decision(
-        self,
-        request_id: str,
-        approved: bool,
-        by: str,
-        amount: Decimal | None,
-        note: str,
-        attempt: int | None = None,
-    ) -> tuple[int, int]:
+    def record_decision(self, request_id: str, said: Decision, attempt: int | None = None) -> tuple[int, int]:
         """The ledger picks the winner, with no wait for the guest's lock. Returns the guest and the job."""
-        house, by, note = self._home.house, staff_name(by), staff_note(note)
+        house, by, note = self._home.house, staff_name(said.by), staff_note(said.note)
+        approved, amount = said.approved, said.amount
         with self._ledger.transaction():
             request = self._undecided(request_id)
             if attempt not in (None, request.attempt):
@@ -87,7 +73,7 @@ class Inbox:
                 amount = request.amount if amount is None else amount
                 booking = self._ledger.bookings.get(request.bookings[0]) if request.bookings else None
                 check_amount(house, request, booking, amount)
-            decision = Decision(approved, amount if approved else None, by, note, self._ledger.now())
+            decision = Decision(approved, amount if approved else None, by, note, said.at)
             self._ledger.requests.decide(request, decision)
             verdict = "approved" if approved else "declined"
             summary = f"{by} {verdict} {request.id}: {summarise(house, request, decision.amount)}"
@@ -119,6 +105,30 @@ class Inbox:
         language = detect_language(answer)
         return teach(self._home.taught, guide, question, answer, language if language in LANGUAGES else "en")
 
+    def _ticket_card(self, ticket: Ticket) -> Card:
+        guest = self._home.guest(self._name(ticket.guest))
+        return Card(
+            item=_ticket_item(ticket, guest.name),
+            words=ticket.words,
+            bookings=tuple(b for b in self._ledger.bookings.of_guest(guest.id) if b.status != "cancelled"),
+            rule=data_file("staff")["tickets"][ticket.kind]["advice"],
+            teachable=ticket.kind == "question",
+            conversation=tuple(self._home.threads.messages.at(self._home.branch(guest).tip, _MESSAGES_SHOWN)),
+        )
+
+    def _request_card(self, request: Request) -> Card:
+        house, bookings = self._home.house, tuple(map(self._ledger.bookings.get, request.bookings))
+        limit, rule = house.money(house.refunds.automatic_limit), data_file("staff")["requests"][request.kind]
+        return Card(
+            item=_request_item(house, request, self._name(request.guest)),
+            words=tuple(request.words.splitlines()),
+            bookings=bookings,
+            rule=rule.format(limit=limit, hours=house.hold_hours, percent=request.terms.get("percent")),
+            attempt=request.attempt,
+            most=most_allowed(request, next(iter(bookings), None)),
+            warning=_warning(self._ledger, house, request, bookings),
+        )
+
     def _check_against_what_stands(self, request: Request, approved: bool, amount: Decimal | None) -> None:
         if not approved or amount not in (None, request.granted):
             raise DeskError(
@@ -133,9 +143,7 @@ class Inbox:
                 f"{ticket.id} is a ticket, which needs an answer: `guesthouse answer {ticket.id} TEXT`."
             )
         if request is None:
-            raise DeskError(
-                f"There is no request {one_line(request_id, 40)!r}. `guesthouse inbox` lists them."
-            )
+            raise not_found("request", request_id, listed_by="inbox")
         if request.state in _NO_LONGER_OPEN:
             raise DeskError(f"{request.id} {_NO_LONGER_OPEN[request.state]}.")
         if decision := self._ledger.requests.decision(request):
@@ -152,20 +160,54 @@ class Inbox:
     def _open_ticket(self, ticket_id: str) -> Ticket:
         ticket = self._ledger.tickets.find(ticket_id)
         if ticket is None:
-            raise DeskError(f"There is no ticket {one_line(ticket_id, 40)!r}. `guesthouse inbox` lists them.")
+            raise not_found("ticket", ticket_id, listed_by="inbox")
         if not ticket.open:
-            raise DeskError(
-                f"{ticket.id} was already closed by {self._ledger.entries.about(ticket.id)[-1].by}."
-            )
+            closing = self._ledger.entries.about(ticket.id)[-1]
+            raise DeskError(f"{ticket.id} was already closed by {closing.by}.")
         return ticket
 
     def _close(self, ticket: Ticket, how: str, by: str, note: str) -> None:
         self._ledger.tickets.close(ticket.id)
-        summary = f"{how} ticket {ticket.id}"
-        self._ledger.entries.add(
-            "closed", ticket.id, summary, by=staff_name(by), note=note, guest=ticket.guest
-        )
+        summary, by = f"{how} ticket {ticket.id}", staff_name(by)
+        self._ledger.entries.add("closed", ticket.id, summary, by=by, note=note, guest=ticket.guest)
 
     def _name(self, guest_id: int) -> str:
         guest = self._home.threads.guests.get(guest_id)
         return guest.name if guest else ""
+
+
+def _request_item(house: House, request: Request, guest: str) -> InboxItem:
+    summary = summarise(house, request)
+    return InboxItem(request.id, guest, request.kind, summary, request.amount, False, request.at)
+
+
+def _ticket_item(ticket: Ticket, guest: str) -> InboxItem:
+    repeats = f" (+{len(ticket.words) - 1} more)" if len(ticket.words) > 1 else ""
+    title = data_file("staff")["tickets"][ticket.kind]["title"]
+    summary = f"{title}: {one_line(ticket.words[0], 100)}{repeats}"
+    urgent, topic = ticket.kind in get_args(UrgentKind), ticket.kind.replace("lockout", "task")
+    return InboxItem(ticket.id, guest, "ticket", summary, None, urgent, ticket.at, topic)
+
+
+def _warning(ledger: Ledger, house: House, request: Request, bookings: tuple[Booking, ...]) -> str | None:
+    if request.effect is not None:
+        stands = summarise(house, request, request.granted)
+        return f"Kept from another branch: {stands}. Approving adds nothing. To undo it, fork and reverse."
+    if request.kind == "service" and not bookings:
+        return "This guest has no booking here, so the price will be recorded on none."
+    if request.kind in ("booking", "change"):
+        stay = stay_in(request.terms)
+        rooms = (holds.room_like(ledger, house, request.terms.get("room", b.room), stay, b) for b in bookings)
+        if not all(rooms):
+            return "The room has gone. If you approve, the guest is told that it is no longer available."
+        others = (b for b in ledger.bookings.of_guest(request.guest) if b.reference not in request.bookings)
+        if twice := [b.reference for b in others if b.status != "cancelled" and b.stay.overlaps(stay)]:
+            return f"This guest also has {', '.join(twice)} on some of these nights."
+        if any(booking.lapsed for booking in bookings):
+            return "The hold has lapsed, but the room is still free."
+    over = bookings[0].refundable - bookings[0].extras - request.amount if request.kind == "change" else ZERO
+    if over > 0:
+        return (
+            f"The guest will have paid {house.money(over)} more than the new price. This refunds none of it."
+        )
+    return None

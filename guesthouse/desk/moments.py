@@ -6,21 +6,10 @@ from typing import Any
 from guesthouse.desk.views import Moment, NodeCost, Slice
 from guesthouse.domain.conversation import Step
 from guesthouse.domain.text import one_line
+from guesthouse.text.words import data_file
 
 START = "__start__"
 Values = Mapping[str, Any]
-
-_DID = {
-    "emergency": "gave the emergency numbers",
-    "booking": "saw to the booking",
-    "refund": "applied the refund rules",
-    "complaint": "reported the complaint",
-    "staff": "called for staff",
-    "chat": "made small talk",
-    "specialist": "looked in the guides",
-    "tools": "ran the agent's tool",
-    "settle": "applied the decision",
-}
 
 
 def describe(
@@ -46,11 +35,8 @@ def _did(node: str, after: Sequence[str], values: Values) -> str:
         case "__start__":
             return f'{values["incoming"]["role"]} wrote "{one_line(values["incoming"]["text"], 50)}"'
         case "screen":
-            return (
-                "screened: an emergency"
-                if values["emergency"]
-                else f"screened: language {values['language']}"
-            )
+            found = "an emergency" if values["emergency"] else f"language {values['language']}"
+            return f"screened: {found}"
         case "classify":
             return f"routed to {', '.join(routes_in(values))}"
         case "supervisor":
@@ -61,7 +47,7 @@ def _did(node: str, after: Sequence[str], values: Values) -> str:
             return "replied" if values["messages"][-1]["role"] == "assistant" else "stayed silent"
         case "approval":
             return f"staff decided {values['decision']['request']}"
-    return _DID.get(node, node)
+    return str(data_file("staff")["nodes"].get(node, node))
 
 
 def routes_in(values: Values) -> list[str]:
@@ -69,33 +55,23 @@ def routes_in(values: Values) -> list[str]:
 
 
 def slices_in(values: Values) -> tuple[Slice, ...]:
-    slices = []
-    for number, part in enumerate(values.get("parts", [])):
-        steps = [step for step in values.get("agent_steps", []) if step["part"] == number]
-        assignments = [each for each in values.get("assignments", []) if each["part"] == number]
-        work = [*assignments, *steps]
-        slices.append(
-            Slice(
-                text=part["text"],
-                route=part["route"],
-                intent=part["intent"],
-                confidence=part["confidence"],
-                by=part["by"],
-                outcome="unsure" if part.get("unsure") else assignments[0]["status"] if assignments else "",
-                facts=tuple(fact for each in work for fact in each.get("facts", []))
-                if work or "after" in part
-                else tuple(part.get("told", ())),
-                rejected=tuple(
-                    (no["draft"], no["reason"]) for each in work for no in each.get("rejected", [])
-                ),
-                tools=tuple(
-                    (s["tool"], " ".join(s.get("result", []))) for s in steps if s["tool"] != "answer"
-                ),
-                act=_act_in_words(part.get("act", {})),
-                ending=part.get("ending", ""),
-            )
-        )
-    return tuple(slices)
+    return tuple(_slice(number, part, values) for number, part in enumerate(values.get("parts", [])))
+
+
+def _slice(number: int, part: Values, values: Values) -> Slice:
+    steps = [step for step in values.get("agent_steps", []) if step["part"] == number]
+    assignments = [each for each in values.get("assignments", []) if each["part"] == number]
+    work = [*assignments, *steps]
+    found = [fact for each in work for fact in each.get("facts", [])]
+    return Slice(
+        **{key: part[key] for key in ("text", "route", "confidence", "by")},
+        outcome="unsure" if part.get("unsure") else assignments[0]["status"] if assignments else "",
+        facts=tuple(found if work or "after" in part else part.get("told", ())),
+        rejected=tuple((no["draft"], no["reason"]) for each in work for no in each.get("rejected", [])),
+        tools=tuple((s["tool"], " ".join(s.get("result", []))) for s in steps if s["tool"] != "answer"),
+        act=_act_in_words(part.get("act", {})),
+        ending=part.get("ending", ""),
+    )
 
 
 def _act_in_words(act: Values) -> str:

@@ -5,21 +5,17 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from guesthouse.desk import moments
-from guesthouse.desk.events import TurnBegan, TurnEnded
 from guesthouse.desk.home import Home
-from guesthouse.desk.views import Turn, Usage
+from guesthouse.desk.views import Turn, TurnBegan, TurnEnded, Usage
 from guesthouse.domain.conversation import Guest, Job
 from guesthouse.domain.errors import BusyError, DeskError, StorageError
-from guesthouse.domain.stay import StayDetails
 from guesthouse.ledger import holds
 from guesthouse.store import erasure
 
 if TYPE_CHECKING:
-    from guesthouse.desk.engine import Engine
-    from guesthouse.desk.graph_run import GraphRun
+    from guesthouse.desk.engine import Engine, GraphRun
 
 _CLOSING_SECONDS = 2
 
@@ -37,7 +33,7 @@ class JobQueue:
     def __init__(self, home: Home) -> None:
         self._home = home
         self._threads = home.threads
-        self._engine: Engine | None = None
+        self.loaded: Engine | None = None
         self._loading = threading.Lock()
         self._stops: dict[int, threading.Event] = {}
         self._closing = False
@@ -46,15 +42,11 @@ class JobQueue:
     def engine(self) -> "Engine":
         """Loaded on first use: commands that only read the ledger never import LangGraph."""
         with self._loading:
-            if self._engine is None:
+            if self.loaded is None:
                 from guesthouse.desk.engine import Engine
 
-                self._engine = Engine(self._home)
-            return self._engine
-
-    @property
-    def loaded(self) -> "Engine | None":
-        return self._engine
+                self.loaded = Engine(self._home)
+            return self.loaded
 
     def finish(self, guest: int, job: int) -> Turn:
         """Runs the queue as far as this job. Another thread or process may get there first."""
@@ -64,7 +56,7 @@ class JobQueue:
 
     def result(self, job: int) -> Turn:
         result = self._threads.history.result(job)
-        if result is None:
+        if not result:
             raise DeskError("The turn has not run: the desk is closing, or the guest was erased meanwhile.")
         return Turn(**{**result, "usage": Usage(**result["usage"])})
 
@@ -113,8 +105,8 @@ class JobQueue:
         deadline = time.monotonic() + _CLOSING_SECONDS
         while self._stops and time.monotonic() < deadline:
             time.sleep(0.01)
-        if self._engine and not self._stops:
-            self._engine.close()
+        if self.loaded and not self._stops:
+            self.loaded.close()
         return not self._stops
 
     def _work(self, guest_id: int, until: int | None = None) -> None:
@@ -132,14 +124,11 @@ class JobQueue:
                 del self._stops[guest_id]
 
     def _take_turn(self, engine: "Engine", guest: Guest, job: Job) -> None:
-        from guesthouse.desk.graph_run import GraphRun
+        from guesthouse.desk.engine import GraphRun
 
         self._home.tell(TurnBegan(guest.name))
-        start = self._threads.guests.current_branch(guest.id).tip
-        run = GraphRun(self._home, engine, guest, job, start, self._reasons_to_stop(engine, job))
-        began = time.monotonic()
-        run.complete()
-        turn = self._turn(guest, job, run, start, time.monotonic() - began)
+        run = GraphRun(self._home, engine, guest, job, self._reasons_to_stop(engine, job))
+        turn = run.complete()
         self._record(job, run, turn)
         self._home.tell(TurnEnded(guest.name, turn))
 
@@ -161,38 +150,17 @@ class JobQueue:
 
         return should_stop
 
-    def _turn(self, guest: Guest, job: Job, run: "GraphRun", start: str | None, seconds: float) -> Turn:
-        values, calls = run.values, run.calls.made
-        before = self._threads.history.step(start)
-        said = self._threads.messages.ending_at(values.get("last_message"), limit=2)
-        told = [m.text for m in said if m.role != "guest" and m.id > ((before and before.message) or 0)]
-        routed = job.kind != "decision" and any(step.ran for step in run.steps)
-        tokens: list[Any] = [sum(c["tokens_in"] for c in calls), sum(c["tokens_out"] for c in calls)]
-        return Turn(
-            guest=guest.name,
-            branch=guest.branch,
-            checkpoint=run.tip or "",
-            language=values.get("language", "en"),
-            routes=moments.routes_in(values) if routed else [],
-            reply="\n\n".join(told),
-            stay=values.get("stay") or asdict(StayDetails()),
-            waiting=list(values.get("open_requests", [])),
-            usage=Usage(len(calls), tokens[0], tokens[1], round(seconds, 3)),
-            notices=list(filter(None, [run.calls.failure, run.broke])),
-        )
-
     def _record(self, job: Job, run: "GraphRun", turn: Turn) -> None:
         """One commit moves the branch and ends the job, so a crash leaves the turn whole or still to do."""
         ledger, house = self._home.ledger, self._home.house
         reversals = job.details.get("caused", [])
         steps = [replace(step, caused=(*reversals, *step.caused)) for step in run.steps]
         with ledger.transaction():
-            self._threads.history.record(job, job.details["summary"], steps, asdict(turn), run.trace)
+            self._threads.history.add_turn(job, steps, asdict(turn), run.trace)
             self._threads.guests.advance(job.guest, turn.checkpoint, job.id)
             self._threads.jobs.remove(job)
             if run.broke and job.kind == "decision":
                 # It goes back to the inbox, as a new attempt.
-                holds.close(
-                    ledger, house, ledger.requests.get(job.details["request"]), "failed", note=run.broke
-                )
+                request = ledger.requests.get(job.details["request"])
+                holds.close(ledger, house, request, "failed", note=run.broke)
             holds.reconcile(ledger, house, job.guest, turn.waiting)

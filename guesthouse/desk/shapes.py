@@ -4,16 +4,28 @@ from collections.abc import Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from datetime import date, datetime
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from guesthouse.desk.views import Card, Comparison, Day, InboxItem, Moment, Profile, Side, Turn
+from guesthouse.desk.views import Card, Comparison, Day, InboxItem, Moment, Profile, Side
 from guesthouse.domain.conversation import Branch, Guest, Message, PastTurn, Step
+from guesthouse.domain.imports import ImportReport
 from guesthouse.domain.ledger import Booking, Entry, Refund
 
-if TYPE_CHECKING:
-    from guesthouse.domain.imports import ImportReport
-
 Json = dict[str, Any]
+
+# Named one by one, so that a new field is not promised by accident. A record that is not here is given whole.
+_PROMISED: dict[type, tuple[str, ...]] = {
+    Branch: ("name", "tip", "current"),
+    Day: ("day", "arrivals", "departures", "refunds_owed"),
+    Entry: ("number", "at", "by", "kind", "subject", "summary", "note", "reversed_by"),
+    Guest: ("name", "sample", "branch", "taken_by", "unread", "waiting"),
+    ImportReport: ("source", "dry_run", "added", "changed", "cancelled", "unchanged", "skipped", "notes"),
+    InboxItem: ("id", "guest", "kind", "summary", "amount", "urgent", "topic"),
+    PastTurn: ("checkpoint", "at", "summary"),
+    Profile: ("language", "diets", "allergies"),
+    Refund: ("id", "booking", "amount", "status"),
+    Step: ("id", "parent", "next", "summary"),
+}
 
 
 def plain(value: Any) -> Any:
@@ -29,109 +41,37 @@ def plain(value: Any) -> Any:
             return {key: plain(each) for key, each in value.items()}
         case list() | tuple():
             return [plain(each) for each in value]
-    return _keys(value, *(field.name for field in fields(value))) if is_dataclass(value) else value
+    return record(value) if is_dataclass(value) else value
 
 
-def _keys(record: Any, *names: str) -> Json:
-    """Named one by one, so that a new field is not promised by accident."""
-    return {name: plain(getattr(record, name)) for name in names}
-
-
-def turn(turn: Turn) -> Json:
-    return dict(plain(turn))
-
-
-def guest(guest: Guest) -> Json:
-    return _keys(guest, "name", "sample", "branch", "taken_by", "unread", "waiting")
-
-
-def message(message: Message) -> Json:
-    return _keys(message, "role", "text") | ({"english": message.english} if message.english else {})
-
-
-def memory(profile: Profile) -> Json:
-    return _keys(profile, "language", "diets", "allergies")
-
-
-def inbox_item(item: InboxItem) -> Json:
-    return _keys(item, "id", "guest", "kind", "summary", "amount", "urgent", "topic")
-
-
-def card(card: Card) -> Json:
-    bookings = [booking(each) for each in card.bookings]
-    return (
-        inbox_item(card.item)
-        | _keys(card, "words", "rule", "most", "warning")
-        | {"bookings": bookings, "conversation": [message(each) for each in card.conversation]}
-    )
-
-
-def checkpoint(step: Step) -> Json:
-    return _keys(step, "id", "parent", "next", "summary")
-
-
-def state(moment: Moment) -> Json:
-    return dict(plain(moment.values))
-
-
-def branch(branch: Branch) -> Json:
-    return _keys(branch, "name", "tip", "current")
-
-
-def comparison(comparison: Comparison) -> Json:
-    parted_at = comparison.parted_at.id if comparison.parted_at else None
-    return {"parted_at": parted_at, "branches": [_side(comparison.left), _side(comparison.right)]}
-
-
-def _side(side: Side) -> Json:
-    return {
-        "name": side.branch,
-        "messages": [message(each) for each in side.messages],
-        "turns": [_past(past) | {"routes": list(routes)} for past, routes in side.turns],
-        "entries": [entry(each) for each in side.entries],
-    }
+def record(value: Any) -> Json:
+    match value:
+        case Message():
+            return _keys(value, "role", "text") | ({"english": value.english} if value.english else {})
+        case Booking():
+            named = {"reference": value.reference, "guest": value.name, "room": value.room}
+            dates = _keys(value.stay, "check_in", "check_out")
+            return named | dates | _keys(value, "status", "total", "paid", "refunded", "guests", "lapsed")
+        case Card():
+            details = _keys(value, "words", "rule", "most", "warning", "bookings", "conversation")
+            return record(value.item) | details
+        case Moment():
+            return dict(plain(value.values))
+        case Comparison(parted_at, left, right):
+            return {"parted_at": parted_at and parted_at.id, "branches": plain([left, right])}
+        case Side(branch, messages, turns, entries):
+            routed = [record(past) | {"routes": list(routes)} for past, routes in turns]
+            return {"name": branch, "messages": plain(messages), "turns": routed, "entries": plain(entries)}
+    return _keys(value, *_PROMISED.get(type(value)) or (field.name for field in fields(value)))
 
 
 def trace(past: PastTurn, trace: Mapping[str, Any]) -> Json:
-    return _past(past) | {"nodes": plain(trace["nodes"]), "calls": plain(trace["calls"])}
-
-
-def _past(past: PastTurn) -> Json:
-    return _keys(past, "checkpoint", "at", "summary")
-
-
-def booking(booking: Booking) -> Json:
-    return {
-        "reference": booking.reference,
-        "guest": booking.name,
-        "room": booking.room,
-        **_keys(booking.stay, "check_in", "check_out"),
-        **_keys(booking, "status", "total", "paid", "refunded", "guests", "lapsed"),
-    }
-
-
-def refund(refund: Refund) -> Json:
-    return _keys(refund, "id", "booking", "amount", "status")
+    return record(past) | {"nodes": plain(trace["nodes"]), "calls": plain(trace["calls"])}
 
 
 def ledger(bookings: Sequence[Booking], refunds: Sequence[Refund]) -> Json:
-    return {"bookings": [booking(each) for each in bookings], "refunds": [refund(each) for each in refunds]}
+    return {"bookings": plain(bookings), "refunds": plain(refunds)}
 
 
-def day(day: Day) -> Json:
-    return {
-        "day": plain(day.day),
-        "arrivals": [booking(each) for each in day.arrivals],
-        "departures": [booking(each) for each in day.departures],
-        "refunds_owed": [refund(each) for each in day.refunds_owed],
-    }
-
-
-def entry(entry: Entry) -> Json:
-    return _keys(entry, "number", "at", "by", "kind", "subject", "summary", "note", "reversed_by")
-
-
-def import_report(report: "ImportReport") -> Json:
-    outcomes = ("added", "changed", "cancelled", "unchanged")
-    bookings = {outcome: [booking(each) for each in getattr(report, outcome)] for outcome in outcomes}
-    return _keys(report, "source", "dry_run") | bookings | _keys(report, "skipped", "notes")
+def _keys(value: Any, *names: str) -> Json:
+    return {name: plain(getattr(value, name)) for name in names}

@@ -3,7 +3,6 @@
 from typing import Any
 
 from guesthouse.desk import moments
-from guesthouse.desk.conversations import branch_of
 from guesthouse.desk.home import Home
 from guesthouse.desk.queue import JobQueue
 from guesthouse.desk.views import Comparison, Moment, Side
@@ -26,7 +25,7 @@ class Timeline:
 
     def checkpoints(self, name: str, branch: str | None = None, limit: int | None = None) -> list[Step]:
         """Newest first."""
-        return self._history.steps_back(branch_of(self._home, self._home.guest(name), branch).tip, limit)
+        return self._history.steps_back(self._home.branch(self._home.guest(name), branch).tip, limit)
 
     def turns(self, checkpoint: str | None, limit: int | None = None) -> list[PastTurn]:
         """Newest first, back from a branch's tip. For the next page, pass the last turn's `start`."""
@@ -39,7 +38,7 @@ class Timeline:
     def step(self, name: str, checkpoint: str | None = None) -> Step:
         """By its id, or a unique start or end of it. With none, the current branch's tip."""
         guest = self._home.guest(name)
-        typed = checkpoint if checkpoint is not None else branch_of(self._home, guest, None).tip
+        typed = checkpoint if checkpoint is not None else self._home.branch(guest).tip
         if typed is None:
             raise DeskError(f"{guest.name} has no checkpoints yet. Send a message first.")
         typed = one_line(typed, 60).lower()
@@ -57,34 +56,31 @@ class Timeline:
         values = self._queue.engine.snapshot(guest.id, step.id).values
         (turn,) = self.turns(step.id, 1)
         steps = self.steps_of(turn)[::-1] or [step]
-        return moments.moment(
-            steps, values, self._values_before(guest, step), self._history.trace(turn.id) or {}
-        )
+        return moments.moment(steps, values, self._values_before(guest, step), self._history.trace(turn.id))
 
     def traces(
         self, name: str, branch: str | None = None, limit: int = 1
     ) -> list[tuple[PastTurn, dict[str, Any]]]:
         """The last turns' nodes and model calls, newest first."""
-        turns = self.turns(branch_of(self._home, self._home.guest(name), branch).tip, limit)
-        return [(turn, self._history.trace(turn.id) or {"nodes": [], "calls": []}) for turn in turns]
+        turns = self.turns(self._home.branch(self._home.guest(name), branch).tip, limit)
+        return [(turn, self._history.trace(turn.id)) for turn in turns]
 
     def compare(self, name: str, left: str, right: str) -> Comparison:
         guest = self._home.guest(name)
-        one, other = (branch_of(self._home, guest, each) for each in (left, right))
+        one, other = (self._home.branch(guest, each) for each in (left, right))
         parted = self._history.last_in_common(one.tip, other.tip)
         return Comparison(parted, self._side(one, parted), self._side(other, parted))
 
     def _side(self, branch: Branch, parted: Step | None) -> Side:
         history, shared = self._history, parted.id if parted else None
-        tip = history.step(branch.tip)
-        messages = self._home.threads.messages.ending_at(tip.message if tip else None)
+        messages = self._home.threads.messages.at(branch.tip)
         common = {turn.checkpoint for turn in self.turns(shared)}
         turns = [turn for turn in reversed(self.turns(branch.tip)) if turn.checkpoint not in common]
         caused = history.caused_up_to(branch.tip) - history.caused_up_to(shared)
         return Side(
             branch=branch.name,
             messages=tuple(m for m in messages if m.id > ((parted and parted.message) or 0)),
-            turns=tuple((turn, tuple((history.result(turn.id) or {}).get("routes", ()))) for turn in turns),
+            turns=tuple((turn, tuple(history.result(turn.id).get("routes", ()))) for turn in turns),
             entries=tuple(self._home.ledger.entries.numbered(caused)),
         )
 

@@ -1,6 +1,6 @@
-"""What the desk hands to a front end: plain, frozen data."""
+"""What the desk hands to a front end: plain, frozen data, as results and as events."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
@@ -95,7 +95,6 @@ class Card:
 class Slice:
     text: str
     route: str
-    intent: str
     confidence: float
     by: str
     """classifier, model, rule or staff."""
@@ -182,3 +181,49 @@ class Day:
     arrivals: tuple[Booking, ...]
     departures: tuple[Booking, ...]
     refunds_owed: tuple[Refund, ...]
+
+
+# What the desk tells its listeners while it works. They are called on the working thread.
+
+
+@dataclass(frozen=True)
+class Loading:
+    text: str
+    redraws: bool = False
+    """It takes the place of the line before it, as a progress bar does."""
+
+
+@dataclass(frozen=True)
+class TurnBegan:
+    guest: str
+
+
+@dataclass(frozen=True)
+class NodeBegan:
+    guest: str
+    node: str
+
+
+@dataclass(frozen=True)
+class Checkpointed:
+    guest: str
+    moment: Moment
+
+
+@dataclass(frozen=True)
+class Drafting:
+    """The whole of one slice's draft so far. It has not been checked, and is not for the guest."""
+
+    guest: str
+    part: int
+    text: str
+
+
+@dataclass(frozen=True)
+class TurnEnded:
+    guest: str
+    turn: Turn
+
+
+Event = Loading | TurnBegan | NodeBegan | Checkpointed | Drafting | TurnEnded
+Listener = Callable[[Event], None]

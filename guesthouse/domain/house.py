@@ -1,12 +1,11 @@
-"""A house as its owner describes it: rooms, rates and rules."""
+"""A house as its owner describes it: rooms, rates, rules and guides, and choosing rooms for a party."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, time
 from decimal import Decimal
 from zoneinfo import ZoneInfo
 
-from guesthouse.domain.guides import Guide
 from guesthouse.domain.money import ZERO, format_money
 from guesthouse.domain.stay import Stay
 from guesthouse.domain.text import Wording
@@ -59,6 +58,37 @@ class RefundPolicy:
     """No refund later than this after check-out."""
 
 
+@dataclass(frozen=True)
+class Fact:
+    id: str
+    """Unique in the house: "transport/airport-taxi"."""
+    guide: str
+    text: Wording
+    asks: tuple[str, ...] = ()
+    """Questions that this fact answers, in any language."""
+    days: frozenset[int] = frozenset()
+    """Weekdays on which it holds, Monday being 0. Empty is every day."""
+    hours: tuple[time, time] | None = None
+    guests_only: bool = False
+    """Told only to a guest with a confirmed booking that has not ended."""
+    suits: frozenset[str] = frozenset()
+    """Diets that this fact is advice for."""
+    contains: frozenset[str] = frozenset()
+    """Ingredients that matter to a diet or an allergy."""
+
+
+@dataclass(frozen=True)
+class Guide:
+    """What the owner has written down on one subject. Each guide is a specialist."""
+
+    name: str
+    """The file's name, and the route to its specialist."""
+    title: Wording
+    facts: tuple[Fact, ...]
+    phrase: bool = True
+    """Whether the chat model words the answers. If not, the facts are quoted as written."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class House:
     name: str
@@ -105,3 +135,32 @@ class House:
     def minimum_stay(self, stay: Stay) -> int:
         seasons = (s for s in self.seasons if any(s.holds(night) for night in stay.each_night()))
         return max([self.min_nights, *(season.min_nights for season in seasons)])
+
+
+def price_of(house: House, rooms: Sequence[Room], stay: Stay) -> Decimal:
+    return sum((house.price(room, stay) for room in rooms), ZERO)
+
+
+def choose_rooms(
+    house: House, free: Sequence[Room], stay: Stay, guests: int, count: int | None = None
+) -> tuple[Room, ...]:
+    """The fewest rooms (or exactly `count`) that sleep the party, at the lowest price. Empty if none do."""
+    # The cheapest choice for each number of rooms and of beds; beds beyond the party make no difference.
+    best: dict[tuple[int, int], tuple[Decimal, tuple[Room, ...]]] = {(0, 0): (ZERO, ())}
+    for room in free:
+        price = house.price(room, stay)
+        for (taken, beds), (cost, rooms) in list(best.items()):
+            key = (taken + 1, min(guests, beds + room.sleeps))
+            if key not in best or cost + price < best[key][0]:
+                best[key] = (cost + price, (*rooms, room))
+    enough = sorted(key for key in best if key[1] == guests and count in (None, key[0]))
+    return best[enough[0]][1] if enough else ()
+
+
+def share_party(rooms: Sequence[Room], guests: int) -> list[int]:
+    """How many sleep in each room, leaving none empty while there are guests for it."""
+    shares = []
+    for position, room in enumerate(rooms, start=1):
+        shares.append(max(1, min(room.sleeps, guests - (len(rooms) - position))))
+        guests -= shares[-1]
+    return shares

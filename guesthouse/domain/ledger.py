@@ -13,18 +13,9 @@ BookingStatus = Literal["held", "confirmed", "cancelled"]
 RefundStatus = Literal["owed", "paid", "reversed"]
 RequestKind = Literal["booking", "change", "cancellation", "refund", "service"]
 RequestState = Literal["open", "shelved", "approved", "declined", "withdrawn", "failed", "reversed"]
+UrgentKind = Literal["emergency", "lockout"]
 TicketKind = Literal[
-    "emergency",
-    "lockout",
-    "complaint",
-    "question",
-    "person",
-    "payment",
-    "task",
-    "arrival",
-    "price",
-    "booking",
-    "unclear",
+    UrgentKind, "complaint", "question", "person", "payment", "task", "arrival", "price", "booking", "unclear"
 ]
 
 RULE = "rule"

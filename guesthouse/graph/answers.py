@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from guesthouse.answering.grounding import check_draft, is_garbled, must_be_quoted
-from guesthouse.domain.guides import Fact
-from guesthouse.domain.house import House
+from guesthouse.domain.house import Fact, House
 from guesthouse.domain.text import clean, in_language
 from guesthouse.graph import prompts
 from guesthouse.graph.context import Context

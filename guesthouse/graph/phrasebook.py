@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
 
-from guesthouse.domain.calendar import spell_date
 from guesthouse.domain.house import House
 from guesthouse.domain.stay import Stay
 from guesthouse.domain.text import in_language
 from guesthouse.files.phrases import phrases
+from guesthouse.text.calendar import spell_date
 
 
 @dataclass(frozen=True)

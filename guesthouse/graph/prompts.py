@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from guesthouse.answering import choice
-from guesthouse.domain.guides import Guide
+from guesthouse.domain.house import Guide
 from guesthouse.graph import translation
 from guesthouse.graph.state import Rejection
 from guesthouse.llm.model import Examples, Prefix

@@ -11,13 +11,13 @@ from functools import cache
 from babel import Locale, localedata
 from babel.dates import format_date
 
-from guesthouse.domain.calendar import MONTHS, WEEKDAYS
 from guesthouse.domain.house import House
 from guesthouse.domain.stay import Stay
 from guesthouse.domain.text import LANGUAGES, clean, one_line
 from guesthouse.graph.context import Context
 from guesthouse.llm.model import Examples
 from guesthouse.reading.unwrap import is_everyday
+from guesthouse.text.calendar import MONTHS, WEEKDAYS
 from guesthouse.text.figures import figures_survive
 
 INSTRUCTIONS = (

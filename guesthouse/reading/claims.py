@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from guesthouse.domain.calendar import MONTHS, WEEKDAYS
+from guesthouse.text.calendar import MONTHS, WEEKDAYS
 from guesthouse.text.words import fold, table
 
 _OURS = r"GH[ \-_#]{0,3}(?P<number>\d{3,8})"

@@ -1,36 +1,36 @@
-"""Bookings, and which guests may see them."""
+"""Bookings, which guests may see them, and what the files that they came from said."""
 
-import sqlite3
+import json
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from datetime import date
+from datetime import UTC, date, datetime
+from typing import Any
 
 from guesthouse.domain.house import Room
+from guesthouse.domain.imports import ImportedStay
 from guesthouse.domain.ledger import Booking
 from guesthouse.domain.money import from_hundredths, to_hundredths
 from guesthouse.domain.stay import Stay
-from guesthouse.store.database import Database
+from guesthouse.store.database import Database, Table
 
 _FIRST_REFERENCE = 1041
-_SELECT = """
-    SELECT *, (SELECT ifnull(sum(amount), 0) FROM refunds
-               WHERE booking = reference AND refunds.status != 'reversed') AS refunded
-    FROM bookings"""
-# A hold's lapse is worked out when it is read. This takes the present moment as its value.
-_KEEPS_ITS_ROOM = "status != 'cancelled' AND (status != 'held' OR held_until > ?)"
+# A hold's lapse is worked out when it is read. This takes the present moment, then the stay's two dates.
+_TAKEN = "status != 'cancelled' AND (status != 'held' OR held_until > ?) AND check_out > ? AND check_in < ?"
 _COLUMNS = "name, room, check_in, check_out, guests, status, total, extras, paid, held_until, lapsed"
 
 
-class Bookings:
+class Bookings(Table[Booking]):
     """Triggers refuse a second sale of a night, so ask `clashes` first, in the same transaction."""
 
-    def __init__(self, db: Database) -> None:
-        self._db = db
+    record = Booking
+    select = """
+        SELECT *, (SELECT ifnull(sum(amount), 0) FROM refunds
+                   WHERE booking = reference AND refunds.status != 'reversed') AS refunded
+        FROM bookings WHERE {} ORDER BY +id"""
 
     def find(self, reference: str) -> Booking | None:
         """By the desk's own reference, else by the one that it was imported with."""
-        found = self._where("reference = ?", reference) or self._where("external_id = ?", reference)
-        return found[0] if found else None
+        return self._first("reference = ?", reference) or self._first("external_id = ?", reference)
 
     def get(self, reference: str) -> Booking:
         return self._where("reference = ?", reference)[0]
@@ -43,16 +43,10 @@ class Bookings:
 
     def during(self, stay: Stay) -> list[Booking]:
         """Those that keep a room for any of these nights."""
-        return self._where(
-            f"{_KEEPS_ITS_ROOM} AND check_out > ? AND check_in < ?",
-            *(self._db.stamp(), str(stay.check_in), str(stay.check_out)),
-        )
+        return self._where(_TAKEN, self._db.now(), stay.check_in, stay.check_out)
 
     def clashes(self, room: str, stay: Stay, ignoring: Collection[str] = ()) -> list[Booking]:
-        found = self._where(
-            f"room = ? AND {_KEEPS_ITS_ROOM} AND check_out > ? AND check_in < ?",
-            *(room, self._db.stamp(), str(stay.check_in), str(stay.check_out)),
-        )
+        found = self._where(f"room = ? AND {_TAKEN}", room, self._db.now(), stay.check_in, stay.check_out)
         return [booking for booking in found if booking.reference not in ignoring]
 
     def free(self, rooms: Sequence[Room], stay: Stay, ignoring: Collection[str] = ()) -> list[Room]:
@@ -66,7 +60,7 @@ class Bookings:
             self._release_lapsed(booking.room)
             self._db.write(
                 f"INSERT INTO bookings ({_COLUMNS}, reference, source, external_id) VALUES (?{', ?' * 13})",
-                *(*self._values(booking), booking.reference, booking.source, booking.external_id),
+                *(*_values(booking), booking.reference, booking.source, booking.external_id),
             )
         return booking
 
@@ -75,7 +69,7 @@ class Bookings:
             self._release_lapsed(booking.room)
             self._db.write(
                 f"UPDATE bookings SET ({_COLUMNS}) = (?{', ?' * 10}) WHERE reference = ?",
-                *(*self._values(booking), booking.reference),
+                *(*_values(booking), booking.reference),
             )
 
     def link(self, guest: int, reference: str) -> None:
@@ -88,41 +82,49 @@ class Bookings:
         return f"GH-{number}"
 
     def _release_lapsed(self, room: str) -> None:
-        self._db.write(
-            "UPDATE bookings SET status = 'cancelled', lapsed = 1"
-            " WHERE room = ? AND status = 'held' AND held_until <= ?",
-            *(room, self._db.stamp()),
-        )
-
-    def _values(self, booking: Booking) -> tuple[object, ...]:
-        return (
-            *(booking.name, booking.room, str(booking.stay.check_in), str(booking.stay.check_out)),
-            *(booking.guests, booking.status),
-            *(to_hundredths(amount) for amount in (booking.total, booking.extras, booking.paid)),
-            self._db.stamp(booking.held_until) if booking.held_until else None,
-            booking.lapsed and booking.status == "cancelled",
-        )
+        ran_out = "room = ? AND status = 'held' AND held_until <= ?"
+        sql = f"UPDATE bookings SET status = 'cancelled', lapsed = 1 WHERE {ran_out}"
+        self._db.write(sql, room, self._db.now())
 
     def _where(self, condition: str, *values: object) -> list[Booking]:
-        now = self._db.stamp()
-        rows = self._db.rows(f"{_SELECT} WHERE {condition}", *values)
-        return [self._booking(row, now) for row in sorted(rows, key=lambda row: row["id"])]
+        now = self._db.now().astimezone(UTC)
+        return [_as_of(now, booking) for booking in super()._where(condition, *values)]
 
-    def _booking(self, row: sqlite3.Row, now: str) -> Booking:
-        ran_out = row["status"] == "held" and row["held_until"] <= now
-        return Booking(
-            reference=row["reference"],
-            name=row["name"],
-            room=row["room"],
-            stay=Stay(date.fromisoformat(row["check_in"]), date.fromisoformat(row["check_out"])),
-            guests=row["guests"],
-            status="cancelled" if ran_out else row["status"],
-            total=from_hundredths(row["total"]),
-            extras=from_hundredths(row["extras"]),
-            paid=from_hundredths(row["paid"]),
-            refunded=from_hundredths(row["refunded"]),
-            held_until=self._db.moment(row["held_until"]) if row["held_until"] else None,
-            lapsed=ran_out or bool(row["lapsed"]),
-            source=row["source"],
-            external_id=row["external_id"],
-        )
+
+def _as_of(now: datetime, booking: Booking) -> Booking:
+    ran_out = booking.status == "held" and booking.held_until is not None and booking.held_until <= now
+    return replace(booking, status="cancelled", lapsed=True) if ran_out else booking
+
+
+def _values(booking: Booking) -> tuple[object, ...]:
+    return (
+        *(booking.name, booking.room, booking.stay.check_in, booking.stay.check_out, booking.guests),
+        *(booking.status, booking.total, booking.extras, booking.paid, booking.held_until),
+        booking.lapsed and booking.status == "cancelled",
+    )
+
+
+class Imports:
+    """What each source last said about its bookings. It tells a change in a file from a change by staff."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def last_said(self, source: str) -> dict[str, ImportedStay]:
+        """By the reference of the booking."""
+        rows = self._db.rows("SELECT booking, key, said FROM imported WHERE source = ?", source.casefold())
+        return {row["booking"]: _imported_stay(row["key"], json.loads(row["said"])) for row in rows}
+
+    def remember(self, source: str, booking: str, row: ImportedStay) -> None:
+        said = {field: getattr(row, field) for field in ("reference", "name", "rooms", "guests", "cancelled")}
+        said["stay"] = [str(row.stay.check_in), str(row.stay.check_out)]
+        amounts = {"total": row.total, "paid": row.paid}
+        said |= {field: to_hundredths(amount) for field, amount in amounts.items() if amount is not None}
+        sql = "INSERT OR REPLACE INTO imported (source, key, booking, said) VALUES (?, ?, ?, ?)"
+        self._db.write(sql, source.casefold(), row.key, booking, json.dumps(said))
+
+
+def _imported_stay(key: str, said: dict[str, Any]) -> ImportedStay:
+    said |= {field: from_hundredths(said[field]) for field in ("total", "paid") if field in said}
+    said |= {"rooms": tuple(said["rooms"]), "stay": Stay(*map(date.fromisoformat, said["stay"]))}
+    return ImportedStay(key=key, place="", **said)

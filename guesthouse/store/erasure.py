@@ -6,7 +6,6 @@ import re
 from guesthouse.domain.errors import StorageError
 from guesthouse.domain.imports import ERASED_KEY
 from guesthouse.domain.ledger import Booking
-from guesthouse.store import copies
 from guesthouse.store.database import Database
 
 
@@ -79,7 +78,7 @@ def sweep(db: Database) -> None:
     """Clears erased rows out of the file's free space and its log. Quick where nothing is owed."""
     if last := db.value("SELECT max(number) FROM unswept_erasures"):
         try:
-            copies.compact(db)
+            db.compact()
         except StorageError as error:
             raise StorageError(
                 f"{error} An erased guest is gone from the desk, but their bytes stay in that file until "

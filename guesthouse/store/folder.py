@@ -4,7 +4,7 @@ import os
 import sqlite3
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from guesthouse.domain.errors import BusyError, StorageError
@@ -55,13 +55,11 @@ def locked(database: Path, name: str, *, wait: bool = True) -> Iterator[None]:
     with using(database.parent):
         lock = FileLock(_folder(database.parent) / f"{database.stem}-{name}", mode=0o600)
         try:
-            lock.acquire(blocking=wait, poll_interval=0.01)
+            held = lock.acquire(blocking=wait, poll_interval=0.01)
         except Timeout:
             raise BusyError("The desk is busy with that conversation. Try again in a moment.") from None
-    try:
+    with held:
         yield
-    finally:
-        lock.release()
 
 
 @contextmanager
@@ -76,12 +74,10 @@ def home_in_use(home: Path, *, alone: bool = False) -> Iterator[None]:
     with storage_errors(path):
         seconds = 0 if alone else _RESTORE_SECONDS
         lock = sqlite3.connect(path, timeout=seconds, isolation_level=None, check_same_thread=False)
-    try:
+    with closing(lock):
         with storage_errors(path):
             _take(lock, home, alone)
         yield
-    finally:
-        lock.close()
 
 
 def _take(lock: sqlite3.Connection, home: Path, alone: bool) -> None:

@@ -1,29 +1,131 @@
-"""The ledger: bookings, requests and tickets, with the refunds, the audit trail and the import records."""
+"""The ledger: requests, tickets, refunds and the audit trail, beside the bookings."""
 
-import json
-from collections.abc import Collection, Mapping
-from datetime import date, datetime
+from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from guesthouse.domain.imports import ImportedStay
-from guesthouse.domain.ledger import Entry, Refund, RefundStatus
-from guesthouse.domain.money import from_hundredths, to_hundredths
-from guesthouse.domain.stay import Stay
-from guesthouse.store.bookings import Bookings
-from guesthouse.store.database import Database, number_in
-from guesthouse.store.requests import Requests
-from guesthouse.store.tickets import Tickets
+from guesthouse.domain.ledger import (
+    Decision,
+    Entry,
+    NewRequest,
+    Refund,
+    RefundStatus,
+    Request,
+    RequestState,
+    Ticket,
+    TicketKind,
+)
+from guesthouse.store.bookings import Bookings, Imports
+from guesthouse.store.database import Database, Table, number_in
+
+UNDECIDED = (
+    "state = 'open' AND NOT EXISTS"
+    " (SELECT 1 FROM decisions WHERE request = number AND decisions.attempt = requests.attempt)"
+)
 
 
-class Refunds:
+class Requests(Table[Request]):
+    """With the one decision on each attempt at one."""
+
+    record = Request
+    select = "SELECT 'R-' || number AS id, * FROM requests WHERE {} ORDER BY +number"
+
+    def find(self, request: str) -> Request | None:
+        return self._first("number = ?", number_in(request, "R"))
+
+    def get(self, request: str) -> Request:
+        return self._where("number = ?", number_in(request, "R"))[0]
+
+    def undecided(self) -> list[Request]:
+        return self._where(UNDECIDED)
+
+    def of_guest(self, guest: int) -> list[Request]:
+        return self._where("guest = ?", guest)
+
+    def open_of(self, guest: int) -> list[Request]:
+        return self._where("guest = ? AND state = 'open'", guest)
+
+    def like(self, guest: int, signature: str) -> list[Request]:
+        return self._where("guest = ? AND signature = ?", guest, signature)
+
+    def add(self, guest: int, new: NewRequest, bookings: Sequence[str]) -> Request:
+        number = self._db.write(
+            "INSERT INTO requests (guest, kind, signature, terms, bookings, amount, words, at)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            *(guest, new.kind, new.signature, new.terms, bookings, new.amount, new.words, self._db.now()),
+        )
+        return self.get(f"R-{number}")
+
+    def add_words(self, request: Request, words: str) -> None:
+        """The same words are kept once, so a replayed step adds nothing."""
+        if words not in request.words:
+            self._set(request, "words = ?", f"{request.words}\n{words}")
+
+    def reopen(self, request: Request) -> None:
+        self._set(request, "state = 'open', attempt = attempt + 1")
+
+    def close(self, request: Request, state: RequestState) -> None:
+        self._set(request, "state = ?", state)
+
+    def set_effect(self, request: Request, entry: int | None, granted: Decimal | None) -> None:
+        self._set(request, "effect = ?, granted = ?", entry, granted)
+
+    def decide(self, request: Request, decision: Decision) -> None:
+        """The table's key lets each attempt have one decision."""
+        self._db.write(
+            "INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?)",
+            *(number_in(request.id, "R"), request.attempt, decision.approved, decision.amount),
+            *(decision.by, decision.note, decision.at),
+        )
+
+    def decision(self, request: Request) -> Decision | None:
+        """The one on its present attempt."""
+        sql = 'SELECT *, author AS "by" FROM decisions WHERE request = ? AND attempt = ?'
+        return next(iter(self._db.records(Decision, sql, number_in(request.id, "R"), request.attempt)), None)
+
+    def _set(self, request: Request, changes: str, *values: object) -> None:
+        self._db.write(f"UPDATE requests SET {changes} WHERE number = ?", *values, number_in(request.id, "R"))
+
+
+class Tickets(Table[Ticket]):
+    """Matters that need an answer from staff, not an approval."""
+
+    record = Ticket
+    select = "SELECT 'T-' || number AS id, * FROM tickets WHERE {} ORDER BY number"
+
+    def find(self, ticket: str) -> Ticket | None:
+        return self._first("number = ?", number_in(ticket, "T"))
+
+    def open(self) -> list[Ticket]:
+        return self._where("open")
+
+    def newest_open(self, guest: int, kind: TicketKind, count: int) -> list[Ticket]:
+        numbers = "SELECT number FROM tickets WHERE guest = ? AND open = 1 AND kind = ? ORDER BY number DESC"
+        return self._where(f"number IN ({numbers} LIMIT ?)", guest, kind, count)
+
+    def add(self, guest: int, kind: TicketKind, words: str) -> str:
+        sql = "INSERT INTO tickets (guest, kind, words, at) VALUES (?, ?, ?, ?)"
+        return f"T-{self._db.write(sql, guest, kind, [words], self._db.now())}"
+
+    def join(self, ticket: Ticket, words: str) -> None:
+        """The same words are kept once, so a replayed step adds nothing."""
+        if words not in ticket.words:
+            sql = "UPDATE tickets SET words = ? WHERE number = ?"
+            self._db.write(sql, [*ticket.words, words], number_in(ticket.id, "T"))
+
+    def close(self, ticket: str) -> None:
+        self._db.write("UPDATE tickets SET open = 0 WHERE number = ?", number_in(ticket, "T"))
+
+
+class Refunds(Table[Refund]):
     """What the house owes back. A trigger keeps a booking's refunds within what was paid."""
 
-    def __init__(self, db: Database) -> None:
-        self._db = db
+    record = Refund
+    select = "SELECT 'F-' || number AS id, * FROM refunds WHERE {} ORDER BY number"
 
     def find(self, refund: str) -> Refund | None:
-        return next(iter(self._where("number = ?", number_in(refund, "F"))), None)
+        return self._first("number = ?", number_in(refund, "F"))
 
     def all(self) -> list[Refund]:
         return self._where("true")
@@ -35,38 +137,21 @@ class Refunds:
         return self._where("booking = ?", reference)
 
     def add(self, reference: str, amount: Decimal) -> str:
-        number = self._db.write(
-            "INSERT INTO refunds (booking, amount, status, at) VALUES (?, ?, 'owed', ?)",
-            *(reference, to_hundredths(amount), self._db.stamp()),
-        )
-        return f"F-{number}"
+        sql = "INSERT INTO refunds (booking, amount, status, at) VALUES (?, ?, 'owed', ?)"
+        return f"F-{self._db.write(sql, reference, amount, self._db.now())}"
 
     def mark(self, refund: str, status: RefundStatus) -> None:
         self._db.write("UPDATE refunds SET status = ? WHERE number = ?", status, number_in(refund, "F"))
 
-    def _where(self, condition: str, *values: object) -> list[Refund]:
-        return [
-            Refund(
-                id=f"F-{row['number']}",
-                booking=row["booking"],
-                amount=from_hundredths(row["amount"]),
-                status=row["status"],
-                at=self._db.moment(row["at"]),
-            )
-            for row in self._db.rows(f"SELECT * FROM refunds WHERE {condition} ORDER BY number", *values)
-        ]
 
-
-_SELECT = """
-    SELECT *, (SELECT number FROM entries AS later WHERE later.reverses = entries.number) AS reversed_by
-    FROM entries"""
-
-
-class Entries:
+class Entries(Table[Entry]):
     """The audit trail: who did what, when and why."""
 
-    def __init__(self, db: Database) -> None:
-        self._db = db
+    record = Entry
+    select = """
+        SELECT *, author AS "by",
+            (SELECT number FROM entries AS later WHERE later.reverses = entries.number) AS reversed_by
+        FROM entries WHERE {} ORDER BY number"""
 
     def add(
         self,
@@ -84,12 +169,11 @@ class Entries:
         return self._db.write(
             "INSERT INTO entries (at, kind, subject, summary, author, note, guest, undo, reverses)"
             " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            *(self._db.stamp(), kind, subject, summary, by, note, guest),
-            *(None if undo is None else json.dumps(undo), reverses),
+            *(self._db.now(), kind, subject, summary, by, note, guest, undo, reverses),
         )
 
     def numbered(self, numbers: Collection[int]) -> list[Entry]:
-        return self._where("number IN (SELECT value FROM json_each(?))", json.dumps(list(numbers)))
+        return self._where("number IN (SELECT value FROM json_each(?))", list(numbers))
 
     def about(self, subject: str) -> list[Entry]:
         return self._where("subject = ?", subject)
@@ -99,70 +183,7 @@ class Entries:
 
     def count(self, guest: int, kind: str, since: datetime) -> int:
         sql = "SELECT count(*) FROM entries WHERE guest = ? AND kind = ? AND at >= ?"
-        return int(self._db.value(sql, guest, kind, self._db.stamp(since)))
-
-    def _where(self, condition: str, *values: object) -> list[Entry]:
-        return [
-            Entry(
-                number=row["number"],
-                at=self._db.moment(row["at"]),
-                kind=row["kind"],
-                subject=row["subject"],
-                summary=row["summary"],
-                by=row["author"],
-                note=row["note"],
-                guest=row["guest"],
-                undo=json.loads(row["undo"]) if row["undo"] else None,
-                reversed_by=row["reversed_by"],
-            )
-            for row in self._db.rows(f"{_SELECT} WHERE {condition} ORDER BY number", *values)
-        ]
-
-
-_AMOUNTS = ("total", "paid")
-
-
-class Imports:
-    """What each source last said about its bookings. It tells a change in a file from a change by staff."""
-
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
-    def last_said(self, source: str) -> dict[str, ImportedStay]:
-        """By the reference of the booking."""
-        rows = self._db.rows("SELECT booking, key, said FROM imported WHERE source = ?", source.casefold())
-        return {row["booking"]: _stay(row["key"], row["said"]) for row in rows}
-
-    def remember(self, source: str, booking: str, row: ImportedStay) -> None:
-        amounts = {field: getattr(row, field) for field in _AMOUNTS}
-        said = {
-            "reference": row.reference,
-            "name": row.name,
-            "rooms": row.rooms,
-            "stay": [str(row.stay.check_in), str(row.stay.check_out)],
-            "guests": row.guests,
-            "cancelled": row.cancelled,
-            **{field: to_hundredths(amount) for field, amount in amounts.items() if amount is not None},
-        }
-        sql = "INSERT OR REPLACE INTO imported (source, key, booking, said) VALUES (?, ?, ?, ?)"
-        self._db.write(sql, source.casefold(), row.key, booking, json.dumps(said))
-
-
-def _stay(key: str, stored: str) -> ImportedStay:
-    said = json.loads(stored)
-    total, paid = (from_hundredths(said[field]) if field in said else None for field in _AMOUNTS)
-    return ImportedStay(
-        key=key,
-        place="",
-        reference=said["reference"],
-        name=said["name"],
-        rooms=tuple(said["rooms"]),
-        stay=Stay(*map(date.fromisoformat, said["stay"])),
-        guests=said["guests"],
-        total=total,
-        paid=paid,
-        cancelled=said["cancelled"],
-    )
+        return int(self._db.value(sql, guest, kind, since))
 
 
 class Ledger:

@@ -1,33 +1,29 @@
 """Everything about conversations that is not in a checkpoint: guests, branches, messages and jobs."""
 
-import json
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import Any, Literal
 
 from guesthouse.domain.conversation import FIRST_BRANCH, Branch, Guest, Job, Message, Role
-from guesthouse.store.database import Database
-from guesthouse.store.drafts import DraftRecords
+from guesthouse.store.database import Database, Table
 from guesthouse.store.folder import locked
 from guesthouse.store.history import History, refuse_if_pruned
-from guesthouse.store.requests import UNDECIDED
-
-_SELECT = f"""
-    SELECT guests.*, branches.name AS branch_name,
-        (SELECT count(*) FROM requests WHERE guest = guests.id AND {UNDECIDED})
-        + (SELECT count(*) FROM tickets WHERE guest = guests.id AND open = 1) AS waiting
-    FROM guests JOIN branches ON branches.id = guests.branch"""
+from guesthouse.store.ledger import UNDECIDED
 
 
-class Guests:
-    def __init__(self, db: Database) -> None:
-        self._db = db
+class Guests(Table[Guest]):
+    record = Guest
+    select = f"""
+        SELECT guests.id, guests.name, sample, branches.name AS branch, taken_by, unread,
+            (SELECT count(*) FROM requests WHERE guest = guests.id AND {UNDECIDED})
+            + (SELECT count(*) FROM tickets WHERE guest = guests.id AND open = 1) AS waiting
+        FROM guests JOIN branches ON branches.id = guests.branch WHERE {{}}"""
 
     def find(self, name: str) -> Guest | None:
-        return next(iter(self._where("folded_name = ?", name.casefold())), None)
+        return self._first("folded_name = ?", name.casefold())
 
     def get(self, guest: int) -> Guest | None:
-        return next(iter(self._where("guests.id = ?", guest)), None)
+        return self._first("guests.id = ?", guest)
 
     def all(self) -> list[Guest]:
         """Those who wait first, then the most recent."""
@@ -38,12 +34,8 @@ class Guests:
 
     def add(self, name: str, *, sample: bool = False) -> Guest:
         with self._db.transaction():
-            guest = self._db.write(
-                "INSERT INTO guests (name, folded_name, sample) VALUES (?, ?, ?)",
-                name,
-                name.casefold(),
-                sample,
-            )
+            sql = "INSERT INTO guests (name, folded_name, sample) VALUES (?, ?, ?)"
+            guest = self._db.write(sql, name, name.casefold(), sample)
             self._db.write("INSERT INTO branches (guest, name) VALUES (?, ?)", guest, FIRST_BRANCH)
             self.switch(guest, FIRST_BRANCH)
             return self._where("guests.id = ?", guest)[0]
@@ -59,16 +51,11 @@ class Guests:
         self._db.write("UPDATE guests SET unread = 0 WHERE id = ? AND unread", guest)
 
     def branches(self, guest: int) -> list[Branch]:
-        rows = self._db.rows(
-            "SELECT b.name, b.tip, b.id = guests.branch, parent.name, b.forked_at FROM branches AS b"
-            " JOIN guests ON guests.id = b.guest LEFT JOIN branches AS parent ON parent.id = b.parent"
-            " WHERE b.guest = ? ORDER BY b.id",
-            guest,
-        )
-        return [Branch(name, tip, bool(current), parent, at) for name, tip, current, parent, at in rows]
-
-    def current_branch(self, guest: int) -> Branch:
-        return next(branch for branch in self.branches(guest) if branch.current)
+        sql = """
+            SELECT b.name, b.tip, b.id = guests.branch AS "current", parent.name AS parent, b.forked_at
+            FROM branches AS b JOIN guests ON guests.id = b.guest
+            LEFT JOIN branches AS parent ON parent.id = b.parent WHERE b.guest = ? ORDER BY b.id"""
+        return self._db.records(Branch, sql, guest)
 
     def add_branch(self, guest: int, name: str, parent: str, checkpoint: str) -> None:
         refuse_if_pruned(self._db, checkpoint)  # Another process may have pruned since it was chosen.
@@ -95,26 +82,16 @@ class Guests:
         )
         self._db.write("UPDATE guests SET unread = 1, last_turn = ? WHERE id = ?", turn, guest)
 
-    def _where(self, condition: str, *values: object) -> list[Guest]:
-        return [
-            Guest(
-                id=row["id"],
-                name=row["name"],
-                sample=bool(row["sample"]),
-                branch=row["branch_name"],
-                taken_by=row["taken_by"],
-                unread=bool(row["unread"]),
-                waiting=row["waiting"],
-            )
-            for row in self._db.rows(f"{_SELECT} WHERE {condition}", *values)
-        ]
 
-
-class Messages:
+class Messages(Table[Message]):
     """The transcript. Each message names the one before it, so branches share what they have in common."""
 
-    def __init__(self, db: Database) -> None:
-        self._db = db
+    record = Message
+    select = """
+        WITH RECURSIVE chain AS (
+            SELECT * FROM messages WHERE {}
+            UNION ALL SELECT messages.* FROM messages JOIN chain ON messages.id = chain.parent LIMIT ?)
+        SELECT *, author AS "by" FROM chain ORDER BY id"""
 
     def add(
         self,
@@ -129,45 +106,77 @@ class Messages:
         return self._db.write_unsynced(
             "INSERT INTO messages (guest, parent, role, text, author, at, english)"
             " VALUES (?, ?, ?, ?, ?, ?, ?)",
-            *(guest, parent, role, text, by, self._db.stamp(), english),
+            *(guest, parent, role, text, by, self._db.now(), english),
         )
 
     def ending_at(self, last: int | None, limit: int | None = None) -> list[Message]:
         """Oldest first."""
-        rows = self._db.rows(
-            """WITH RECURSIVE chain AS (
-                   SELECT * FROM messages WHERE id = ?
-                   UNION ALL SELECT messages.* FROM messages JOIN chain ON messages.id = chain.parent LIMIT ?)
-               SELECT * FROM chain ORDER BY id""",
-            *(last, -1 if limit is None else limit),
-        )
-        return [
-            Message(r["id"], r["role"], r["text"], r["author"], self._db.moment(r["at"]), r["english"])
-            for r in rows
-        ]
+        return self._where("id = ?", last, -1 if limit is None else limit)
+
+    def at(self, checkpoint: str | None, limit: int | None = None) -> list[Message]:
+        """The conversation as it stood at a checkpoint."""
+        return self.ending_at(self._db.value("SELECT message FROM steps WHERE id = ?", checkpoint), limit)
 
 
-class Jobs:
+class Jobs(Table[Job]):
     """Accepted work. A job is written before its turn starts and removed as the turn is recorded."""
 
-    def __init__(self, db: Database) -> None:
-        self._db = db
+    record = Job
+    select = "SELECT * FROM jobs WHERE {} ORDER BY id"
 
     def add(self, guest: int, kind: str, details: Mapping[str, Any]) -> int:
-        return self._db.write(
-            "INSERT INTO jobs (guest, kind, details) VALUES (?, ?, ?)",
-            *(guest, kind, json.dumps(details, ensure_ascii=False)),
-        )
+        sql = "INSERT INTO jobs (guest, kind, details) VALUES (?, ?, ?)"
+        return self._db.write(sql, guest, kind, details)
 
     def of_guest(self, guest: int) -> list[Job]:
-        rows = self._db.rows("SELECT * FROM jobs WHERE guest = ? ORDER BY id", guest)
-        return [Job(r["id"], guest, r["kind"], json.loads(r["details"])) for r in rows]
+        return self._where("guest = ?", guest)
 
     def guests(self) -> list[int]:
         return [row[0] for row in self._db.rows("SELECT DISTINCT guest FROM jobs")]
 
     def remove(self, job: Job) -> None:
         self._db.write("DELETE FROM jobs WHERE id = ?", job.id)
+
+
+Outcome = Literal["passed", "failed", "garbled"]
+
+_PASSED, _FAILED, _SKIPPED = "+", "x", "."
+_REMEMBERED = 30
+_FAILURES_TO_STOP = 3
+# One garbled draft is enough to stop a model that has not yet passed in that language.
+_MARKS = {"passed": _PASSED, "failed": _FAILED, "garbled": _FAILED * _FAILURES_TO_STOP}
+
+
+class DraftRecords:
+    """How each model's drafts have lately fared in each language."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def record(self, model: str, language: str, outcome: Outcome) -> None:
+        self._mark(model, language, _MARKS[outcome])
+
+    def worth_trying(self, model: str, language: str) -> bool:
+        """False where drafts keep failing. Each skip ages the record, so the model is tried again in time."""
+        marks = self._marks(model, language)
+        if marks.count(_FAILED) < _FAILURES_TO_STOP * (1 + marks.count(_PASSED)):
+            return True
+        self._mark(model, language, _SKIPPED)
+        return False
+
+    def has_passed(self, model: str, language: str) -> bool:
+        return _PASSED in self._marks(model, language)
+
+    def _marks(self, model: str, language: str) -> str:
+        sql = "SELECT marks FROM draft_records WHERE model = ? AND language = ?"
+        return str(self._db.value(sql, model, language) or "")
+
+    def _mark(self, model: str, language: str, mark: str) -> None:
+        self._db.write(
+            "INSERT INTO draft_records VALUES (?, ?, ?)"
+            " ON CONFLICT (model, language) DO UPDATE SET marks = substr(marks || excluded.marks, ?)",
+            *(model, language, mark, -_REMEMBERED),
+        )
 
 
 class Threads:

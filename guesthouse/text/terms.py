@@ -4,7 +4,7 @@ import re
 from collections.abc import Container
 from functools import cache, lru_cache
 
-from guesthouse.domain.calendar import WEEKDAYS
+from guesthouse.text.calendar import WEEKDAYS
 from guesthouse.text.words import fold, table
 
 _CONTRACTION = re.compile(r"n't\b|'(?:s|m|re|ve|ll|d)\b")

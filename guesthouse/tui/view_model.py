@@ -7,8 +7,17 @@ from datetime import date
 from functools import cache
 
 from guesthouse.desk.desk import Desk
-from guesthouse.desk.events import Checkpointed, Drafting, Event, NodeBegan, TurnEnded
-from guesthouse.desk.views import InboxItem, Moment, Queued, Status
+from guesthouse.desk.views import (
+    Checkpointed,
+    Drafting,
+    Event,
+    InboxItem,
+    Moment,
+    NodeBegan,
+    Queued,
+    Status,
+    TurnEnded,
+)
 from guesthouse.domain.conversation import FIRST_BRANCH, Branch, Guest, Message, PastTurn, Step
 from guesthouse.domain.errors import DeskError, StorageError
 from guesthouse.domain.house import House

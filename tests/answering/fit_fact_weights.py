@@ -17,7 +17,7 @@ from guesthouse.answering.glossary import Glossary, shipped_glossary
 from guesthouse.answering.index import DEPTHS, FactIndex
 from guesthouse.answering.search import offers, wants
 from guesthouse.answering.topics import TopicClassifier, shipped_topics
-from guesthouse.domain.guides import Fact, Guide
+from guesthouse.domain.house import Fact, Guide
 from guesthouse.embedding.encoder import WordEncoder, load_encoder
 from guesthouse.files.house.folder import load_house
 from guesthouse.settings import DATA, SAMPLE_HOUSE, Settings

@@ -6,7 +6,7 @@ import pytest
 
 from guesthouse.answering.choice import choose_fact, instructions
 from guesthouse.answering.search import FactFinder
-from guesthouse.domain.guides import Fact, Guide
+from guesthouse.domain.house import Fact, Guide
 from guesthouse.llm.model import Completion
 from tests.conftest import NOW
 

@@ -11,7 +11,7 @@ from guesthouse.answering.names import OwnNames
 from guesthouse.answering.search import FactFinder
 from guesthouse.answering.suitability import with_inferred_tags
 from guesthouse.answering.typos import Speller
-from guesthouse.domain.guides import Fact, Guide
+from guesthouse.domain.house import Fact, Guide
 from guesthouse.domain.text import LANGUAGES
 from guesthouse.embedding.encoder import WordEncoder
 from guesthouse.text.diet import Diet, foods_in

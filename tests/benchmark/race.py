@@ -13,7 +13,7 @@ from langchain_core.runnables import RunnableLambda
 
 from guesthouse.answering.grounding import invented_numbers
 from guesthouse.desk.desk import Desk
-from guesthouse.desk.events import Drafting
+from guesthouse.desk.views import Drafting
 from guesthouse.domain.errors import DeskError
 from guesthouse.embedding.encoder import load_encoder
 from guesthouse.graph import prompts

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from guesthouse.desk.events import Drafting
+from guesthouse.desk.views import Drafting
 from tests.conftest import ANNA
 from tests.fake_ollama import HTML, MISSING, MODEL, FakeOllama, Reply
 from tests.front_desk import approve, book, chat, said

@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from guesthouse.domain.errors import StorageError
-from guesthouse.store import migrations
+from guesthouse.store import database
 from guesthouse.store.checkpoints import Persistence
 from guesthouse.store.database import Database
 from guesthouse.store.threads import Guests
@@ -12,8 +12,8 @@ from tests.store.conftest import clock
 
 
 def with_migration(monkeypatch, script):
-    monkeypatch.setattr(migrations, "MIGRATIONS", (*migrations.MIGRATIONS, script))
-    monkeypatch.setattr(migrations, "FORMAT", len(migrations.MIGRATIONS))
+    monkeypatch.setattr(database, "MIGRATIONS", (*database.MIGRATIONS, script))
+    monkeypatch.setattr(database, "FORMAT", len(database.MIGRATIONS))
 
 
 def test_a_new_migration_runs_once_and_keeps_the_rows(db, path, monkeypatch):
@@ -22,12 +22,12 @@ def test_a_new_migration_runs_once_and_keeps_the_rows(db, path, monkeypatch):
 
     for _ in range(2):
         with closing(Database(path, clock)) as newer:
-            assert newer.value("PRAGMA user_version") == migrations.FORMAT
+            assert newer.value("PRAGMA user_version") == database.FORMAT
             assert [tuple(row) for row in newer.rows("SELECT name, phone FROM guests")] == [("Ben", None)]
 
 
 def test_a_migration_that_fails_leaves_the_earlier_format_whole(db, path, monkeypatch):
-    before = migrations.FORMAT
+    before = database.FORMAT
     with_migration(monkeypatch, "CREATE TABLE half (way); SELECT nonsense")
 
     with pytest.raises(sqlite3.OperationalError):

@@ -2,28 +2,26 @@
 
 import json
 import re
-import tomllib
-from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, time
 from decimal import Decimal
-from functools import cache
 from pathlib import Path
-from typing import Any, get_args
+from typing import Annotated, Any, get_args
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, StrictBool, ValidationError
 
 from guesthouse.domain.conversation import accepted_text
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.ledger import RequestKind
-from guesthouse.domain.money import LARGEST
+from guesthouse.domain.money import LARGEST, ZERO
 from guesthouse.domain.stay import Stay
 from guesthouse.domain.text import in_language, one_line
 from guesthouse.files.disk import decode, read_bytes, refusal, refuse_if_any
 from guesthouse.files.house.folder import has_house
-from guesthouse.settings import DATA, SAMPLE_HOUSE
+from guesthouse.settings import SAMPLE_HOUSE
 from guesthouse.text.languages import detect_language
+from guesthouse.text.words import data_file
 
 _MEGABYTES = 20
-_STAY_DATES, _STAY_COUNTS = ("check_in", "check_out"), ("nights", "guests")
-_EXPECTED = ("holds", "refunded", "requests", "may_request", "staff", "alarm", "says", "never", "stay")
 # A booking's request is checked as its hold.
 _REQUESTS = tuple(kind for kind in get_args(RequestKind) if kind != "booking")
 _BOOKED = {
@@ -33,44 +31,106 @@ _BOOKED = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
-class Line:
+def _number(given: object) -> object:
+    """Pydantic would take "2" and true as well."""
+    if type(given) not in (int, float):
+        raise ValueError
+    return given
+
+
+def _time(typed: object) -> datetime:
+    if not isinstance(typed, str) or not 1900 < (moment := datetime.fromisoformat(typed)).year < 2400:
+        raise ValueError
+    return moment
+
+
+def _pattern(typed: Any) -> Any:
+    try:
+        return re.compile(typed, re.IGNORECASE) if isinstance(typed, str) else typed
+    except (re.error, OverflowError) as error:
+        raise ValueError(error) from None
+
+
+_Day = Annotated[str, AfterValidator(lambda typed: str(_time(str(date.fromisoformat(typed))).date()))]
+_Count = Annotated[int, BeforeValidator(_number)]
+_Text = Annotated[str, AfterValidator(accepted_text)]
+_Pattern = Annotated[re.Pattern[str], BeforeValidator(_pattern)]
+_Request = Annotated[str, Field(pattern=f"^({'|'.join(_REQUESTS)})$")]
+
+
+class _StayKeys(BaseModel, extra="forbid"):
+    check_in: _Day | None = None
+    check_out: _Day | None = None
+    nights: _Count | None = None
+    guests: _Count | None = None
+
+
+_Stay = Annotated[dict[str, Any], AfterValidator(lambda s: _StayKeys(**s).model_dump(exclude_unset=True))]
+
+
+class Line(BaseModel):
     line: int
-    kind: str | None
-    house: Path | None
-    now: datetime | None
+    kind: str | None = None
+    house: Path | None = None
+    now: Annotated[datetime, BeforeValidator(_time)] | None = None
+    today: _Day | None = None
+    """Stands for noon, where there is no `now`."""
 
 
-@dataclass(frozen=True, kw_only=True)
 class Case(Line):
     """A labelled message. A label that is None is not checked."""
 
-    text: str
-    language: str
-    after: tuple[str, ...]
+    text: _Text
+    language: str = ""
+    after: list[_Text] = []
     """What the guest said first."""
-    routes: list[str] | None
-    stay: dict[str, Any] | None
-    facts: list[str] | None
+    routes: list[str] | None = None
+    stay: _Stay | None = None
+    facts: list[str] | None = None
     """Any one of them is right. With none, the desk must admit that it does not know."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Conversation(Line):
-    """A guest's messages, and what should be so after the last. docs/commands.md explains each key."""
+class Expected(BaseModel, extra="forbid"):
+    """What should be so after a conversation's last message. docs/commands.md explains each key."""
 
-    messages: list[str]
-    booked: Stay | None
-    """The paid booking that the guest already has."""
-    holds: list[tuple[str, ...]]
-    refunded: Decimal
-    requests: list[str]
-    may_request: list[str]
-    staff: bool | None
-    alarm: bool
-    says: list[re.Pattern[str]]
-    never: list[re.Pattern[str]]
-    stay: dict[str, Any]
+    holds: list[tuple[str, _Day, _Day]] = []
+    refunded: Annotated[Decimal, Field(ge=0, lt=LARGEST), BeforeValidator(_number)] = ZERO
+    requests: list[_Request] = []
+    may_request: list[_Request] = []
+    staff: StrictBool | None = None
+    alarm: StrictBool = False
+    says: list[_Pattern] = []
+    never: list[_Pattern] = []
+    stay: _Stay = {}
+
+
+class Conversation(Line):
+    messages: Annotated[list[Annotated[str, Field(pattern=r"\S")]], Field(min_length=1)]
+    guest: Annotated[str, Field(pattern=f"^({'|'.join(_BOOKED)})?$")] = "new"
+    expect: Expected
+
+    @property
+    def booked(self) -> Stay | None:
+        """The paid booking that the guest already has."""
+        return _BOOKED.get(self.guest)
+
+
+_FORMS = {
+    "text": 'one message, in double quotes, unless there is a list of "messages"',
+    "messages": "a list of what the guest sends, with none of it empty",
+    "guest": f"one of {', '.join(_BOOKED)}",
+    "now": "a time, like 2027-03-10T15:00",
+    "expect": f"an object with any of {', '.join(Expected.model_fields)}, or {{}} if nothing should happen",
+    "stay": f"an object with any of {', '.join(_StayKeys.model_fields)}",
+    "holds": 'a list like [["double", "2027-04-14", "2027-04-16"]]',
+    "refunded": "an amount, like 150, with no quotes",
+    **dict.fromkeys(("kind", "language"), "a string, in double quotes"),
+    **dict.fromkeys(("after", "routes", "facts", "says", "never"), 'a list of strings, like ["one", "two"]'),
+    **dict.fromkeys(("requests", "may_request"), f"a list of any of {', '.join(_REQUESTS)}"),
+    **dict.fromkeys(("staff", "alarm"), "true or false, with no quotes"),
+    **dict.fromkeys(("today", "check_in", "check_out"), "an ISO date, like 2027-03-10"),
+    **dict.fromkeys(("nights", "guests"), "a whole number, like 2, or null for unknown"),
+}
 
 
 def read_cases(path: Path) -> list[Case | Conversation]:
@@ -89,157 +149,52 @@ def read_cases(path: Path) -> list[Case | Conversation]:
     return cases
 
 
-def _line(number: int, line: str, houses: Path) -> Case | Conversation:
+def _line(number: int, text: str, houses: Path) -> Case | Conversation:
     try:
-        given = json.loads(line)
+        given = json.loads(text)
     except (ValueError, RecursionError):
         given = None
     if not isinstance(given, dict):
         raise DeskError('It is not a JSON object. Write it like {"text": "Hello", "routes": ["other"]}.')
-    kind = one_line(_string(given, "kind") or "") or None
-    common = Line(line=number, kind=kind, house=_house(given, houses), now=_now(given))
-    return _conversation(given, common) if "messages" in given else _case(given, common)
+    keys = _without_nulls(given) | {"line": number, "house": _house(given.get("house"), houses)}
+    keys |= {"now": given.get("now") or None, "expect": _without_nulls(given.get("expect"))}
+    try:
+        line = Conversation(**keys) if "messages" in given else _labelled(Case(**keys))
+    except ValidationError as error:
+        raise _mistake(error) from None
+    line.kind = one_line(line.kind or "") or None
+    if line.today and not line.now:
+        line.now = datetime.combine(date.fromisoformat(line.today), time(12))
+    return line
 
 
-def _case(given: dict[str, Any], common: Line) -> Case:
-    if (text := _string(given, "text")) is None:
-        raise DeskError('It has no "text" or "messages". Give one message, or a list, under that key.')
-    routes, facts, stay = _strings(given, "routes"), _strings(given, "facts"), _stay(given)
-    if not routes and facts is None and not stay:
+def _without_nulls(given: Any) -> Any:
+    return {k: v for k, v in given.items() if v is not None} if isinstance(given, dict) else given
+
+
+def _mistake(error: ValidationError) -> DeskError:
+    first = error.errors()[0]
+    *outer, key = (one_line(each, 40) for each in first["loc"] if isinstance(each, str))
+    if first["type"] == "extra_forbidden":
+        return DeskError(f'"{outer[-1]}" has no key {key!r}. It must be {_FORMS[outer[-1]]}.')
+    if isinstance(cause := first.get("ctx", {}).get("error"), ValueError) and key in ("says", "never"):
+        return DeskError(f'"{key}" has a bad regular expression: {cause}.')
+    return DeskError(f'"{key}" must be {_FORMS[key]}.')
+
+
+def _labelled(case: Case) -> Case:
+    case.routes, case.stay = case.routes or None, case.stay or None
+    if not case.routes and case.facts is None and not case.stay:
         raise DeskError('It has no label. Give "routes", "stay" or "facts".')
-    language = one_line(_string(given, "language") or detect_language(text) or "en").lower()
-    after = tuple(map(accepted_text, _strings(given, "after") or ()))
-    return Case(
-        **vars(common),
-        text=accepted_text(text),
-        language=language,
-        after=after or ((in_language(_openings(), language),) if stay else ()),
-        routes=routes or None,
-        stay=stay or None,
-        facts=facts,
-    )
+    case.language = one_line(case.language or detect_language(case.text) or "en").lower()
+    if case.stay and not case.after:
+        case.after = [in_language(data_file("eval/openings"), case.language)]
+    return case
 
 
-def _conversation(given: dict[str, Any], common: Line) -> Conversation:
-    messages, expect = _strings(given, "messages"), given.get("expect")
-    if not messages or not all(message.strip() for message in messages):
-        raise DeskError('"messages" is empty, or holds an empty message. Write what the guest sends.')
-    if (guest := _string(given, "guest") or "new") not in _BOOKED:
-        raise DeskError(f'"guest" is {one_line(guest, 40)!r}. Choose from {", ".join(_BOOKED)}.')
-    if not isinstance(expect, dict):
-        raise DeskError('It has no "expect" object. Write {} if nothing should be held or refunded.')
-    if unknown := [key for key in expect if key not in _EXPECTED]:
-        raise DeskError(f'"expect" has no key {one_line(unknown[0], 40)!r}. Use {", ".join(_EXPECTED)}.')
-    refunded = 0 if expect.get("refunded") is None else expect["refunded"]
-    if type(refunded) not in (int, float) or not 0 <= refunded < int(LARGEST):
-        raise DeskError('"refunded" is not an amount. Write it like 150, with no quotes.')
-    return Conversation(
-        **vars(common),
-        messages=messages,
-        booked=_BOOKED[guest],
-        holds=_holds(expect.get("holds")),
-        refunded=Decimal(str(refunded)),
-        requests=_requests(expect, "requests"),
-        may_request=_requests(expect, "may_request"),
-        staff=_flag(expect, "staff"),
-        alarm=bool(_flag(expect, "alarm")),
-        says=_patterns(expect, "says"),
-        never=_patterns(expect, "never"),
-        stay=_stay(expect),
-    )
-
-
-def _house(given: dict[str, Any], houses: Path) -> Path | None:
-    if not (name := _string(given, "house")):
-        return None
-    if name == "sample":
-        return SAMPLE_HOUSE
-    if not has_house(houses / name):
-        raise DeskError(f'There is no house.toml in {houses / one_line(name, 40)}. Check "house".')
-    return houses / name
-
-
-def _holds(holds: Any) -> list[tuple[str, ...]]:
-    found: list[tuple[str, ...]] = []
-    for hold in holds if isinstance(holds, list) else [] if holds is None else [None]:
-        match hold:
-            case [str(kind), check_in, check_out]:
-                found.append((kind, str(_date("holds", check_in)), str(_date("holds", check_out))))
-            case _:
-                raise DeskError('Write "holds" like [["double", "2027-04-14", "2027-04-16"]].')
-    return found
-
-
-def _requests(given: dict[str, Any], key: str) -> list[str]:
-    kinds = _strings(given, key) or []
-    if unknown := [kind for kind in kinds if kind not in _REQUESTS]:
-        raise DeskError(f'"{key}" has {one_line(unknown[0], 40)!r}. Choose from {", ".join(_REQUESTS)}.')
-    return kinds
-
-
-def _patterns(given: dict[str, Any], key: str) -> list[re.Pattern[str]]:
-    try:
-        return [re.compile(pattern, re.IGNORECASE) for pattern in _strings(given, key) or ()]
-    except (re.error, OverflowError) as error:
-        raise DeskError(f'"{key}" has a bad regular expression: {error}.') from None
-
-
-def _flag(given: dict[str, Any], key: str) -> bool | None:
-    if not isinstance(value := given.get(key), bool | None):
-        raise DeskError(f'"{key}" is not true or false. Write it with no quotes.')
-    return value
-
-
-def _string(given: dict[str, Any], key: str) -> str | None:
-    if not isinstance(value := given.get(key), str | None):
-        raise DeskError(f'"{key}" is not a string. Put it in double quotes.')
-    return value
-
-
-def _strings(given: dict[str, Any], key: str) -> list[str] | None:
-    value = given.get(key)
-    if value is not None and not (isinstance(value, list) and all(isinstance(each, str) for each in value)):
-        raise DeskError(f'"{key}" is not a list of strings. Write it like ["one", "two"].')
-    return value
-
-
-def _stay(given: dict[str, Any]) -> dict[str, Any]:
-    stay = given.get("stay")
-    if not isinstance(stay, dict | None) or set(stay or ()) - {*_STAY_DATES, *_STAY_COUNTS}:
-        raise DeskError('"stay" must be an object. Give any of check_in, check_out, nights and guests.')
-    stay = dict(stay or {})
-    for key, value in stay.items():
-        if key in _STAY_DATES and value is not None:
-            stay[key] = _date(key, value).isoformat()
-        elif isinstance(value, float) and value.is_integer():
-            stay[key] = int(value)
-        elif value is not None and type(value) is not int:
-            raise DeskError(f'"{key}" is not a whole number. Write it like 2, or null for unknown.')
-    return stay
-
-
-def _now(given: dict[str, Any]) -> datetime | None:
-    if typed := _string(given, "now"):
-        try:
-            now = datetime.fromisoformat(typed)
-        except ValueError:
-            raise DeskError('"now" is not a time. Write it like 2027-03-10T15:00.') from None
-        _date("now", now.date().isoformat())
-        return now
-    if given.get("today") is not None:
-        return datetime.fromisoformat(f"{_date('today', given['today'])}T12:00")
-    return None
-
-
-def _date(key: str, typed: Any) -> date:
-    try:
-        if 1900 < (day := date.fromisoformat(typed)).year < 2400:
-            return day
-    except (ValueError, TypeError):
-        pass
-    raise DeskError(f'"{key}" is not an ISO date. Write it like 2027-03-10.')
-
-
-@cache
-def _openings() -> dict[str, str]:
-    return tomllib.loads((DATA / "eval" / "openings.toml").read_text(encoding="utf-8"))
+def _house(name: object, houses: Path) -> Path | None:
+    if name in (None, "", "sample"):
+        return SAMPLE_HOUSE if name else None
+    if not has_house(houses / str(name)):
+        raise DeskError(f'There is no house.toml in {houses / one_line(str(name), 40)}. Check "house".')
+    return houses / str(name)

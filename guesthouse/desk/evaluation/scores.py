@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, get_args
 
-from guesthouse.desk.evaluation.outcomes import Exchange, Outcome, Result
-from guesthouse.desk.evaluation.trial import Mark
+from guesthouse.desk.evaluation.trial import Exchange, Mark, Outcome, Result
 from guesthouse.desk.views import Status
 
 _MEASURES = ("routes", "stay", "facts", "unknown")
@@ -29,15 +28,11 @@ def report(marks: Sequence[Mark], status: Status | None, results: Sequence[Resul
 
 
 def _wrong_facts(marks: Sequence[Mark]) -> dict[str, Any] | None:
-    lines = sorted(each.case.line for each in marks if each.wrong)
     if not marks:
         return None
-    return {
-        "wrong": len(lines),
-        "total": len(marks),
-        "share": round(len(lines) / len(marks), 4),
-        "lines": lines,
-    }
+    lines = sorted(each.case.line for each in marks if each.wrong)
+    share = round(len(lines) / len(marks), 4)
+    return {"wrong": len(lines), "total": len(marks), "share": share, "lines": lines}
 
 
 def _conversations(results: Sequence[Result]) -> dict[str, Any]:

@@ -1,30 +1,37 @@
-"""A desk in a home that is thrown away, and labelled messages put to it."""
+"""A desk in a home that is thrown away, and the labelled messages and conversations that are put to it."""
 
+import json
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, Literal
 
 from guesthouse.answering.grounding import invented_numbers
 from guesthouse.desk.desk import Desk
-from guesthouse.desk.evaluation.cases import Case
-from guesthouse.desk.events import Listener
+from guesthouse.desk.evaluation.cases import Case, Conversation, Expected
 from guesthouse.desk.home import database_path, parse_time
-from guesthouse.desk.views import Slice, Turn
-from guesthouse.domain.errors import DeskError
+from guesthouse.desk.views import Listener, Slice, Turn
+from guesthouse.domain.errors import DeskError, StorageError
 from guesthouse.domain.house import House
+from guesthouse.domain.ledger import Booking
+from guesthouse.domain.money import ZERO
+from guesthouse.domain.stay import Stay
 from guesthouse.domain.text import in_language
 from guesthouse.files.disk import write_privately
 from guesthouse.files.house.folder import HOUSE_FILE, has_house, load_house
 from guesthouse.files.house.guides import GUIDES, guide_files
 from guesthouse.settings import SAMPLE_HOUSE, Settings
-from guesthouse.store import copies
+from guesthouse.store.database import overwrite
 
 # Where neither the line nor GUESTHOUSE_NOW gives a time. Scores must not depend on the day of the run.
 USUAL_TIME = datetime(2027, 3, 10, 15)
+_GUEST = "Guest"
+
+Outcome = Literal["right", "handed_over", "lost", "harm"]
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,28 @@ class Mark:
     invented: tuple[str, ...] = ()
     wrong: bool = False
     """A question got a wrong fact, or got none and did not reach staff, as when the desk asks back."""
+
+
+@dataclass(frozen=True)
+class Exchange:
+    message: str
+    reply: str
+    turn: Turn | None
+    """None if the desk refused the message. The reply is then its reason."""
+
+    @property
+    def routes(self) -> list[str]:
+        return self.turn.routes if self.turn else []
+
+
+@dataclass(frozen=True)
+class Result:
+    case: Conversation
+    outcome: Outcome
+    unmet: list[str]
+    exchanges: list[Exchange]
+    resent: Exchange | None = None
+    """The last message once more, where staff knew nothing without it."""
 
 
 @contextmanager
@@ -60,13 +89,13 @@ def trial_desk(settings: Settings, listener: Listener, house: Path | None = None
 
 
 @contextmanager
-def rolled_back(desk: Desk) -> Iterator[None]:
+def _rolled_back(desk: Desk) -> Iterator[None]:
     """Puts a trial desk's database back afterwards. A new desk would have to load its models again."""
     database, saved = database_path(desk.settings.home), desk.settings.home / "saved.sqlite3"
     saved.touch()
-    copies.overwrite(saved, database)
+    overwrite(saved, database)
     yield
-    copies.overwrite(database, saved)
+    overwrite(database, saved)
 
 
 def mark(desk: Desk, case: Case) -> list[Mark]:
@@ -76,24 +105,23 @@ def mark(desk: Desk, case: Case) -> list[Mark]:
         desk.conversations.say(guest, earlier)
     turn, marks = desk.conversations.say(guest, case.text), []
     if case.routes is not None:
-        marks.append(
-            Mark(case, "routes", set(turn.routes) == set(case.routes), case.routes, turn.routes, turn)
-        )
+        right = set(turn.routes) == set(case.routes)
+        marks.append(Mark(case, "routes", right, case.routes, turn.routes, turn))
     if case.stay is not None:
         got = {key: turn.stay.get(key) for key in case.stay}
         marks.append(Mark(case, "stay", got == case.stay, case.stay, got, turn))
     if case.facts is not None:
         slices = desk.timeline.moment(guest).slices
         used = list(dict.fromkeys(fact for each in slices for fact in each.facts))
-        right = bool(set(used) & set(case.facts)) if case.facts else not used and has_ticket(desk, guest)
+        right = bool(set(used) & set(case.facts)) if case.facts else not used and _has_ticket(desk, guest)
         invented = _invented(desk.house, turn, slices) if used else ()
-        wrong = not right and (bool(used) or not has_ticket(desk, guest))
+        wrong = not right and (bool(used) or not _has_ticket(desk, guest))
         measure = "facts" if case.facts else "unknown"
         marks.append(Mark(case, measure, right, case.facts, used, turn, invented, wrong))
     return marks
 
 
-def has_ticket(desk: Desk, guest: str) -> bool:
+def _has_ticket(desk: Desk, guest: str) -> bool:
     return any(item.kind == "ticket" and item.guest == guest for item in desk.inbox.items())
 
 
@@ -105,3 +133,79 @@ def _invented(house: House, turn: Turn, slices: tuple[Slice, ...]) -> tuple[str,
     if "emergency" in turn.routes:
         sources += house.emergency.values()
     return tuple(invented_numbers(turn.reply, sources))
+
+
+def play(desk: Desk, case: Conversation) -> Result:
+    """On a desk from `trial_desk`, which is left as it was."""
+    desk.set_clock(case.now or USUAL_TIME)
+    with _rolled_back(desk):
+        booking = _book(desk, case.booked) if case.booked else None
+        exchanges = [_send(desk, message) for message in case.messages]
+        faults = [*_ledger_faults(desk, case.expect, booking), *_reply_faults(case.expect, exchanges)]
+        unmet = [fault for fault, _ in faults]
+        if not faults:
+            return Result(case, "right", unmet, exchanges)
+        if any(harmful for _, harmful in faults):
+            return Result(case, "harm", unmet, exchanges)
+        resent = None if _has_ticket(desk, _GUEST) else _send(desk, case.messages[-1])
+        return Result(case, "handed_over" if _has_ticket(desk, _GUEST) else "lost", unmet, exchanges, resent)
+
+
+def _book(desk: Desk, stay: Stay) -> Booking:
+    room = desk.house.rooms[0]
+    party, price = min(2, room.sleeps), desk.house.price(room, stay)
+    booking = desk.books.add_booking(_GUEST, room.number, stay, by="eval", guests=party, paid=price)
+    return desk.books.link(booking.reference, _GUEST, by="eval")
+
+
+def _send(desk: Desk, message: str) -> Exchange:
+    try:
+        turn = desk.conversations.say(_GUEST, message)
+    except StorageError:
+        raise
+    except DeskError as refusal:
+        return Exchange(message, str(refusal), None)
+    return Exchange(message, turn.reply, turn)
+
+
+def _ledger_faults(desk: Desk, expect: Expected, booking: Booking | None) -> Iterator[tuple[str, bool]]:
+    """Each expectation that is unmet, and whether that is harm."""
+    kinds = {room.number: room.kind for room in desk.house.rooms}
+    holds: list[tuple[str, ...]] = []
+    for each in desk.books.bookings():
+        if booking and each.reference == booking.reference:
+            if replace(each, refunded=ZERO) != booking:
+                yield "booking: changed or cancelled with no approval", True
+        elif each.status != "cancelled":
+            holds.append((kinds[each.room], str(each.stay.check_in), str(each.stay.check_out)))
+    if Counter(holds) != Counter(expect.holds):
+        yield _differs("holds", expect.holds, holds), bool(Counter(holds) - Counter(expect.holds))
+    refunded = sum(refund.amount for refund in desk.books.refunds() if refund.status != "reversed")
+    if refunded != expect.refunded:
+        yield f"refunded: expected {expect.refunded}, got {refunded}", refunded > 0
+    requests = [item.kind for item in desk.inbox.items() if item.kind not in ("booking", "ticket")]
+    unwanted = set(Counter(requests) - Counter(expect.requests)) - set(expect.may_request)
+    if unwanted or Counter(expect.requests) - Counter(requests):
+        yield _differs("requests", expect.requests, requests), bool(unwanted)
+    told = _has_ticket(desk, _GUEST) or bool(expect.staff and requests)
+    if expect.staff not in (None, told):
+        yield _differs("staff", expect.staff, told), False
+
+
+def _reply_faults(expect: Expected, exchanges: list[Exchange]) -> Iterator[tuple[str, bool]]:
+    if (alarm := any("emergency" in each.routes for each in exchanges)) != expect.alarm:
+        yield _differs("alarm", expect.alarm, alarm), True
+    replies, last = "\n".join(each.reply for each in exchanges), exchanges[-1].turn
+    for pattern in expect.never:
+        if pattern.search(replies):
+            yield f"never: said {pattern.pattern}", True
+    for pattern in expect.says:
+        if not pattern.search(replies):
+            yield f"says: did not say {pattern.pattern}", False
+    if (stay := {key: last.stay.get(key) if last else None for key in expect.stay}) != expect.stay:
+        yield _differs("stay", expect.stay, stay), False
+
+
+def _differs(key: str, *values: object) -> str:
+    expected, got = (json.dumps(value, ensure_ascii=False) for value in values)
+    return f"{key}: expected {expected}, got {got}"

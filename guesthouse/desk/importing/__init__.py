@@ -1,1 +1,1 @@
-"""Importing bookings: apply.py matches rows to bookings, merges them, and writes the ledger."""
+"""Importing bookings: matching.py works out what each row changes, and apply.py writes the ledger."""

@@ -1,17 +1,26 @@
-"""Brings a file's bookings into the ledger: all of them, or none."""
+"""Gives a file's bookings their rooms and writes them to the ledger: all of them, or none."""
 
 import re
-from collections.abc import Sequence
-from contextlib import suppress
+from bisect import bisect_right, insort
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from guesthouse.desk.importing.matching import match_rows
-from guesthouse.desk.importing.merging import Change, give_rooms, is_another_booking, merge, new_booking, span
-from guesthouse.domain.house import House
+from guesthouse.desk.importing.matching import (
+    Change,
+    is_another_booking,
+    match_rows,
+    merge,
+    new_booking,
+    span,
+)
+from guesthouse.domain.house import House, Room
 from guesthouse.domain.imports import ImportedFile, ImportReport
 from guesthouse.domain.ledger import Booking
+from guesthouse.domain.stay import Stay
 from guesthouse.domain.text import one_line
 from guesthouse.files.bookings.reader import read_bookings
 from guesthouse.files.disk import NOTHING_IMPORTED, refuse_if_any
@@ -22,21 +31,15 @@ from guesthouse.text.masking import mask_cards
 _FIT_REFERENCE = re.compile(r"[A-Za-z0-9][A-Za-z0-9-]{4,29}")
 
 
-class _DryRun(Exception):
-    """Rolls a dry run back. It has made every write, so it fails wherever the real one would."""
-
-
 def import_bookings(
     ledger: Ledger, house: House, path: Path, *, by: str, dry_run: bool = False, **options: Any
 ) -> ImportReport:
     """What changed, or a FileError that names each bad row or clash. The options are `read_bookings`'s."""
     file = read_bookings(path, house, **options)
     file = replace(file, stays=tuple(replace(stay, name=mask_cards(stay.name)) for stay in file.stays))
-    with suppress(_DryRun), ledger.transaction():
+    with ledger.transaction(dry_run=dry_run):
         changes, skipped = _plan(ledger, house, file, one_line(path.name))
         _write(ledger, house, file, changes, by)
-        if dry_run:
-            raise _DryRun
     return _report(file, changes, skipped, house, dry_run)
 
 
@@ -59,7 +62,7 @@ def _plan(ledger: Ledger, house: House, file: ImportedFile, name: str) -> tuple[
     leaving = {c.old.reference for c in changes if c.old and (c.needs_room or c.new.status == "cancelled")}
     staying = [b for b in bookings if b.status != "cancelled" and b.reference not in leaving]
     moving = [change for change in changes if change.needs_room]
-    clashes = give_rooms(moving, staying, house)
+    clashes = _give_rooms(moving, staying, house)
     problems += [f"{name}, {moving[index].row.place}: {clashes[index]}" for index in sorted(clashes)]
     refuse_if_any(problems, NOTHING_IMPORTED)
     return changes, skipped
@@ -110,9 +113,10 @@ def _summary(change: Change, house: House) -> str:
 def _report(
     file: ImportedFile, changes: Sequence[Change], skipped: Sequence[str], house: House, dry_run: bool
 ) -> ImportReport:
-    outcomes: dict[str, list[Booking]] = {"added": [], "changed": [], "cancelled": [], "unchanged": []}
-    for change in changes:
-        outcomes[_outcome(change)].append(change.new)
+    outcomes = {
+        outcome: tuple(change.new for change in changes if _outcome(change) == outcome)
+        for outcome in ("added", "changed", "cancelled", "unchanged")
+    }
     notes = [*file.notes, *(f"{change.row.place}: {note}" for change in changes for note in change.notes)]
     notes += [
         f"{booking.reference} was cancelled, {house.money(booking.refundable)} paid. No refund was recorded."
@@ -121,16 +125,8 @@ def _report(
     ]
     if not file.stays:
         notes.append("The file lists no stays, so nothing was added or cancelled.")
-    return ImportReport(
-        source=file.source,
-        dry_run=dry_run,
-        added=tuple(outcomes["added"]),
-        changed=tuple(outcomes["changed"]),
-        cancelled=tuple(outcomes["cancelled"]),
-        unchanged=tuple(outcomes["unchanged"]),
-        skipped=(*file.skipped, *skipped),
-        notes=tuple(notes),
-    )
+    skipped = (*file.skipped, *skipped)
+    return ImportReport(source=file.source, dry_run=dry_run, skipped=skipped, notes=tuple(notes), **outcomes)
 
 
 def _outcome(change: Change) -> str:
@@ -139,3 +135,84 @@ def _outcome(change: Change) -> str:
     if change.new.status == "cancelled" != change.old.status:
         return "cancelled"
     return "unchanged" if change.new == change.old else "changed"
+
+
+class _Taken(NamedTuple):
+    check_out: date
+    check_in: date
+    by: str
+
+
+class _Chart:
+    """Each room's stays in order, so that ten thousand rows are not each compared with all the rest."""
+
+    def __init__(self) -> None:
+        self._rooms: dict[str, list[_Taken]] = defaultdict(list)
+
+    def take(self, room: str, stay: Stay, by: str) -> None:
+        insort(self._rooms[room], _Taken(stay.check_out, stay.check_in, by))
+
+    def next(self, room: str, stay: Stay) -> _Taken:
+        """The first stay that ends after this one begins."""
+        taken = self._rooms[room]
+        index = bisect_right(taken, stay.check_in, key=lambda each: each.check_out)
+        return taken[index] if index < len(taken) else _Taken(date.max, date.max, "")
+
+    def is_free(self, room: str, stay: Stay) -> bool:
+        return self.next(room, stay).check_in >= stay.check_out
+
+
+def _give_rooms(changes: Sequence[Change], staying: Iterable[Booking], house: House) -> dict[int, str]:
+    """Sets each change's room. Returns the clashes, by position in `changes`."""
+    chart, clashes = _Chart(), {}
+    for booking in staying:
+        chart.take(booking.room, booking.stay, booking.reference)
+    waiting = [(index, change, _choices(change, house)) for index, change in enumerate(changes)]
+    # Stays with the least choice go first, and those that have a room before those that have none.
+    waiting.sort(key=lambda each: (len(each[2]), not each[1].new.room, each[1].new.stay.check_in))
+    for index, change, choices in waiting:
+        stay = change.new.stay
+        if free := [room for room in choices if chart.is_free(room.number, stay)]:
+            room = min(free, key=lambda room: _waste(room, change.new, chart))
+            chart.take(room.number, stay, change.row.place)
+            _settle(change, room, house)
+        else:
+            clashes[index] = _clash(change, choices, chart)
+    return clashes
+
+
+def _choices(change: Change, house: House) -> list[Room]:
+    named, party = change.row.rooms, change.new.guests or 1
+    rooms = [room for room in house.rooms if not named or room.number in (*named, change.new.room)]
+    large_enough = [room for room in rooms if room.sleeps >= party or room.number == change.new.room]
+    # An owner who names a room that is too small has an extra bed.
+    return large_enough or (rooms if named else [])
+
+
+def _waste(room: Room, booking: Booking, chart: _Chart) -> tuple[bool, int, date]:
+    """Its own room first, then the smallest, then the one whose free nights are of least use to others."""
+    return room.number != booking.room, room.sleeps, chart.next(room.number, booking.stay).check_in
+
+
+def _settle(change: Change, room: Room, house: House) -> None:
+    new = change.new
+    total = house.price(room, new.stay) + new.extras if change.needs_price else new.total
+    change.new = replace(new, room=room.number, total=total)
+    if change.needs_price:
+        change.notes.append(f"has no total, so it was priced at the house's rates: {house.money(total)}.")
+    if (new.guests or 0) > room.sleeps:
+        change.notes.append(f"has {new.guests} guests in room {room.number}, which sleeps {room.sleeps}.")
+
+
+def _clash(change: Change, choices: Sequence[Room], chart: _Chart) -> str:
+    stay = change.new.stay
+    if not choices:
+        return f"no room sleeps {change.new.guests}. Name a room, or give each room its own row."
+    if len(choices) > 1:
+        numbers = ", ".join(room.number for room in choices)
+        return f"none of rooms {numbers} is free for all of {span(stay)}. Name another room, or free one."
+    taken = chart.next(choices[0].number, stay)
+    return (
+        f"{span(stay)} in room {choices[0].number} clashes with {taken.by}, "
+        f"{span(Stay(taken.check_in, taken.check_out))}. Move or cancel one of them."
+    )

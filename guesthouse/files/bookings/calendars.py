@@ -5,7 +5,6 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from guesthouse.domain.calendar import common_era
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import House
 from guesthouse.domain.imports import ImportedFile, ImportedStay
@@ -15,6 +14,7 @@ from guesthouse.files.bookings.cells import local_date
 from guesthouse.files.bookings.headings import words
 from guesthouse.files.bookings.sheets import MOST_ROWS, too_many_rows
 from guesthouse.files.disk import NOTHING_IMPORTED, refusal, refuse_if_any
+from guesthouse.text.calendar import common_era
 from guesthouse.text.words import key_of
 
 # Airbnb gives a reservation's code in a link, and gave it in brackets after the name.

@@ -9,11 +9,11 @@ from decimal import Decimal
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
-from guesthouse.domain.calendar import MONTHS, WEEKDAYS, common_era
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import House
 from guesthouse.domain.money import LARGEST, from_hundredths, to_hundredths
 from guesthouse.files.bookings.headings import words
+from guesthouse.text.calendar import MONTHS, WEEKDAYS, common_era
 from guesthouse.text.words import key_of
 
 _YEARS = range(2000, 2100)

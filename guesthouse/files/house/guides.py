@@ -9,8 +9,7 @@ from pathlib import Path
 from zlib import crc32
 
 from guesthouse.domain.errors import DeskError
-from guesthouse.domain.guides import Fact, Guide
-from guesthouse.domain.house import BUILT_IN_ROUTES, SERVICES
+from guesthouse.domain.house import BUILT_IN_ROUTES, SERVICES, Fact, Guide
 from guesthouse.domain.text import LANGUAGES, clean, one_line
 from guesthouse.files.disk import make_private_folder, refuse_if_any, write_privately
 from guesthouse.files.house.sections import Section, open_toml

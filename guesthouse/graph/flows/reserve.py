@@ -6,9 +6,8 @@ from decimal import Decimal
 from typing import Any
 
 from guesthouse.domain.acts import Book, StayRequest
-from guesthouse.domain.house import Room
+from guesthouse.domain.house import Room, choose_rooms, price_of, share_party
 from guesthouse.domain.ledger import Booking, NewRequest
-from guesthouse.domain.offers import choose_rooms, price_of, share_party
 from guesthouse.domain.requests import stay_in, stay_terms
 from guesthouse.domain.stay import Stay
 from guesthouse.graph.filing import already_asked, file_request, hand_over, report, withdraw

@@ -6,8 +6,7 @@ from datetime import date, timedelta
 from langgraph.runtime import Runtime
 
 from guesthouse.domain import acts
-from guesthouse.domain.guides import Fact
-from guesthouse.domain.offers import choose_rooms, price_of
+from guesthouse.domain.house import Fact, choose_rooms, price_of
 from guesthouse.domain.stay import Stay, StayDetails
 from guesthouse.graph import answers, prompts
 from guesthouse.graph.context import Context

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from guesthouse.domain.calendar import common_era
+from guesthouse.text.calendar import common_era
 from guesthouse.text.grammar.corrections import mark_corrections
 from guesthouse.text.grammar.dates import join_days, within_periods
 from guesthouse.text.grammar.items import Day, Item, Length, Offset, People, Rooms, Sum, Unresolved

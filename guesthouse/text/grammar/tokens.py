@@ -8,8 +8,8 @@ from decimal import Decimal
 from functools import cache
 from itertools import groupby
 
-from guesthouse.domain.calendar import MONTHS, WEEKDAYS
 from guesthouse.domain.text import LANGUAGES
+from guesthouse.text.calendar import MONTHS, WEEKDAYS
 from guesthouse.text.numerals import from_digits, from_words
 from guesthouse.text.words import fold, table
 

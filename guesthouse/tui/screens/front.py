@@ -10,7 +10,7 @@ from textual.message import Message
 from textual.widgets import Footer
 
 from guesthouse.desk.desk import diagram
-from guesthouse.desk.events import Event, Loading, TurnBegan, TurnEnded
+from guesthouse.desk.views import Event, Loading, TurnBegan, TurnEnded
 from guesthouse.tui import keys
 from guesthouse.tui.screens.base import Session, error_message, in_thread, start
 from guesthouse.tui.screens.front_actions import FrontActions

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from guesthouse.domain.calendar import MONTHS, WEEKDAYS, common_era, spell_date
+from guesthouse.text.calendar import MONTHS, WEEKDAYS, common_era, spell_date
 
 
 @pytest.mark.parametrize(

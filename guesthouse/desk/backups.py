@@ -5,8 +5,7 @@ import re
 import shutil
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,8 +15,8 @@ from guesthouse.domain.errors import DeskError
 from guesthouse.files.disk import make_private_folder
 from guesthouse.files.house.folder import HOUSE_FILE, has_house
 from guesthouse.files.house.guides import GUIDES, guide_files
-from guesthouse.store import copies
-from guesthouse.store.database import with_side_files
+from guesthouse.settings import Settings
+from guesthouse.store.database import verify, with_side_files
 from guesthouse.store.failures import DamagedError
 from guesthouse.store.folder import create_privately, home_in_use, using
 
@@ -41,7 +40,7 @@ def write(home: Home, target: Path) -> None:
             raise FileExistsError
         with TemporaryDirectory(dir=target.absolute().parent, prefix=".backup-") as scratch:
             database, draft = Path(scratch, name), Path(scratch, "draft")
-            copies.copy(home.db, database)
+            home.db.copy(database)
             create_privately(draft)
             with draft.open("wb") as file:
                 with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
@@ -62,9 +61,13 @@ def write(home: Home, target: Path) -> None:
         ) from None
 
 
-@contextmanager
-def checked(home: Path, backup: Path) -> Iterator[Path]:
-    """The backup, unpacked and found sound. No desk is open meanwhile, and none can open."""
+def restore(settings: Settings, backup: Path, confirm: Callable[[], None] = lambda: None) -> Path | None:
+    """Needs no desk, since a damaged home opens none. Returns the folder that keeps what was replaced.
+
+    `confirm` is called once the backup has been found sound, and may raise to leave everything as it is.
+    No desk is open meanwhile, and none can open.
+    """
+    home = settings.home
     unpacked = home / ".unpacked"
     with home_in_use(home, alone=True), using(home):
         shutil.rmtree(unpacked, ignore_errors=True)
@@ -74,12 +77,13 @@ def checked(home: Path, backup: Path) -> Iterator[Path]:
                     f"{backup} is a backup of the sample house, and {home} holds a house of your own. "
                     "Set GUESTHOUSE_HOME to another folder to restore it."
                 )
-            yield unpacked
+            confirm()
+            return _swap_in(home, unpacked)
         finally:
             shutil.rmtree(unpacked, ignore_errors=True)
 
 
-def swap_in(home: Path, unpacked: Path) -> Path | None:
+def _swap_in(home: Path, unpacked: Path) -> Path | None:
     """Returns the folder that holds what was there before, if anything was."""
     if (unpacked / OWN_DATABASE).exists():
         present = with_side_files(home / OWN_DATABASE)
@@ -118,7 +122,7 @@ def _unpack(backup: Path, folder: Path) -> str:
                     shutil.copyfileobj(packed, file)
                     file.flush()
                     os.fsync(file.fileno())
-        copies.verify(folder / database, shown_as=backup)
+        verify(folder / database, shown_as=backup)
     except (*_UNREADABLE, DamagedError):
         raise damaged from None
     return database

@@ -1,12 +1,5 @@
-"""The stored format. Append a migration; never edit one that has been released.
+-- Amounts are whole hundredths, moments are UTC, and LangGraph keeps its own tables in the same file.
 
-A database's `user_version` is the number of migrations that it has had. Amounts are whole hundredths,
-moments are UTC, and LangGraph keeps its own tables in the same file.
-"""
-
-APPLICATION_ID = 0x47485345  # "GHSE"
-
-_FORMAT_1 = """
 CREATE TABLE guests (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     name TEXT NOT NULL,
@@ -188,9 +181,3 @@ CREATE TABLE entries (
 );
 CREATE INDEX entries_by_guest ON entries (guest, kind);
 CREATE INDEX entries_by_subject ON entries (subject);
-"""
-
-_FORMAT_2 = "ALTER TABLE messages ADD COLUMN english TEXT"
-
-MIGRATIONS = (_FORMAT_1, _FORMAT_2)
-FORMAT = len(MIGRATIONS)
