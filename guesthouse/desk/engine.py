@@ -31,10 +31,8 @@ from guesthouse.domain.errors import StorageError
 from guesthouse.domain.house import Guide
 from guesthouse.domain.stay import StayDetails
 from guesthouse.embedding.encoder import Encoder, load_encoder
-from guesthouse.graph import memory, prompts
 from guesthouse.graph.build import STEP_LIMIT, build_graph
-from guesthouse.graph.calls import Calls
-from guesthouse.graph.context import Context, Readers
+from guesthouse.graph.context import Calls, Context, Memory, Readers, recall, remember, shared_prefix
 from guesthouse.llm.keeper import ModelKeeper
 from guesthouse.llm.model import Prefix
 from guesthouse.reading.classifier import Classifier
@@ -98,7 +96,7 @@ class Engine:
 
     def prefix(self) -> Prefix:
         """How every prompt starts. Whenever it changes, the model reads it again apart from any turn."""
-        return prompts.prefix(self._home.house.guides)
+        return shared_prefix(self._home.house.guides)
 
     def _keeper_of(self, wanted: str | None) -> ModelKeeper:
         host, waits = self._home.settings.ollama_host, self._home.waits_for_model
@@ -132,13 +130,13 @@ class Engine:
 
     def profile(self, guest: int) -> Profile:
         with storage_errors(self._home.db.path):
-            known = memory.recall(self._persistence.store, guest)
+            known = recall(self._persistence.store, guest)
         return Profile(known.language, tuple(sorted(known.diet.diets)), tuple(sorted(known.diet.allergies)))
 
     def set_profile(self, guest: int, profile: Profile) -> None:
         diet = Diet(frozenset(profile.diets), frozenset(profile.allergies))
         with storage_errors(self._home.db.path):
-            memory.remember(self._persistence.store, guest, memory.Memory(profile.language, diet))
+            remember(self._persistence.store, guest, Memory(profile.language, diet))
 
     def close(self) -> None:
         self.keeper.close()

@@ -102,6 +102,11 @@ class Request:
     """The amount of that effect."""
     at: datetime
 
+    @property
+    def subject(self) -> str:
+        """What a guest would call it off by."""
+        return str(self.terms.get("service", self.kind))
+
 
 @dataclass(frozen=True)
 class Ticket:

@@ -24,6 +24,9 @@ class Stay:
     def shifted(self, days: int) -> "Stay":
         return Stay(self.check_in + timedelta(days), self.check_out + timedelta(days))
 
+    def details(self, guests: int | None) -> "StayDetails":
+        return StayDetails(self.check_in, self.check_out, self.nights, guests)
+
 
 @dataclass(frozen=True)
 class StayDetails:
@@ -33,3 +36,7 @@ class StayDetails:
     check_out: date | None = None
     nights: int | None = None
     guests: int | None = None
+
+    @property
+    def stay(self) -> Stay | None:
+        return Stay(self.check_in, self.check_out) if self.check_in and self.check_out else None

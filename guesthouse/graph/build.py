@@ -6,18 +6,15 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.store.base import BaseStore
 
 from guesthouse.graph.context import Context
-from guesthouse.graph.edges import to_reply
 from guesthouse.graph.nodes.agent import after_agent, agent, tools
 from guesthouse.graph.nodes.approval import approval, settle
 from guesthouse.graph.nodes.booking import booking
-from guesthouse.graph.nodes.chat import chat
-from guesthouse.graph.nodes.classify import after_classify, classify
-from guesthouse.graph.nodes.handover import complaint, emergency, staff
+from guesthouse.graph.nodes.handover import chat, complaint, emergency, staff
+from guesthouse.graph.nodes.intake import after_classify, after_screen, classify, screen
 from guesthouse.graph.nodes.refund import refund
 from guesthouse.graph.nodes.reply import after_reply, reply
-from guesthouse.graph.nodes.screen import after_screen, screen
 from guesthouse.graph.nodes.supervisor import after_supervisor, specialist, supervisor
-from guesthouse.graph.state import State
+from guesthouse.graph.state import State, to_reply
 
 STEP_LIMIT = 40
 

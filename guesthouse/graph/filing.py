@@ -1,4 +1,7 @@
-"""Requests for staff to decide, and tickets for them to answer. A replayed step adds nothing."""
+"""Requests for staff to decide, and tickets for them to answer: opening, adding to and calling off.
+
+A replayed step adds nothing.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -10,6 +13,7 @@ from guesthouse.ledger import holds
 
 # How alike in meaning two messages must be to be one matter. A guest has one ticket of each other kind.
 _SAME_MATTER: dict[TicketKind, float] = {"complaint": 0.5, "question": 0.85, "task": 0.5}
+_ERRANDS = {"new": "booking", "change": "change", "cancel": "cancellation"}
 
 
 def report(out: NodeOutput, request: Request) -> None:
@@ -25,7 +29,7 @@ def already_asked(out: NodeOutput, signature: str) -> bool:
 
     This is what lets a step be replayed, after a crash or a fork, without paying twice.
     """
-    for request in out.ledger.requests.like(out.context.guest.id, signature):
+    for request in out.ledger.requests.like(out.guest, signature):
         if request.state == "open" or (request.effect is not None and not _on_this_branch(out, request)):
             if request.state == "open":
                 out.ledger.requests.add_words(request, out.words)
@@ -34,21 +38,22 @@ def already_asked(out: NodeOutput, signature: str) -> bool:
     return False
 
 
-def file_request(
-    out: NodeOutput, new: NewRequest, hold: Callable[[], Sequence[str]] | None = None
-) -> Request:
-    """Opens a request. One that another branch made for the same thing gets a new attempt instead."""
-    guest = out.context.guest.id
+def submit(out: NodeOutput, new: NewRequest, hold: Callable[[], Sequence[str]] | None = None) -> Request:
+    """Opens a request and reports it. One that another branch made for the same thing gets a new attempt."""
     with out.ledger.transaction():
-        for request in out.ledger.requests.like(guest, new.signature):
+        for request in out.ledger.requests.like(out.guest, new.signature):
             same = (request.terms, request.amount) == (new.terms, new.amount)
             if same and not _on_this_branch(out, request):
                 holds.reopen(out.ledger, out.house, request)
-                return out.ledger.requests.get(request.id)
-        bookings = hold() if hold else [new.booking] if new.booking else []
-        request = out.ledger.requests.add(guest, new, bookings)
-        out.ledger.entries.add("asked", request.id, summarise(out.house, request), by="guest", guest=guest)
-        return request
+                request = out.ledger.requests.get(request.id)
+                break
+        else:
+            bookings = hold() if hold else [new.booking] if new.booking else []
+            request = out.ledger.requests.add(out.guest, new, bookings)
+            summary = summarise(out.house, request)
+            out.ledger.entries.add("asked", request.id, summary, by="guest", guest=out.guest)
+    report(out, request)
+    return request
 
 
 def withdraw(out: NodeOutput, request_id: str) -> bool:
@@ -74,7 +79,7 @@ def hand_over(
 
 def open_ticket(out: NodeOutput, kind: TicketKind, words: str) -> tuple[str, bool]:
     """The ticket, and whether it is new to this branch."""
-    guest, ledger, ticket = out.context.guest.id, out.ledger, _same_matter(out, kind, words)
+    guest, ledger, ticket = out.guest, out.ledger, _same_matter(out, kind, words)
     with ledger.transaction():
         ticket = ticket and ledger.tickets.find(ticket.id)
         if ticket and ticket.open:
@@ -94,7 +99,7 @@ def add_to_ticket(out: NodeOutput, ticket: Ticket, words: str) -> None:
 
 
 def _same_matter(out: NodeOutput, kind: TicketKind, words: str) -> Ticket | None:
-    tickets = out.ledger.tickets.newest_open(out.context.guest.id, kind, 10)
+    tickets = out.ledger.tickets.newest_open(out.guest, kind, 10)
     # "And a blanket too" goes with the towels that were just asked for.
     if kind == "task" and (last := out.with_staff()) in tickets and isinstance(last, Ticket):
         return last
@@ -108,3 +113,48 @@ def _same_matter(out: NodeOutput, kind: TicketKind, words: str) -> Ticket | None
 def _on_this_branch(out: NodeOutput, record: Request | Ticket) -> bool:
     caused = {*out.context.caused_before(), *out.state.get("caused", [])}
     return out.ledger.entries.about(record.id)[0].number in caused
+
+
+def call_off(out: NodeOutput, what: str | None) -> None:
+    """Only what the guest named. If they named nothing, only what the conversation was last about."""
+    errand, last, words = out.state.get("errand"), out.with_staff(), out.words
+    requests = out.ledger.requests.of_guest(out.guest)
+    named = [request for request in requests if request.subject == what]
+    waiting = [request for request in named if request.id in out.state.get("open_requests", [])]
+    request = waiting[-1] if waiting else last if what is None and isinstance(last, Request) else None
+    topic = out.state.get("topic")
+    if errand and what in (None, _ERRANDS[errand["intent"]]):
+        drop_errand(out)
+    elif request and withdraw(out, request.id):
+        out.done(f"withdrawn.{request.kind}", reference=out.phrases.listed(request.bookings))
+    elif isinstance(last, Ticket) and what in (None, "task"):
+        add_to_matter(out)
+    elif what == "task":
+        hand_over(out, "task", words)
+    elif request or any(each.effect for each in named):
+        # It has been granted, so only staff can undo it.
+        hand_over(out, "payment" if what == "refund" else "booking", words, "ticket.granted")
+    elif what is None and topic and topic.get("ending") == "done":
+        hand_over(out, "unclear", words, "ticket.granted")
+    else:
+        out.say("booking.dropped")
+
+
+def drop_errand(out: NodeOutput) -> None:
+    out.set(errand=None, asked=None, stay=None)
+    out.done("booking.dropped")
+
+
+def add_to_matter(out: NodeOutput) -> None:
+    """A flight, a room number or a corrected sum. Staff read it on the card."""
+    last, words = out.with_staff(), out.words
+    if isinstance(last, Ticket):
+        add_to_ticket(out, last, words)
+        phrase = "emergency.call" if last.kind == "emergency" else "request.added"
+        out.note(text=out.phrases(phrase, numbers=out.phrases.emergency_numbers()), ticket=last.id)
+    elif last and last.kind in ("refund", "service"):
+        out.ledger.requests.add_words(last, words)
+        out.note(text=out.phrases("request.added"), ticket=last.id)
+    else:
+        # A room is approved with one key, so words on its card could go unread.
+        hand_over(out, "booking" if last else "unclear", words, "ticket.unclear")

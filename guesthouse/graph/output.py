@@ -1,28 +1,36 @@
 """Collects a node's state changes, and the notes from which the reply is put together."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 from typing import Any, cast
 
+from langgraph.runtime import Runtime
+
+from guesthouse.domain.conversation import Role
 from guesthouse.domain.ledger import Booking, Request, Ticket
-from guesthouse.graph.context import Context
-from guesthouse.graph.parts import node_for
+from guesthouse.domain.text import one_line
+from guesthouse.graph.context import Context, recall
 from guesthouse.graph.phrasebook import Phrasebook
-from guesthouse.graph.state import Note, Part, Question, State, Update
+from guesthouse.graph.state import Note, Part, Question, State, Update, slices_for
+from guesthouse.text.diet import Diet
 
 # Until this hour, a guest who says "tonight" means the night that is running.
 _DAWN = timedelta(hours=5)
+# The state's window on the transcript: so many messages, of so many characters.
+_WINDOW, SHOWN = 4, 160
 
 
 class NodeOutput:
-    def __init__(self, state: State, context: Context) -> None:
+    def __init__(self, state: State, runtime: Runtime[Context]) -> None:
         self.state = state
-        self.context = context
+        self.store = runtime.store
+        self.context = context = runtime.context
+        self.guest = context.guest.id
         self.house = context.house
         self.ledger = context.ledger
         self.today: date = context.ledger.now().date()
         self.tonight: date = (context.ledger.now() - _DAWN).date()
-        self.phrases = Phrasebook(context.house, state["language"], self.today)
+        self.phrases = Phrasebook(context.house, state.get("language", "en"), self.today)
         self.part = -1
         self.update: Update = {}
 
@@ -32,12 +40,15 @@ class NodeOutput:
         text, english = self.state["incoming"]["text"], self.state.get("english")
         return f"{english} (machine translation of “{text}”)" if english else text
 
+    @property
+    def diet(self) -> Diet:
+        return recall(self.store, self.guest).diet
+
     def parts(self, node: str) -> Iterator[Part]:
         """The message's parts for this node. What is said meanwhile answers the part in hand."""
-        for number, part in enumerate(self.state["parts"]):
-            if node_for(part) == node:
-                self.part = number
-                yield part
+        for number in slices_for(self.state, node):
+            self.part = number
+            yield self.state["parts"][number]
 
     def set(self, **values: Any) -> None:
         self.update |= values
@@ -57,7 +68,14 @@ class NodeOutput:
 
     def bookings(self) -> list[Booking]:
         """The only ones that this guest may see or change."""
-        return self.ledger.bookings.of_guest(self.context.guest.id)
+        return self.ledger.bookings.of_guest(self.guest)
+
+    def is_ahead(self, booking: Booking) -> bool:
+        """Under way, or still to come."""
+        return booking.status != "cancelled" and booking.stay.check_out >= self.today
+
+    def stays_ahead(self) -> list[Booking]:
+        return sorted(filter(self.is_ahead, self.bookings()), key=lambda booking: booking.stay.check_in)
 
     def with_staff(self) -> Request | Ticket | None:
         """What the conversation was last about, if that still waits for staff."""
@@ -70,3 +88,21 @@ class NodeOutput:
     def caused(self, entry: int | None) -> None:
         if entry is not None:
             self.update.setdefault("caused", []).append(entry)
+
+    def record(self, role: Role, text: str, by: str | None, english: str | None) -> None:
+        """Adds a message to the transcript, and to the state's window on it."""
+        parent, window = self.state.get("last_message"), self.state.get("messages", [])
+        message = self.context.threads.messages.add(self.guest, parent, role, text, by, english)
+        line = {"role": role, "text": one_line(english or text, SHOWN)}
+        self.set(last_message=message, messages=[*window, line][-_WINDOW:])
+
+
+def node(work: Callable[[NodeOutput], None]) -> Callable[..., Update]:
+    """Makes a LangGraph node, of the same name, out of a function that fills in a `NodeOutput`."""
+
+    def run(state: State, runtime: Runtime[Context]) -> Update:
+        work(out := NodeOutput(state, runtime))
+        return out.update
+
+    run.__name__ = work.__name__
+    return run

@@ -1,23 +1,25 @@
-"""Acts as the state keeps them: each in a `Part`, with the route and intent that commands show."""
+"""Between the readers and the state: the situation that a message is read in, and its acts as `Part`s."""
 
+from decimal import Decimal
+from functools import cache
 from typing import get_args
 
 from pydantic import TypeAdapter
 
 from guesthouse.domain import acts
 from guesthouse.domain.acts import Act
-from guesthouse.graph.state import Part
-from guesthouse.reading.situation import Reading, Situation
+from guesthouse.domain.ledger import Request
+from guesthouse.domain.requests import stay_in
+from guesthouse.graph.flows import stays
+from guesthouse.graph.output import NodeOutput
+from guesthouse.graph.state import Errand, Part, node_for
+from guesthouse.reading.interpret import act_for
+from guesthouse.reading.situation import Offer, Reading, Situation
 from guesthouse.text.clauses import is_about_own_stay
 
 _ADAPTERS: dict[str, TypeAdapter[Act]] = {kind.__name__: TypeAdapter(kind) for kind in get_args(Act)}
-_FOR_STAFF = ("Paid", "Arrival", "Haggle", "Person", "Task")
-_LOOKUPS = {
-    "booking": "booking.lookup",
-    "claim": "booking.lookup",
-    "refund": "refund.status",
-    "policy": "refund.policy",
-}
+_ROUTES = {"book": "booking.new", "refund": "refund.ask", "complain": "complaint", "emergency": "emergency"}
+_LOOKUPS = {"refund": "refund.status", "policy": "refund.policy"}
 # The label that each route and intent stands for, where that is not just the intent.
 _LABELS = {
     **{"booking.": "book", "booking.new": "book", "booking.continue": "details", "booking.drop": "withdraw"},
@@ -27,6 +29,7 @@ _LABELS = {
     **{f"other.{intent}": f"chat.{intent}" for intent in ("greeting", "thanks", "bye", "offtopic")},
     **{"complaint.": "complaint", "staff.": "person", "staff.failed": "person", "emergency.": "emergency"},
 }
+_PLAIN_ANSWER = 0.8
 
 
 def new_part(reading: Reading, act: Act, situation: Situation) -> Part:
@@ -37,10 +40,6 @@ def new_part(reading: Reading, act: Act, situation: Situation) -> Part:
     elif (isinstance(act, acts.Ask) or act == acts.Lookup("booking")) and is_about_own_stay(reading.text):
         part["about_stay"] = True
     return with_act(part, act)
-
-
-def by_rule(text: str, route: str, act: Act) -> Part:
-    return with_act(Part(text=text, route=route, intent="", confidence=1.0, by="rule"), act)
 
 
 def with_act(part: Part, act: Act) -> Part:
@@ -59,62 +58,35 @@ def reading_of(part: Part) -> Reading:
     return Reading(part["text"], label, 1.0, plain, part["by"])
 
 
-def node_for(part: Part) -> str:
-    act = part.get("act", {})
-    if part.get("about_stay"):
-        return "agent"
-    if act.get("name") in _FOR_STAFF and not act.get("service"):
-        return "staff"
-    if part.get("unsure") or part["route"] == "other":
-        return "chat"
-    return (
-        part["route"]
-        if part["route"] in ("booking", "refund", "complaint", "emergency", "staff")
-        else "supervisor"
-    )
-
-
 def _route(reading: Reading, act: Act, situation: Situation) -> str:
     """The route, and after a dot the intent."""
-    matter = situation.with_staff
+    matter, name = situation.with_staff, type(act).__name__.lower()
     match act:
         case acts.Book(continues=True) | acts.Change(continues=True):
             return "booking.continue"
-        case acts.Book() | acts.Change() | acts.Cancel():
-            return f"booking.{'new' if isinstance(act, acts.Book) else type(act).__name__.lower()}"
+        case acts.Change() | acts.Cancel() | acts.Paid() | acts.Arrival() | acts.Haggle():
+            return f"booking.{name}"
         case acts.Yes() | acts.No():
-            return f"{'refund' if situation.pending else 'booking'}.{type(act).__name__.lower()}"
+            return f"{'refund' if situation.pending else 'booking'}.{name}"
         case acts.Lookup(what):
-            return _LOOKUPS[what]
-        case acts.Refund():
-            return "refund.ask"
+            return _LOOKUPS.get(what, "booking.lookup")
         case acts.Withdraw(what):
             return f"{'refund' if (what or matter) == 'refund' else 'booking'}.withdraw"
+        case acts.Addition() if matter == "refund":
+            return "refund.add"
         case acts.Addition():
-            return (
-                "refund.add"
-                if matter == "refund"
-                else "booking.add"
-                if matter in situation.waiting
-                else "staff"
-            )
+            return "booking.add" if matter in situation.waiting else "staff"
         case acts.Task(service) if service:
             return f"booking.{service}"
         case acts.Ask() | acts.Task():
             return _guide(reading, act, situation)
-        case acts.Complain():
-            return "complaint"
-        case acts.Emergency():
-            return "emergency"
         case acts.Chat(kind):
             return f"other.{kind}"
-        case acts.Paid() | acts.Arrival() | acts.Haggle():
-            return f"booking.{type(act).__name__.lower()}"
         case acts.Person("unread") if reading.family in ("book", "change"):
             return "booking.change" if reading.label == "change" else "booking.new"
         case acts.Person(why) if why not in ("unread", "unknown"):
             return "staff"
-    return "other"
+    return _ROUTES.get(name, "other")
 
 
 def _guide(reading: Reading, act: Act, situation: Situation) -> str:
@@ -130,3 +102,54 @@ def _guide(reading: Reading, act: Act, situation: Situation) -> str:
         topic = answering if answering and (topic not in shipped or answering not in shipped) else topic
     wanted = ("transport" if topic == "pickup" else topic, "house")
     return next((name for name in wanted if house.guide(name)), "staff")
+
+
+def situation_of(out: NodeOutput) -> Situation:
+    """Where the conversation stands, by the state and the ledger."""
+    state, ledger = out.state, out.ledger
+    asked, errand, topic = state.get("asked"), state.get("errand"), state.get("topic")
+    meant = stays.bookings_meant(out)
+    booking = meant[0] if len(meant) == 1 else None
+    question = topic if topic and node_for(topic) == "supervisor" else None
+    matter = out.with_staff()
+    earlier = [line["text"] for line in state["messages"][:-1] if line["role"] != "guest"]
+
+    @cache
+    def answering_guide(text: str) -> str | None:
+        if state["emergency"]:
+            return None
+        found = out.context.readers().finder().find(text, guide=None, now=ledger.now())
+        return found[0].guide if found and found[0].score >= _PLAIN_ANSWER else None
+
+    return Situation(
+        house=out.house,
+        today=out.tonight,
+        emergency=state["emergency"],
+        asked=asked["about"] if asked else None,
+        pending=reading_of(asked["part"]) if asked and "part" in asked else None,
+        errand=errand["intent"] if errand else None,
+        draft=stays.known_details(state),
+        offer=_offer(errand),
+        booked=booking.stay.details(booking.guests or 1) if booking else None,
+        has_stay=bool(out.stays_ahead()),
+        holding=booking is not None and stays.hold_request(out, booking) is not None,
+        names_booking=state.get("named_bookings") is not None,
+        waiting=tuple(ledger.requests.get(each).subject for each in state.get("open_requests", [])),
+        with_staff=matter.subject if isinstance(matter, Request) else matter.kind if matter else None,
+        last_route=topic["route"] if topic else None,
+        last_question=question.get("after", question["text"]) if question else None,
+        desk_said=(asked and asked.get("text")) or (earlier[-1] if earlier else ""),
+        answering_guide=answering_guide,
+    )
+
+
+def _offer(errand: Errand | None) -> Offer | None:
+    if not errand or errand["intent"] == "cancel" or not (terms := errand.get("offer")):
+        return None
+    details = stay_in(terms).details(terms["guests"])
+    return Offer(details, tuple(terms.get("kinds", ())), Decimal(terms["price"]))
+
+
+def act_of(out: NodeOutput, part: Part) -> Act:
+    """A part that has no act is read now, as what its route says it is."""
+    return stored_act(part) or act_for(reading_of(part), situation_of(out))

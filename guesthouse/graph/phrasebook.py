@@ -1,4 +1,4 @@
-"""Fills in the desk's sentences, in one guest's language."""
+"""Fills in the desk's sentences, in one guest's language. Reports follow the ledger as it is now."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -7,9 +7,12 @@ from datetime import date, datetime
 from decimal import Decimal
 
 from guesthouse.domain.house import House
+from guesthouse.domain.ledger import RULE, Booking, Request
+from guesthouse.domain.requests import repriced, stay_in
 from guesthouse.domain.stay import Stay
 from guesthouse.domain.text import in_language
 from guesthouse.files.phrases import phrases
+from guesthouse.store.ledger import Ledger
 from guesthouse.text.calendar import spell_date
 
 
@@ -28,6 +31,9 @@ class Phrasebook:
 
     def listed(self, items: Iterable[object], by: str = "comma") -> str:
         return self(f"join.{by}").join(map(self._words, items))
+
+    def sentences(self, *sentences: str) -> str:
+        return self.listed(sentences, by="sentences")
 
     def rooms(self, kinds: list[str]) -> str:
         names = {room.kind: room.name for room in self.house.rooms}
@@ -52,3 +58,74 @@ class Phrasebook:
             case Mapping():
                 return in_language(value, self.language)
         return str(value)
+
+
+def request_report(phrases: Phrasebook, ledger: Ledger, request: Request) -> str:
+    bookings = [ledger.bookings.get(reference) for reference in request.bookings]
+    request = repriced(request, bookings)
+    values: dict[str, object] = {
+        "reference": phrases.listed(request.bookings),
+        "amount": request.amount if request.granted is None else request.granted,
+        "until": bookings[0].held_until if bookings else None,
+    }
+    if "check_in" in request.terms:
+        values["stay"] = stay_in(request.terms)
+    if "kinds" in request.terms:
+        values["rooms"] = phrases.rooms(request.terms["kinds"])
+    if "service" in request.terms:
+        values["service"] = phrases(f"service.{request.terms['service']}")
+
+    if request.effect is not None and request.kind in ("booking", "change"):
+        # Staff may have moved or cancelled it since, so the booking speaks for itself.
+        report = phrases.listed((booking_report(phrases, booking) for booking in bookings), by="lines")
+    else:
+        report = phrases(_phrase_for(request, bookings), **values)
+    note = staff_note(ledger, request) if request.state in ("approved", "declined") else None
+    return phrases.sentences(report, phrases("request.note", note=note)) if note else report
+
+
+def staff_note(ledger: Ledger, request: Request) -> str | None:
+    decision = ledger.requests.decision(request)
+    return decision.note if decision and decision.by != RULE else None
+
+
+def _phrase_for(request: Request, bookings: list[Booking]) -> str:
+    kind = request.kind
+    if request.effect is not None:
+        nothing_back = kind == "cancellation" and not request.granted
+        return "approved.cancellation_only" if nothing_back else f"approved.{kind}"
+    if request.state != "open":
+        return f"{request.state}.{kind}" if request.state in ("declined", "failed") else "request.dropped"
+    if kind == "booking" and any(booking.status != "held" for booking in bookings):
+        return "waiting.unheld"
+    if kind == "cancellation" and not request.amount:
+        return "waiting.cancellation_only"
+    return "waiting.pickup" if request.terms.get("service") == "pickup" else f"waiting.{kind}"
+
+
+def booking_report(phrases: Phrasebook, booking: Booking) -> str:
+    room = phrases.house.room(booking.room)
+    return phrases(
+        f"status.{'lapsed' if booking.lapsed else booking.status}",
+        reference=booking.reference,
+        room=room.name if room else "",
+        number=booking.room,
+        stay=booking.stay,
+        total=booking.total,
+        paid=booking.paid,
+        until=booking.held_until,
+    )
+
+
+def refunds_report(phrases: Phrasebook, ledger: Ledger, guest: int, reference: str) -> str:
+    sentences = [
+        phrases(f"refund.{refund.status}", amount=refund.amount, reference=reference)
+        for refund in ledger.refunds.of_booking(reference)
+        if refund.status != "reversed"
+    ]
+    sentences += [
+        request_report(phrases, ledger, request)
+        for request in ledger.requests.open_of(guest)
+        if request.kind in ("refund", "cancellation") and reference in request.bookings and not request.effect
+    ]
+    return phrases.sentences(*sentences) or phrases("refund.none", reference=reference)

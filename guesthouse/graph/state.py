@@ -173,3 +173,29 @@ class State(TypedDict, total=False):
 
 Update = dict[str, Any]
 """What a node changes. Keys with a reducer take a change, not a value."""
+
+
+def node_for(part: Part) -> str:
+    act, route = part.get("act", {}), part["route"]
+    if part.get("about_stay"):
+        return "agent"
+    if act.get("name") in ("Paid", "Arrival", "Haggle", "Person", "Task") and not act.get("service"):
+        return "staff"
+    if part.get("unsure") or route == "other":
+        return "chat"
+    return route if route in ("booking", "refund", "complaint", "emergency", "staff") else "supervisor"
+
+
+def slices_for(state: State, node: str) -> list[int]:
+    return [number for number, part in enumerate(state["parts"]) if node_for(part) == node]
+
+
+def to_reply(state: State) -> list[str]:
+    """While specialists are at work, the supervisor is left to call the reply.
+
+    A deferred node waits for other nodes, but not for a `Send`: it would run beside the specialists, and
+    then again after them.
+    """
+    unfinished = [each["status"] in ("drafting", "drafted") for each in state["assignments"]]
+    at_work = any(unfinished) if unfinished else slices_for(state, "supervisor")
+    return [] if at_work else ["reply"]

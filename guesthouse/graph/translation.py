@@ -15,28 +15,10 @@ from guesthouse.domain.house import House
 from guesthouse.domain.stay import Stay
 from guesthouse.domain.text import LANGUAGES, clean, one_line
 from guesthouse.graph.context import Context
-from guesthouse.llm.model import Examples
 from guesthouse.reading.unwrap import is_everyday
 from guesthouse.text.calendar import MONTHS, WEEKDAYS
 from guesthouse.text.figures import figures_survive
 
-INSTRUCTIONS = (
-    "When told to translate, give only the translation. Keep every number, code and name as written."
-)
-EXAMPLES: Examples = (
-    (
-        "Name the language and translate into English:\n¿Tienen sitio del 3 al 5 de mayo?",
-        "Spanish: Do you have space from 3 to 5 May?",
-    ),
-    (
-        "Name the language and translate into English:\n6월 1일부터 3박, 4명이에요",
-        "Korean: From 1 June, 3 nights, 4 people.",
-    ),
-    (
-        "Translate into Italian:\nThe bus costs €2 and leaves at 09:30.",
-        "L'autobus costa €2 e parte alle 09:30.",
-    ),
-)
 # A small model translates these better than it names them.
 _SCRIPTS = {"ja": "[\u3041-\u30fa]", "ko": "[\uac00-\ud7af]", "he": "[\u05d0-\u05ea]"}
 _SAME_SENSE = 0.6
@@ -46,7 +28,7 @@ _SPARE_TOKENS = 24
 
 def into_english(context: Context, text: str) -> tuple[str, str | None] | None:
     """The code of the text's language, and its sense if that passed the check. None for neither."""
-    answer = _translated(context, f"Name the language and translate into English:\n{one_line(text)}", text)
+    answer = _translated(context, "Name the language and translate into English:", one_line(text))
     name, _, english = (answer or "").partition(":")
     code, english = _codes().get(name.strip().casefold()), english.strip()
     code = next((each for each, script in _SCRIPTS.items() if re.search(script, text)), code)
@@ -59,12 +41,9 @@ def out_of_english(context: Context, text: str, code: str) -> str:
     """Line by line, so that a line that fails its check is the only one sent as it was."""
 
     def line(original: str) -> str:
-        said = _translated(context, f"Translate into {Locale('en').languages[code]}:\n{original}", original)
-        return (
-            said
-            if said and _is_faithful(context, original, said) and _names_survive(original, said)
-            else original
-        )
+        said = _translated(context, f"Translate into {Locale('en').languages[code]}:", original)
+        sound = said and _is_faithful(context, original, said) and _names_survive(original, said)
+        return said if said and sound else original
 
     return "\n".join(each and line(each) for each in text.split("\n"))
 
@@ -90,10 +69,10 @@ def _names_survive(english: str, translation: str) -> bool:
     )
 
 
-def _translated(context: Context, asking: str, text: str) -> str | None:
+def _translated(context: Context, task: str, text: str) -> str | None:
     if len(text) > _LONGEST:
         return None
-    answer = context.model.line(asking, len(text.encode()) + _SPARE_TOKENS, slow=True)
+    answer = context.model.line(f"{task}\n{text}", len(text.encode()) + _SPARE_TOKENS, slow=True)
     return clean(answer.text) if answer and answer.finished else None
 
 

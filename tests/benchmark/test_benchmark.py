@@ -6,7 +6,7 @@ from itertools import groupby
 import pytest
 from click.testing import CliRunner
 
-from guesthouse.graph import prompts
+from guesthouse.graph.context import shared_prefix
 from guesthouse.llm.ollama import NUM_CTX
 from tests.benchmark.__main__ import benchmark
 from tests.benchmark.questions import AIRPORT_AND_DINNER, DOUBTFUL, QUESTIONS, mixed
@@ -57,7 +57,7 @@ def test_each_prefix_is_warmed_and_then_kept_for_all_its_calls(monkeypatch, hous
     for block in (desk, plain, cached):
         assert block[0].is_warm_up
         assert block == [request for request in sent if request.system == block[0].system]
-    assert (desk[0].system, plain[0].system) == (prompts.prefix(house.guides)[0], PLAIN)
+    assert (desk[0].system, plain[0].system) == (shared_prefix(house.guides)[0], PLAIN)
     assert sum(request.user.endswith("\nThe guest") for request in desk) >= len(DOUBTFUL)
     facts = [fact.text["en"] for guide in house.guides for fact in guide.facts]
     assert cached[0].system == "\n".join([GUIDES, *facts])

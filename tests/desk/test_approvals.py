@@ -122,7 +122,7 @@ def test_a_turn_that_breaks_goes_to_staff_and_does_not_block_the_next(desk, monk
 
 def test_a_run_that_would_loop_for_ever_meets_the_step_limit(desk, monkeypatch):
     monkeypatch.setattr(
-        "guesthouse.graph.nodes.supervisor._review", lambda _, each, __: each | {"status": "drafting"}
+        "guesthouse.graph.nodes.supervisor._review", lambda _, each: each | {"status": "drafting"}
     )
     assert "GraphRecursionError" in desk.conversations.say("Bo", "What time is breakfast?").notices[0]
 

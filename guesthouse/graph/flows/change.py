@@ -1,4 +1,4 @@
-"""Moving, extending or shortening a booking."""
+"""Moving, extending, shortening or cancelling a booking. What comes back follows the house's tiers."""
 
 from decimal import Decimal
 from typing import Any
@@ -7,32 +7,29 @@ from guesthouse.domain.acts import StayRequest
 from guesthouse.domain.house import Room
 from guesthouse.domain.ledger import Booking, NewRequest
 from guesthouse.domain.money import ZERO
+from guesthouse.domain.refunds import cancellation_percent, cancellation_refund
 from guesthouse.domain.requests import stay_in, stay_terms
 from guesthouse.domain.stay import Stay
-from guesthouse.graph.filing import already_asked, file_request, report
-from guesthouse.graph.flows import reserve
-from guesthouse.graph.flows.details import as_state, details_of, gather, kinds_wished, with_wishes
-from guesthouse.graph.flows.lookup import hold_request, is_ahead, which_booking
+from guesthouse.graph.filing import already_asked, hand_over, submit, withdraw
+from guesthouse.graph.flows import reserve, stays
 from guesthouse.graph.output import NodeOutput
 from guesthouse.graph.state import Errand, Part, Question
 
 
 def begin(out: NodeOutput, part: Part, wanted: StayRequest) -> None:
-    booking = which_booking(out, part, lambda booking: is_ahead(out, booking))
-    if booking is None:
+    if not (booking := stays.which_booking(out, part)):
         return
     out.set(asked=None, errand=None)
-    if request := hold_request(out, booking):
+    if request := stays.hold_request(out, booking):
         # Nothing is confirmed yet, so the guest gets a new quote that would replace the hold.
         out.ledger.requests.add_words(request, out.words)  # Staff may be about to approve it.
-        held = details_of(stay_in(request.terms), request.terms["guests"])
-        out.set(stay=as_state(held))
+        stays.keep_details(out, stay_in(request.terms).details(request.terms["guests"]))
         errand: Errand = {"intent": "new", "replaces": request.id, "kinds": request.terms["kinds"][:1]}
         if wanted.mentioned:
             reserve.offer(out, errand, wanted)
         else:
             _ask_what_changes(out, errand, booking)
-    elif is_ahead(out, booking):
+    elif out.is_ahead(booking):
         offer(out, {"intent": "change", "booking": booking.reference}, wanted)
     else:
         out.say("change.too_late", reference=booking.reference)
@@ -40,25 +37,20 @@ def begin(out: NodeOutput, part: Part, wanted: StayRequest) -> None:
 
 def offer(out: NodeOutput, errand: Errand, wanted: StayRequest) -> None:
     booking = out.ledger.bookings.get(errand["booking"])
-    errand = with_wishes(errand, wanted)
+    errand = stays.with_wishes(errand, wanted)
     out.set(errand=errand)
-    sound = gather(out, wanted, earliest=min(out.tonight, booking.stay.check_in))
-    if sound is None:
+    if not (sound := stays.gather(out, wanted, earliest=min(out.tonight, booking.stay.check_in))):
         return
     stay, guests = sound
     begun = booking.stay.check_in < out.today
     if begun and (stay.check_in != booking.stay.check_in or stay.check_out < out.today):
-        out.set(stay=as_state(details_of(booking.stay, guests)))
+        stays.keep_details(out, booking.stay.details(guests))
         out.ask({"about": "nights"}, "change.begun", reference=booking.reference)
         return
     room = _room_for(out, errand, booking, stay, guests)
     if room is None:
-        out.ask(
-            {"about": "nights" if begun else "check_in"},
-            "change.full",
-            stay=stay,
-            reference=booking.reference,
-        )
+        question = Question(about="nights" if begun else "check_in")
+        out.ask(question, "change.full", stay=stay, reference=booking.reference)
         return
     terms = _terms(out, booking, room, stay, guests)
     if already_asked(out, _signature(booking, terms)):
@@ -76,24 +68,17 @@ def offer(out: NodeOutput, errand: Errand, wanted: StayRequest) -> None:
 def accept(out: NodeOutput, errand: Errand, text: str) -> None:
     terms, booking = errand["offer"], out.ledger.bookings.get(errand["booking"])
     stay, signature = stay_in(terms), _signature(booking, terms)
+    out.set(errand=None)
     if already_asked(out, signature):
-        out.set(errand=None)
         return
     room = _room_for(out, errand, booking, stay, terms["guests"])
-    if not is_ahead(out, booking):
-        out.set(errand=None)
+    if not out.is_ahead(booking):
         out.say("change.too_late", reference=booking.reference)
     elif room and _terms(out, booking, room, stay, terms["guests"]) == terms:
-        out.set(errand=None)
-        report(
-            out,
-            file_request(
-                out, NewRequest("change", signature, terms, Decimal(terms["price"]), text, booking.reference)
-            ),
-        )
+        submit(out, NewRequest("change", signature, terms, Decimal(terms["price"]), text, booking.reference))
     else:
         out.say("booking.changed_meanwhile")
-        offer(out, errand, StayRequest(details_of(stay, terms["guests"])))
+        offer(out, errand, StayRequest(stay.details(terms["guests"])))
 
 
 def _ask_what_changes(out: NodeOutput, errand: Errand, booking: Booking) -> None:
@@ -106,10 +91,9 @@ def _room_for(out: NodeOutput, errand: Errand, booking: Booking, stay: Stay, gue
     """What the guest named; else their own room, one of its kind, or the cheapest that fits."""
     own = out.house.room(booking.room)
     free = out.ledger.bookings.free(out.house.rooms, stay, ignoring=[booking.reference])
-    fitting = [
-        room for room in free if room.sleeps >= guests and room.kind in (kinds_wished(errand) or [room.kind])
-    ]
-    fitting = [room for room in fitting if errand.get("room") in (None, room.number)]
+    kinds, number = stays.kinds_wished(errand), errand.get("room")
+    fitting = [room for room in free if room.sleeps >= guests and (not kinds or room.kind in kinds)]
+    fitting = [room for room in fitting if number in (None, room.number)]
     return min(fitting, key=lambda r: (r != own, own is None or r.kind != own.kind, r.rate), default=None)
 
 
@@ -122,3 +106,51 @@ def _terms(out: NodeOutput, booking: Booking, room: Room, stay: Stay, guests: in
 
 def _signature(booking: Booking, terms: dict[str, Any]) -> str:
     return "change {} {check_in} {check_out} {guests} {room}".format(booking.reference, **terms)
+
+
+def begin_cancellation(out: NodeOutput, part: Part) -> None:
+    if booking := stays.which_booking(out, part):
+        _offer_cancellation(out, {"intent": "cancel", "booking": booking.reference}, part["text"])
+
+
+def _offer_cancellation(out: NodeOutput, errand: Errand, text: str) -> None:
+    booking = out.ledger.bookings.get(errand["booking"])
+    out.set(errand=None)
+    if already_asked(out, f"cancel {booking.reference}"):
+        return
+    if booking.status == "cancelled" and not stays.hold_request(out, booking):
+        out.note(booking=booking.reference)
+    elif booking.stay.check_out < out.today:
+        out.say("cancel.over", reference=booking.reference)
+    elif booking.stay.check_in < out.today:
+        hand_over(out, "booking", text, "cancel.begun", reference=booking.reference)
+    else:
+        terms = _refund_terms(out, booking)
+        out.set(errand=errand | {"offer": terms})
+        request = stays.hold_request(out, booking)
+        references = out.phrases.listed(request.bookings if request else [booking.reference])
+        values = {"reference": references, "stay": booking.stay, "percent": terms["percent"]}
+        values |= {"paid": booking.refundable, "amount": Decimal(terms["refund"])}
+        phrase = "cancel.hold" if request else "cancel.quote" if booking.refundable else "cancel.unpaid"
+        out.ask({"about": "confirm"}, phrase, **values)
+
+
+def accept_cancellation(out: NodeOutput, errand: Errand, text: str) -> None:
+    terms, booking = errand["offer"], out.ledger.bookings.get(errand["booking"])
+    out.set(errand=None)
+    request = stays.hold_request(out, booking)
+    if request and withdraw(out, request.id):
+        out.set(stay=None)
+        out.done("withdrawn.booking", reference=out.phrases.listed(request.bookings))
+    elif request:
+        out.say("request.decided_meanwhile")
+    elif booking.status != "confirmed" or _refund_terms(out, booking) != terms:
+        _offer_cancellation(out, errand, text)
+    elif not already_asked(out, signature := f"cancel {booking.reference}"):
+        refund = Decimal(terms["refund"])
+        submit(out, NewRequest("cancellation", signature, terms, refund, text, booking.reference))
+
+
+def _refund_terms(out: NodeOutput, booking: Booking) -> dict[str, Any]:
+    percent = cancellation_percent(out.house, booking, out.today)
+    return {"percent": percent, "refund": f"{cancellation_refund(booking, percent):.2f}"}

@@ -10,16 +10,8 @@ from guesthouse.domain.house import Room, choose_rooms, price_of, share_party
 from guesthouse.domain.ledger import Booking, NewRequest
 from guesthouse.domain.requests import stay_in, stay_terms
 from guesthouse.domain.stay import Stay
-from guesthouse.graph.filing import already_asked, file_request, hand_over, report, withdraw
-from guesthouse.graph.flows.details import (
-    as_state,
-    details_of,
-    gather,
-    kinds_wished,
-    known_details,
-    with_wishes,
-)
-from guesthouse.graph.flows.lookup import stays_ahead
+from guesthouse.graph.filing import already_asked, hand_over, submit, withdraw
+from guesthouse.graph.flows import stays
 from guesthouse.graph.output import NodeOutput
 from guesthouse.graph.state import Errand
 from guesthouse.ledger.holds import hold_end
@@ -30,20 +22,20 @@ _NEARBY_DAYS = 21
 def begin(out: NodeOutput, act: Book) -> None:
     out.set(stay=None, asked=None)
     errand: Errand = {"intent": "new"}
-    if act.another and (stays := stays_ahead(out)):
-        errand["beside"] = max(stays, key=lambda booking: booking.reference).reference
+    if act.another and (booked := out.stays_ahead()):
+        errand["beside"] = max(booked, key=lambda booking: booking.reference).reference
     offer(out, errand, act.wanted, with_rates=True)
 
 
 def offer(out: NodeOutput, errand: Errand, wanted: StayRequest, *, with_rates: bool = False) -> None:
-    errand = with_wishes(errand, wanted)
+    errand = stays.with_wishes(errand, wanted)
     if (wanted.details.guests or 0) > sum(room.sleeps for room in _offerable(out, errand, 2)):
-        out.set(errand=None, stay=as_state(wanted.details))
+        out.set(errand=None)
+        stays.keep_details(out, wanted.details)
         hand_over(out, "booking", out.words, "ticket.large_party")
         return
     out.set(errand=errand)
-    sound = gather(out, wanted, earliest=out.tonight)
-    if sound is None:
+    if not (sound := stays.gather(out, wanted, earliest=out.tonight)):
         if with_rates and wanted.problem is None:
             _mention_rates(out, errand)
         return
@@ -61,32 +53,27 @@ def offer(out: NodeOutput, errand: Errand, wanted: StayRequest, *, with_rates: b
 def accept(out: NodeOutput, errand: Errand, text: str) -> None:
     quoted = errand["offer"]
     stay, guests = stay_in(quoted), quoted["guests"]
-    out.set(stay=as_state(details_of(stay, guests)))
+    signature = _signature(errand, stay, guests)
+    stays.keep_details(out, stay.details(guests))
+    out.set(errand=None)
     # One transaction, so that nobody takes the rooms between the look and the hold.
     with out.ledger.transaction():
         old = out.ledger.requests.get(errand["replaces"]) if "replaces" in errand else None
         # A step replayed after a crash finds the old hold given up already, and the new one in its room.
         replaced = old is None or (old.state == "withdrawn" and withdraw(out, old.id))
-        if replaced and already_asked(out, _signature(errand, stay, guests)):
-            out.set(errand=None)
+        if replaced and already_asked(out, signature):
             return
         rooms = _rooms_for(out, errand, stay, guests)
         if stay.check_in >= out.tonight and _terms(out, rooms, stay, guests) == quoted:
-            if "replaces" in errand and not withdraw(out, errand["replaces"]):
-                out.set(errand=None)
+            if old and not withdraw(out, old.id):
                 out.say("request.decided_meanwhile")
-                return
-            if not already_asked(out, _signature(errand, stay, guests)):
-                new = NewRequest(
-                    "booking", _signature(errand, stay, guests), quoted, Decimal(quoted["price"]), text
-                )
-                request = file_request(out, new, hold=lambda: _hold(out, rooms, stay, guests))
-                report(out, request)
+            elif not already_asked(out, signature):
+                new = NewRequest("booking", signature, quoted, Decimal(quoted["price"]), text)
+                request = submit(out, new, hold=lambda: _hold(out, rooms, stay, guests))
                 out.set(booking=request.bookings[0] if len(rooms) == 1 else None)
-            out.set(errand=None)
             return
     out.say("booking.changed_meanwhile")
-    offer(out, errand, StayRequest(details_of(stay, guests)))
+    offer(out, errand, StayRequest(stay.details(guests)))
 
 
 def offer_stands(out: NodeOutput) -> bool:
@@ -100,12 +87,12 @@ def offer_stands(out: NodeOutput) -> bool:
 
 def _mention_rates(out: NodeOutput, errand: Errand) -> None:
     """So that "have you a room, and how much is it?" gets an answer before every detail is known."""
-    house, details = out.house, known_details(out.state)
+    house, details = out.house, stays.known_details(out.state)
     night = details.check_in or out.tonight
     rooms = list(house.rooms)
     if details.check_in:
         rooms = out.ledger.bookings.free(rooms, Stay(night, night + timedelta(1)))
-    rooms = [room for room in rooms if room.kind in kinds_wished(errand)] or rooms
+    rooms = [room for room in rooms if room.kind in stays.kinds_wished(errand)] or rooms
     rates = [
         out.phrases("booking.rate", room=room.name, sleeps=room.sleeps, rate=house.rate(room, night))
         for room in {room.kind: room for room in rooms}.values()
@@ -124,11 +111,8 @@ def _nearest(out: NodeOutput, stay: Stay) -> Iterator[Stay]:
 
 def _offerable(out: NodeOutput, errand: Errand, guests: int) -> list[Room]:
     """A party is never split among single beds unless it asks for them."""
-    rooms = [
-        room
-        for room in out.house.rooms
-        if guests == 1 or room.sleeps > 1 or room.kind in kinds_wished(errand)
-    ]
+    wished = stays.kinds_wished(errand)
+    rooms = [room for room in out.house.rooms if guests == 1 or room.sleeps > 1 or room.kind in wished]
     return rooms or list(out.house.rooms)
 
 
@@ -137,19 +121,14 @@ def _rooms_for(out: NodeOutput, errand: Errand, stay: Stay, guests: int) -> tupl
     own = out.ledger.requests.get(errand["replaces"]).bookings if "replaces" in errand else ()
     free = out.ledger.bookings.free(_offerable(out, errand, guests), stay, ignoring=own)
     named = [room for room in free if room.number == errand.get("room")]
-    liked = [room for room in free if room.kind in kinds_wished(errand)]
+    liked = [room for room in free if room.kind in stays.kinds_wished(errand)]
     choices = ((rooms, count) for count in (errand.get("rooms"), None) for rooms in (named, liked, free))
     return next(filter(None, (choose_rooms(out.house, rooms, stay, guests, n) for rooms, n in choices)), ())
 
 
 def _terms(out: NodeOutput, rooms: tuple[Room, ...], stay: Stay, guests: int) -> dict[str, Any]:
-    price = price_of(out.house, rooms, stay)
-    return {
-        **stay_terms(stay),
-        "guests": guests,
-        "kinds": [room.kind for room in rooms],
-        "price": f"{price:.2f}",
-    }
+    price, kinds = price_of(out.house, rooms, stay), [room.kind for room in rooms]
+    return {**stay_terms(stay), "guests": guests, "kinds": kinds, "price": f"{price:.2f}"}
 
 
 def _quote(
@@ -157,27 +136,23 @@ def _quote(
 ) -> None:
     phrases, terms = out.phrases, _terms(out, rooms, stay, guests)
     out.set(errand=errand | {"offer": terms})
-    sentences = []
-    if stay != instead_of:
-        sentences.append(phrases("booking.nearest", stay=instead_of))
+    sentences = [phrases("booking.nearest", stay=instead_of)] if stay != instead_of else []
     if not _as_wished(errand, rooms):
         sentences.append(phrases("booking.other_rooms"))
     offered = phrases.rooms(terms["kinds"])
     if errand.get("room"):
-        offered = phrases(
-            "booking.numbered", rooms=offered, numbers=phrases.listed(room.number for room in rooms)
-        )
+        numbers = phrases.listed(room.number for room in rooms)
+        offered = phrases("booking.numbered", rooms=offered, numbers=numbers)
     quoted = {"rooms": offered, "stay": stay, "price": Decimal(terms["price"])}
     sentences.append(phrases("booking.quote", guests=phrases.count(guests, "guest"), **quoted))
-    out.note(text=phrases.listed(sentences, by="sentences"), asks={"about": "confirm"})
+    out.note(text=phrases.sentences(*sentences), asks={"about": "confirm"})
 
 
 def _as_wished(errand: Errand, rooms: tuple[Room, ...]) -> bool:
-    return (
-        errand.get("room") in (None, *(room.number for room in rooms))
-        and (not kinds_wished(errand) or any(room.kind in kinds_wished(errand) for room in rooms))
-        and errand.get("rooms") in (None, len(rooms))
-    )
+    if (kinds := stays.kinds_wished(errand)) and not any(room.kind in kinds for room in rooms):
+        return False
+    numbers = [room.number for room in rooms]
+    return errand.get("room") in (None, *numbers) and errand.get("rooms") in (None, len(rooms))
 
 
 def _signature(errand: Errand, stay: Stay, guests: int) -> str:

@@ -1,1 +1,1 @@
-"""One file for each node."""
+"""The nodes, and the conditional edges that leave them."""

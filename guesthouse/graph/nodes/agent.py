@@ -1,41 +1,35 @@
 """A bounded loop for a question about the guest's own stay: pick a read-only tool, read, go on, answer."""
 
-from collections.abc import Callable
 from datetime import date, timedelta
-
-from langgraph.runtime import Runtime
 
 from guesthouse.domain import acts
 from guesthouse.domain.house import Fact, choose_rooms, price_of
-from guesthouse.domain.stay import Stay, StayDetails
-from guesthouse.graph import answers, prompts
-from guesthouse.graph.context import Context
-from guesthouse.graph.edges import slices_for, to_reply
+from guesthouse.domain.stay import Stay
+from guesthouse.domain.text import in_language
+from guesthouse.graph import answers
+from guesthouse.graph.context import PROMPTS
 from guesthouse.graph.filing import hand_over
-from guesthouse.graph.flows.details import known_details
-from guesthouse.graph.flows.lookup import look_up, stays_ahead
-from guesthouse.graph.memory import recall
-from guesthouse.graph.output import NodeOutput
+from guesthouse.graph.flows.stays import known_details, look_up
+from guesthouse.graph.output import NodeOutput, node
 from guesthouse.graph.parts import stored_act
-from guesthouse.graph.reports import booking_report
-from guesthouse.graph.state import AgentStep, Rejection, State, Update
-from guesthouse.text.diet import Diet
+from guesthouse.graph.phrasebook import booking_report
+from guesthouse.graph.state import AgentStep, State, slices_for, to_reply
 
 _MOST_TOOL_STEPS = 3
 _MOST_DAYS_NAMED = 4
 _ANSWER = "answer"
+# Given the guest's "will it be on while we're there?", a model says that it will. Code answers that part.
+_ABOUT_THE_FACTS = "Tell me about it."
 
 
-def agent(state: State, runtime: Runtime[Context]) -> Update:
-    out = NodeOutput(state, runtime.context)
-    slices = slices_for(state, "agent")
-    out.part = slices[0]
-    question = " ".join(state["parts"][number]["text"] for number in slices)
-    steps = state["agent_steps"]
+@node
+def agent(out: NodeOutput) -> None:
+    question, steps = " ".join(part["text"] for part in out.parts("agent")), out.state["agent_steps"]
+    out.part = slices_for(out.state, "agent")[0]
     step = _next_step(out, question, steps)
     if step["tool"] == _ANSWER:
-        step = _answer(out, question, steps, recall(runtime.store, runtime.context.guest.id).diet)
-    return out.update | {"agent_steps": [*steps, step]}
+        step = _answer(out, question, steps)
+    out.set(agent_steps=[*steps, step])
 
 
 def after_agent(state: State) -> list[str]:
@@ -51,8 +45,9 @@ def _next_step(out: NodeOutput, question: str, steps: list[AgentStep]) -> AgentS
         fields: dict[str, object] = {"tool": {"type": "string", "enum": choices}}
         if "search_guides" in choices:  # No other tool takes a query, and writing one takes a second.
             fields["query"] = {"type": "string", "maxLength": 60}
-        seen = prompts.next_tool(question, [(step["tool"], step.get("result", [])) for step in steps])
-        choice = out.context.model.choose(seen, fields, 60)
+        seen = [f"{step['tool']}: {' '.join(step.get('result', [])) or 'nothing found'}" for step in steps]
+        prompt = "\n".join([PROMPTS["agent"]["task"], f"Guest: {question}", *seen])
+        choice = out.context.model.choose(prompt, fields, 60)
     if choice and choice["tool"] != _ANSWER:
         return AgentStep(part=out.part, tool=choice["tool"], query=choice.get("query", ""), by="model")
     # Whatever the model does or fails to do, the guides are searched before the guest is answered.
@@ -60,8 +55,7 @@ def _next_step(out: NodeOutput, question: str, steps: list[AgentStep]) -> AgentS
     return AgentStep(part=out.part, tool=tool, query=question, by="rule")
 
 
-def _answer(out: NodeOutput, question: str, steps: list[AgentStep], diet: Diet) -> AgentStep:
-    context, language = out.context, out.state["language"]
+def _answer(out: NodeOutput, question: str, steps: list[AgentStep]) -> AgentStep:
     search = next(step for step in steps if step["tool"] == "search_guides")
     facts = answers.facts_named(out.house, search.get("facts", []))
     step = AgentStep(part=out.part, tool=_ANSWER, query=question, by="rule")
@@ -72,59 +66,48 @@ def _answer(out: NodeOutput, question: str, steps: list[AgentStep], diet: Diet) 
         else:
             hand_over(out, "question", question)
         return step
-    texts = answers.texts_of(facts, language)
-    rejected: list[Rejection] = []
-    answer = out.phrases.listed(texts, by="sentences")
-    drafting = (
-        context.model.within_budget
-        and not out.state.get("foreign")
-        and answers.worth_drafting(context, facts, question, language, diet)
-    )
-    while drafting:
-        draft = answers.write_draft(context, out.part, texts, prompts.ABOUT_THE_FACTS, language, rejected)
-        if draft is None:
-            break
-        if (objection := answers.objection(context, draft, texts, question, language, rejected)) is None:
-            answer, step["by"] = draft, "model"
-            break
-        rejected.append({"draft": draft, "reason": objection.reason})
-        drafting = objection.send_back
+    drafts = answers.Drafts(out, facts, question, [])
+    answer = drafts.texts
+    drafting = out.context.model.within_budget and not out.state.get("foreign") and drafts.are_worthwhile()
+    while drafting and (draft := drafts.write(_ABOUT_THE_FACTS)) is not None:
+        if (status := drafts.judge(draft)) == "phrased":
+            answer, step["by"] = [draft], "model"
+        drafting = status == "drafting"
     # What was worked out about the guest's dates and about free rooms is said in code's words, not a model's.
     worked_out = [line for each in steps for line in each.get("findings", [])]
-    answers.tell(out, out.phrases.listed([answer, *worked_out], by="sentences"), facts, question, diet)
-    return step | {"rejected": rejected}
+    answers.tell(out, out.phrases.sentences(*answer, *worked_out), facts, question)
+    return step | {"rejected": drafts.rejected}
 
 
-def tools(state: State, runtime: Runtime[Context]) -> Update:
+@node
+def tools(out: NodeOutput) -> None:
     """They only read, and only what this guest may see."""
-    *earlier, step = state["agent_steps"]
-    diet = recall(runtime.store, runtime.context.guest.id).diet
-    return {"agent_steps": [*earlier, TOOLS[step["tool"]](NodeOutput(state, runtime.context), step, diet)]}
+    *earlier, step = out.state["agent_steps"]
+    out.set(agent_steps=[*earlier, TOOLS[step["tool"]](out, step)])
 
 
-def search_guides(out: NodeOutput, step: AgentStep, diet: Diet) -> AgentStep:
+def search_guides(out: NodeOutput, step: AgentStep) -> AgentStep:
     part = out.state["parts"][step["part"]]
 
     def search(query: str) -> list[Fact]:
-        found = out.context.readers().finder.find(query, guide=part["route"], now=out.ledger.now(), diet=diet)
-        return [match.fact for match in found if answers.may_be_told(out, match.fact)]
+        return [each.fact for each in answers.search(out, part, query) if answers.may_be_told(out, each.fact)]
 
     facts = search(part["text"])
     # The model may narrow the guest's words, but not swap the subject.
     if not facts and step["query"] and step["query"].casefold() in part["text"].casefold():
         facts = search(step["query"])
     findings = [_during_stay(out, facts[0])] if facts and facts[0].days else []
-    result = [*answers.texts_of(facts, out.state["language"]), *findings]
+    result = [*(in_language(fact.text, out.state["language"]) for fact in facts), *findings]
     return step | {"facts": [fact.id for fact in facts], "result": result, "findings": findings}
 
 
-def read_bookings(out: NodeOutput, step: AgentStep, _: Diet) -> AgentStep:
-    return step | {"result": [booking_report(out.phrases, booking) for booking in stays_ahead(out)]}
+def read_bookings(out: NodeOutput, step: AgentStep) -> AgentStep:
+    return step | {"result": [booking_report(out.phrases, booking) for booking in out.stays_ahead()]}
 
 
-def check_availability(out: NodeOutput, step: AgentStep, _: Diet) -> AgentStep:
+def check_availability(out: NodeOutput, step: AgentStep) -> AgentStep:
     """Of nights that the guest has not booked. Code picks them, since a model's would be a guess."""
-    booked = stays_ahead(out)
+    booked = out.stays_ahead()
     stay = _staying_on(out, booked[0].stay) if booked else _stay_meant(out)
     if stay is None or stay.nights > out.house.max_nights:
         return step | {"result": []}
@@ -135,29 +118,19 @@ def check_availability(out: NodeOutput, step: AgentStep, _: Diet) -> AgentStep:
     return step | {"result": findings, "findings": findings}
 
 
-TOOLS: dict[str, Callable[[NodeOutput, AgentStep, Diet], AgentStep]] = {
-    tool.__name__: tool for tool in (search_guides, check_availability, read_bookings)
-}
+TOOLS = {tool.__name__: tool for tool in (search_guides, check_availability, read_bookings)}
 
 
 def _stay_meant(out: NodeOutput) -> Stay | None:
     """The dates in the message, else the guest's booking, else those that they have been asking about."""
-    parts = (part for part in out.state["parts"] if part.get("about_stay"))
-    named = next(
-        (act.dates for act in map(stored_act, parts) if isinstance(act, acts.Ask) and act.dates),
-        StayDetails(),
-    )
-    spoken_of = [
-        Stay(details.check_in, details.check_out) if details.check_in and details.check_out else None
-        for details in (named, known_details(out.state))
-    ]
-    return spoken_of[0] or next((booking.stay for booking in stays_ahead(out)), spoken_of[1])
+    asks = (stored_act(part) for part in out.state["parts"] if part.get("about_stay"))
+    named = next((act.dates.stay for act in asks if isinstance(act, acts.Ask) and act.dates), None)
+    return named or next((booking.stay for booking in out.stays_ahead()), known_details(out.state).stay)
 
 
 def _days_on(out: NodeOutput, fact: Fact, stay: Stay) -> list[date]:
-    return [
-        day for day in (*stay.each_night(), stay.check_out) if day.weekday() in fact.days and day >= out.today
-    ]
+    days = (*stay.each_night(), stay.check_out)
+    return [day for day in days if day.weekday() in fact.days and day >= out.today]
 
 
 def _during_stay(out: NodeOutput, fact: Fact) -> str:

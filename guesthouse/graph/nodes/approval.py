@@ -16,7 +16,7 @@ def approval(state: State) -> Update:
 
 
 def settle(state: State, runtime: Runtime[Context]) -> Update:
-    out = NodeOutput(state, runtime.context)
+    out = NodeOutput(state, runtime)
     decision = state["decision"] or {}
     request = out.ledger.requests.get(decision["request"])
     # A fork can replay an answer to an earlier attempt. That one no longer counts, and the graph parks again.

@@ -1,28 +1,25 @@
 """Everything about a room: quoting, holding, changing, cancelling, looking up, and the services."""
 
-from langgraph.runtime import Runtime
-
 from guesthouse.domain import acts
 from guesthouse.domain.text import one_line
-from guesthouse.graph.context import Context
-from guesthouse.graph.filing import hand_over
-from guesthouse.graph.flows import amend, cancel, change, lookup, reserve, services
-from guesthouse.graph.output import NodeOutput
-from guesthouse.graph.situation import act_of
-from guesthouse.graph.state import Part, State, Update
+from guesthouse.graph.filing import add_to_matter, call_off, drop_errand, hand_over
+from guesthouse.graph.flows import change, reserve, services
+from guesthouse.graph.flows.stays import look_up
+from guesthouse.graph.output import NodeOutput, node
+from guesthouse.graph.parts import act_of
+from guesthouse.graph.state import Part
 
-_ACCEPT = {"new": reserve.accept, "change": change.accept, "cancel": cancel.accept}
+_ACCEPT = {"new": reserve.accept, "change": change.accept, "cancel": change.accept_cancellation}
 _MESSAGES_KEPT, _WORDS_SHOWN = 4, 200
 
 
-def booking(state: State, runtime: Runtime[Context]) -> Update:
-    out = NodeOutput(state, runtime.context)
+@node
+def booking(out: NodeOutput) -> None:
     for part in out.parts("booking"):
         _attend(out, part, act_of(out, part))
     if errand := out.update.get("errand"):
         said = [*errand.get("words", []), one_line(out.words, _WORDS_SHOWN)]
         out.set(errand=errand | {"words": said[-_MESSAGES_KEPT:]})
-    return out.update
 
 
 def _attend(out: NodeOutput, part: Part, act: acts.Act) -> None:
@@ -34,7 +31,7 @@ def _attend(out: NodeOutput, part: Part, act: acts.Act) -> None:
             out.set(asked=None)
             out.say("booking.later" if later else "booking.not_that")
         case acts.No():
-            amend.drop_errand(out)
+            drop_errand(out)
         case acts.Book(continues=True) if errand:
             reserve.offer(out, errand, act.wanted, with_rates=act.price)
         case acts.Book():
@@ -44,14 +41,14 @@ def _attend(out: NodeOutput, part: Part, act: acts.Act) -> None:
         case acts.Change():
             change.begin(out, part, act.wanted)
         case acts.Cancel():
-            cancel.begin(out, part)
+            change.begin_cancellation(out, part)
         case acts.Lookup():
-            lookup.look_up(out, part)
+            look_up(out, part)
         case acts.Task(service) if service:
             services.arrange(out, part, service)
         case acts.Withdraw(what):
-            amend.call_off(out, what)
+            call_off(out, what)
         case acts.Addition():
-            amend.add(out)
+            add_to_matter(out)
         case _:
             hand_over(out, "booking", out.words, "ticket.unclear")

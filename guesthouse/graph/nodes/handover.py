@@ -1,17 +1,11 @@
-"""The three routes that end with a person: an emergency, a complaint, and all else that staff must see."""
-
-from langgraph.runtime import Runtime
+"""The routes that no rule of the house decides: an emergency, a complaint, all else for staff, and chat."""
 
 from guesthouse.domain import acts
 from guesthouse.domain.ledger import Ticket, TicketKind
 from guesthouse.graph import answers
-from guesthouse.graph.context import Context
-from guesthouse.graph.filing import add_to_ticket, hand_over, open_ticket
-from guesthouse.graph.flows import amend
-from guesthouse.graph.memory import recall
-from guesthouse.graph.output import NodeOutput
-from guesthouse.graph.situation import act_of
-from guesthouse.graph.state import State, Update
+from guesthouse.graph.filing import add_to_matter, add_to_ticket, hand_over, open_ticket
+from guesthouse.graph.output import NodeOutput, node
+from guesthouse.graph.parts import act_of
 
 _TOPICS: dict[type, TicketKind] = {
     acts.Paid: "payment",
@@ -20,37 +14,24 @@ _TOPICS: dict[type, TicketKind] = {
     acts.Task: "task",
     acts.Ask: "question",
 }
-# The ticket's kind, and what the guest is told.
-_WHY: dict[str, tuple[TicketKind, str]] = {
-    "asked": ("person", "person"),
-    "waiting": ("person", "waiting"),
-    "answer": ("person", "answer"),
-    "unread": ("unclear", "unclear"),
-    "unknown": ("question", "question"),
-}
+_WHY: dict[str, TicketKind] = {"unread": "unclear", "unknown": "question"}
 
 
-def emergency(state: State, runtime: Runtime[Context]) -> Update:
-    out = NodeOutput(state, runtime.context)
+@node
+def emergency(out: NodeOutput) -> None:
     next(out.parts("emergency"))
     ticket, _ = open_ticket(out, "emergency", out.words)
-    out.note(
-        text=out.phrases("emergency.call", numbers=out.phrases.emergency_numbers()),
-        urgent=True,
-        ticket=ticket,
-    )
-    return out.update
+    numbers = out.phrases.emergency_numbers()
+    out.note(text=out.phrases("emergency.call", numbers=numbers), urgent=True, ticket=ticket)
 
 
-def complaint(state: State, runtime: Runtime[Context]) -> Update:
-    out = NodeOutput(state, runtime.context)
-    words = " ".join(part["text"] for part in out.parts("complaint"))
-    hand_over(out, "complaint", words)
-    return out.update
+@node
+def complaint(out: NodeOutput) -> None:
+    hand_over(out, "complaint", " ".join(part["text"] for part in out.parts("complaint")))
 
 
-def staff(state: State, runtime: Runtime[Context]) -> Update:
-    out = NodeOutput(state, runtime.context)
+@node
+def staff(out: NodeOutput) -> None:
     words = out.words
     for part in out.parts("staff"):
         last = out.with_staff()
@@ -62,13 +43,29 @@ def staff(state: State, runtime: Runtime[Context]) -> Update:
             case acts.Person("waiting") if isinstance(last, Ticket):
                 add_to_ticket(out, last, words)
                 out.note(text=out.phrases("ticket.waiting"), ticket=last.id)
+            case acts.Person("waiting" | "answer" as why):
+                hand_over(out, "person", words, f"ticket.{why}")
             case acts.Person(why):
-                hand_over(out, _WHY[why][0], words, f"ticket.{_WHY[why][1]}")
+                hand_over(out, _WHY.get(why, "person"), words)
             case acts.Addition():
-                amend.add(out)
+                add_to_matter(out)
             case _:
                 urgent = act == acts.Task(urgent=True)
                 hand_over(out, "lockout" if urgent else _TOPICS.get(type(act), "person"), words)
                 if isinstance(act, acts.Task | acts.Arrival):
-                    answers.give_bearing_fact(out, part, recall(runtime.store, runtime.context.guest.id).diet)
-    return out.update
+                    answers.give_bearing_fact(out, part)
+
+
+@node
+def chat(out: NodeOutput) -> None:
+    """Small talk gets a short line, and a part that nobody could place gets one question back."""
+    for part in out.parts("chat"):
+        match acts.Unclear() if part.get("unsure") else act_of(out, part):
+            case acts.Chat(kind):
+                out.say(f"chat.{kind}", house=out.house.name)
+            case acts.Diet():
+                out.done("answer.noted")
+            case acts.Language():
+                out.done("chat.language")
+            case _:
+                out.ask({"about": "route"}, "chat.unsure")

@@ -2,27 +2,23 @@
 
 from dataclasses import replace
 
-from langgraph.runtime import Runtime
-
 from guesthouse.domain import acts
 from guesthouse.domain.ledger import RULE, Booking, Decision, NewRequest
 from guesthouse.domain.refunds import judge_refund
-from guesthouse.graph.context import Context
-from guesthouse.graph.filing import already_asked, file_request, hand_over, report
-from guesthouse.graph.flows import amend
-from guesthouse.graph.flows.lookup import which_booking
-from guesthouse.graph.output import NodeOutput
-from guesthouse.graph.parts import stored_act, with_act
-from guesthouse.graph.situation import act_of
-from guesthouse.graph.state import Part, State, Update
+from guesthouse.graph.filing import add_to_matter, already_asked, call_off, hand_over, report, submit
+from guesthouse.graph.flows.stays import which_booking
+from guesthouse.graph.output import NodeOutput, node
+from guesthouse.graph.parts import act_of, stored_act, with_act
+from guesthouse.graph.state import Part
 from guesthouse.ledger.effects import carry_out
 
 
-def refund(state: State, runtime: Runtime[Context]) -> Update:
-    out, asked = NodeOutput(state, runtime.context), state.get("asked")
+@node
+def refund(out: NodeOutput) -> None:
+    asked = out.state.get("asked")
     for part in out.parts("refund"):
         match act := act_of(out, part):
-            case acts.Refund() if any(each["intent"] == "cancel" for each in state["parts"]):
+            case acts.Refund() if any(each["intent"] == "cancel" for each in out.state["parts"]):
                 pass  # A cancellation brings its own refund, by the tiers.
             case acts.Refund():
                 _consider(out, part, act, confirmed=False)
@@ -35,14 +31,13 @@ def refund(state: State, runtime: Runtime[Context]) -> Update:
             case acts.Lookup():
                 _give_status(out, part)
             case acts.Withdraw():
-                amend.call_off(out, "refund")
+                call_off(out, "refund")
             case _:
-                amend.add(out)
-    return out.update
+                add_to_matter(out)
 
 
 def _consider(out: NodeOutput, part: Part, act: acts.Refund, *, confirmed: bool) -> None:
-    booking = which_booking(out, part, lambda booking: booking.paid > 0)
+    booking = which_booking(out, part, paid=True)
     if booking and act.doubt == "amount":
         out.ask({"about": "amount", "part": part}, "refund.how_much", currency=out.house.currency)
     elif booking:
@@ -58,11 +53,10 @@ def _judge(out: NodeOutput, part: Part, act: acts.Refund, booking: Booking, conf
         return
     amount = booking.refundable if act.amount is None else act.amount
     verdict = judge_refund(booking, amount, policy, out.today)
-    granted_before = any(each.effect for each in out.ledger.requests.like(out.context.guest.id, signature))
+    granted_before = any(each.effect for each in out.ledger.requests.like(out.guest, signature))
     if verdict == "too_much":
-        out.ask(
-            {"about": "amount", "part": part}, "refund.too_much", reference=reference, most=booking.refundable
-        )
+        most = booking.refundable
+        out.ask({"about": "amount", "part": part}, "refund.too_much", reference=reference, most=most)
     elif verdict in ("nothing_left", "too_late"):
         out.say(f"refund.{verdict}", reference=reference, days=policy.window_days)
     elif not confirmed and (granted_before or act.doubt or part["by"] == "model"):
@@ -70,19 +64,17 @@ def _judge(out: NodeOutput, part: Part, act: acts.Refund, booking: Booking, conf
         named = with_act(part, replace(act, doubt=None))
         out.ask({"about": "confirm", "part": named}, phrase, amount=amount, reference=reference)
     else:
-        words = out.words
-        words = words if part["text"] in words else f"{part['text']}\n{words}"
-        request = file_request(out, NewRequest("refund", signature, {}, amount, words, reference))
+        words = out.words if part["text"] in out.words else f"{part['text']}\n{out.words}"
+        request = submit(out, NewRequest("refund", signature, {}, amount, words, reference))
         # A sum that the guest did not name, or a yes that only a model heard, is never paid unseen.
         if verdict == "automatic" and act.amount is not None and part["by"] != "model":
             why = f"Within the automatic limit of {out.house.money(policy.automatic_limit)}."
             out.ledger.requests.decide(request, Decision(True, amount, RULE, why, out.ledger.now()))
-            request = carry_out(out.ledger, out.house, request.id)
-        report(out, request)
+            report(out, carry_out(out.ledger, out.house, request.id))
 
 
 def _give_status(out: NodeOutput, part: Part) -> None:
-    if booking := which_booking(out, part, lambda booking: booking.paid > 0):
+    if booking := which_booking(out, part, paid=True):
         out.note(refunds=booking.reference)
         # The guest waits for money that the ledger knows nothing of, or takes for paid out.
         owed = any(each.status == "owed" for each in out.ledger.refunds.of_booking(booking.reference))
@@ -99,4 +91,4 @@ def _explain_policy(out: NodeOutput) -> None:
     if not tiers or tiers[-1].days_before:
         sentences.append(phrases("refund.last_tier" if tiers else "refund.no_tiers"))
     sentences.append(phrases("refund.window", days=out.house.refunds.window_days))
-    out.note(text=phrases.listed(sentences, by="sentences"))
+    out.note(text=phrases.sentences(*sentences))

@@ -6,18 +6,15 @@ This is also where a conversation that is going round in circles is handed to st
 from decimal import Decimal
 
 from langgraph.graph import END
-from langgraph.runtime import Runtime
 
 from guesthouse.domain.conversation import Role
-from guesthouse.domain.ledger import RULE
 from guesthouse.domain.requests import stay_in
-from guesthouse.graph import reports
-from guesthouse.graph.context import Context
+from guesthouse.domain.text import one_line
 from guesthouse.graph.filing import hand_over
 from guesthouse.graph.flows.reserve import offer_stands
-from guesthouse.graph.output import NodeOutput
+from guesthouse.graph.output import SHOWN, NodeOutput, node
+from guesthouse.graph.phrasebook import booking_report, refunds_report, request_report, staff_note
 from guesthouse.graph.state import Ending, Errand, Note, Part, Question, State, Update
-from guesthouse.graph.transcript import said, shortened
 from guesthouse.graph.translation import figures_line, out_of_english
 from guesthouse.text.clauses import size
 
@@ -25,11 +22,11 @@ _DIGRESSIONS_ALLOWED = 3
 _PLEASANTRY = 3
 
 
-def reply(state: State, runtime: Runtime[Context]) -> Update:
-    context = runtime.context
-    out = NodeOutput(state, context)
+@node
+def reply(out: NodeOutput) -> None:
+    state = out.state
     # Read afresh: a takeover silences even a reply that was under way.
-    taken_by = context.threads.guests.taken_by(context.guest.id)
+    taken_by = out.context.threads.guests.taken_by(out.guest)
     deciding = state.get("decision") is not None
     notes = [note for note in state["notes"] if not taken_by or deciding or note.get("urgent")]
     notes.sort(key=lambda note: (not note.get("urgent"), "asks" in note, note["part"]))
@@ -50,10 +47,10 @@ def reply(state: State, runtime: Runtime[Context]) -> Update:
     if foreign := state.get("foreign"):
         sent = "\n\n".join(_translated(out, note, words, foreign) for words, note in paragraphs.items())
 
-    update = out.update | {"notes": None, "asked": asked} | ({} if deciding else _endings(state, notes))
-    role: Role = "staff" if taken_by and deciding else "assistant"
-    by, english = taken_by if deciding else None, None if sent.startswith(text) else text
-    return update | said(state, context, role, sent, by, english) if text else update
+    if text:
+        role: Role = "staff" if taken_by and deciding else "assistant"
+        out.record(role, sent, taken_by if deciding else None, None if sent.startswith(text) else text)
+    out.set(notes=None, asked=asked, **({} if deciding else _endings(state, notes)))
 
 
 def after_reply(state: State) -> str:
@@ -64,11 +61,11 @@ def after_reply(state: State) -> str:
 def _worded(out: NodeOutput, note: Note) -> str:
     phrases, ledger = out.phrases, out.ledger
     if "request" in note:
-        return reports.request_report(phrases, ledger, ledger.requests.get(note["request"]))
+        return request_report(phrases, ledger, ledger.requests.get(note["request"]))
     if "booking" in note:
-        return reports.booking_report(phrases, ledger.bookings.get(note["booking"]))
+        return booking_report(phrases, ledger.bookings.get(note["booking"]))
     if "refunds" in note:
-        return reports.refunds_report(phrases, ledger, out.context.guest.id, note["refunds"])
+        return refunds_report(phrases, ledger, out.guest, note["refunds"])
     if "asks" in note and note["asks"]["about"] == "confirm" and not offer_stands(out):
         return phrases("booking.gone")
     return note["text"]
@@ -100,7 +97,7 @@ def _is_stuck(out: NodeOutput, notes: list[Note]) -> bool:
         return again and (repeated or (len(notes) == 1 and not gave))
     if all(part["route"] == "other" for part in state["parts"]) and size(message["text"]) <= _PLEASANTRY:
         return False
-    answer = shortened("\n\n".join(_worded(out, note) for note in notes))
+    answer = one_line("\n\n".join(_worded(out, note) for note in notes), SHOWN)
     return repeated or earlier[-1:] == [{"role": "assistant", "text": answer}]
 
 
@@ -108,7 +105,8 @@ def _open_question(out: NodeOutput, notes: list[Note], taken_over: bool) -> Ques
     """Staff's; else the one just asked; else the errand's, which outlasts a few digressions."""
     state, asked = out.state, out.state.get("asked")
     if state.get("decision"):
-        return {"about": "staff"} if any(_from_staff(out, note) for note in notes) else asked
+        decided = (out.ledger.requests.get(note["request"]) for note in notes if "request" in note)
+        return {"about": "staff"} if any(staff_note(out.ledger, each) for each in decided) else asked
     if state["incoming"]["role"] == "staff":
         return {"about": "staff"}
     if taken_over or state["emergency"]:
@@ -121,14 +119,6 @@ def _open_question(out: NodeOutput, notes: list[Note], taken_over: bool) -> Ques
         return None
     digressions = asked.get("digressions", 0) + 1
     return asked | {"digressions": digressions} if digressions <= _DIGRESSIONS_ALLOWED else None
-
-
-def _from_staff(out: NodeOutput, note: Note) -> bool:
-    """Whether it passes on a note that staff wrote with their decision."""
-    decision = (
-        out.ledger.requests.decision(out.ledger.requests.get(note["request"])) if "request" in note else None
-    )
-    return decision is not None and decision.by != RULE and bool(decision.note)
 
 
 def _reminder(out: NodeOutput, errand: Errand) -> str:
@@ -144,17 +134,14 @@ def _endings(state: State, notes: list[Note]) -> Update:
     parts: list[Part] = []
     for number, part in enumerate(state["parts"]):
         # Parts that one node took together share the note on the last of them.
-        own = [note for note in notes if note["part"] == number] or notes
-        told = [fact for note in notes if note["part"] == number for fact in note.get("facts", [])]
-        parts.append(
-            part | {"ending": _ending(own)} | ({"told": [*part.get("told", []), *told][-6:]} if told else {})
-        )
+        own = [note for note in notes if note["part"] == number]
+        parts.append(part | {"ending": _ending(own or notes)})
+        if told := [fact for note in own for fact in note.get("facts", [])]:
+            parts[-1]["told"] = [*part.get("told", []), *told][-6:]
     topics = [part for part in parts if part["route"] != "other"]
     if not topics and not any("ticket" in note for note in notes):
         return {"parts": parts}
-    matters = [
-        note.get("ticket") or note["request"] for note in notes if "ticket" in note or "request" in note
-    ]
+    matters = [matter for note in notes if (matter := note.get("ticket") or note.get("request"))]
     return {"parts": parts, "topic": (topics or parts)[-1], "with_staff": matters[-1] if matters else None}
 
 

@@ -1,0 +1,133 @@
+"""The two nodes that take a message in, before any route sees it."""
+
+from dataclasses import replace
+from datetime import timedelta
+from typing import Literal
+
+from guesthouse.domain import acts
+from guesthouse.domain.text import LANGUAGES
+from guesthouse.graph.context import Memory, recall, remember
+from guesthouse.graph.output import NodeOutput, node
+from guesthouse.graph.parts import new_part, situation_of, with_act
+from guesthouse.graph.state import Part, State, Update, node_for
+from guesthouse.graph.translation import into_english, out_of_english
+from guesthouse.reading.claims import find_references, gives_surname
+from guesthouse.reading.model import reread
+from guesthouse.reading.unwrap import unquoted, unwrap
+from guesthouse.reading.validate import validate
+from guesthouse.text.diet import Diet, read_diet, read_retracted
+from guesthouse.text.languages import detect_language
+
+# References run in sequence, so without a limit a surname could be guessed.
+_WRONG_CLAIMS_A_DAY = 8
+_NEW_TURN: Update = {
+    **{"emergency": False, "named_bookings": None, "parts": [], "agent_steps": [], "decision": None},
+    **{"assignments": None, "notes": None, "caused": None, "english": None},
+}
+
+
+@node
+def screen(out: NodeOutput) -> None:
+    """Records the message, translates it if need be, and notes what every later node needs."""
+    state, context, incoming = out.state, out.context, out.state["incoming"]
+    text, role, foreign = incoming["text"], incoming["role"], state.get("foreign")
+    memory, english = recall(out.store, out.guest), None
+    out.set(**_NEW_TURN, taken_over=context.threads.guests.taken_by(out.guest) is not None)
+    if role == "guest" and not incoming.get("failed"):
+        words, is_alarming = unwrap(text, context.guest.name), context.readers().embedded.alarming_words
+        shown, searched = detect_language(words), unquoted(text)
+        foreign = None if shown in LANGUAGES or memory.chosen else foreign
+        wordy = shown == "other" or (foreign and any(map(str.isalpha, words)))
+        # No model call may hold the emergency numbers up.
+        if wordy and not is_alarming(searched) and (translated := into_english(context, words)):
+            foreign, english = translated
+        learned = _learned(memory, english or words, shown)
+        if learned != memory:
+            remember(out.store, out.guest, memory := learned)
+        out.set(emergency=is_alarming(english or searched) is not None, english=english)
+        out.set(named_bookings=_claim_bookings(out, _with_earlier_claim(state, text)))
+    elif role == "staff" and foreign and detect_language(text) != "other":
+        sent = out_of_english(context, text, foreign)
+        text, english = sent, text if sent != text else None
+    if text:
+        out.record(role, text, incoming.get("by"), english)
+    out.set(language=memory.language or "en", foreign=None if memory.chosen else foreign)
+
+
+def after_screen(state: State) -> Literal["classify", "reply"]:
+    silent = state["incoming"]["role"] == "staff" or state["taken_over"]
+    return "reply" if silent and not state["emergency"] else "classify"
+
+
+@node
+def classify(out: NodeOutput) -> None:
+    """Reads the message into acts, once. No later node parses it again."""
+    state, context, incoming = out.state, out.context, out.state["incoming"]
+    if incoming.get("failed"):
+        part = Part(text=incoming["text"], route="staff", intent="", confidence=1.0, by="rule")
+        return out.set(parts=[with_act(part, acts.Person("failed"))])
+    if state["emergency"]:
+        context.model.use(None)  # No model call may hold the numbers up.
+    english, situation = state.get("english"), situation_of(out)
+    words = english or unwrap(incoming["text"], context.guest.name)
+    readings = context.readers().embedded.read(words, situation)
+    readings = [reread(reading, situation, context.model.line) for reading in readings]
+    if english:  # Whoever labelled it, these are the model's words.
+        readings = [replace(reading, by="model") for reading in readings]
+    read = validate(readings, situation)
+    parts = [new_part(reading, act, situation) for reading, act in read]
+    if state["emergency"]:
+        return out.set(parts=parts[:1] if state["taken_over"] else parts)
+    topic = state.get("topic")
+    parts = [part | {"told": topic.get("told", [])} if topic and "after" in part else part for part in parts]
+    if code := next((act.code for _, act in read if isinstance(act, acts.Language)), None):
+        remember(out.store, out.guest, replace(recall(out.store, out.guest), language=code, chosen=True))
+        out.set(language=code, foreign=None)
+        # The guest could not read the last answer, so it is given again.
+        parts += [topic | {"told": []}] if topic and situation.last_question and len(parts) == 1 else []
+    return out.set(parts=parts)
+
+
+def after_classify(state: State) -> list[str]:
+    return sorted({node_for(part) for part in state["parts"]}) or ["chat"]
+
+
+def _learned(memory: Memory, text: str, shown: str | None) -> Memory:
+    language = memory.language if shown is None or memory.chosen else shown if shown in LANGUAGES else "en"
+    stated, retracted = read_diet(text), read_retracted(text)
+    diets = (memory.diet.diets | stated.diets) - retracted.diets
+    allergies = (memory.diet.allergies | stated.allergies) - retracted.allergies
+    return Memory(language, Diet(diets, allergies), memory.chosen)
+
+
+def _with_earlier_claim(state: State, text: str) -> str:
+    """The reference may have come in one message and the surname in the next."""
+    asked = state.get("asked")
+    if not asked or asked["about"] != "reference":
+        return text
+    earlier = [line["text"] for line in state["messages"] if line["role"] == "guest"]
+    return "\n".join([*earlier[-1:], text])
+
+
+def _claim_bookings(out: NodeOutput, text: str) -> list[str] | None:
+    """Of the bookings that the text names, those that are the guest's, or become so by their surname."""
+    ledger, guest = out.ledger, out.guest
+    found = {reference: ledger.bookings.find(reference) for reference in find_references(text)}
+    named = [booking for reference, booking in found.items() if booking or reference.startswith("GH-")]
+    if not named:
+        return None
+    own = {booking.reference for booking in out.bookings()}
+    wrong = ledger.entries.count(guest, "wrong_claim", since=ledger.now() - timedelta(days=1))
+    for booking in filter(None, named):
+        if booking.reference in own or wrong >= _WRONG_CLAIMS_A_DAY:
+            continue
+        with ledger.transaction():
+            if gives_surname(text, booking.name):
+                own.add(booking.reference)
+                ledger.bookings.link(guest, booking.reference)
+                kind, summary = "claimed", "Claimed by surname"
+            else:
+                wrong += 1
+                kind, summary = "wrong_claim", "Named without its surname"
+            ledger.entries.add(kind, booking.reference, summary, by="guest", guest=guest)
+    return [booking.reference for booking in named if booking and booking.reference in own]
