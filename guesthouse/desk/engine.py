@@ -210,8 +210,11 @@ class GraphRun:
         details, start = self._job.details, self._start
         if self._job.kind == "decision":
             # A bare value would answer whatever is pending now, so the interrupt and the request are named.
-            (waiting,) = self._engine.snapshot(self._guest.id, start or "").interrupts
+            parked = self._engine.snapshot(self._guest.id, start or "")
+            (waiting,) = parked.interrupts
             answer = {"request": details["request"], "attempt": details["attempt"]}
+            if parked.values.get("foreign"):  # The reply must be translated.
+                self.calls.use(self._engine.keeper.for_turn())
             self._stream(Command(resume={waiting.id: answer}), start)
         elif "incoming" in details:
             # Most messages are one question for the guides, so another core searches while this one routes.

@@ -38,7 +38,7 @@ def shared_prefix(guides: Sequence[Guide]) -> Prefix:
     examples = [*model_reader.EXAMPLES, *translation["examples"], *phrasing["examples"]]
     if facts := choice.instructions([fact for guide in guides for fact in guide.facts]):
         examples.append((facts, "Noted."))
-    return "\n\n".join(tasks), tuple(map(tuple, examples))
+    return "\n\n".join(tasks), tuple((prompt, answer) for prompt, answer in examples)
 
 
 @dataclass

@@ -4,15 +4,16 @@ A translation that loses or changes a figure, a name or the sense is not used.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from functools import cache
+from typing import Any
 
 from babel import Locale, localedata
 from babel.dates import format_date
 
 from guesthouse.domain.house import House
-from guesthouse.domain.stay import Stay
+from guesthouse.domain.requests import stay_in
 from guesthouse.domain.text import LANGUAGES, clean, one_line
 from guesthouse.graph.context import Context
 from guesthouse.reading.unwrap import is_everyday
@@ -34,7 +35,7 @@ def into_english(context: Context, text: str) -> tuple[str, str | None] | None:
     code = next((each for each, script in _SCRIPTS.items() if re.search(script, text)), code)
     if not english or code is None or code in LANGUAGES:
         return None
-    return code, english if _is_faithful(context, text, english) else None
+    return code, english if _is_faithful(context, text, english, from_guest=True) else None
 
 
 def out_of_english(context: Context, text: str, code: str) -> str:
@@ -48,17 +49,21 @@ def out_of_english(context: Context, text: str, code: str) -> str:
     return "\n".join(each and line(each) for each in text.split("\n"))
 
 
-def figures_line(house: House, code: str, references: Sequence[str], stay: Stay, price: Decimal) -> str:
+def figures_line(
+    house: House, code: str, held: Sequence[str], terms: Mapping[str, Any], price: Decimal
+) -> str:
     """What a quote or a confirmation comes to, in a line that no model has touched."""
+    stay = stay_in(terms)
     dates = " → ".join(format_date(day, "long", code) for day in (stay.check_in, stay.check_out))
-    return " · ".join([*references, dates, house.money(price)])
+    return " · ".join([*held, dates, f"👤 {terms['guests']}", house.money(price)])
 
 
-def _is_faithful(context: Context, original: str, translation: str) -> bool:
+def _is_faithful(context: Context, original: str, translation: str, *, from_guest: bool = False) -> bool:
     """The encoder reads both languages, so it can tell nonsense that has kept its figures."""
     encoder = context.readers().encoder
     one, other = encoder.encode([original, translation])
-    return figures_survive(original, translation) and (not encoder.semantic or one @ other >= _SAME_SENSE)
+    same_sense = not encoder.semantic or one @ other >= _SAME_SENSE
+    return same_sense and figures_survive(original, translation, worded_counts=from_guest)
 
 
 def _names_survive(english: str, translation: str) -> bool:

@@ -2,18 +2,21 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from functools import cache
 
+from guesthouse.text.grammar.items import Day
+from guesthouse.text.grammar.rules import parse
 from guesthouse.text.numerals import from_digits, from_words
 from guesthouse.text.words import fold, table
 
 TIME = "time"
 _NUMBER = r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:[:.]\d+)?"
 _HOUR, _HALF_DAY = 60, 12 * 60
+_SMALL = range(1, 13)
 _TOKEN = re.compile(r"[A-Za-z0-9]+(?:[-_@.:/#!][A-Za-z0-9]+)*")
 _CODE = re.compile(r"[A-Za-z].*\d|\d.*[A-Za-z]|[_@/].*\.|_|[a-z]{2}[A-Z]|^0\d{3,}$")
 _SCALED = re.compile(r"(?=\d{1,4}[万만千천])(?:(\d+)[万만] ?)?(?:(\d+)[千천] ?)?(\d{3,4})?")
@@ -156,10 +159,11 @@ def _digits(said: str, values: dict[str, int | str]) -> str:
     return "-".join(f"{number:.0f}" for number in from_words(parts, clipped=not said.isascii()))
 
 
-def figures_survive(original: str, translation: str) -> bool:
+def figures_survive(original: str, translation: str, *, worded_counts: bool = False) -> bool:
     """Whether the two hold the same codes, sums, dates and times, each in its own language's format.
 
     It cannot tell which figure belongs to what, since word order differs between languages.
+    With `worded_counts`, an English translation may hold a small count that the original has no figure for.
     """
     words = table("figures")["translation"]
     passwords = {"".join(found) for found in re.findall(words["password"], original, re.IGNORECASE)}
@@ -168,7 +172,22 @@ def figures_survive(original: str, translation: str) -> bool:
     for code in sorted(_codes(original), key=len, reverse=True):
         original, translation = original.replace(code, " "), translation.replace(code, " ")
     one, other = in_digits(original), in_digits(translation)
-    return _currencies(other) <= _currencies(one) and _all_in(one, other) and _all_in(other, one)
+    counts = _worded_counts(one, other) if worded_counts else set()
+    return _currencies(other) <= _currencies(one) and _all_in(one, other) and _all_in(other, one, counts)
+
+
+def _worded_counts(original: str, english: str) -> set[str]:
+    """The counts that the original may give in a word which no table has, such as "zu zweit" or "이틀".
+
+    No sum, time or date is one. There are none if a number that the original does spell out has gone.
+    """
+    held, letter = set().union(*_readings(english)), r"[^\W\u3040-\u9fff]"  # Japanese has no spaces.
+    for said, number in _number_words()[1:]:
+        if str(number) not in held and re.search(f"(?<!{letter}){said.pattern}(?!{letter})", original):
+            return set()
+    counts = {value for each in figures(english) if each.unit in (None, "days") for value in each.values}
+    dates = {part for item in parse(english) if isinstance(item, Day) for part in (item.day, item.month)}
+    return {str(number) for number in _SMALL if number in counts and number not in dates}
 
 
 def _codes(text: str) -> set[str]:
@@ -187,9 +206,9 @@ def _currencies(text: str) -> set[str]:
     return {name for name, said in named if re.search(rf"[\d千万천만] ?(?:{said})|(?:{said}) ?\d", text)}
 
 
-def _all_in(text: str, other: str) -> bool:
+def _all_in(text: str, other: str, excused: Iterable[str] = ()) -> bool:
     """A number in words may stand for a figure, but is not one itself: "un" and "ein" are articles too."""
-    held = {reading for readings in _readings(other) for reading in readings}
+    held = set(excused).union(*_readings(other))
     held |= {str(number) for said, number in _number_words() if said.search(other)}
     return all(readings & held for readings in _readings(text))
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.durability.processes import files_holding
 from tests.fake_ollama import MODEL, FakeOllama
-from tests.front_desk import ROOM_WANTED, approve, chat, inbox, march, paid_stay, refunds
+from tests.front_desk import ROOM_WANTED, approve, chat, decline, inbox, march, paid_stay, refunds
 
 pytestmark = pytest.mark.usefixtures("real_encoder")
 
@@ -61,13 +61,48 @@ def test_a_guest_who_turns_to_english_is_answered_in_it(desk):
 
 
 def test_a_quote_and_its_confirmation_carry_a_line_of_figures_that_code_wrote(desk, ollama):
-    figures = "14 mars 2027 → 16 mars 2027 · ฿1,800"
+    figures = "14 mars 2027 → 16 mars 2027 · 👤 2 · ฿1,800"
     quote = chat(desk, "Bo", ROOM).reply
     assert quote.startswith("« ") and quote.endswith(f" »\n{figures}")
     turn = chat(desk, "Bo", YES)
     for reply in (turn.reply, approve(desk, turn.waiting[0]).reply):
         assert reply.endswith(f"\nGH-1044 · {figures}")
     assert desk.books.booking("GH-1044").status == "confirmed"
+
+
+def test_a_party_said_in_a_word_is_read_and_put_back_in_the_line_of_figures(desk, ollama):
+    ollama.reply = lambda request: (
+        f"German: {ROOM_WANTED}" if request.user.startswith("Name the language") else ""
+    )
+    reply = chat(desk, "Bo", "Haben Sie ein Zimmer vom 14. bis 16. März? Wir kommen zu zweit.").reply
+    assert reply.endswith("\n14. März 2027 → 16. März 2027 · 👤 2 · ฿1,800")
+
+
+@pytest.mark.parametrize("decide", [approve, decline])
+def test_the_reply_to_a_decision_is_translated_with_staffs_note(desk, decide):
+    turn = decide(desk, chat(desk, "Bo", ROOM, YES).waiting[0], note="Please ring us before 18:00.")
+    ((sent, english),) = last(desk)
+    assert "Please ring us before 18:00." in english and turn.usage.model_calls == 1
+    assert turn.reply == sent and sent.splitlines()[0] == french(english)
+
+
+def test_a_decision_whose_translation_changes_the_note_is_sent_as_it_was(desk, ollama):
+    (request,) = chat(desk, "Bo", ROOM, YES).waiting
+    ollama.reply = lambda request: translate(request).replace("18:00", "19:00")
+    reply = approve(desk, request, note="Please ring us before 18:00.").reply
+    assert "«" not in reply and "18:00" in reply and reply.endswith("· ฿1,800")
+
+
+def test_a_decision_with_no_model_at_hand_goes_out_in_english_with_its_figures(desk, open_desk):
+    (request,) = chat(desk, "Bo", ROOM, YES).waiting
+    reply = approve(open_desk(), request).reply
+    assert "«" not in reply and reply.endswith("16 mars 2027 · 👤 2 · ฿1,800")
+
+
+def test_an_emergency_calls_no_model_in_any_language(desk, ollama):
+    chat(desk, "Bo", BREAKFAST)
+    turn = chat(desk, "Bo", "Au secours, il y a le feu dans ma chambre !")
+    assert "1669" in turn.reply and turn.usage.model_calls == 0
 
 
 @pytest.mark.parametrize(("right", "wrong"), [("1,800", "1,300"), ("March", "May")])

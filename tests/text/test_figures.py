@@ -66,6 +66,39 @@ def test_a_figure_that_is_changed_lost_or_added_is_caught(original, translation)
     assert not figures_survive(original, translation)
 
 
+@pytest.mark.parametrize(
+    ("original", "english"),
+    [
+        ("Wir kommen zu zweit, vom 14. bis 16. März.", "A room for 2, from 14 to 16 March."),
+        ("Wir sind zu dritt und bleiben zwei Nächte.", "There are three of us, staying 2 nights."),
+        ("Une chambre pour un couple.", "A room for 2 people."),
+        ("이틀 묵고 싶어요. 예약해 주세요.", "I want to stay 2 days. Please book it."),
+        ("ふたりで泊まれますか", "Can 2 people stay?"),
+        ("אנחנו רוצים להישאר שבועיים", "We want to stay two weeks."),
+    ],
+)
+def test_a_count_that_a_guest_says_in_a_word_may_become_a_figure(original, english):
+    assert figures_survive(original, english, worded_counts=True)
+    assert not figures_survive(english, original)
+
+
+@pytest.mark.parametrize(
+    ("original", "english"),
+    [
+        ("Nous restons deux nuits.", "We stay three nights."),
+        ("二泊します", "We stay 3 nights."),
+        ("Ein Zimmer für 3 Personen.", "A room for 2 people."),
+        ("Wir kommen zu zweit.", "There are 20 of us."),
+        ("Wir kommen am 3. Mai.", "We come from 3 to 6 May."),
+        ("Wir kommen am Abend.", "We come at 7 pm."),
+        ("Bitte erstatten Sie mir das Geld.", "Please refund 10 dollars."),
+        ("Bitte erstatten Sie mir das Geld.", "Please refund 500."),
+    ],
+)
+def test_that_excuses_no_changed_number_and_no_new_sum_date_or_time(original, english):
+    assert not figures_survive(original, english, worded_counts=True)
+
+
 @pytest.mark.parametrize("text", ["", "1.2.3.4", "99:99", "1,23,456", "1.000,000 0.00"])
 def test_any_text_survives_in_itself(text):
     assert figures_survive(text, text)

@@ -77,9 +77,9 @@ def _translated(out: NodeOutput, note: Note, words: str, code: str) -> str:
     offer = errand.get("offer", {}) if (errand := out.state.get("errand")) else {}
     if request and "check_in" in request.terms and request.state in ("open", "approved"):
         price = request.amount if request.granted is None else request.granted
-        lines.append(figures_line(out.house, code, request.bookings, stay_in(request.terms), price))
+        lines.append(figures_line(out.house, code, request.bookings, request.terms, price))
     elif "asks" in note and note["asks"]["about"] == "confirm" and "check_in" in offer:
-        lines.append(figures_line(out.house, code, [], stay_in(offer), Decimal(offer["price"])))
+        lines.append(figures_line(out.house, code, [], offer, Decimal(offer["price"])))
     return "\n".join(dict.fromkeys(lines))
 
 
