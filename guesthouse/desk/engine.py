@@ -16,16 +16,7 @@ from langgraph.types import Command, StateSnapshot, StreamMode
 from guesthouse.answering.search import FactFinder
 from guesthouse.desk import moments
 from guesthouse.desk.home import Home
-from guesthouse.desk.views import (
-    Checkpointed,
-    Drafting,
-    Loading,
-    NodeBegan,
-    Profile,
-    Status,
-    Turn,
-    Usage,
-)
+from guesthouse.desk.views import Checkpointed, Drafting, Loading, NodeBegan, Profile, Status, Turn, Usage
 from guesthouse.domain.conversation import Guest, Job, Step
 from guesthouse.domain.errors import StorageError
 from guesthouse.domain.house import Guide
