@@ -6,15 +6,12 @@ unrelated, nor one that the guest's diet, the hour or an earlier answer rules ou
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from datetime import datetime
-from functools import partial
 
 from guesthouse.answering.index import LONGEST
-from guesthouse.answering.search import NO_DIET, FactFinder, Match
+from guesthouse.answering.search import FactFinder
 from guesthouse.domain.house import Fact
 from guesthouse.domain.text import in_language, one_line
 from guesthouse.llm.model import Completion, Prompt
-from guesthouse.text.diet import Diet
 
 _PREFIX_BYTES = 4500  # About 1,200 tokens.
 _SHORTLIST = 3
@@ -37,37 +34,29 @@ def instructions(facts: Sequence[Fact]) -> str:
     return f"Facts about the guesthouse:\n{listed}" if 0 < len(listed.encode()) <= _PREFIX_BYTES else ""
 
 
-def choose_fact(
+def model_votes(
     finder: FactFinder,
     question: str,
     complete: Callable[[Prompt], Completion | None],
-    *,
-    guide: str | None,
-    now: datetime,
-    diet: Diet = NO_DIET,
     after: str | None = None,
     told: Collection[str] = (),
-) -> list[Match]:
-    """As `finder.find`. `complete` gives None if the call fails, and the encoder's own answer then stands.
+) -> dict[str, float]:
+    """The `votes` for `finder.find`. There are none if the encoder is sure, or `complete` fails with None.
 
     It may replace the prompt's `system` with the shared prefix, which must hold `instructions(finder.facts)`.
     """
-    find = partial(finder.find, question, guide=guide, now=now, diet=diet, after=after, told=told)
     nearest = finder.nearest(question, after, told)[:_SHORTLIST]
     if not nearest or not _UNRELATED < nearest[0].score < _SURE or not _shown([nearest[0].fact]):
-        return find()
+        return {}
     prefix = instructions(finder.facts)
     offered = _shown(finder.facts if prefix else [match.fact for match in nearest])
     asked = one_line(f"{after or ''} {question}")[-LONGEST:]
     shortlist = "" if prefix else f"{_numbered(offered)}\n"
-    answer = complete(
-        Prompt(prefix, f"{shortlist}A guest asks: {asked}\n{_TASK}", _TOKENS, _SECONDS, _SCHEMA)
-    )
-    number = re.search(r'"fact": *(\d{1,3})\s*}', answer.text) if answer else None
+    prompt = Prompt(prefix, f"{shortlist}A guest asks: {asked}\n{_TASK}", _TOKENS, _SECONDS, _SCHEMA)
+    number = re.search(r'"fact": *(\d{1,3})\s*}', answer.text) if (answer := complete(prompt)) else None
     if not number or int(number[1]) > len(offered):
-        return find()
-    votes = (_VOTE_FOR if n == int(number[1]) else _VOTE_AGAINST for n, _ in enumerate(offered, 1))
-    return find(votes={fact.id: vote for fact, vote in zip(offered, votes, strict=True)})
+        return {}
+    return {fact.id: _VOTE_FOR if n == int(number[1]) else _VOTE_AGAINST for n, fact in enumerate(offered, 1)}
 
 
 def _shown(facts: Sequence[Fact]) -> list[Fact]:

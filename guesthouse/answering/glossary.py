@@ -1,11 +1,12 @@
-"""The things that travellers ask about, by their names in each language.
+"""The words that a question is read with: what travellers ask about, the house's own names, and typos.
 
-They let "โยคะ" find an English fact about yoga, and show that an air purifier is not the air conditioning.
+The glossary lets "โยคะ" find an English fact about yoga, and tells an air purifier from air conditioning.
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from difflib import SequenceMatcher, get_close_matches
 from functools import cache, lru_cache
 from itertools import accumulate
 
@@ -17,13 +18,17 @@ _START = re.compile("(?<![a-z])[a-z0-9]|[\u0e01-\u0e44\u3400-\u9fff]")
 _LATIN_END = re.compile("(?:e?s)?(?![a-z])")
 # A Thai name this short turns up inside other words, as วัด does in จังหวัด, so it must be a word itself.
 _SHORT_THAI = re.compile("[\u0e01-\u0e4c]{1,4}")
-
-Subject = list[list[str]]
-"""For each language, its names, the usual one first."""
+_KIND = r"(?i:guest ?house|house|hotel|hostel|inn|lodge|resort|homestay|b&b|bed (?:and|&) breakfast)"
+_FEWEST_MENTIONS = 3
+# A shorter word, or one less like a known word, is more often a word of its own than a typo.
+_SHORTEST_TYPO, _ALIKE_STEMS = 5, 0.86
+# Stems alone would take "north" for "nothing".
+_ALIKE_WORDS = 0.82
 
 
 class Glossary:
-    def __init__(self, subjects: Sequence[Subject]) -> None:
+    def __init__(self, subjects: Sequence[list[list[str]]]) -> None:
+        """A subject has a list of names for each language, the usual one first."""
         self.subjects = subjects
         listed = [
             (fold(name), n) for n, subject in enumerate(subjects) for names in subject for name in names
@@ -65,3 +70,42 @@ def _stands_alone(name: str, text: str, at: int) -> bool:
         cuts = {0, *accumulate(map(len, WordBreaker(text.encode(errors="replace").decode(), "en")))}
         return {at, at + len(name)} <= cuts
     return not name[-1].isascii() or bool(_LATIN_END.match(text, at + len(name)))
+
+
+class OwnNames:
+    """The names of the house and its town. They name no subject, but the encoder makes much of them."""
+
+    def __init__(self, house_name: str, facts: Sequence[str], glossary: Glossary) -> None:
+        core = re.sub(rf"\(.*\)|^(?i:the )|\b{_KIND}\b", "", house_name).strip()
+        # The Garden Inn is "the Garden" or "the garden inn", but never "the garden".
+        name = rf"(?:(?i:{re.escape(core)})(?: {_KIND})+|{re.escape(core)})"
+        self._house = re.compile(rf"\b(?i:the )?{name}\b") if core else None
+        # The town is the glossary's place that most facts name, if several do.
+        named = Counter(n for text in facts for n in glossary.named_in(text))
+        places = [n for n, count in named.most_common() if count >= _FEWEST_MENTIONS]
+        towns = [glossary.subjects[n] for n in places if glossary.subjects[n][0][0].istitle()]
+        town = "|".join(re.escape(name) for names in towns[0] for name in names) if towns else "(?!)"
+        self._town = re.compile(rf"(?ai)(?:\b(?:in|around|of) |ที่|ใน|在)?(?<![a-z])(?:{town})(?![a-z])")
+
+    def removed_from(self, text: str) -> str:
+        text = self._house.sub("the hotel", text) if self._house else text
+        return " ".join(self._town.sub("", text).split()) or text
+
+
+def without_typos(text: str, words: Mapping[str, str], known: Mapping[str, str]) -> str:
+    """Puts right such as "brekfast". `words` are the text's that matter; they and `known` go by stem."""
+    for term, word in words.items():
+        doubtful = term.isascii() and len(term) >= _SHORTEST_TYPO and term not in known
+        if doubtful and (meant := _meant(term, word, known)):
+            text = re.sub(rf"(?ai)\b{re.escape(word)}\b", meant, text)
+    return text
+
+
+def _meant(term: str, word: str, known: Mapping[str, str]) -> str | None:
+    alike = [each for each in known if each[:1] == term[0] and each.isascii()]
+    for each in get_close_matches(term, alike, 1, _ALIKE_STEMS):
+        if SequenceMatcher(None, word, known[each]).ratio() >= _ALIKE_WORDS:
+            return known[each]
+    # Two letters that have changed places, as in "bycicle".
+    swaps = (each for each in alike if len(each) > _SHORTEST_TYPO and sorted(each) == sorted(term))
+    return next((known[each] for each in swaps if sum(map(str.__ne__, each, term)) == 2), None)

@@ -14,10 +14,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from guesthouse.answering.glossary import Glossary
-from guesthouse.answering.names import OwnNames
+from guesthouse.answering.glossary import Glossary, OwnNames, without_typos
 from guesthouse.answering.topics import TopicClassifier
-from guesthouse.answering.typos import Speller
 from guesthouse.domain.house import Guide
 from guesthouse.domain.text import LANGUAGES
 from guesthouse.embedding.arrays import Sparse, Vectors, dots
@@ -64,28 +62,22 @@ class FactIndex:
         self.facts = [fact for guide in guides for fact in guide.facts]
         self._encoder, self._glossary, self._classifier = encoder, glossary, topics
         self._own_names = OwnNames(house_name, [" ".join(f.text.values()) for f in self.facts], glossary)
-        self._wordings = {
-            fact.id: [self._own_names.removed_from(text) for text in (*fact.text.values(), *fact.asks)]
-            for fact in self.facts
-        }
+        plainly = self._own_names.removed_from
+        wordings = [[plainly(text) for text in (*fact.text.values(), *fact.asks)] for fact in self.facts]
         self._weights = table("fact_weights")["meaning" if encoder.semantic else "words"]
-        self._texts = [fold("\n".join(self._wordings[fact.id])) for fact in self.facts]
-        written = [Counter(script(text) for text in self._wordings[fact.id]) for fact in self.facts]
+        self._texts = [fold("\n".join(own)) for own in wordings]
+        written = [Counter(map(script, own)) for own in wordings]
         self._depths = {
             language: np.array([min(count[language], 1) + (count[language] >= _AMPLE) for count in written])
             for language in LANGUAGES
         }
 
-        wordings = [text for fact in self.facts for text in self._wordings[fact.id]]
-        said = {text: _terms_of(text) for text in wordings}
+        rows = [text for own in wordings for text in own]
+        said = {text: _terms_of(text) for text in rows}
         # With no asks to show what a fact is about, each of its sentences may have a topic of its own.
         parts = {
-            fact.id: [
-                part
-                for text in self._wordings[fact.id]
-                for part in {text, *(() if fact.asks else sentences(text))}
-            ]
-            for fact in self.facts
+            fact.id: own if fact.asks else [part for text in own for part in {text, *sentences(text)}]
+            for fact, own in zip(self.facts, wordings, strict=True)
         }
         self._vectors: dict[str, Vectors] = {}
         for guide in guides:
@@ -99,17 +91,15 @@ class FactIndex:
         self._topics = np.maximum.reduceat(topics.memberships(texts, self._encode(texts)), firsts)
 
         # Each fact owns a run of sentence rows, and each distinct word has a column.
-        self._sizes = np.array([len(self._wordings[fact.id]) for fact in self.facts])
+        self._sizes = np.array([len(own) for own in wordings])
         self._starts = np.cumsum(self._sizes) - self._sizes
-        self._sentences = np.array([self._vectors[text] for text in wordings])
-        self._spelling = Spelling.of(wordings, cache)
-        vocabulary = {term: word for found in said.values() for term, word in found.items()} or {
-            "": wordings[0]
-        }
+        self._sentences = np.array([self._vectors[text] for text in rows])
+        self._spelling = Spelling.of(rows, cache)
+        vocabulary = {term: word for found in said.values() for term, word in found.items()} or {"": rows[0]}
         self._columns = {term: column for column, term in enumerate(vocabulary)}
         self._words = np.array([self._vectors[word] for word in vocabulary.values()])
-        uses = np.zeros((len(wordings), len(vocabulary)), dtype=np.float32)
-        for row, text in zip(uses, wordings, strict=True):
+        uses = np.zeros((len(rows), len(vocabulary)), dtype=np.float32)
+        for row, text in zip(uses, rows, strict=True):
             row[[self._columns[term] for term in said[text]]] = 1
         self._holds = np.maximum.reduceat(uses, self._starts)
         self._words_of_facts = Sparse(self._holds)
@@ -117,10 +107,10 @@ class FactIndex:
         self._shares = Sparse(shares / np.maximum(shares.sum(axis=1, keepdims=True), 1e-9))
 
         english = " , ".join(name for subject in glossary.subjects for name in subject[0])
-        self._speller = Speller(terms(english) | vocabulary)
+        self._known = terms(english) | vocabulary
         usual = [names[0] for each in glossary.subjects for names in each]
         self._fit_whitening(encode_cached(encoder, usual, cache, progress))
-        self._note_subjects(guides)
+        self._note_subjects(guides, wordings)
         self._scoring, self._remembered = threading.Lock(), lru_cache(maxsize=16)(self._scores)
 
     def _fit_whitening(self, names: Vectors) -> None:
@@ -134,14 +124,12 @@ class FactIndex:
         self._centres = _unit(np.add.reduceat(self._whitened_sentences, self._starts))
         self._names, self._whitened_words = self._whitened(names), self._whitened(self._words)
 
-    def _note_subjects(self, guides: Sequence[Guide]) -> None:
+    def _note_subjects(self, guides: Sequence[Guide], wordings: Sequence[list[str]]) -> None:
         counts = np.zeros((len(self.facts), len(self._glossary.subjects)))
-        titles = {guide.name: _title(guide) for guide in guides}
-        for row, fact in zip(counts, self.facts, strict=True):
+        titles = {guide.name: ", ".join([guide.name, *guide.title.values()]) for guide in guides}
+        for row, fact, own in zip(counts, self.facts, wordings, strict=True):
             # "Cover your knees" is about temples, if its guide is.
-            for text in (
-                self._wordings[fact.id] if fact.asks else [*self._wordings[fact.id], titles[fact.guide]]
-            ):
+            for text in own if fact.asks else [*own, titles[fact.guide]]:
                 row[self._glossary.named_in(text)] += 1
         self._unwritten: NDArray[np.bool_] = counts.sum(axis=0) == 0
         # How far a fact is about each subject, and how far it is the one fact that is.
@@ -153,12 +141,11 @@ class FactIndex:
         """The question less the house's and the town's names, and with typos such as "brekfast" put right."""
         question = self._own_names.removed_from(question[-LONGEST:])
         foreign = detect_language(question) == "other"
-        return question if foreign else self._speller.corrected(question, self._terms(question))
+        return question if foreign else without_typos(question, self._terms(question), self._known)
 
-    def topic_of(self, fact: int) -> str | None:
-        """The common topic that a fact is plainly about, if any."""
-        row = self._topics[fact]
-        return self._classifier.topics[row.argmax()] if row.max() > _PLAIN_TOPIC else None
+    def plain_topics(self) -> list[str | None]:
+        """For each fact, the common topic that it is plainly about, if any."""
+        return [self._classifier.topics[t.argmax()] if t.max() > _PLAIN_TOPIC else None for t in self._topics]
 
     def has_topic(self, question: str) -> bool:
         return bool(self._classifier.memberships([question], self._encode([question])).max() > _PLAIN_TOPIC)
@@ -273,9 +260,8 @@ class FactIndex:
         plain = fold(question)
         for name, subject in self._glossary.names_in(plain).items():
             if " " not in name:  # A longer name, such as "park my", has grammar of its own.
-                plain = plain.replace(
-                    name, self._glossary.subjects[subject][LANGUAGES.index(script(name))][0]
-                )
+                usual = self._glossary.subjects[subject][LANGUAGES.index(script(name))][0]
+                plain = plain.replace(name, usual)
         return plain
 
     def _terms(self, text: str) -> dict[str, str]:
@@ -315,13 +301,8 @@ class FactIndex:
         return np.maximum.reduceat(by_sentence, self._starts)
 
 
-def _title(guide: Guide) -> str:
-    return ", ".join([guide.name, *guide.title.values()])
-
-
 def _unit(rows: Vectors) -> Vectors:
-    unit: Vectors = rows / np.linalg.norm(rows, axis=1, keepdims=True)
-    return unit
+    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
 
 
 def _rarity(facts_using: Scores) -> Scores:
@@ -339,5 +320,4 @@ def _lead(values: Scores) -> Scores:
 
 
 def _dot(rows: Vectors, vector: Vectors | Scores) -> Scores:
-    products: Scores = dots(vector[None].astype(np.float32), rows)[0].astype(np.float64)
-    return products
+    return np.asarray(dots(vector[None].astype(np.float32), rows)[0], dtype=np.float64)

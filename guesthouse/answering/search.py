@@ -38,7 +38,7 @@ _RIVAL = 3.0  # and anything further behind is about something else.
 _PLAIN = 2.2  # A question that is read without the remarks around it must score this much.
 
 _COVERED = 0.5
-NO_DIET = Diet()
+_NO_DIET = Diet()
 
 
 @dataclass(frozen=True)
@@ -46,11 +46,6 @@ class Match:
     fact: Fact
     score: float
     """How likely it is to answer the question. From 0.5 to 1 for a fact that was found."""
-
-    @property
-    def guide(self) -> str:
-        """The guide that holds the fact, which need not be the one that was preferred."""
-        return self.fact.guide
 
 
 class FactFinder:
@@ -71,9 +66,7 @@ class FactFinder:
         topics = shipped_topics(encoder, cache)
         self._index = FactIndex(encoder, written, cache, shipped_glossary(), topics, house_name, progress)
         # The house's own breakfast or kitchen is no advice, to be withheld for a diet or an hour.
-        self._advice = [
-            self._index.topic_of(n) not in ("breakfast", "kitchen") for n in range(len(self.facts))
-        ]
+        self._advice = [topic not in ("breakfast", "kitchen") for topic in self._index.plain_topics()]
         self._tagged = [with_inferred_tags(f) if self._advice[n] else f for n, f in enumerate(self.facts)]
         self._offers = [offers(fact) for fact in self.facts]
         eating = table("terms")["eating"]
@@ -91,7 +84,7 @@ class FactFinder:
         *,
         guide: str | None,
         now: datetime,
-        diet: Diet = NO_DIET,
+        diet: Diet = _NO_DIET,
         after: str | None = None,
         told: Collection[str] = (),
         votes: Mapping[str, float] | None = None,
@@ -134,9 +127,8 @@ class FactFinder:
         if not self.facts:
             return []
         scores, _ = self._scores(self._normalised(question), self._normalised(after or ""), told, {})
-        return [
-            Match(self.facts[n], _probability(scores[n])) for n in np.argsort(-scores) if scores[n] > -np.inf
-        ]
+        able = (n for n in np.argsort(-scores) if scores[n] > -np.inf)
+        return [Match(self.facts[n], _probability(scores[n])) for n in able]
 
     def _normalised(self, question: str) -> str:
         """Less any diet that it denies: "I'm not vegetarian" asks for no vegetarian food."""
@@ -204,9 +196,8 @@ class FactFinder:
                 fits &= [name in in_language(fact.text, "en") for fact in self.facts]
         together = index.scores(f"{after} {question}")
         if not own or points_back(question):
-            return np.where(
-                fits & (before > -np.inf), before if own else np.maximum(before, together), -np.inf
-            )
+            scores = before if own else np.maximum(before, together)
+            return np.where(fits & (before > -np.inf), scores, -np.inf)
         scores = np.where(fits, together, -np.inf)
         if scores.max() <= 0:
             alone, context = index.scores(question), index.closeness(after)
@@ -291,9 +282,8 @@ class FactFinder:
 
 def wants(question: str) -> set[str]:
     """The kinds of answer that a question asks for: a price, a time, a length."""
-    return {
-        name for name, want in table("terms")["wants"].items() if re.search(want["asked"], fold(question))
-    }
+    kinds = table("terms")["wants"]
+    return {name for name, kind in kinds.items() if re.search(kind["asked"], fold(question))}
 
 
 def offers(fact: Fact) -> set[str]:

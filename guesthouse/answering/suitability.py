@@ -64,26 +64,21 @@ def with_inferred_tags(fact: Fact) -> Fact:
     words, text = table("terms"), fold(in_language(fact.text, "en"))
     if not fact.contains and not fact.suits and not mentions_allergy(" ".join([text, *fact.asks])):
         served = re.sub(words["patterns"]["left_out"], " ", text)
-        foods = foods_in(served) | {
-            food
-            for food, said in words["eating"]["dishes"].items()
-            if re.search(rf"(?<![a-z])(?:{said})(?![a-z])", served)
-        }
-        affirmed = " ".join(
-            c for c in re.split("[,.;]", text) if not re.search(words["patterns"]["denial"], c)
-        )
-        affirmed = " ".join(terms(affirmed).values())  # Whole words, in Thai and Chinese too.
-        diets = {
-            name
-            for name, diet in table("diet")["diets"].items()
-            if re.search(rf"(?<!\S)(?:{diet['said']})(?!\S)", affirmed)
-        }
-        fact = replace(
-            fact, contains=foods, suits=frozenset(diets | ({"vegetarian"} if "vegan" in diets else set()))
-        )
+        dishes = words["eating"]["dishes"].items()
+        foods = {food for food, said in dishes if re.search(rf"(?<![a-z])(?:{said})(?![a-z])", served)}
+        fact = replace(fact, contains=foods_in(served) | foods, suits=_diets_in(text))
     if fact.hours or re.search(words["patterns"]["lacking"], text):
         return fact
     return replace(fact, hours=_hours_in(fold(PROPER_NAME.sub("", in_language(fact.text, "en")))))
+
+
+def _diets_in(text: str) -> frozenset[str]:
+    """The diets that a text names, outside its denials."""
+    kept = (c for c in re.split("[,.;]", text) if not re.search(table("terms")["patterns"]["denial"], c))
+    affirmed = " ".join(terms(" ".join(kept)).values())  # Whole words, in Thai and Chinese too.
+    diets = table("diet")["diets"].items()
+    named = {name for name, diet in diets if re.search(rf"(?<!\S)(?:{diet['said']})(?!\S)", affirmed)}
+    return frozenset(named | {"vegetarian"} if "vegan" in named else named)
 
 
 def _hours_in(text: str) -> tuple[time, time] | None:

@@ -52,9 +52,8 @@ class TopicClassifier:
         return counts
 
     def _tf_idf(self, texts: Sequence[str]) -> Vectors:
-        rows: Vectors = self._counts(texts) * self._idf
-        rows /= np.linalg.norm(rows, axis=1, keepdims=True) + 1e-9
-        return rows
+        rows = self._counts(texts) * self._idf
+        return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-9))
 
 
 def shipped_topics(encoder: Encoder, cache: Path) -> TopicClassifier:

@@ -119,7 +119,7 @@ def situation_of(out: NodeOutput) -> Situation:
         if state["emergency"]:
             return None
         found = out.context.readers().finder().find(text, guide=None, now=ledger.now())
-        return found[0].guide if found and found[0].score >= _PLAIN_ANSWER else None
+        return found[0].fact.guide if found and found[0].score >= _PLAIN_ANSWER else None
 
     return Situation(
         house=out.house,

@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from guesthouse.answering.choice import choose_fact, instructions
+from guesthouse.answering.choice import instructions, model_votes
 from guesthouse.answering.search import FactFinder
 from guesthouse.domain.house import Fact, Guide
 from guesthouse.llm.model import Completion
@@ -36,7 +36,8 @@ def chosen(finder, question, answer, **more):
         text = json.dumps({"topic": "lift", "fact": answer}) if isinstance(answer, int) else answer
         return text and Completion(text, True, 1, 1, 0.1)
 
-    found = choose_fact(finder, question, complete, guide=None, now=datetime.fromisoformat(NOW), **more)
+    votes = model_votes(finder, question, complete, more.get("after"), more.get("told", ()))
+    found = finder.find(question, guide=None, now=datetime.fromisoformat(NOW), votes=votes, **more)
     return [match.fact.id for match in found], prompts
 
 

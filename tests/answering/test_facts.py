@@ -5,12 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from guesthouse.answering.glossary import shipped_glossary
+from guesthouse.answering.glossary import OwnNames, shipped_glossary, without_typos
 from guesthouse.answering.grounding import invented_numbers
-from guesthouse.answering.names import OwnNames
 from guesthouse.answering.search import FactFinder
 from guesthouse.answering.suitability import with_inferred_tags
-from guesthouse.answering.typos import Speller
 from guesthouse.domain.house import Fact, Guide
 from guesthouse.domain.text import LANGUAGES
 from guesthouse.embedding.encoder import WordEncoder
@@ -309,9 +307,9 @@ def test_typos_and_other_languages_are_understood(finder, question, fact):
 
 
 def test_a_real_word_is_not_taken_for_a_typo():
-    speller = Speller(terms("nothing sink breakfast"))
+    known = terms("nothing sink breakfast")
     text = "the north stinks at brekfast"
-    assert speller.corrected(text, terms(text)) == "the north stinks at breakfast"
+    assert without_typos(text, terms(text), known) == "the north stinks at breakfast"
 
 
 @pytest.mark.parametrize(
