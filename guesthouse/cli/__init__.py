@@ -6,22 +6,14 @@ from collections.abc import Sequence
 
 import click
 
-from guesthouse.cli import books, conversations, evaluation, home, inbox, timeline, transfers
-from guesthouse.cli.common import current_settings, model_option
-from guesthouse.cli.log import logged
-from guesthouse.cli.printing import note, note_lines, tolerate_any_encoding
+from guesthouse.cli import books, conversations, home, out, timeline
+from guesthouse.cli.common import MODEL, current_settings, logged
 from guesthouse.desk.desk import Desk
 from guesthouse.domain.errors import DeskError, FileError
 
-_SECTIONS = {
-    "Conversations": conversations.COMMANDS,
-    "Staff": inbox.COMMANDS,
-    "History": timeline.HISTORY,
-    "Forks": timeline.FORKS,
-    "The ledger": (*books.COMMANDS, *transfers.COMMANDS),
-    "Setting up": (*home.SETUP, *evaluation.COMMANDS),
-    "Upkeep": home.UPKEEP,
-}
+_SECTIONS = {**conversations.SECTIONS, **timeline.SECTIONS, **books.SECTIONS, **home.SECTIONS}
+_MOST_PROBLEMS = 20
+_INTERRUPTED = 130
 
 
 class _Root(click.Group):
@@ -36,7 +28,7 @@ class _Root(click.Group):
 @click.group(
     cls=_Root,
     commands=[command for commands in _SECTIONS.values() for command in commands],
-    params=[model_option()],
+    params=[MODEL],
     invoke_without_command=True,
 )
 @click.version_option(package_name="guesthouse", message="%(prog)s %(version)s")
@@ -55,37 +47,32 @@ def root(context: click.Context) -> None:
         run(desk)
 
 
-_MOST_PROBLEMS = 20
-_INTERRUPTED = 130
-
-
 def main(arguments: Sequence[str] | None = None) -> int:
     """Returns the exit status: 0 is done, 1 is refused, and 2 is wrong usage."""
-    tolerate_any_encoding()
+    out.tolerate_any_encoding()
     try:
         # Click would expand ~, * and $ in a guest's words on Windows.
         status = root.main(arguments, "guesthouse", standalone_mode=False, windows_expand_args=False)
     except DeskError as error:
-        note(str(error))
-        others = (
-            [each for each in error.problems if each not in str(error)]
-            if isinstance(error, FileError)
-            else []
-        )
+        out.note(str(error))
+        problems = error.problems if isinstance(error, FileError) else ()
+        others = [each for each in problems if each not in str(error)]
         for problem in others[:_MOST_PROBLEMS]:
-            note(problem)
+            out.note(problem)
         if len(others) > _MOST_PROBLEMS:
-            note(f"And {len(others) - _MOST_PROBLEMS:,} more.")
+            out.note(f"And {len(others) - _MOST_PROBLEMS:,} more.")
         return 1
     except click.ClickException as error:
         usage = io.StringIO()
         error.show(usage)
-        note_lines(usage.getvalue())
+        out.note_lines(usage.getvalue())
         return error.exit_code
     except click.Abort as stop:
         if not isinstance(stop.__context__, KeyboardInterrupt):
-            note("Not confirmed, so nothing was changed.")
+            out.note("Not confirmed, so nothing was changed.")
             return 1
-        note("Stopped. Any message or decision that was accepted is kept, and finished on the next start.")
+        out.note(
+            "Stopped. Any message or decision that was accepted is kept, and finished on the next start."
+        )
         return _INTERRUPTED
     return status or 0

@@ -1,245 +1,154 @@
-"""Reading the ledger, and keeping it."""
+"""Reading the ledger, keeping it, and moving it in and out of files."""
 
-from collections.abc import Iterable
+from datetime import date
 from decimal import Decimal
+from pathlib import Path
+from typing import Any
 
 import click
 
+from guesthouse.cli import out
 from guesthouse.cli.common import (
+    AMOUNT,
     COUNT,
-    amount_in,
+    DATE,
+    at_most_one,
+    branch_option,
     by_option,
     command,
-    date_in,
-    json_option,
     note_option,
     open_desk,
 )
-from guesthouse.cli.printing import note as tell
-from guesthouse.cli.printing import out, out_json, table
 from guesthouse.desk import shapes
-from guesthouse.domain.house import House
-from guesthouse.domain.ledger import Booking, Entry, Refund
-from guesthouse.domain.money import ZERO, parse_amount
+from guesthouse.desk.desk import Desk
+from guesthouse.domain.ledger import Booking
+from guesthouse.domain.money import ZERO
 from guesthouse.domain.stay import Stay
 
-
-def out_bookings(house: House, bookings: Iterable[Booking], empty: str = "") -> None:
-    rows = (
-        (
-            *(each.reference, each.name, each.room, each.stay.check_in, each.stay.check_out),
-            "lapsed" if each.lapsed else each.status,
-            *map(house.money, (each.total, each.paid, each.refunded)),
-        )
-        for each in bookings
-    )
-    table(("Booking", "Guest", "Room", "In", "Out", "Status", "Total", "Paid", "Refunded"), rows, empty)
+_force_option = click.option("--force", is_flag=True, help="Replace FILE if it exists.")
 
 
-def out_entries(entries: Iterable[Entry]) -> None:
-    rows = (
-        (
-            each.number,
-            f"{each.at:%Y-%m-%d %H:%M}",
-            each.by,
-            each.label + each.summary + (f" (reversed by {each.reversed_by})" if each.reversed_by else ""),
-            each.note,
-        )
-        for each in entries
-    )
-    table(("Entry", "When", "Who", "What", "Why"), rows, "No entries yet.")
+def _out_booking(desk: Desk, booking: Booking) -> None:
+    out.json(booking)
+    out.bookings(desk.house, [booking])
 
 
-def _out_refunds(house: House, refunds: Iterable[Refund], empty: str = "") -> None:
-    rows = ((each.id, each.booking, house.money(each.amount), each.status) for each in refunds)
-    table(("Refund", "Booking", "Amount", "Status"), rows, empty)
-
-
-def _out_booking(house: House, booking: Booking, as_json: bool) -> None:
-    if as_json:
-        out_json(shapes.plain(booking))
-    else:
-        out_bookings(house, [booking])
-
-
-@command()
-@json_option
-def ledger(as_json: bool) -> None:
+@command("ledger")
+def ledger(desk: Desk) -> None:
     """List bookings and refunds."""
-    with open_desk() as desk:
-        house, bookings, refunds = desk.house, desk.books.bookings(), desk.books.refunds()
-    if as_json:
-        out_json(shapes.ledger(bookings, refunds))
-        return
-    out_bookings(house, bookings, "No bookings yet. Bring yours in with `guesthouse import FILE`.")
+    house, bookings, refunds = desk.house, desk.books.bookings(), desk.books.refunds()
+    out.json(shapes.ledger(bookings, refunds))
+    out.bookings(house, bookings, "No bookings yet. Bring yours in with `guesthouse import FILE`.")
     if refunds:
-        out()
-        _out_refunds(house, refunds)
+        out.text()
+        out.refunds(house, refunds)
 
 
-@command()
-@json_option
-def today(as_json: bool) -> None:
+@command("today")
+def today(desk: Desk) -> None:
     """List today's arrivals and departures, and refunds owed."""
-    with open_desk() as desk:
-        house, day = desk.house, desk.books.today()
-    if as_json:
-        out_json(shapes.plain(day))
-        return
-    out(f"{day.day:%A %Y-%m-%d}")
+    house, day = desk.house, desk.books.today()
+    out.json(day)
+    out.text(f"{day.day:%A %Y-%m-%d}")
     for heading, bookings in (("Arrivals", day.arrivals), ("Departures", day.departures)):
-        out()
-        out(f"== {heading} ==")
-        out_bookings(house, bookings, "None.")
-    out()
-    out("== Refunds owed ==")
-    _out_refunds(house, day.refunds_owed, "None.")
+        out.text()
+        out.text(f"== {heading} ==")
+        out.bookings(house, bookings, "None.")
+    out.text()
+    out.text("== Refunds owed ==")
+    out.refunds(house, day.refunds_owed, "None.")
 
 
-@command()
+@command("trail")
 @click.option("--limit", type=COUNT, default=50, metavar="N", help="The newest N entries. Default: 50.")
-@json_option
-def trail(limit: int, as_json: bool) -> None:
+def trail(desk: Desk, limit: int) -> None:
     """List who changed the ledger, when and why."""
-    with open_desk() as desk:
-        entries = desk.books.entries(limit)
-    if as_json:
-        out_json(shapes.plain(entries))
-    else:
-        out_entries(entries)
+    entries = desk.books.entries(limit)
+    out.json(entries)
+    out.entries(entries)
 
 
-@command()
-@click.argument("booking")
-@click.argument("amount")
+@command("pay BOOKING AMOUNT")
 @note_option
 @by_option
-@json_option
-def pay(booking: str, amount: str, note: str, by: str, as_json: bool) -> None:
+def pay(desk: Desk, booking: str, amount: Decimal, note: str, by: str) -> None:
     """Record a payment.
 
     A negative AMOUNT takes back one that was recorded by mistake.
     """
-    paid = amount_in(amount)
-    with open_desk() as desk:
-        _out_booking(desk.house, desk.books.record_payment(booking, paid, by=by, note=note), as_json)
+    _out_booking(desk, desk.books.record_payment(booking, amount, by=by, note=note))
 
 
-@command("refund")
-@click.argument("booking")
-@click.argument("amount")
+@command("refund BOOKING AMOUNT")
 @note_option
 @by_option
-@json_option
-def add_refund(booking: str, amount: str, note: str, by: str, as_json: bool) -> None:
+def refund(desk: Desk, booking: str, amount: Decimal, note: str, by: str) -> None:
     """Record a refund as owed to the guest."""
-    owed = amount_in(amount)
-    with open_desk() as desk:
-        house, added = desk.house, desk.books.add_refund(booking, owed, by=by, note=note)
-    if as_json:
-        out_json(shapes.plain(added))
-    else:
-        _out_refunds(house, [added])
-        tell(f"Once the money has gone back, run `guesthouse refunded {added.id}`.")
+    added = desk.books.add_refund(booking, amount, by=by, note=note)
+    out.json(added)
+    out.refunds(desk.house, [added])
+    if not out.wants_json():
+        out.note(f"Once the money has gone back, run `guesthouse refunded {added.id}`.")
 
 
-@command()
-@click.argument("refund")
+@command("refunded REFUND")
 @note_option
 @by_option
-@json_option
-def refunded(refund: str, note: str, by: str, as_json: bool) -> None:
+def refunded(desk: Desk, refund: str, note: str, by: str) -> None:
     """Mark a refund as paid out."""
-    with open_desk() as desk:
-        house, paid = desk.house, desk.books.mark_refund_paid(refund, by=by, note=note)
-    if as_json:
-        out_json(shapes.plain(paid))
-    else:
-        _out_refunds(house, [paid])
+    paid = desk.books.mark_refund_paid(refund, by=by, note=note)
+    out.json(paid)
+    out.refunds(desk.house, [paid])
 
 
-@command()
-@click.argument("name")
+@command("book NAME")
 @click.option("--room", required=True, metavar="ROOM", help="Its number.")
-@click.option("--check-in", required=True, metavar="DATE", help="Like 2027-03-14.")
-@click.option("--check-out", required=True, metavar="DATE", help="Like 2027-03-16.")
+@click.option("--check-in", required=True, type=DATE, metavar="DATE", help="Like 2027-03-14.")
+@click.option("--check-out", required=True, type=DATE, metavar="DATE", help="Like 2027-03-16.")
 @click.option("--guests", type=int, metavar="N", help="How many will sleep there.")
-@click.option("--total", metavar="N", help="The price. Default: the house's rates.")
-@click.option("--paid", default="0", metavar="N", help="What has been paid already.")
+@click.option("--total", type=AMOUNT, metavar="N", help="The price. Default: the house's rates.")
+@click.option("--paid", type=AMOUNT, default="0", metavar="N", help="What has been paid already.")
 @by_option
-@json_option
-def book(
-    name: str,
-    room: str,
-    check_in: str,
-    check_out: str,
-    guests: int | None,
-    total: str | None,
-    paid: str,
-    by: str,
-    as_json: bool,
-) -> None:
+def book(desk: Desk, name: str, room: str, check_in: date, check_out: date, **details: Any) -> None:
     """Add a confirmed booking."""
-    stay, price = Stay(date_in(check_in), date_in(check_out)), None if total is None else parse_amount(total)
-    with open_desk() as desk:
-        added = desk.books.add_booking(
-            name, room, stay, by=by, guests=guests, total=price, paid=parse_amount(paid)
-        )
-        _out_booking(desk.house, added, as_json)
+    _out_booking(desk, desk.books.add_booking(name, room, Stay(check_in, check_out), **details))
 
 
-@command()
-@click.argument("booking")
+@command("move BOOKING")
 @click.option("--room", metavar="ROOM", help="Its number.")
-@click.option("--check-in", metavar="DATE", help="Like 2027-03-14.")
-@click.option("--check-out", metavar="DATE", help="Like 2027-03-16.")
-@click.option("--total", metavar="N", help="Default: the old price, plus or minus the difference in rates.")
+@click.option("--check-in", type=DATE, metavar="DATE", help="Like 2027-03-14.")
+@click.option("--check-out", type=DATE, metavar="DATE", help="Like 2027-03-16.")
+@click.option(
+    "--total", type=AMOUNT, metavar="N", help="Default: the old price, plus or minus the difference in rates."
+)
 @note_option
 @by_option
-@json_option
-def move(
-    booking: str,
-    room: str | None,
-    check_in: str | None,
-    check_out: str | None,
-    total: str | None,
-    note: str,
-    by: str,
-    as_json: bool,
-) -> None:
+def move(desk: Desk, booking: str, **changes: Any) -> None:
     """Move a booking to another room or other dates.
 
     What is left out stays as it is.
     """
-    first, last = (None if day is None else date_in(day) for day in (check_in, check_out))
-    price = None if total is None else parse_amount(total)
-    with open_desk() as desk:
-        house = desk.house
-        moved = desk.books.move_booking(
-            booking, by=by, room=room, check_in=first, check_out=last, total=price, note=note
-        )
-    _out_booking(house, moved, as_json)
+    house, moved = desk.house, desk.books.move_booking(booking, **changes)
+    _out_booking(desk, moved)
     if moved.total and (over := moved.refundable - moved.total) > 0:
-        tell(f"The guest has paid {house.money(over)} more than the new price. {_to_refund(moved, over)}")
+        out.note(f"The guest has paid {house.money(over)} more than the new price. {_to_refund(moved, over)}")
 
 
-@command()
-@click.argument("booking")
-@click.option("--refund", metavar="N", help="Record this much as owed to the guest. Default: nothing.")
+@command("cancel BOOKING")
+@click.option(
+    "--refund", type=AMOUNT, metavar="N", help="Record this much as owed to the guest. Default: nothing."
+)
 @note_option
 @by_option
-@json_option
-def cancel(booking: str, refund: str | None, note: str, by: str, as_json: bool) -> None:
+def cancel(desk: Desk, booking: str, refund: Decimal | None, note: str, by: str) -> None:
     """Cancel a booking."""
-    owed = ZERO if refund is None else parse_amount(refund)
-    with open_desk() as desk:
-        house, cancelled = desk.house, desk.books.cancel_booking(booking, by=by, refund=owed, note=note)
-        percent, due = desk.books.cancellation_terms(cancelled)
-    _out_booking(house, cancelled, as_json)
+    cancelled = desk.books.cancel_booking(booking, by=by, refund=refund or ZERO, note=note)
+    percent, due = desk.books.cancellation_terms(cancelled)
+    _out_booking(desk, cancelled)
     if refund is None and cancelled.refundable > 0:
-        tell(
+        out.note(
             f"Nothing was refunded. Today the tiers let off {percent}% of the price, "
-            f"which gives back {house.money(due)}. {_to_refund(cancelled, due)}"
+            f"which gives back {desk.house.money(due)}. {_to_refund(cancelled, due)}"
         )
 
 
@@ -248,22 +157,74 @@ def _to_refund(booking: Booking, amount: Decimal) -> str:
     return f"To record a refund, run `guesthouse refund {booking.reference} {typed}`."
 
 
-@command()
-@click.argument("booking")
-@click.argument("guest")
+@command("link BOOKING GUEST")
 @by_option
-@json_option
-def link(booking: str, guest: str, by: str, as_json: bool) -> None:
+def link(desk: Desk, booking: str, guest: str, by: str) -> None:
     """Let a guest see and change a booking by chat.
 
     A new name starts a guest.
     """
+    linked, name = desk.books.link(booking, guest, by=by), desk.conversations.start(guest).name
+    out.json(linked)
+    out.text(f"{name} can now see and change {linked.reference}.")
+
+
+@command("import FILE", desk=False)
+@click.option("--room", metavar="ROOM", help="The room of a calendar, or of rows that name none.")
+@click.option("--dry-run", is_flag=True, help="Report, and keep nothing.")
+@click.option("--day-first", is_flag=True, help="3/4/2027 is 3 April.")
+@click.option("--month-first", is_flag=True, help="3/4/2027 is 4 March.")
+@click.option("--source", metavar="NAME", help="Keep this list apart from others with the same references.")
+@click.option("--encoding", metavar="NAME", help="Such as cp874, if names look wrong. Default: detected.")
+@by_option
+def import_file(file: Path, dry_run: bool, day_first: bool, month_first: bool, **options: Any) -> None:
+    """Import bookings from CSV, XLSX or iCal, all or none."""
+    at_most_one(day_first=day_first, month_first=month_first)
+    order = day_first if day_first or month_first else None
     with open_desk() as desk:
-        linked, name = desk.books.link(booking, guest, by=by), desk.conversations.start(guest).name
-    if as_json:
-        out_json(shapes.plain(linked))
+        report = desk.books.import_file(file, day_first=order, dry_run=dry_run, **options)
+        house = desk.house
+        if desk.is_sample:
+            out.note("This is the sample house. Run `guesthouse init` before you import your own bookings.")
+    out.json(report)
+    changes = {"added": report.added, "changed": report.changed, "cancelled": report.cancelled}
+    for outcome, bookings in changes.items():
+        if bookings:
+            out.text(f"== {outcome.capitalize()} ==")
+            out.bookings(house, bookings)
+            out.text()
+    for line in (*(f"Skipped {each}" for each in report.skipped), *report.notes):
+        out.text(line)
+    outcomes = changes | {"unchanged": report.unchanged, "skipped": report.skipped}
+    counts = ", ".join(f"{len(each):,} {outcome}" for outcome, each in outcomes.items())
+    out.text(f"{counts}. This was a dry run, so nothing was kept." if dry_run else f"{counts}.")
+
+
+@command("ledger [FILE]", json=False)
+@_force_option
+def export_ledger(desk: Desk, file: Path | None, force: bool) -> None:
+    """Write the ledger as CSV for Excel, to FILE or stdout."""
+    _deliver(desk, desk.books.export(), file, force)
+
+
+@command("conversation GUEST [FILE]", json=False)
+@branch_option
+@_force_option
+def export_conversation(desk: Desk, guest: str, file: Path | None, branch: str | None, force: bool) -> None:
+    """Write a conversation as Markdown, to FILE or stdout."""
+    _deliver(desk, desk.conversations.export(guest, branch), file, force)
+
+
+def _deliver(desk: Desk, data: bytes, file: Path | None, force: bool) -> None:
+    if file is None or file == Path("-"):
+        out.raw(data)
     else:
-        out(f"{name} can now see and change {linked.reference}.")
+        desk.upkeep.save_export(file, data, overwrite=force)
+        out.text(f"Wrote {file}.")
 
 
-COMMANDS = (ledger, today, trail, pay, add_refund, refunded, book, move, cancel, link)
+_exports = [export_ledger, export_conversation]
+export = click.Group("export", _exports, help="Write out the ledger or a conversation.")
+SECTIONS = {
+    "The ledger": (ledger, today, trail, pay, refund, refunded, book, move, cancel, link, import_file, export)
+}

@@ -1,21 +1,23 @@
-"""What every command shares: its common options, how its arguments are read, and opening the desk."""
+"""What every command runs inside: its common options, how its arguments are read, the desk and the log."""
 
+import logging
 import os
 import re
 import signal
 import sys
 import threading
+import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from datetime import date
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import UTC, date, datetime
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 import click
+from click.types import FuncParamType
 
-from guesthouse.cli.log import logged
-from guesthouse.cli.printing import note
+from guesthouse.cli import out
 from guesthouse.desk.api import chosen_settings, login_name
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.views import Event, Loading, TurnBegan
@@ -24,14 +26,14 @@ from guesthouse.domain.money import parse_amount
 from guesthouse.settings import Settings
 from guesthouse.text.calendar import common_era
 
-_MODEL = "guesthouse.model"
 _OPTION = re.compile(r"--|-[A-Za-z]|--[A-Za-z][\w-]*(=.*)?", re.DOTALL)
+_LARGEST_LOG = 500_000
+_EXPECTED = (DeskError, BrokenPipeError, click.ClickException, click.Abort, click.exceptions.Exit)
 
 # Whether it can be read is for the desk to say, as a refusal and not as wrong usage.
 FILE = click.Path(path_type=Path, readable=False)
 COUNT = click.IntRange(1, 10**9)
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 by_option = click.option(
     "--by", default=login_name, metavar="NAME", help="Who is doing this. Default: your login name."
 )
@@ -39,25 +41,29 @@ note_option = click.option("--note", default="", metavar="TEXT", help="Why. It i
 branch_option = click.option("--branch", metavar="BRANCH", help="Default: the current one.")
 
 
-def model_option() -> click.Option:
-    def remember(context: click.Context, _: click.Parameter, model: str | None) -> None:
-        if model:
-            context.meta[_MODEL] = model
+def _remember(context: click.Context, option: click.Parameter, value: object) -> None:
+    if value:
+        context.meta[f"guesthouse.{option.name}"] = value
 
-    return click.Option(
-        ["--model"], metavar="NAME", expose_value=False, callback=remember, help="An Ollama model, or none."
-    )
+
+MODEL = click.Option(
+    ["--model"], metavar="NAME", expose_value=False, callback=_remember, help="An Ollama model, or none."
+)
+_JSON = click.Option(
+    ["--json"], is_flag=True, expose_value=False, callback=_remember, help="Print one JSON value."
+)
 
 
 def current_settings() -> Settings:
     """The environment's, with the `--model` of this command line."""
-    return chosen_settings(model=click.get_current_context().meta.get(_MODEL))
+    return chosen_settings(model=click.get_current_context().meta.get("guesthouse.model"))
 
 
 class _Command(click.Command):
-    def __init__(self, *arguments: Any, **options: Any) -> None:
+    def __init__(self, *arguments: Any, json: bool, desk: bool, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        self.params.append(model_option())
+        self.params += [_JSON, MODEL] if json else [MODEL]
+        self._takes_desk = desk
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         # "-500 baht" is a message, but a mistyped "--jsno" must not be sent as one.
@@ -66,16 +72,25 @@ class _Command(click.Command):
 
     def invoke(self, ctx: click.Context) -> Any:
         ctx.params = {name: _decoded(value) for name, value in ctx.params.items()}
-        with logged(current_settings().home):
+        with logged(current_settings().home), ExitStack() as stack:
+            if self._takes_desk:
+                ctx.params["desk"] = stack.enter_context(open_desk())
             return super().invoke(ctx)
 
 
-def command(name: str | None = None) -> Callable[[Callable[..., None]], click.Command]:
-    """Use it in place of `click.command`: it adds `--model`, the log, and text that begins with a dash."""
-    return click.command(name, cls=_Command)
+def command(usage: str, *, json: bool = True, desk: bool = True) -> Callable[..., click.Command]:
+    """`click.command`, from a usage line such as "state GUEST [CHECKPOINT]".
+
+    It adds `--json`, `--model` and the log, and gives the function the open `desk`.
+    """
+    name, *words = usage.split()
+    types = {"file": FILE, "amount": SIGNED_AMOUNT}
+    required = {word.strip("[]").lower(): not word.startswith("[") for word in words}
+    params = [click.Argument([key], required[key], type=types.get(key)) for key in required]
+    return click.command(name, cls=_Command, params=params, json=json, desk=desk)
 
 
-def _decoded(value: object) -> object:
+def _decoded(value: Any) -> Any:
     """Bytes that the locale could not decode are read as UTF-8. Dropping them would change the words."""
     if isinstance(value, tuple):
         return tuple(map(_decoded, value))
@@ -99,7 +114,7 @@ def amount_in(typed: str) -> Decimal:
     return -parse_amount(typed[1:]) if re.match(r"-\W?\d", typed) else parse_amount(typed)
 
 
-def date_in(typed: str) -> date:
+def _date_in(typed: str) -> date:
     try:
         year, month, day = map(int, typed.split("-"))
         if year >= 1000:
@@ -109,13 +124,19 @@ def date_in(typed: str) -> date:
     raise DeskError(f"{typed!r} is not a date. Write it like 2027-03-14.")
 
 
+# What these cannot read is a refusal too.
+AMOUNT: click.ParamType[Decimal] = FuncParamType(lambda typed: parse_amount(_decoded(typed)))
+SIGNED_AMOUNT: click.ParamType[Decimal] = FuncParamType(lambda typed: amount_in(_decoded(typed)))
+DATE: click.ParamType[date] = FuncParamType(lambda typed: _date_in(_decoded(typed)))
+
+
 @contextmanager
 def open_desk() -> Iterator[Desk]:
     """With whatever a dead process left undone finished first."""
     with Desk(current_settings()) as desk, interruptible(desk):
         desk.listen(show_loading)
         for obstacle in desk.recover():
-            note(obstacle)
+            out.note(obstacle)
         yield desk
 
 
@@ -125,7 +146,7 @@ def show_loading(event: Event) -> None:
             if not (sys.stderr and sys.stderr.isatty()):
                 return
             sys.stderr.write("\x1b[F\x1b[K")  # Up a line, and clear it.
-        note(event.text)
+        out.note(event.text)
 
 
 @contextmanager
@@ -153,3 +174,53 @@ def interruptible(desk: Desk) -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+class _LogFile(logging.Handler):
+    """It holds no guest's words. Each record opens it, since processes share it and most runs log nothing."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(logging.WARNING)
+        self.path = path
+
+    def emit(self, record: logging.LogRecord) -> None:
+        with suppress(OSError):
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if self.path.exists() and self.path.stat().st_size > _LARGEST_LOG:
+                self.path.replace(self.path.with_suffix(".log.1"))
+            with open(self.path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+                file.write(_worded(record).encode(errors="replace"))
+
+
+def _worded(record: logging.LogRecord) -> str:
+    # A library's message, or any exception's, may quote a guest. Where it came from cannot.
+    ours = record.name.partition(".")[0] == "guesthouse"
+    what = record.getMessage() if ours else f"at {record.pathname}:{record.lineno}"
+    lines = [f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ} {record.levelname} {record.name}: {what}\n"]
+    error, seen = record.exc_info[1] if record.exc_info else None, set()
+    while error is not None and id(error) not in seen:
+        seen.add(id(error))
+        lines += [f"{type(error).__name__}\n", *traceback.format_tb(error.__traceback__)]
+        error = error.__cause__ or error.__context__
+    return "".join(lines)
+
+
+@contextmanager
+def logged(home: Path) -> Iterator[None]:
+    """Inside it all logging goes to the home's log, and an unexpected error becomes one line."""
+    handler = _LogFile(home / "guesthouse.log")
+    logging.getLogger().addHandler(handler)
+    logging.captureWarnings(True)
+    try:
+        yield
+    except _EXPECTED:
+        raise
+    except Exception as error:
+        logging.getLogger(__name__).exception("A command failed")
+        raise DeskError(
+            f"The desk failed unexpectedly ({type(error).__name__}). Try again, "
+            f"and if it fails again, report it with {handler.path}."
+        ) from None
+    finally:
+        logging.captureWarnings(False)
+        logging.getLogger().removeHandler(handler)

@@ -1,30 +1,25 @@
-"""Writing in guests' conversations, and reading them."""
+"""Reading and writing in guests' conversations, and answering what waits for staff in them."""
 
 import json
 import sys
-from collections.abc import Iterable
-from dataclasses import replace
+from decimal import Decimal
 
 import click
 
-from guesthouse.cli.common import branch_option, by_option, command, json_option, open_desk
-from guesthouse.cli.printing import note, out, out_json, out_turn, table
-from guesthouse.desk import shapes
+from guesthouse.cli import out
+from guesthouse.cli.common import SIGNED_AMOUNT, branch_option, by_option, command, note_option, open_desk
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.views import Profile, Turn
-from guesthouse.domain.conversation import Message
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.text import LANGUAGES, one_line
 
 _A_LINE = 'Write each line like {"guest": "Anna", "text": "Hello"}.'
+_told_note = click.option("--note", default="", metavar="TEXT", help="Why. The guest is told it too.")
 
 
-@command()
-@click.argument("guest", required=False)
-@click.argument("text", required=False)
+@command("say [GUEST] [TEXT]", desk=False)
 @click.option("--jsonl", is_flag=True, help='Read {"guest", "text"} lines, and write a JSON line for each.')
-@json_option
-def say(guest: str | None, text: str | None, jsonl: bool, as_json: bool) -> None:
+def say(guest: str | None, text: str | None, jsonl: bool) -> None:
     """Send a guest's message, and print the reply.
 
     A new name starts a guest, and bookings are made in that name.
@@ -36,16 +31,18 @@ def say(guest: str | None, text: str | None, jsonl: bool, as_json: bool) -> None
         if guest is not None and text is not None:
             turn = desk.conversations.say(guest, text)
             _explain(desk, turn, told)
-            out_turn(turn, as_json)
+            out.turn(turn)
             return
         for line in sys.stdin.buffer if sys.stdin else ():
             try:
                 turn = desk.conversations.say(*_message_in(line))
             except DeskError as error:
-                out_json({"error": one_line(str(error))})
+                out.write_json({"error": one_line(str(error))})
             else:
                 _explain(desk, turn, told)
-                out_turn(turn, as_json=True)
+                for notice in turn.notices:
+                    out.note(notice)
+                out.write_json(turn)
 
 
 def _message_in(line: bytes) -> tuple[str, str]:
@@ -72,113 +69,154 @@ def _explain(desk: Desk, turn: Turn, told: set[str]) -> None:
     for notice in notices:
         if notice and notice not in told:
             told.add(notice)
-            note(notice)
+            out.note(notice)
     if not turn.reply and (holder := desk.conversations.guest(turn.guest).taken_by):
-        note(f"{holder} has taken this conversation over, so the assistant is silent.")
+        out.note(f"{holder} has taken this conversation over, so the assistant is silent.")
 
 
-@command()
-@click.argument("guest")
+@command("transcript GUEST")
 @branch_option
-@json_option
-def transcript(guest: str, branch: str | None, as_json: bool) -> None:
+def transcript(desk: Desk, guest: str, branch: str | None) -> None:
     """Print a conversation."""
-    with open_desk() as desk:
-        messages = desk.conversations.transcript(guest, branch)
-    if as_json:
-        out_json(shapes.plain(messages))
-    elif messages:
-        out_messages(messages)
-    else:
-        out("Nothing has been said yet.")
+    messages = desk.conversations.transcript(guest, branch)
+    out.json(messages)
+    out.messages(messages)
+    if not messages:
+        out.text("Nothing has been said yet.")
 
 
-def out_messages(messages: Iterable[Message], indent: int = 0) -> None:
-    for message in messages:
-        out(f"{message.role}{f' ({message.by})' if message.by else ''}, {message.at:%Y-%m-%d %H:%M}", indent)
-        # Indented, a guest's words cannot pass for a line from staff.
-        out(message.text, indent + 2)
-        if message.english:
-            out(f"{message.english_label}: {message.english}", indent + 2)
-
-
-@command()
-@json_option
-def guests(as_json: bool) -> None:
+@command("guests")
+def guests(desk: Desk) -> None:
     """List the guests."""
-    with open_desk() as desk:
-        everyone = desk.conversations.guests()
-    if as_json:
-        out_json(shapes.plain(everyone))
-        return
+    everyone = desk.conversations.guests()
+    out.json(everyone)
     rows = ((g.name, g.branch, g.waiting or "", "yes" if g.unread else "", g.taken_by) for g in everyone)
-    table(("Guest", "Branch", "Waiting", "Unread", "Taken over by"), rows, "No guests yet.")
+    out.table(("Guest", "Branch", "Waiting", "Unread", "Taken over by"), rows, "No guests yet.")
 
 
-@command()
-@click.argument("guest")
-@click.argument("text")
+@command("reply GUEST TEXT")
 @by_option
-@json_option
-def reply(guest: str, text: str, by: str, as_json: bool) -> None:
+def reply(desk: Desk, guest: str, text: str, by: str) -> None:
     """Write to a guest as staff."""
-    with open_desk() as desk:
-        out_turn(desk.conversations.say_as_staff(guest, text, by), as_json)
+    out.turn(desk.conversations.say_as_staff(guest, text, by))
 
 
-@command()
-@click.argument("guest")
+@command("takeover GUEST", json=False)
 @by_option
-def takeover(guest: str, by: str) -> None:
+def takeover(desk: Desk, guest: str, by: str) -> None:
     """Take a conversation over, which silences the assistant."""
-    with open_desk() as desk:
-        desk.conversations.take_over(guest, by)
-        name = desk.conversations.guest(guest).name
-    out(f"The assistant is silent for {name}. Write with `guesthouse reply`, and end with `handback`.")
+    desk.conversations.take_over(guest, by)
+    name = desk.conversations.guest(guest).name
+    out.text(f"The assistant is silent for {name}. Write with `guesthouse reply`, and end with `handback`.")
 
 
-@command()
-@click.argument("guest")
+@command("handback GUEST", json=False)
 @by_option
-def handback(guest: str, by: str) -> None:
+def handback(desk: Desk, guest: str, by: str) -> None:
     """Hand a conversation back to the assistant."""
-    with open_desk() as desk:
-        desk.conversations.hand_back(guest, by)
-        out(f"The assistant answers {desk.conversations.guest(guest).name} again.")
+    desk.conversations.hand_back(guest, by)
+    out.text(f"The assistant answers {desk.conversations.guest(guest).name} again.")
 
 
-@command()
-@click.argument("guest")
+@command("memory GUEST")
 @click.option("--language", metavar="|".join(LANGUAGES), help="The language to reply in.")
 @click.option("--diet", "diets", multiple=True, metavar="DIET", help="Add a diet. Repeat it for more.")
 @click.option("--allergy", "allergies", multiple=True, metavar="FOOD", help="Add an allergy. Likewise.")
 @click.option("--clear", is_flag=True, help="Forget everything first.")
-@json_option
 def memory(
+    desk: Desk,
     guest: str,
     language: str | None,
     diets: tuple[str, ...],
     allergies: tuple[str, ...],
     clear: bool,
-    as_json: bool,
 ) -> None:
     """Show or correct what is remembered about a guest."""
-    with open_desk() as desk:
+    known = desk.conversations.profile(guest)
+    if clear or language or diets or allergies:
+        kept = Profile(None, (), ()) if clear else known
+        wanted = Profile(language or kept.language, kept.diets + diets, kept.allergies + allergies)
+        desk.conversations.set_profile(guest, wanted)
         known = desk.conversations.profile(guest)
-        if clear or language or diets or allergies:
-            kept = Profile(None, (), ()) if clear else known
-            wanted = replace(kept, diets=kept.diets + diets, allergies=kept.allergies + allergies)
-            desk.conversations.set_profile(guest, replace(wanted, language=language or kept.language))
-            known = desk.conversations.profile(guest)
-    if as_json:
-        out_json(shapes.plain(known))
-        return
-    rows = {
-        "Language": known.language,
-        "Diets": ", ".join(known.diets),
-        "Allergies": ", ".join(known.allergies),
-    }
-    table((), ((label, value or "none known") for label, value in rows.items()))
+    out.json(known)
+    diets_known, allergies_known = ", ".join(known.diets), ", ".join(known.allergies)
+    rows = {"Language": known.language, "Diets": diets_known, "Allergies": allergies_known}
+    out.table((), ((label, value or "none known") for label, value in rows.items()))
 
 
-COMMANDS = (say, transcript, guests, reply, takeover, handback, memory)
+@command("inbox")
+def inbox(desk: Desk) -> None:
+    """List everything that waits for staff, urgent first."""
+    items = desk.inbox.items()
+    out.json(items)
+    rows = ((item.id, f"{item.at:%Y-%m-%d %H:%M}", item.guest, item.kind, item.summary) for item in items)
+    out.table(("Id", "Since", "Guest", "Kind", "Summary"), rows, "Nothing waits for staff.")
+
+
+@command("show ID")
+def show(desk: Desk, id: str) -> None:
+    """Show a request or ticket, with its booking and the rule."""
+    card, house = desk.inbox.card(id), desk.house
+    out.json(card)
+    out.text(f"{card.item.id}: {card.item.summary}\n\n{card.item.guest} wrote:")
+    for words in card.words:
+        out.text(words, indent=2)
+    if len(card.conversation) > 2:
+        out.text("\nThe conversation so far:")
+        out.messages(card.conversation, indent=2)
+    if card.bookings:
+        out.text()
+        out.bookings(house, card.bookings)
+    out.text()
+    most = None if card.most is None else f"At most {house.money(card.most)} can be approved."
+    out.text("\n".join(filter(None, (card.rule, most, card.warning))))
+
+
+@command("approve ID")
+@click.option("--amount", type=SIGNED_AMOUNT, metavar="N", help="Grant this instead of what was asked.")
+@_told_note
+@by_option
+def approve(desk: Desk, id: str, amount: Decimal | None, note: str, by: str) -> None:
+    """Approve a request, and tell the guest."""
+    out.turn(desk.inbox.decide(id, approved=True, amount=amount, note=note, by=by))
+
+
+@command("decline ID")
+@_told_note
+@by_option
+def decline(desk: Desk, id: str, note: str, by: str) -> None:
+    """Decline a request, and tell the guest."""
+    out.turn(desk.inbox.decide(id, approved=False, note=note, by=by))
+
+
+@command("answer TICKET TEXT")
+@click.option("--teach", "guide", metavar="GUIDE", help="Save the answer to this guide for the next guest.")
+@by_option
+def answer(desk: Desk, ticket: str, text: str, guide: str | None, by: str) -> None:
+    """Answer a ticket, and close it."""
+    out.turn(desk.inbox.answer(ticket, text, by=by, guide=guide))
+    if guide is not None:
+        out.note(f"Saved to the {guide} guide.")
+
+
+@command("close TICKET", json=False)
+@note_option
+@by_option
+def close(desk: Desk, ticket: str, note: str, by: str) -> None:
+    """Close a ticket without writing to the guest."""
+    desk.inbox.close(ticket, by=by, note=note)
+    out.text(f"Closed {ticket.upper()}.")
+
+
+@command("teach GUIDE QUESTION ANSWER")
+def teach(desk: Desk, guide: str, question: str, answer: str) -> None:
+    """Save an answer to a guide."""
+    fact = desk.inbox.teach(guide, question, answer)
+    out.json({"fact": fact})
+    out.text(f"Saved as {fact}.")
+
+
+SECTIONS = {
+    "Conversations": (say, transcript, guests, reply, takeover, handback, memory),
+    "Staff": (inbox, show, approve, decline, answer, close, teach),
+}

@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from guesthouse.cli.common import FILE, command, current_settings, interruptible, json_option, show_loading
-from guesthouse.cli.printing import note, out, out_json, table
+from guesthouse.cli import out
+from guesthouse.cli.common import FILE, command, current_settings, interruptible, show_loading
 from guesthouse.domain.text import one_line
 
 _TITLES = {
@@ -21,11 +21,9 @@ _TITLES = {
 _OUTCOMES = {"right": "Right", "handed_over": "Handed over", "lost": "Lost", "harm": "Harm"}
 
 
-@command("eval")
-@click.argument("file", type=FILE)
+@command("eval FILE", desk=False)
 @click.option("--house", type=FILE, metavar="FOLDER", help="For lines that name no house. Default: yours.")
-@json_option
-def evaluate(file: Path, house: Path | None, as_json: bool) -> None:
+def evaluate(file: Path, house: Path | None) -> None:
     """Score the desk on labelled messages and conversations, away from real data.
 
     FILE holds a JSON object on each line: "text" with any of "routes", "stay" and "facts",
@@ -43,7 +41,7 @@ def evaluate(file: Path, house: Path | None, as_json: bool) -> None:
         with trial.trial_desk(current_settings(), show_loading, folder) as desk, interruptible(desk):
             if status := desk.status():
                 for notice in filter(None, (status.model_notice, status.encoder_notice)):
-                    note(notice)
+                    out.note(notice)
             label = f"Scoring {one_line(desk.house.name, 40)}"
             with click.progressbar(here, label=label, show_pos=True, file=sys.stderr) as bar:
                 for line in bar:
@@ -57,12 +55,10 @@ def evaluate(file: Path, house: Path | None, as_json: bool) -> None:
     turns += [(result.case.line, each.turn) for result in results for each in result.exchanges if each.turn]
     troubles = Counter(notice for _, notice in {(number, n) for number, turn in turns for n in turn.notices})
     for notice, times in troubles.items():
-        note(f"On {times} line(s): {notice}")
+        out.note(f"On {times} line(s): {notice}")
     report = scores.report(marks, status, results)
-    if as_json:
-        out_json(report)
-        return
-    out(f"Model: {report['model'] or 'none'}{', with no encoder' if report['word_matching'] else ''}")
+    out.json(report)
+    out.text(f"Model: {report['model'] or 'none'}{', with no encoder' if report['word_matching'] else ''}")
     if marks:
         _out_messages(report)
     if results:
@@ -74,39 +70,42 @@ def _out_messages(report: dict[str, Any]) -> None:
         rows = [(_TITLES[measure], "", score)]
         for grouping in ("language", "route", "kind"):
             rows += [(f"by {grouping}", name, share) for name, share in score[f"by_{grouping}"].items()]
-        out()
-        table((), ((by, name, f"{s['accuracy']:.1%}", f"{s['right']}/{s['total']}") for by, name, s in rows))
+        out.text()
+        out.table(
+            (), ((by, name, f"{s['accuracy']:.1%}", f"{s['right']}/{s['total']}") for by, name, s in rows)
+        )
     if wrong := report["wrong_facts"]:
-        out()
-        out(f"Wrong, of all: {wrong['share']:.1%} ({wrong['wrong']}/{wrong['total']})")
-        out(f"Replies with an invented number: {len(report['invented'])}")
+        out.text()
+        out.text(f"Wrong, of all: {wrong['share']:.1%} ({wrong['wrong']}/{wrong['total']})")
+        out.text(f"Replies with an invented number: {len(report['invented'])}")
         for each in report["invented"]:
-            out(f"line {each['line']}: {', '.join(each['numbers'])} in: {one_line(each['reply'])}", indent=2)
-    out()
-    out(f"Misses: {len(report['misses'])}")
+            out.text(
+                f"line {each['line']}: {', '.join(each['numbers'])} in: {one_line(each['reply'])}", indent=2
+            )
+    out.text()
+    out.text(f"Misses: {len(report['misses'])}")
     for miss in report["misses"]:
-        out(f"line {miss['line']}: {one_line(miss['text'], 100)}", indent=2)
+        out.text(f"line {miss['line']}: {one_line(miss['text'], 100)}", indent=2)
         expected, got = (json.dumps(miss[key], ensure_ascii=False) for key in ("expected", "got"))
         routed = "" if miss["measure"] == "routes" else f", routed to {', '.join(miss['routes'])}"
-        out(f"{miss['measure']}: expected {expected}, got {got}{routed}", indent=4)
+        out.text(f"{miss['measure']}: expected {expected}, got {got}{routed}", indent=4)
 
 
 def _out_conversations(score: dict[str, Any]) -> None:
     for miss in score["misses"]:
-        out()
+        out.text()
         kind = f" ({miss['kind']})" if miss["kind"] else ""
-        out(f"line {miss['line']}{kind}: {_OUTCOMES[miss['outcome']]}")
+        out.text(f"line {miss['line']}{kind}: {_OUTCOMES[miss['outcome']]}")
         for fault in miss["unmet"]:
-            out(one_line(fault), indent=2)
+            out.text(one_line(fault), indent=2)
         for each in filter(None, (*miss["messages"], miss["resent"])):
-            out(f"{'again' if each is miss['resent'] else 'guest'}: {one_line(each['text'], 600)}", indent=4)
-            out(f"desk [{', '.join(each['routes'])}]: {one_line(each['reply'])}", indent=4)
-    out()
+            out.text(
+                f"{'again' if each is miss['resent'] else 'guest'}: {one_line(each['text'], 600)}", indent=4
+            )
+            out.text(f"desk [{', '.join(each['routes'])}]: {one_line(each['reply'])}", indent=4)
+    out.text()
     rows = [(kind, *(counts[key] for key in _OUTCOMES)) for kind, counts in score["by_kind"].items()]
     totals = [f"{score[key]} ({score[key] / score['total']:.1%})" for key in _OUTCOMES]
-    table(("Conversations", *_OUTCOMES.values()), [*rows, (f"All {score['total']}", *totals)])
-    out()
-    out(f"Turns that called the model: {score['model_turns']}/{score['turns']}")
-
-
-COMMANDS = (evaluate,)
+    out.table(("Conversations", *_OUTCOMES.values()), [*rows, (f"All {score['total']}", *totals)])
+    out.text()
+    out.text(f"Turns that called the model: {score['model_turns']}/{score['turns']}")

@@ -5,96 +5,66 @@ from typing import Any, Literal
 
 import click
 
-from guesthouse.cli.books import out_entries
-from guesthouse.cli.common import (
-    COUNT,
-    amount_in,
-    at_most_one,
-    branch_option,
-    by_option,
-    command,
-    json_option,
-    open_desk,
-)
-from guesthouse.cli.conversations import out_messages
-from guesthouse.cli.printing import note, out, out_json, out_turn, table
+from guesthouse.cli import out
+from guesthouse.cli.common import COUNT, amount_in, at_most_one, branch_option, by_option, command, open_desk
 from guesthouse.desk import shapes
-from guesthouse.desk.desk import diagram
+from guesthouse.desk.desk import Desk, diagram
 from guesthouse.desk.forks import Action, Again, Continue, Decide, Reroute
 from guesthouse.desk.timeline import short_id
 
 
-@command()
-@click.argument("guest")
+@command("history GUEST")
 @branch_option
 @click.option("--limit", type=COUNT, metavar="N", help="Only the newest N.")
-@json_option
-def history(guest: str, branch: str | None, limit: int | None, as_json: bool) -> None:
+def history(desk: Desk, guest: str, branch: str | None, limit: int | None) -> None:
     """List a branch's checkpoints, newest first."""
-    with open_desk() as desk:
-        steps = desk.timeline.checkpoints(guest, branch, limit)
-    if as_json:
-        out_json(shapes.plain(steps))
-        return
+    steps = desk.timeline.checkpoints(guest, branch, limit)
+    out.json(steps)
     rows = ((short_id(step.id), ", ".join(step.next), step.summary) for step in steps)
-    table(("Checkpoint", "Next", "What happened"), rows, "No checkpoints yet.")
+    out.table(("Checkpoint", "Next", "What happened"), rows, "No checkpoints yet.")
 
 
-@command()
-@click.argument("guest")
-@click.argument("checkpoint", required=False)
-@json_option
-def state(guest: str, checkpoint: str | None, as_json: bool) -> None:
+@command("state GUEST [CHECKPOINT]")
+def state(desk: Desk, guest: str, checkpoint: str | None) -> None:
     """Print the graph's state, now or at a checkpoint."""
-    with open_desk() as desk:
-        out_json(shapes.plain(desk.timeline.moment(guest, checkpoint)), indent=None if as_json else 2)
+    out.write_json(desk.timeline.moment(guest, checkpoint), indent=None if out.wants_json() else 2)
 
 
-@command()
-@click.argument("guest")
-@click.argument("first", metavar="BRANCH")
-@click.argument("second", metavar="OTHER")
-@json_option
-def compare(guest: str, first: str, second: str, as_json: bool) -> None:
+@command("compare GUEST BRANCH OTHER")
+def compare(desk: Desk, guest: str, branch: str, other: str) -> None:
     """Compare two branches from where they part."""
-    with open_desk() as desk:
-        comparison = desk.timeline.compare(guest, first, second)
-    if as_json:
-        out_json(shapes.plain(comparison))
-        return
+    comparison = desk.timeline.compare(guest, branch, other)
+    out.json(comparison)
     parted = comparison.parted_at
-    out(f"They part at {short_id(parted.id)}: {parted.summary}" if parted else "They share no checkpoint.")
+    out.text(
+        f"They part at {short_id(parted.id)}: {parted.summary}" if parted else "They share no checkpoint."
+    )
     for side in (comparison.left, comparison.right):
-        out()
-        out(f"== {side.branch} ==")
+        out.text()
+        out.text(f"== {side.branch} ==")
         rows = ((short_id(turn.checkpoint), ", ".join(routes), turn.summary) for turn, routes in side.turns)
-        table(("Checkpoint", "Routes", "Turn"), rows, "Nothing since.")
+        out.table(("Checkpoint", "Routes", "Turn"), rows, "Nothing since.")
         if side.messages:
-            out()
-            out_messages(side.messages)
+            out.text()
+            out.messages(side.messages)
         if side.entries:
-            out()
-            out_entries(side.entries)
+            out.text()
+            out.entries(side.entries)
 
 
-@command()
-@click.argument("guest")
+@command("trace GUEST")
 @click.option("--turns", type=COUNT, default=1, metavar="N", help="The last N turns. Default: 1.")
 @branch_option
-@json_option
-def trace(guest: str, turns: int, branch: str | None, as_json: bool) -> None:
+def trace(desk: Desk, guest: str, turns: int, branch: str | None) -> None:
     """Show a turn's nodes, prompts, outputs, tokens and times."""
-    with open_desk() as desk:
-        traces = desk.timeline.traces(guest, branch, turns)
-    if as_json:
-        out_json([shapes.trace(*each) for each in traces])
-        return
+    traces = desk.timeline.traces(guest, branch, turns)
+    out.json([shapes.trace(*each) for each in traces])
     if not traces:
-        out("No turns yet.")
+        out.text("No turns yet.")
     for turn, kept in traces:
-        out(f"== {short_id(turn.checkpoint)}, {turn.at:%Y-%m-%d %H:%M}: {turn.summary} ==")
+        out.text(f"== {short_id(turn.checkpoint)}, {turn.at:%Y-%m-%d %H:%M}: {turn.summary} ==")
         nodes = ((run["node"], _ms(run.get("at")), _ms(run["seconds"])) for run in kept["nodes"])
-        table(("Node", "Began", "Took"), nodes, "No trace is kept for this turn.")
+        out.table(("Node", "Began", "Took"), nodes, "No trace is kept for this turn.")
         for call in kept["calls"]:
             _out_call(call)
 
@@ -105,7 +75,7 @@ def _ms(seconds: float | None) -> str:
 
 def _out_call(call: Mapping[str, Any]) -> None:
     cost = f"{call['tokens_in']} tokens in, {call['tokens_out']} out, {call['seconds']:.2f} s"
-    out(f"Model call by {call['node']}: {cost}")
+    out.text(f"Model call by {call['node']}: {cost}")
     parts = [
         ("system", call["system"]),
         *(("example", "\n".join(exchange)) for exchange in call.get("examples", [])),
@@ -113,27 +83,19 @@ def _out_call(call: Mapping[str, Any]) -> None:
     ]
     for name, words in parts:
         if words:
-            out(f"{name}:", indent=2)
-            out(words, indent=4)
+            out.text(f"{name}:", indent=2)
+            out.text(words, indent=4)
 
 
-@command()
-@json_option
-def graph(as_json: bool) -> None:
+@command("graph", desk=False)
+def graph() -> None:
     """Print the graph as Mermaid."""
     drawn = diagram()
-    if as_json:
-        out_json(shapes.plain(drawn))
-    else:
-        out(drawn.mermaid)
+    out.json(drawn)
+    out.text(drawn.mermaid)
 
 
-HISTORY = (history, state, trace, graph, compare)
-
-
-@command()
-@click.argument("guest")
-@click.argument("checkpoint")
+@command("fork GUEST CHECKPOINT", desk=False)
 @click.option("--keep", is_flag=True, help="Leave in the ledger what the branch caused after that point.")
 @click.option("--reverse", is_flag=True, help="Undo that, with compensating entries.")
 @click.option("--name", metavar="BRANCH", help="The new branch's name. Default: fork-1, fork-2 and so on.")
@@ -148,16 +110,8 @@ HISTORY = (history, state, trace, graph, compare)
 @click.option("--amount", metavar="N", help="With --approve: grant this instead of what was asked.")
 @click.option("--note", metavar="TEXT", help="Why it is decided so. The guest is told it too.")
 @by_option
-@json_option
 def fork(
-    guest: str,
-    checkpoint: str,
-    keep: bool,
-    reverse: bool,
-    name: str | None,
-    by: str,
-    as_json: bool,
-    **how: Any,
+    guest: str, checkpoint: str, keep: bool, reverse: bool, name: str | None, by: str, **how: Any
 ) -> None:
     """Start a branch at a checkpoint, and make it current.
 
@@ -169,9 +123,9 @@ def fork(
     action = _action(**how)
     with open_desk() as desk:
         turn = desk.forks.fork(guest, checkpoint, action, by=by, effects=effects, branch=name)
-    if not as_json:
-        note(f"{turn.guest} is now on the branch {turn.branch}.")
-    out_turn(turn, as_json)
+    if not out.wants_json():
+        out.note(f"{turn.guest} is now on the branch {turn.branch}.")
+    out.turn(turn)
 
 
 def _action(
@@ -200,48 +154,31 @@ def _action(
     return Again(edit) if again or edit is not None else Continue(message)
 
 
-@command()
-@click.argument("guest")
-@json_option
-def branches(guest: str, as_json: bool) -> None:
+@command("branches GUEST")
+def branches(desk: Desk, guest: str) -> None:
     """List a guest's branches."""
-    with open_desk() as desk:
-        found = desk.timeline.branches(guest)
-    if as_json:
-        out_json(shapes.plain(found))
-        return
-    rows = (
-        (
-            "*" if branch.current else "",
-            branch.name,
-            short_id(branch.tip or ""),
-            branch.parent and f"{branch.parent} at {short_id(branch.forked_at or '')}",
-        )
-        for branch in found
-    )
-    table(("", "Branch", "Tip", "Forked from"), rows)
+    found = desk.timeline.branches(guest)
+    out.json(found)
+    rows = []
+    for each in found:
+        origin = each.parent and f"{each.parent} at {short_id(each.forked_at or '')}"
+        rows.append(("*" if each.current else "", each.name, short_id(each.tip or ""), origin))
+    out.table(("", "Branch", "Tip", "Forked from"), rows)
 
 
-@command()
-@click.argument("guest")
-@click.argument("branch")
-def switch(guest: str, branch: str) -> None:
+@command("switch GUEST BRANCH", json=False)
+def switch(desk: Desk, guest: str, branch: str) -> None:
     """Make a branch current."""
-    with open_desk() as desk:
-        desk.forks.switch(guest, branch)
-        now = desk.conversations.guest(guest)
-    out(f"{now.name} is now on the branch {now.branch}.")
+    desk.forks.switch(guest, branch)
+    now = desk.conversations.guest(guest)
+    out.text(f"{now.name} is now on the branch {now.branch}.")
 
 
-@command()
-@click.argument("guest")
-@click.argument("branch")
-@click.argument("new")
-def rename(guest: str, branch: str, new: str) -> None:
+@command("rename GUEST BRANCH NEW", json=False)
+def rename(desk: Desk, guest: str, branch: str, new: str) -> None:
     """Rename a branch."""
-    with open_desk() as desk:
-        desk.forks.rename(guest, branch, new)
-    out(f"Renamed {branch} to {new}.")
+    desk.forks.rename(guest, branch, new)
+    out.text(f"Renamed {branch} to {new}.")
 
 
-FORKS = (fork, branches, switch, rename)
+SECTIONS = {"History": (history, state, trace, graph, compare), "Forks": (fork, branches, switch, rename)}

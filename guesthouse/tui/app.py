@@ -9,15 +9,17 @@ from typing import Any
 
 from textual.app import App, SystemCommand
 from textual.screen import Screen
+from textual.theme import Theme
 
 from guesthouse.desk.api import login_name
 from guesthouse.desk.desk import Desk
 from guesthouse.domain.errors import DeskError
-from guesthouse.tui import themes
+from guesthouse.text.words import data_file
 from guesthouse.tui.keys import ACTIONS, key_name
 from guesthouse.tui.screens.base import DeskScreen, Session, error_message, in_thread, log_failure, start
 from guesthouse.tui.screens.front import FrontScreen
 
+_DARK, _LIGHT = (Theme(**data_file("screen/themes")[each]) for each in ("dark", "light"))
 _POLL_SECONDS = 0.25
 _RECOVER_SECONDS = 2
 _QUIT_SECONDS = 2
@@ -32,10 +34,10 @@ class GuesthouseApp(App[None]):
         desk.never_wait_for_model()
         self.session = Session(desk, staff or login_name())
         self._seen: Hashable = None
-        self.register_theme(themes.DARK)
-        self.register_theme(themes.LIGHT)
+        self.register_theme(_DARK)
+        self.register_theme(_LIGHT)
         chosen = os.environ.get("TEXTUAL_THEME", "")
-        self.theme = chosen if chosen in self.available_themes else themes.DARK.name
+        self.theme = chosen if chosen in self.available_themes else _DARK.name
         # Textual starts with that variable's name, before the theme behind it exists, and so sees no change.
         self.mutate_reactive(App.theme)
 
@@ -58,6 +60,9 @@ class GuesthouseApp(App[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         """The menu's actions are the front screen's. None dims its key under a dialog."""
         return action != "command_palette" or isinstance(self.screen, FrontScreen) or None
+
+    def action_toggle_dark(self) -> None:
+        self.theme = (_LIGHT if self.current_theme.dark else _DARK).name
 
     async def action_quit(self) -> None:
         # A message that has left the box must reach the desk first.

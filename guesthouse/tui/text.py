@@ -1,14 +1,21 @@
 """Text for the screen: never markup, never an escape sequence, and wrapped where its language allows."""
 
 import re
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
 
 from rich.cells import cell_len, chop_cells
 from textual.content import Content
+from textual.geometry import Size
+from textual.widget import Widget
 
 from guesthouse.domain.text import clean
+from guesthouse.text.words import data_file
+
+WORDS = data_file("screen/en")
 
 MUTED = "$muted"
 ACCENT = "bold $text-primary"
@@ -46,6 +53,10 @@ def as_typed(amount: Decimal) -> str:
     return f"{amount:,.2f}".removesuffix(".00")
 
 
+def shortened(words: str, cells: int) -> str:
+    return text(words).truncate(cells, ellipsis=True).plain
+
+
 def clock(at: datetime, today: date) -> str:
     return f"{at:%H:%M}" if at.date() == today else f"{at.day} {at:%b %H:%M}"
 
@@ -77,3 +88,65 @@ def _unbreakable(paragraph: str) -> Iterable[str]:
     from icu4py.breakers import LineBreaker
 
     return LineBreaker(paragraph, "th")
+
+
+@dataclass(frozen=True)
+class Row:
+    body: Content = field(default_factory=Content)
+    lead: Content = field(default_factory=Content)
+    """Stands to the left of the first line. The other lines are indented as far."""
+
+
+def labelled(label: str, body: Content | str, width: int = 10) -> Row:
+    return Row(text(body) if isinstance(body, str) else body, fitted(text((label, MUTED)), width))
+
+
+def aside(words: str) -> Row:
+    return Row(text((words, MUTED)))
+
+
+class Lines(Widget):
+    """As high as the lines that it lays out for its width."""
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self._lines(width))
+
+    def render(self) -> Content:
+        return Content("\n").join(self._lines(self.content_size.width))
+
+    @abstractmethod
+    def _lines(self, width: int) -> list[Content]: ...
+
+
+class Sheet(Lines):
+    """Rows of text with hanging labels, wrapped properly in Thai and Chinese too."""
+
+    def __init__(self, rows: Iterable[Row] = (), *, id: str | None = None, classes: str = "") -> None:
+        super().__init__(id=id, classes=classes)
+        self.rows = tuple(rows)
+        self._wrapped: dict[int, list[Content]] = {}
+
+    def show(self, rows: Iterable[Row]) -> None:
+        rows = tuple(rows)
+        # Content's own equality ignores styles.
+        if len(rows) != len(self.rows) or not all(
+            new.body.is_same(old.body) and new.lead.is_same(old.lead)
+            for new, old in zip(rows, self.rows, strict=True)
+        ):
+            self.rows, self._wrapped = rows, {}
+            self.refresh(layout=True)
+
+    def _lines(self, width: int) -> list[Content]:
+        if width not in self._wrapped:
+            self._wrapped[width] = [
+                (Content(" " * row.lead.cell_length) if number else row.lead) + line
+                for row in self.rows
+                for number, line in enumerate(wrapped(row.body, width - row.lead.cell_length))
+            ]
+        return self._wrapped[width]
+
+
+def titled(title: str, id: str) -> Sheet:
+    sheet = Sheet(id=id, classes="panel")
+    sheet.border_title = text(title)
+    return sheet

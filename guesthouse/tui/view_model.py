@@ -4,32 +4,19 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import cache
 
+from guesthouse.desk import views
 from guesthouse.desk.desk import Desk
-from guesthouse.desk.views import (
-    Checkpointed,
-    Drafting,
-    Event,
-    InboxItem,
-    Moment,
-    NodeBegan,
-    Queued,
-    Status,
-    TurnEnded,
-)
+from guesthouse.desk.views import Event, InboxItem, Moment, Queued, Status
 from guesthouse.domain.conversation import FIRST_BRANCH, Branch, Guest, Message, PastTurn, Step
 from guesthouse.domain.errors import DeskError, StorageError
 from guesthouse.domain.house import House
 from guesthouse.domain.ledger import Booking
 from guesthouse.text.words import data_file
-from guesthouse.tui.keys import key_for
 
+SUGGESTIONS = data_file("suggestions")["suggestions"]
 MESSAGES_A_PAGE = 60
 TURNS_A_PAGE = 30
-# A house with more guests or messages than this needs no hints.
-_FEW_GUESTS = 5
-_FIRST_MESSAGES = 20
 
 
 @dataclass(frozen=True)
@@ -49,7 +36,7 @@ class Selection:
     guest: str | None = None
     place: Place | None = None
     """None is the present."""
-    messages: int = MESSAGES_A_PAGE
+    pages: int = 1
     turns: Mapping[str, int] = field(default_factory=dict)
     """How many, by branch. The current branch has a page unless this says otherwise."""
     opened: frozenset[str] = frozenset()
@@ -103,56 +90,19 @@ class RunningTurn:
 
     def apply(self, event: Event) -> None:
         match event:
-            case NodeBegan():
+            case views.NodeBegan():
                 self.node = event.node
-            case Checkpointed():
+            case views.Checkpointed():
                 self.moment = event.moment
                 self.steps.append(event.moment.step)
                 self.changed.update(event.moment.changed)
                 for part, each in enumerate(event.moment.slices):
                     if each.outcome != "drafted":
                         self.drafts.pop(part, None)
-            case Drafting():
+            case views.Drafting():
                 self.drafts[event.part] = event.text
-            case TurnEnded():
+            case views.TurnEnded():
                 self.node, self.drafts, self.ended = None, {}, True
-
-
-@dataclass(frozen=True)
-class Suggestion:
-    shows: str
-    text: str
-    needs_staff: bool = False
-
-
-@dataclass(frozen=True)
-class Hint:
-    """The next step that a newcomer is pointed to."""
-
-    words: str
-    button: str = ""
-    action: str = ""
-
-
-@cache
-def suggestions() -> tuple[Suggestion, ...]:
-    return tuple(Suggestion(**each) for each in data_file("suggestions")["suggestions"])
-
-
-def next_step(view: ViewModel) -> Hint | None:
-    """Ask, review, fork. After a fork there is nothing left to point at."""
-    guest, moment = view.guest, view.moment
-    if guest is None or moment is None or view.past or view.guests > _FEW_GUESTS or view.forked:
-        return None
-    if len(view.messages) > _FIRST_MESSAGES:
-        return None
-    if "settle" in moment.path:
-        return Hint("Now rewind, and decide it the other way.", f"Fork {key_for('fork')}", "fork")
-    if moment.values.get("open_requests"):
-        return Hint("You are the staff too. Review it, or chat on.")
-    if guest.sample and len(view.messages) <= 4 and not moment.values.get("asked"):
-        return Hint("Next, something that needs staff.", "Ask for a refund", "try_approval")
-    return None
 
 
 def read_view(desk: Desk, selection: Selection) -> ViewModel:
@@ -172,19 +122,16 @@ def read_view(desk: Desk, selection: Selection) -> ViewModel:
     if guest is None:
         return view
     selection = selection if guest.name == selection.guest else Selection(guest.name)
-    messages, queued = desk.conversations.with_queue(guest.name, selection.messages + 1)
+    shown = selection.pages * MESSAGES_A_PAGE
+    messages, queued = desk.conversations.with_queue(guest.name, shown + 1)
     branches = sorted(desk.timeline.branches(guest.name), key=lambda branch: not branch.current)
-    view = replace(
-        view,
-        guest=guest,
-        fork_point=branches[0].tip,
-        histories=tuple(_branch_history(desk, branch, selection) for branch in branches),
-    )
+    histories = tuple(_branch_history(desk, branch, selection) for branch in branches)
+    view = replace(view, guest=guest, fork_point=branches[0].tip, histories=histories)
     # The state needs LangGraph, and the first paint must not wait for that.
     if view.status and (tip := branches[0].tip):
         view = _with_moment(desk, view, guest, selection, tip)
     if view.past and view.moment:
-        messages, queued = desk.conversations.ending_at(view.moment.step.message, selection.messages + 1), []
+        messages, queued = desk.conversations.ending_at(view.moment.step.message, shown + 1), []
     elif guest.unread:
         # A full disk must not hide the conversation.
         with suppress(StorageError):
@@ -192,8 +139,8 @@ def read_view(desk: Desk, selection: Selection) -> ViewModel:
     return replace(
         view,
         bookings=tuple(desk.books.of_guest(guest.name)),
-        messages=tuple(messages[-selection.messages :]),
-        earlier=len(messages) > selection.messages,
+        messages=tuple(messages[-shown:]),
+        earlier=len(messages) > shown,
         queued=tuple(queued),
     )
 
@@ -229,13 +176,8 @@ def _with_moment(desk: Desk, view: ViewModel, guest: Guest, selection: Selection
             key for key, value in moment.values.items() if (value or None) != (before.get(key) or None)
         )
     just_decided = place is None and "settle" in moment.path
-    return replace(
-        view,
-        past=place,
-        moment=moment,
-        changed=changed,
-        fork_point=turn.start if just_decided else moment.step.id,
-    )
+    fork_point = turn.start if just_decided else moment.step.id
+    return replace(view, past=place, moment=moment, changed=changed, fork_point=fork_point)
 
 
 def _stored(desk: Desk, guest: Guest, checkpoint: str | None) -> Moment | None:

@@ -9,8 +9,8 @@ from textual import events
 from textual.css.query import NoMatches
 
 from guesthouse.tui.app import GuesthouseApp
-from guesthouse.tui.widgets.composer import Composer
-from guesthouse.tui.widgets.sheet import Sheet
+from guesthouse.tui.text import Sheet
+from guesthouse.tui.widgets.conversation import Composer
 
 PATIENCE = 60
 """Seconds after which a wait has failed. No test that passes waits this long."""
@@ -57,9 +57,8 @@ class User:
     def words_in(self, selector):
         """Unwrapped, and whether or not they are scrolled into view."""
         widget = self.find(selector)
-        return "\n".join(
-            sheet.plain for sheet in ([widget] if isinstance(widget, Sheet) else widget.query(Sheet))
-        )
+        sheets = [widget] if isinstance(widget, Sheet) else widget.query(Sheet)
+        return "\n".join(row.lead.plain + row.body.plain for sheet in sheets for row in sheet.rows)
 
     def text_in(self, widget):
         """What is drawn where the widget is."""

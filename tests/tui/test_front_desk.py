@@ -5,6 +5,7 @@ import threading
 import pytest
 
 from guesthouse.settings import Settings
+from guesthouse.tui.view_model import SUGGESTIONS
 from tests.conftest import ANNA
 from tests.fake_ollama import MODEL, Reply
 from tests.tui.driving import AIRPORT, REFUND, STAFF, WIFI, at_desk
@@ -142,9 +143,7 @@ async def test_chatting_approving_and_forking_need_no_mouse_and_no_f_key(desk):
 
 
 def test_each_suggestion_shows_what_it_says(desk):
-    from guesthouse.tui.view_model import suggestions
-
-    turns = {each.shows: desk.conversations.say(ANNA, each.text) for each in suggestions()}
+    turns = {each["shows"]: desk.conversations.say(ANNA, each["text"]) for each in SUGGESTIONS}
     assert turns["Approval"].waiting
     assert turns["Two in one"].routes == ["transport", "food"]
     assert "Shall I hold" in turns["Booking"].reply

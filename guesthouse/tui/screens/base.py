@@ -5,10 +5,11 @@ import logging
 import re
 import threading
 import traceback
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, TypeVar
+from typing import ClassVar, TypeVar
 
 from textual.binding import BindingType
 from textual.containers import Vertical
@@ -46,10 +47,9 @@ async def in_thread(call: Callable[[], T]) -> T:
     return await asyncio.wrap_future(outcome)
 
 
-def start(owner: DOMNode, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
-    """Work that ends with its owner. It is a function, so work that never began leaves no warning."""
-    task: WorkType[None] = work
-    owner.run_worker(task)
+def start(owner: DOMNode, work: WorkType[None]) -> None:
+    """Work that ends with its owner. Pass a function, so that work which never began leaves no warning."""
+    owner.run_worker(work)
 
 
 def log_failure(error: BaseException) -> None:
@@ -95,12 +95,9 @@ class DeskScreen(Screen[T]):
         """The work belongs to the app, so a refusal is still told if this screen has closed meanwhile."""
 
         async def work() -> None:
-            try:
-                result = await in_thread(call)
-            except Exception as error:
-                self.refuse(error_message(error))
-            else:
-                if then and self.is_showing:
+            with suppress(_NothingToDrawError):
+                result = await self.read(call)
+                if then:
                     then(result)
             self.reload()
 
@@ -117,7 +114,7 @@ class DeskScreen(Screen[T]):
         self.app.notify(inert(news), timeout=3, markup=False)
 
     async def read(self, call: Callable[[], R]) -> R:
-        """For `load`, which ends early if the desk refuses or the screen has closed."""
+        """Ends `load` or `perform` early if the desk refuses or the screen has closed."""
         try:
             result = await in_thread(call)
         except Exception as error:
@@ -130,10 +127,8 @@ class DeskScreen(Screen[T]):
     async def _keep_fresh(self) -> None:
         while await self._stale.wait():
             self._stale.clear()
-            try:
+            with suppress(_NothingToDrawError):
                 await self.load()
-            except _NothingToDrawError:
-                continue
 
 
 class _NothingToDrawError(Exception):

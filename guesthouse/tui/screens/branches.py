@@ -12,13 +12,14 @@ from guesthouse.desk.views import Side
 from guesthouse.domain.conversation import Branch
 from guesthouse.tui.screens import forms
 from guesthouse.tui.screens.base import Dialog, Session
-from guesthouse.tui.text import ACCENT, GOOD, MUTED, fitted, text
-from guesthouse.tui.widgets.controls import Choice, Push, buttons, problem_line
+from guesthouse.tui.text import ACCENT, GOOD, MUTED, WORDS, Row, Sheet, aside, fitted, text, titled
+from guesthouse.tui.widgets.controls import Choice, Push, foot
 from guesthouse.tui.widgets.conversation import said
 from guesthouse.tui.widgets.ledger import entry_line
-from guesthouse.tui.widgets.sheet import Row, Sheet, aside, titled
 
-_ABOUT = "The guest talks on the current branch, and only its requests are in the inbox. Fork to add one."
+_SECTIONS = {"messages": "Messages", "turns": "Routes and decisions", "entries": "Ledger entries"}
+_MOST = 100
+_BULLET = text(("• ", MUTED))
 
 
 class BranchesScreen(Dialog[str]):
@@ -31,14 +32,12 @@ class BranchesScreen(Dialog[str]):
 
     def compose(self) -> ComposeResult:
         with self.frame(f"Branches of {self._guest}"):
-            yield Sheet([aside(_ABOUT)], classes="about")
+            yield Sheet([aside(WORDS["branches"]["about"])], classes="about")
             yield OptionList(compact=True)
-            yield problem_line()
-            yield buttons(
+            yield from foot(
                 Push("Switch to it", "switch", classes="main"),
                 Push("Rename", "rename"),
                 Push("Compare", "compare"),
-                Push("Close", "close"),
             )
 
     async def load(self) -> None:
@@ -75,11 +74,6 @@ def _line(branch: Branch) -> Content:
     )
 
 
-_SECTIONS = {"messages": "Messages", "turns": "Routes and decisions", "entries": "Ledger entries"}
-_MOST = 100
-_BULLET = text(("• ", MUTED))
-
-
 class CompareScreen(Dialog[None]):
     AUTO_FOCUS = "VerticalScroll"
 
@@ -90,10 +84,8 @@ class CompareScreen(Dialog[None]):
         self._guest, self._names = guest, [branch.name for branch in branches]
         current = next(branch for branch in branches if branch.current)
         last_other = [name for name in self._names if name != current.name][-1]
-        self._pair = (
-            other.name if other and other != current else current.parent or last_other,
-            current.name,
-        )
+        left = other.name if other and other != current else current.parent or last_other
+        self._pair = left, current.name
 
     def compose(self) -> ComposeResult:
         options = [(name, name) for name in self._names]
@@ -107,8 +99,7 @@ class CompareScreen(Dialog[None]):
                     with Horizontal(classes="pair"):
                         for side in ("left", "right"):
                             yield titled(title, f"{side}-{section}")
-            yield problem_line()
-            yield buttons(Push("Close", "close"))
+            yield from foot()
 
     def on_select_changed(self) -> None:
         self._pair = self.query_one("#left", Choice).chosen, self.query_one("#right", Choice).chosen

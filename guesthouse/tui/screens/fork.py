@@ -13,19 +13,9 @@ from guesthouse.domain.errors import DeskError
 from guesthouse.domain.money import parse_amount
 from guesthouse.domain.text import one_line
 from guesthouse.tui.screens.base import Dialog, Session, error_message
-from guesthouse.tui.text import MUTED, WARNING, text
-from guesthouse.tui.widgets.composer import Prose
-from guesthouse.tui.widgets.controls import Choice, Entry, Push, Radio, buttons, field, problem_line
-from guesthouse.tui.widgets.sheet import Row, Sheet, labelled
+from guesthouse.tui.text import MUTED, WARNING, WORDS, Row, Sheet, labelled, text
+from guesthouse.tui.widgets.controls import Choice, Entry, Prose, Push, Radio, field, foot
 
-_WAYS = {
-    "decline": "Decline the request",
-    "approve": "Approve the request",
-    "continue": "Go on from here",
-    "again": "Run the message again",
-    "edit": "Edit the message",
-    "reroute": "Change the route",
-}
 # The effects depend on where an action starts, and not on its details.
 _STARTS: dict[str, Action] = {"again": Again(), "edit": Again(), "reroute": Reroute("")}
 _LABEL = 12
@@ -44,8 +34,7 @@ class ForkScreen(Dialog[str]):
     def compose(self) -> ComposeResult:
         with self.frame("Fork: rewind onto a new branch", "wide"):
             yield VerticalScroll(Sheet(id="from"), classes="body", can_focus=False)
-            yield problem_line()
-            yield buttons(Push("Fork", "fork", classes="main"), Push("Close", "close"))
+            yield from foot(Push("Fork", "fork", classes="main"))
 
     async def load(self) -> None:
         branches = len(await self.read(lambda: self.desk.timeline.branches(self._guest)))
@@ -67,7 +56,7 @@ class ForkScreen(Dialog[str]):
 
     async def _build(self, here: ForkPlan, routes: tuple[str, ...]) -> None:
         needs = {"decline": here.waiting, "approve": here.waiting, "reroute": here.slices, "continue": True}
-        ways = [way for way in _WAYS if needs.get(way, here.message)]
+        ways = [way for way in WORDS["fork"] if needs.get(way, here.message)]
         step = here.step
         origin = text(step.summary, (f" · {here.branch} at {short_id(step.id)}", MUTED))
         self.query_one("#from", Sheet).show([labelled("From", origin, _LABEL)])
@@ -75,7 +64,7 @@ class ForkScreen(Dialog[str]):
         # What was granted for good cannot be declined, so that is not where the dialog starts.
         first = "continue" if granted and here.obstacle else ways[0]
         self._had_to_reverse = reverse = first == "decline" and bool(granted)
-        choices = (Radio(_WAYS[way], way == first, id=f"way-{way}") for way in ways)
+        choices = (Radio(WORDS["fork"][way], way == first, id=f"way-{way}") for way in ways)
         rows = [field("Then", RadioSet(*choices, id="way", compact=True), "spaced")]
         if len(here.waiting) > 1:
             options = [(f"{each} {granted.get(each, '')}", each) for each in here.waiting]
@@ -85,13 +74,13 @@ class ForkScreen(Dialog[str]):
             quoted = Sheet([labelled("Message", f"“{one_line(here.message, 120)}”", _LABEL)])
             rows.append(Horizontal(quoted, classes="field optional for-again"))
         if here.slices:
-            slices = [
+            slices = (
                 (f"{each.route}: {one_line(each.text)}", str(at)) for at, each in enumerate(here.slices)
-            ]
-            rows.append(field("Slice", Choice(slices, id="slice"), "optional for-reroute"))
-            rows.append(
-                field("Send it to", Choice([(r, r) for r in routes], id="route"), "optional for-reroute")
             )
+            route = Choice(((each, each) for each in routes), id="route")
+            rows.append(field("Slice", Choice(slices, id="slice"), "optional for-reroute"))
+            rows.append(field("Send it to", route, "optional for-reroute"))
+        amount = Entry(placeholder="as asked, if left empty", id="amount")
         note = Entry(placeholder="optional; the guest reads it", id="note")
         ledger = RadioSet(
             Radio("Keep: it all stands, and is not done twice", not reverse, id="keep"),
@@ -101,9 +90,7 @@ class ForkScreen(Dialog[str]):
         )
         await self.query_one(".body").mount(
             *rows,
-            field(
-                "Amount", Entry(placeholder="as asked, if left empty", id="amount"), "optional for-approve"
-            ),
+            field("Amount", amount, "optional for-approve"),
             field("Note", note, "optional for-approve for-decline"),
             field("Message", Prose(here.message or "", id="message", compact=True), "optional for-edit"),
             Vertical(Sheet(id="since"), field("", ledger), id="ledger", classes="spaced"),
@@ -153,14 +140,8 @@ class ForkScreen(Dialog[str]):
             forks, guest, checkpoint = self.desk.forks, self._guest, self._checkpoint
             if forks.plan(guest, checkpoint, action).effects != listed:
                 raise DeskError("The ledger has changed. Look at the list again, then fork.")
-            return forks.fork(
-                guest,
-                checkpoint,
-                action,
-                by=self.session.staff,
-                effects=effects if listed else None,
-                branch=name,
-            )
+            chosen = effects if listed else None
+            return forks.fork(guest, checkpoint, action, by=self.session.staff, effects=chosen, branch=name)
 
         self.submit(fork, lambda _: self.finish(self._guest))
 

@@ -1,40 +1,39 @@
-"""A dialog of labelled fields and one action, and the forms about guests, branches and staff."""
+"""A dialog of labelled fields and one action, and each form that it can show."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import date, timedelta
 
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 
 from guesthouse.desk.views import Profile
 from guesthouse.domain.conversation import accepted_name
+from guesthouse.domain.errors import DeskError
+from guesthouse.domain.house import House
+from guesthouse.domain.ledger import Booking
+from guesthouse.domain.money import ZERO, parse_amount
+from guesthouse.domain.requests import short_dates
+from guesthouse.domain.stay import Stay
 from guesthouse.tui.screens.base import Dialog, Session
-from guesthouse.tui.widgets.controls import Choice, Entry, Push, buttons, field, problem_line
-from guesthouse.tui.widgets.sheet import Sheet, aside, labelled
-from guesthouse.tui.widgets.state import LANGUAGE_NAMES
+from guesthouse.tui.text import WORDS, Sheet, as_typed, aside, labelled
+from guesthouse.tui.widgets import controls
+from guesthouse.tui.widgets.controls import Choice, Entry, Push
 
 _LABEL = 12
 
 
 @dataclass(frozen=True)
-class Field:
-    key: str
-    label: str
-    value: str = ""
-    example: str = ""
-    choices: Sequence[tuple[str, str]] = ()
-    """Each as its label and its value."""
-
-
-@dataclass(frozen=True)
 class Form:
-    title: str
-    about: str
-    fields: Sequence[Field]
-    button: str
-    act: Callable[[Mapping[str, str]], str]
-    """Runs off the UI loop. What it returns is the dialog's result."""
+    name: str
+    """Its table of words and fields in data/screen/en.toml."""
+    act: Callable[..., str]
+    """Is given each field as a keyword, off the UI loop. What it returns is the dialog's result."""
+    values: Mapping[str, str] = field(default_factory=dict)
+    """What its fields start with, and what its words name in braces."""
+    choices: Sequence[tuple[str, str]] = ()
+    """For the field that is a choice, each as its label and its value."""
     facts: Sequence[tuple[str, str]] = ()
     """What to know before filling it in, each as its label and its words."""
 
@@ -44,76 +43,165 @@ class FormScreen(Dialog[str]):
 
     def __init__(self, session: Session, form: Form) -> None:
         super().__init__(session)
-        self._form = form
+        self._form, self._words = form, WORDS["forms"][form.name]
 
     def compose(self) -> ComposeResult:
-        with self.frame(self._form.title):
+        form, words = self._form, self._words
+        with self.frame(words["title"].format_map(form.values)):
             with VerticalScroll(classes="body", can_focus=False):
-                facts = [labelled(label, words, _LABEL) for label, words in self._form.facts]
-                yield Sheet([*facts, aside(self._form.about)], classes="about")
-                for each in self._form.fields:
-                    if each.choices:
-                        yield field(each.label, Choice(each.choices, each.value, id=each.key))
+                facts = [labelled(label, fact, _LABEL) for label, fact in form.facts]
+                yield Sheet([*facts, aside(words["about"])], classes="about")
+                for key, each in words["fields"].items():
+                    value, example = form.values.get(key, ""), each.get("example", "").format_map(form.values)
+                    if each.get("choice"):
+                        yield controls.field(each["label"], Choice(form.choices, value, id=key))
                     else:
-                        yield field(each.label, Entry(each.value, each.example, id=each.key))
-            yield problem_line()
-            yield buttons(Push(self._form.button, "save", classes="main"), Push("Close", "close"))
+                        yield controls.field(each["label"], Entry(value, example, id=key))
+            yield from controls.foot(Push(words["button"], "save", classes="main"))
 
     def on_input_submitted(self) -> None:
         # Forms about money have several fields, so Enter in one of them never commits it.
-        self.action_save() if len(self._form.fields) == 1 else self.focus_next()
+        self.action_save() if len(self._words["fields"]) == 1 else self.focus_next()
 
     def action_save(self) -> None:
         typed = {str(entry.id): entry.value.strip() for entry in self.query(Entry)}
         typed |= {str(choice.id): choice.chosen for choice in self.query(Choice)}
-        self.submit(lambda: self._form.act(typed), self.finish)
+        self.submit(lambda: self._form.act(**typed), self.finish)
 
 
 def new_guest(session: Session) -> FormScreen:
-    def start(typed: Mapping[str, str]) -> str:
-        return session.desk.conversations.start(typed["name"]).name
-
-    about = "Each guest has one conversation. Bookings are made in this name."
-    return FormScreen(session, Form("New guest", about, [Field("name", "Name")], "Start", start))
+    return FormScreen(session, Form("new_guest", lambda name: session.desk.conversations.start(name).name))
 
 
 def staff_name(session: Session) -> FormScreen:
-    def change(typed: Mapping[str, str]) -> str:
-        session.staff = accepted_name(typed["name"], "member of staff")
+    def change(name: str) -> str:
+        session.staff = accepted_name(name, "member of staff")
         return session.staff
 
-    about = "Decisions, payments and staff messages are recorded under this name, until you quit."
-    return FormScreen(
-        session, Form("Who is at the desk?", about, [Field("name", "Name", session.staff)], "Save", change)
-    )
+    return FormScreen(session, Form("staff_name", change, {"name": session.staff}))
 
 
 def branch_name(session: Session, guest: str, branch: str) -> FormScreen:
-    def rename(typed: Mapping[str, str]) -> str:
-        if typed["name"] != branch:
-            session.desk.forks.rename(guest, branch, typed["name"])
-        return typed["name"]
+    def rename(name: str) -> str:
+        if name != branch:
+            session.desk.forks.rename(guest, branch, name)
+        return name
 
-    about = "A name for what happens on this branch, such as “declined”."
-    return FormScreen(
-        session, Form(f"Rename {branch}", about, [Field("name", "Name", branch)], "Rename", rename)
-    )
+    return FormScreen(session, Form("branch_name", rename, {"name": branch}))
 
 
 def memory(session: Session, guest: str, profile: Profile) -> FormScreen:
-    def correct(typed: Mapping[str, str]) -> str:
-        diets, allergies = (tuple(re.split("[,，、]", typed[key])) for key in ("diets", "allergies"))
-        session.desk.conversations.set_profile(guest, Profile(typed["language"] or None, diets, allergies))
+    def correct(language: str, diets: str, allergies: str) -> str:
+        lists = (tuple(re.split("[,，、]", typed)) for typed in (diets, allergies))
+        session.desk.conversations.set_profile(guest, Profile(language or None, *lists))
         return guest
 
-    names = {"": "Not known yet", **LANGUAGE_NAMES}
-    known = profile.language if profile.language in names else ""
-    fields = [
-        Field("language", "Language", known or "", choices=[(name, code) for code, name in names.items()]),
-        Field("diets", "Diet", ", ".join(profile.diets), "none known; such as vegetarian, halal"),
-        Field(
-            "allergies", "Allergies", ", ".join(profile.allergies), "none known; such as peanut, shellfish"
-        ),
+    names = {"": "Not known yet", **WORDS["languages"]}
+    known = profile.language if profile.language and profile.language in names else ""
+    lists = {"diets": ", ".join(profile.diets), "allergies": ", ".join(profile.allergies)}
+    choices = [(name, code) for code, name in names.items()]
+    return FormScreen(session, Form("memory", correct, {"guest": guest, "language": known, **lists}, choices))
+
+
+# The forms that change the ledger. Each action returns what it did, in words.
+
+
+def add_booking(session: Session, house: House, today: date) -> Form:
+    def add(name: str, room: str, check_in: str, check_out: str, guests: str, total: str) -> str:
+        if guests and not guests.isdecimal():
+            raise DeskError(f"{guests!r} is not a number of guests. Write it like 2.")
+        stay, party = Stay(_day(check_in), _day(check_out)), int(guests) if guests else None
+        price = parse_amount(total) if total else None
+        booking = session.desk.books.add_booking(
+            name, room, stay, by=session.staff, guests=party, total=price
+        )
+        return f"Added {booking.reference}, at {house.money(booking.total)}."
+
+    values = {"room": house.rooms[0].number, "check_in": str(today), "check_out": str(today + timedelta(1))}
+    return Form("add_booking", add, values, _rooms(house))
+
+
+def record_payment(session: Session, house: House, reference: str) -> Form:
+    def record(booking: str, amount: str, note: str) -> str:
+        paid = -parse_amount(amount[1:]) if amount.startswith("-") else parse_amount(amount)
+        now = session.desk.books.record_payment(booking, paid, by=session.staff, note=note)
+        return f"{now.reference} now has {house.money(now.paid)} paid."
+
+    return Form("record_payment", record, {"booking": reference})
+
+
+def cancel_booking(session: Session, house: House, booking: Booking) -> Form:
+    def cancel(refund: str, note: str) -> str:
+        amount = parse_amount(refund) if refund else ZERO
+        session.desk.books.cancel_booking(booking.reference, by=session.staff, refund=amount, note=note)
+        owed = f"{house.money(amount)} is owed to the guest" if amount else "Nothing was refunded"
+        return f"Cancelled {booking.reference}. {owed}."
+
+    facts, values = _facts(house, booking), {"booking": booking.reference}
+    if booking.status == "confirmed":
+        percent, due = session.desk.books.cancellation_terms(booking)
+        facts.append(("Tiers", f"{percent}% off today, which gives back {house.money(due)}"))
+        values["refund"] = as_typed(due) if due else ""
+    return Form("cancel_hold" if booking.status == "held" else "cancel_booking", cancel, values, facts=facts)
+
+
+def add_refund(session: Session, house: House, booking: Booking) -> Form:
+    def refund(amount: str, note: str) -> str:
+        owed = parse_amount(amount)
+        added = session.desk.books.add_refund(booking.reference, owed, by=session.staff, note=note)
+        return f"{added.id}: {house.money(added.amount)} is owed on {added.booking}."
+
+    values = {"booking": booking.reference, "most": house.money(booking.refundable)}
+    return Form("add_refund", refund, values, facts=_facts(house, booking))
+
+
+def move_booking(session: Session, house: House, booking: Booking) -> Form:
+    reference, stay = booking.reference, booking.stay
+
+    def move(room: str, check_in: str, check_out: str, total: str, note: str) -> str:
+        first, last, price = _day(check_in), _day(check_out), parse_amount(total) if total else None
+        moved = session.desk.books.move_booking(
+            reference, by=session.staff, room=room, check_in=first, check_out=last, total=price, note=note
+        )
+        over = moved.refundable - moved.total if moved.total else ZERO
+        overpaid = f" The guest has paid {house.money(over)} more than that." if over > 0 else ""
+        return f"Moved {moved.reference}, at {house.money(moved.total)}.{overpaid}"
+
+    values = {"booking": reference, "check_in": str(stay.check_in), "check_out": str(stay.check_out)}
+    values["room"] = (house.room(booking.room) or house.rooms[0]).number
+    return Form("move_booking", move, values, _rooms(house), _facts(house, booking))
+
+
+def link_booking(session: Session, reference: str) -> Form:
+    def link(booking: str, guest: str) -> str:
+        return f"Linked {session.desk.books.link(booking, guest, by=session.staff).reference} to {guest}."
+
+    return Form("link_booking", link, {"booking": reference})
+
+
+def mark_paid(session: Session, house: House, refund_id: str) -> Form:
+    def mark(refund: str, note: str) -> str:
+        paid = session.desk.books.mark_refund_paid(refund, by=session.staff, note=note)
+        return f"Marked {paid.id} paid: {house.money(paid.amount)}."
+
+    return Form("mark_paid", mark, {"refund": refund_id})
+
+
+def _facts(house: House, booking: Booking) -> list[tuple[str, str]]:
+    total, paid, refunded = map(house.money, (booking.total, booking.paid, booking.refunded))
+    return [
+        ("Guest", booking.name or "blocked"),
+        ("Stay", f"room {booking.room}, {short_dates(booking.stay)} ({booking.status})"),
+        ("Paid", f"{paid} of {total}, {refunded} refunded"),
     ]
-    about = "This shapes later answers, on every branch. Put commas between several."
-    return FormScreen(session, Form(f"Remembered about {guest}", about, fields, "Save", correct))
+
+
+def _rooms(house: House) -> list[tuple[str, str]]:
+    return [(f"{room.number} · {room.kind}, sleeps {room.sleeps}", room.number) for room in house.rooms]
+
+
+def _day(typed: str) -> date:
+    try:
+        return date.fromisoformat(typed)
+    except ValueError:
+        raise DeskError(f"{typed!r} is not a date. Write it like 2027-03-14.") from None

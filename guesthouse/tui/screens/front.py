@@ -1,43 +1,38 @@
 """The front screen: one guest's conversation, beside the graph that answers it."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.message import Message
-from textual.widgets import Footer
+from textual.widgets import Footer, OptionList
 
 from guesthouse.desk.desk import diagram
-from guesthouse.desk.views import Event, Loading, TurnBegan, TurnEnded
+from guesthouse.desk.views import Event, InboxItem, Loading, Profile, TurnBegan, TurnEnded
 from guesthouse.tui import keys
-from guesthouse.tui.screens.base import Session, error_message, in_thread, start
-from guesthouse.tui.screens.front_actions import FrontActions
-from guesthouse.tui.screens.models import ModelsScreen
-from guesthouse.tui.view_model import (
-    MESSAGES_A_PAGE,
-    RunningTurn,
-    Selection,
-    ViewModel,
-    next_step,
-    read_view,
-    suggestions,
-)
+from guesthouse.tui.screens import forms
+from guesthouse.tui.screens.base import DeskScreen, Session, error_message, in_thread, start
+from guesthouse.tui.screens.branches import BranchesScreen, CompareScreen
+from guesthouse.tui.screens.dialogs import GuestsScreen, HelpScreen, ModelsScreen
+from guesthouse.tui.screens.fork import ForkScreen
+from guesthouse.tui.screens.inbox import InboxScreen
+from guesthouse.tui.screens.ledger import LedgerScreen
+from guesthouse.tui.view_model import SUGGESTIONS, RunningTurn, Selection, ViewModel, read_view
 from guesthouse.tui.widgets.bars import PANELS, Banner, HintBar, PanelTabs, PastBar, StatusBar, Tools, TopBar
-from guesthouse.tui.widgets.composer import Composer
-from guesthouse.tui.widgets.conversation import Conversation
+from guesthouse.tui.widgets.conversation import Composer, Conversation
 from guesthouse.tui.widgets.graph import GraphPicture
 from guesthouse.tui.widgets.history import HistoryPanel, HistoryTree
-from guesthouse.tui.widgets.routing import RouteStrip, RoutingPanel
-from guesthouse.tui.widgets.state import StatePanel
+from guesthouse.tui.widgets.panels import RouteStrip, RoutingPanel, StatePanel
 
 # Under either of these the chat fills the screen, and the panels take turns with it.
 _ROOMY_WIDTH, _ROOMY_HEIGHT = 110, 30
 _FRAME_SECONDS = 1 / 20
 
 
-class FrontScreen(FrontActions):
+class FrontScreen(DeskScreen[None]):
     AUTO_FOCUS = "Composer"
     BINDINGS: ClassVar[list[BindingType]] = keys.front_bindings()
 
@@ -47,14 +42,14 @@ class FrontScreen(FrontActions):
     class Loaded(Message, bubble=False):
         """Start-up has ended. As a message, it comes after the last word of its progress."""
 
+    @dataclass
     class DeskEvent(Message, bubble=False):
-        def __init__(self, event: Event) -> None:
-            super().__init__()
-            self.event = event
+        event: Event
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.selection = Selection()
+        self.view: ViewModel | None = None
         self.running: dict[str, RunningTurn] = {}
         self.progress: str | None = "Starting. You can type already."
         self._starting = True
@@ -125,9 +120,9 @@ class FrontScreen(FrontActions):
         self.set_class(bool(view.past), "-past")
         self.query_one(TopBar).show(view)
         self.query_one(PastBar).show(view)
-        self.query_one(Conversation).show(view, live, suggestions())
+        self.query_one(Conversation).show(view, live)
         self.query_one(Banner).show(self.first_in_inbox(), len(view.inbox), self.guest_name)
-        self.query_one(HintBar).show(next_step(view) if self._hints else None)
+        self.query_one(HintBar).show(view, wanted=self._hints)
         self.query_one(Composer).show(view, self.session.staff if self._as_staff else None)
         self.query_one(Tools).show(view, as_staff=self._as_staff, working=bool(running and not running.ended))
         self.query_one(GraphPicture).show(moment, live.node if live else None)
@@ -137,11 +132,24 @@ class FrontScreen(FrontActions):
         self.query_one(HistoryPanel).show(view, running)
         self.query_one(StatusBar).show(view, self.progress, self.session.staff)
 
+    @property
+    def guest_name(self) -> str | None:
+        return self.view.guest.name if self.view and self.view.guest else None
+
+    def first_in_inbox(self) -> InboxItem | None:
+        """An emergency, else this guest's, with a request before a ticket."""
+        return min(
+            self.view.inbox if self.view else (),
+            key=lambda item: (not item.urgent, item.guest != self.guest_name, item.kind == "ticket"),
+            default=None,
+        )
+
     def select_view(self, selection: Selection) -> None:
         self.selection = selection
         self.reload()
 
     def open_guest(self, name: str | None) -> None:
+        """Shows that guest's present. None, from a dialog that was closed, changes nothing."""
         if name:
             self.select_view(Selection(name))
             self.query_one(Composer).turn_to(name)
@@ -206,15 +214,14 @@ class FrontScreen(FrontActions):
             self._draw_due = True
             self.set_timer(_FRAME_SECONDS, self.draw)
 
-    def on_composer_paged(self, event: Composer.Paged) -> None:
-        self.query_one(Conversation).page(event.direction)
-
-    def on_conversation_suggested(self, event: Conversation.Suggested) -> None:
+    @on(OptionList.OptionSelected, "#suggestions")
+    def _suggested(self, event: OptionList.OptionSelected) -> None:
+        words = SUGGESTIONS[event.option_index]["text"]
         # In an owner's own house the guest is real, so nothing is sent in their name by one click.
         if self.desk.is_sample:
-            self._send(event.text, as_staff=False)
+            self._send(words, as_staff=False)
         else:
-            self.query_one(Composer).put_back(event.text)
+            self.query_one(Composer).put_back(words)
         self.query_one(Composer).focus()
 
     def on_history_tree_chosen(self, event: HistoryTree.Chosen) -> None:
@@ -234,7 +241,7 @@ class FrontScreen(FrontActions):
             self.set_timer(_FRAME_SECONDS, self.action_send)
         elif self.selection.guest is None:
             self.action_new_guest()
-        elif self.selection.place and self.view and self.view.past:
+        elif self.selection.place and self.view.past:
             self.refuse("This is the past. Fork to go on from here, or press Esc to return to now.")
         else:
             self._send(composer.take(), as_staff=self._as_staff)
@@ -259,21 +266,18 @@ class FrontScreen(FrontActions):
                 self.perform(lambda: conversations.finish(guest, number))
 
         self.selection = replace(self.selection, place=None)
-        self.query_one(Conversation).follow()
+        self.query_one(Conversation).anchor()
         start(self, deliver)
 
-    def action_model(self) -> None:
-        def chosen(_: object) -> None:
-            self._end_progress()
-            self.reload()
-
-        self.app.push_screen(ModelsScreen(self.session), chosen)
-
     def action_try_approval(self) -> None:
-        self._send(next(each.text for each in suggestions() if each.needs_staff), as_staff=False)
+        self._send(next(each["text"] for each in SUGGESTIONS if each.get("needs_staff")), as_staff=False)
+
+    def action_page(self, direction: int) -> None:
+        chat = self.query_one(Conversation)
+        chat.scroll_page_up(animate=False) if direction < 0 else chat.scroll_page_down(animate=False)
 
     def action_earlier(self) -> None:
-        self.select_view(replace(self.selection, messages=self.selection.messages + MESSAGES_A_PAGE))
+        self.select_view(replace(self.selection, pages=self.selection.pages + 1))
 
     def action_back(self) -> None:
         in_past = self.view is not None and self.view.past is not None
@@ -312,3 +316,74 @@ class FrontScreen(FrontActions):
     def action_hide_hints(self) -> None:
         self._hints = False
         self.draw()
+
+    # These open another screen, or make one call and say how it went.
+
+    def action_help(self) -> None:
+        self.app.push_screen(HelpScreen(self.session))
+
+    def action_guests(self) -> None:
+        self.app.push_screen(GuestsScreen(self.session, self.guest_name), self.open_guest)
+
+    def action_new_guest(self) -> None:
+        self.app.push_screen(forms.new_guest(self.session), self.open_guest)
+
+    def action_inbox(self) -> None:
+        first, known = self.first_in_inbox(), self.view.inbox if self.view else ()
+        self.app.push_screen(InboxScreen(self.session, first.id if first else None, known), self.open_guest)
+
+    def action_ledger(self, form: str | None = None) -> None:
+        self.app.push_screen(LedgerScreen(self.session, form))
+
+    def action_staff_name(self) -> None:
+        self.app.push_screen(forms.staff_name(self.session), lambda _: self.reload())
+
+    def action_model(self) -> None:
+        def chosen(_: object) -> None:
+            self._end_progress()
+            self.reload()
+
+        self.app.push_screen(ModelsScreen(self.session), chosen)
+
+    def action_fork(self) -> None:
+        if self.view and self.view.fork_point and (guest := self.guest_name):
+            self.app.push_screen(ForkScreen(self.session, guest, self.view.fork_point), self.open_guest)
+        else:
+            self.tell("There is no checkpoint to fork from yet. Send a message first.")
+
+    def action_branches(self) -> None:
+        if guest := self._guest_needed():
+            self.app.push_screen(BranchesScreen(self.session, guest), self.open_guest)
+
+    def action_compare(self) -> None:
+        branches = [history.branch for history in self.view.histories] if self.view else []
+        if len(branches) > 1 and (guest := self.guest_name):
+            self.app.push_screen(CompareScreen(self.session, guest, branches))
+        else:
+            self.tell("Comparing takes two branches. Fork first.")
+
+    def action_memory(self) -> None:
+        if guest := self._guest_needed():
+
+            def correct(profile: Profile) -> None:
+                if self.app.screen is self:
+                    self.app.push_screen(forms.memory(self.session, guest, profile))
+
+            self.perform(lambda: self.desk.conversations.profile(guest), correct)
+
+    def action_take_over(self) -> None:
+        if (guest := self._guest_needed()) and self.view and self.view.guest:
+            conversations = self.desk.conversations
+            change = conversations.hand_back if self.view.guest.taken_by else conversations.take_over
+            self.perform(lambda: change(guest, self.session.staff))
+
+    def action_copy_reply(self) -> None:
+        replies = [each for each in self.view.messages if each.role != "guest"] if self.view else []
+        if replies:
+            self.app.copy_to_clipboard(replies[-1].text)
+        self.tell("Copied the last reply." if replies else "There is no reply to copy yet.")
+
+    def _guest_needed(self) -> str | None:
+        if self.guest_name is None:
+            self.tell("There is no guest yet. Add one first.")
+        return self.guest_name

@@ -1,26 +1,26 @@
 """Everything that waits for staff, with the chosen item's card."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
+from textual import on
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.widgets import Label, OptionList
 
-from guesthouse.desk.views import Card, InboxItem
+from guesthouse.desk.views import Card, InboxItem, Turn
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import House
 from guesthouse.domain.money import parse_amount
+from guesthouse.domain.requests import short_dates
 from guesthouse.tui.screens.base import Dialog, Session, error_message
-from guesthouse.tui.text import BAD, GOOD, MUTED, as_typed, text
-from guesthouse.tui.widgets.card import card_rows
-from guesthouse.tui.widgets.composer import Prose
-from guesthouse.tui.widgets.controls import Choice, Entry, Push, buttons, field, problem_line
-from guesthouse.tui.widgets.sheet import Row, Sheet, aside, labelled
+from guesthouse.tui.text import ACCENT, BAD, GOOD, MUTED, WARNING, Row, Sheet, as_typed, aside, labelled, text
+from guesthouse.tui.widgets.controls import Choice, Entry, Prose, Push, field, foot
 
 _NO_GUIDE = ("No, only this guest gets it", "")
 _SAVED_AS_IT_IS = "If saved, the next guest gets these exact words."
 _EMPTY = "Nothing waits. Requests for approval and guests' tickets arrive here."
+_SPEAKERS = {"guest": "Guest", "assistant": "Desk", "staff": "Staff"}
 
 
 class InboxScreen(Dialog[str]):
@@ -46,30 +46,27 @@ class InboxScreen(Dialog[str]):
                     amount = field("", Entry(id="amount"), "for-request")
                     amount.compose_add_child(Label(id="most"))
                     yield amount
-                    yield field(
-                        "Note", Entry(placeholder="optional; the guest reads it", id="note"), "for-request"
-                    )
+                    note = Entry(placeholder="optional; the guest reads it", id="note")
+                    yield field("Note", note, "for-request")
                     answer = Prose(id="answer-text", compact=True, placeholder="the guest reads this")
                     yield field("Answer", answer, "for-ticket")
                     yield field("Save it", Choice([_NO_GUIDE], id="guide"), "for-question")
                     yield Sheet([aside(_SAVED_AS_IT_IS)], classes="for-question")
                     # Clear of the next card's buttons, which a double click would otherwise reach.
                     yield Push("Next item", "next", classes="main")
-            yield problem_line()
-            yield buttons(
+            yield from foot(
                 Push("Approve", "decide(True)", id="approve", classes="good for-request"),
                 Push("Decline", "decide(False)", id="decline", classes="bad for-request"),
                 Push("Send answer", "answer", classes="good for-ticket"),
                 Push("Close ticket", "close_ticket", classes="for-ticket"),
                 Push("Open chat", "chat"),
-                Push("Close", "close"),
             )
 
     def on_mount(self) -> None:
         if self._known:
             self._list(self._known)
         self.query_one("#next").display = False
-        self._offer(request=False, ticket=False, question=False)
+        self._offer()
 
     async def load(self) -> None:
         items, wanted = await self.read(self.desk.inbox.items), self._wanted
@@ -102,7 +99,7 @@ class InboxScreen(Dialog[str]):
 
     def _show(self, card: Card, house: House) -> None:
         before, self.card, self._guest = self.card, card, card.item.guest
-        self.query_one("#facts", Sheet).show(card_rows(card, house))
+        self.query_one("#facts", Sheet).show(_card_rows(card, house))
         self.query_one("#most", Label).update(text(f"at most {house.money(card.most)}" if card.most else ""))
         if before and (before.item.id, before.attempt) == (card.item.id, card.attempt):
             return
@@ -113,25 +110,23 @@ class InboxScreen(Dialog[str]):
         self.query_one("#note", Entry).value = ""
         self.query_one(Prose).clear()
         self.query_one(Choice).offer([_NO_GUIDE, *((f"To the {g.name} guide", g.name) for g in house.guides)])
-        self._offer(
-            request=card.item.kind != "ticket", ticket=card.item.kind == "ticket", question=card.teachable
-        )
+        self._offer("ticket" if card.item.kind == "ticket" else "request", teachable=card.teachable)
 
     def _clear(self, rows: list[Row]) -> None:
         self.card, self._wanted = None, None
         self.query_one("#facts", Sheet).show(rows)
-        self._offer(request=False, ticket=False, question=False)
+        self._offer()
 
-    def _offer(self, **kinds: bool) -> None:
+    def _offer(self, kind: str | None = None, *, teachable: bool = False) -> None:
         self.query_one("#items" if self._items != [] else "#close").focus()
         self.query_one("#chat").display = self._guest is not None
-        for kind, offered in kinds.items():
-            self.query(f".for-{kind}").set(display=offered)
+        self.query(".for-request").set(display=kind == "request")
+        self.query(".for-ticket").set(display=kind == "ticket")
+        self.query(".for-question").set(display=teachable)
 
-    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
-        self._open(event.option_index)
-
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+    @on(OptionList.OptionHighlighted)
+    @on(OptionList.OptionSelected)
+    def _picked(self, event: OptionList.OptionMessage) -> None:
         self._open(event.option_index)
 
     def action_next(self) -> None:
@@ -149,19 +144,15 @@ class InboxScreen(Dialog[str]):
 
     def action_decide(self, approved: bool) -> None:
         typed, note = self.query_one("#amount", Entry).value, self.query_one("#note", Entry).value
+        inbox, staff = self.desk.inbox, self.session.staff
 
-        def decide(card: Card) -> str:
+        def decide(card: Card) -> Turn:
             amount = parse_amount(typed) if approved else None
             # An untouched amount is left to the desk, which knows what a kept effect already granted.
             changed = amount if amount != card.item.amount else None
-            return self.desk.inbox.decide(
-                card.item.id,
-                approved=approved,
-                by=self.session.staff,
-                amount=changed,
-                note=note,
-                attempt=card.attempt,
-            ).reply
+            return inbox.decide(
+                card.item.id, approved=approved, by=staff, amount=changed, note=note, attempt=card.attempt
+            )
 
         self._settle("Approved" if approved else "Declined", decide)
 
@@ -169,34 +160,23 @@ class InboxScreen(Dialog[str]):
         words, guide = self.query_one(Prose).text, self.query_one(Choice).chosen or None
         self._settle(
             f"Saved to the {guide} guide, and answered" if guide else "Answered",
-            lambda card: (
-                self.desk.inbox.answer(card.item.id, words, by=self.session.staff, guide=guide).reply
-            ),
+            lambda card: self.desk.inbox.answer(card.item.id, words, by=self.session.staff, guide=guide),
         )
 
     def action_close_ticket(self) -> None:
-        def close(card: Card) -> str:
-            self.desk.inbox.close(card.item.id, by=self.session.staff)
-            return ""
+        self._settle("Closed", lambda card: self.desk.inbox.close(card.item.id, by=self.session.staff))
 
-        self._settle("Closed", close)
-
-    def _settle(self, verb: str, act: Callable[[Card], str]) -> None:
+    def _settle(self, verb: str, act: Callable[[Card], Turn | None]) -> None:
         card = self.card
         if card is None or card.item.id != self._wanted:
             return
 
-        def settled(reply: str) -> None:
+        def settled(turn: Turn | None) -> None:
             if self._wanted in (None, card.item.id):
+                reply = turn.reply if turn else ""
                 told = labelled("Told", reply) if reply else aside("The guest was sent nothing.")
-                self._clear(
-                    [
-                        Row(text((f"{verb} {card.item.id}", GOOD))),
-                        Row(),
-                        labelled("Guest", card.item.guest),
-                        told,
-                    ]
-                )
+                outcome = Row(text((f"{verb} {card.item.id}", GOOD)))
+                self._clear([outcome, Row(), labelled("Guest", card.item.guest), told])
 
         self.submit(lambda: act(card), settled)
 
@@ -204,3 +184,26 @@ class InboxScreen(Dialog[str]):
 def _line(item: InboxItem) -> Content:
     kind = ("URGENT", BAD) if item.urgent else (item.kind, "bold")
     return text(kind, f" {item.id} ", (f"{item.guest}\n", MUTED), f" {item.summary}")
+
+
+def _card_rows(card: Card, house: House) -> Iterator[Row]:
+    """All that staff need in order to decide or answer."""
+    item, money = card.item, house.money
+    yield Row(text((item.summary, BAD if item.urgent else ACCENT)))
+    yield Row()
+    yield labelled("Guest", text(item.guest, (f" · {item.at.day} {item.at:%b %H:%M}", MUTED)))
+    for number, words in enumerate(card.words):
+        yield labelled("Then" if number else "Wrote", f"“{words}”")
+    for booking in card.bookings:
+        stay = f"room {booking.room}, {short_dates(booking.stay)}"
+        yield labelled("Booking", f"{booking.reference} ({booking.status}), {stay}")
+        paid = f"{money(booking.paid)} of {money(booking.total)}"
+        yield labelled("Paid", f"{paid}, {money(booking.refunded)} refunded")
+    yield labelled("Note" if item.kind == "ticket" else "Rule", card.rule)
+    if card.warning:
+        yield labelled("Mind", text((card.warning, WARNING)))
+    if len(card.conversation) > 2:
+        yield Row()
+        for message in card.conversation:
+            style = "" if message.role == "guest" else MUTED
+            yield labelled(_SPEAKERS[message.role], text((message.english or message.text, style)))

@@ -3,19 +3,19 @@
 from collections.abc import Iterable
 from datetime import date, timedelta
 
+from textual import events, on
 from textual.app import ComposeResult
 from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import TabbedContent, TabPane
 
 from guesthouse.domain.house import House
 from guesthouse.domain.ledger import Booking
-from guesthouse.tui.screens import ledger_forms
+from guesthouse.tui.screens import forms
 from guesthouse.tui.screens.base import Dialog, Session
 from guesthouse.tui.screens.forms import Form, FormScreen
-from guesthouse.tui.text import MUTED, text
-from guesthouse.tui.widgets.controls import Entry, Push, buttons, field, problem_line
+from guesthouse.tui.text import MUTED, WORDS, Row, Sheet, aside, labelled, shortened, text, titled
+from guesthouse.tui.widgets.controls import Entry, Push, field, foot
 from guesthouse.tui.widgets.ledger import MOST_DAYS, Chart, Records, entry_line
-from guesthouse.tui.widgets.sheet import Row, Sheet, aside, labelled, titled
 
 _MOST_ROWS = 200
 _LATEST = 10
@@ -23,11 +23,7 @@ _DAYS_BEFORE = 2
 _AROUND_A_TABLE = 5  # The frame, its padding and a scrollbar.
 _TAB_OF_FORM = {None: "rooms", "add": "rooms", "paid": "refunds"}
 # These start from one booking's own figures, so its reference cannot be retyped in them.
-_FORMS_OF_A_BOOKING = {
-    "cancel": ledger_forms.cancel_booking,
-    "move": ledger_forms.move_booking,
-    "refund": ledger_forms.add_refund,
-}
+_FORMS_OF_A_BOOKING = {"cancel": forms.cancel_booking, "move": forms.move_booking, "refund": forms.add_refund}
 
 
 class LedgerScreen(Dialog[None]):
@@ -45,57 +41,27 @@ class LedgerScreen(Dialog[None]):
                 with TabPane("Rooms", id="rooms"), VerticalScroll():
                     yield Chart()
                     with Horizontal(id="today"):
-                        for name, title in (
-                            ("in", "Arriving today"),
-                            ("out", "Leaving today"),
-                            ("owed", "Refunds owed"),
-                        ):
-                            yield titled(title, name)
+                        yield titled("Arriving today", "in")
+                        yield titled("Leaving today", "out")
+                        yield titled("Refunds owed", "owed")
                     yield titled("Latest in the trail", "latest")
                 with TabPane("Bookings", id="bookings"):
                     yield field("Search", Entry(placeholder="name, reference or status", id="search"))
-                    yield Records(
-                        *("Ref", "Guest", "Room", "In", "Nights", "Status", "Total", "Paid", "Refunded"),
-                        id="booking-list",
-                        figures=("Nights", "Total", "Paid", "Refunded"),
-                        spare="Nights",
-                        elastic=("Guest", "Room"),
-                    )
+                    yield Records("booking-list")
                     yield Sheet(id="left-out")
                 with TabPane("Refunds", id="refunds"):
-                    yield Records(
-                        "Refund",
-                        "Booking",
-                        "Amount",
-                        "Status",
-                        "Since",
-                        id="refund-list",
-                        figures=("Amount",),
-                    )
+                    yield Records("refund-list")
                 with TabPane("Trail", id="trail"), VerticalScroll():
                     yield Sheet(id="entries")
-            yield problem_line()
-            yield buttons(
-                Push("‹ Week", "week(-1)", id="back", classes="for-rooms"),
-                Push("Today", "week(0)", id="now", classes="for-rooms"),
-                Push("Week ›", "week(1)", id="on", classes="for-rooms"),
-                Push("Add booking", "form('add')", id="add", classes="for-rooms for-bookings"),
-                Push("Payment", "form('payment')", id="payment", classes="for-bookings"),
-                Push("Refund", "form('refund')", id="refund", classes="for-bookings"),
-                Push("Move", "form('move')", id="move", classes="for-bookings"),
-                Push("Cancel booking", "form('cancel')", id="cancel", classes="for-bookings"),
-                Push("Link", "form('link')", id="link", classes="for-bookings"),
-                Push("Mark paid", "form('paid')", id="paid", classes="for-refunds"),
-                Push("Close", "close", classes="for-rooms for-bookings for-refunds for-trail"),
-            )
+            yield from foot(*(Push(**each) for each in WORDS["ledger"]["buttons"]))
 
     async def load(self) -> None:
         tab = self.query_one(TabbedContent).active or "rooms"
-        for button in self.query(Push):
+        for button in self.query(Push).exclude("#close"):
             button.display = button.has_class(f"for-{tab}")
         house = self._house = await self.read(lambda: self.desk.house)
         loaders = {"rooms": self._rooms, "bookings": self._bookings, "refunds": self._refunds}
-        await loaders.get(tab, self._trail)(house)
+        await (loaders[tab](house) if tab in loaders else self._entries("#entries", _MOST_ROWS))
         if form := self._form_wanted:
             self._form_wanted = None
             if form in _FORMS_OF_A_BOOKING:
@@ -109,54 +75,30 @@ class LedgerScreen(Dialog[None]):
         first = day.day + timedelta(7 * self._weeks - _DAYS_BEFORE)
         bookings = await self.read(lambda: self.desk.books.during(first, MOST_DAYS))
         self.query_one(Chart).show(house.rooms, bookings, first, day.day)
-        owed = [
-            Row(text(house.money(each.amount), (f" on {each.booking}", MUTED))) for each in day.refunds_owed
-        ]
+        owed = (text(house.money(each.amount), (f" on {each.booking}", MUTED)) for each in day.refunds_owed)
         self.query_one("#in", Sheet).show(_guest_rows(house, day.arrivals))
         self.query_one("#out", Sheet).show(_guest_rows(house, day.departures))
-        self.query_one("#owed", Sheet).show(owed or [aside("None")])
+        self.query_one("#owed", Sheet).show([*map(Row, owed)] or [aside("None")])
         await self._entries("#latest", _LATEST)
 
     async def _bookings(self, house: House) -> None:
         wanted, today = self.query_one("#search", Entry).value.strip().casefold(), self.desk.now().date()
         found = await self.read(lambda: _matching(self.desk.books.bookings(), wanted, today))
         name_width = max(16, self.size.width - 84)
-        self.query_one("#booking-list", Records).show(
-            [
-                (
-                    each.reference,
-                    text(each.name or "blocked").truncate(name_width, ellipsis=True).plain,
-                    each.room,
-                    f"{each.stay.check_in:%d %b %y}",
-                    str(each.stay.nights),
-                    each.status,
-                    house.money(each.total),
-                    house.money(each.paid),
-                    house.money(each.refunded) if each.refunded else "",
-                )
-                for each in found[:_MOST_ROWS]
-            ],
-            self.size.width - _AROUND_A_TABLE,
-        )
-        note = (
-            f"The first {_MOST_ROWS} of {len(found):,}. Search for the rest."
-            if found
-            else "No bookings found."
-        )
+        records = [_booking_record(house, each, name_width) for each in found[:_MOST_ROWS]]
+        self.query_one("#booking-list", Records).show(records, self.size.width - _AROUND_A_TABLE)
+        more = f"The first {_MOST_ROWS} of {len(found):,}. Search for the rest."
+        note = more if found else "No bookings found."
         self.query_one("#left-out", Sheet).show([] if 0 < len(found) <= _MOST_ROWS else [aside(note)])
 
     async def _refunds(self, house: House) -> None:
         refunds = await self.read(self.desk.books.refunds)
         refunds.sort(key=lambda each: (each.status == "owed", each.at), reverse=True)
-        self.query_one("#refund-list", Records).show(
-            [
-                (each.id, each.booking, house.money(each.amount), each.status, f"{each.at:%d %b %y %H:%M}")
-                for each in refunds[:_MOST_ROWS]
-            ]
-        )
-
-    async def _trail(self, house: House) -> None:
-        await self._entries("#entries", _MOST_ROWS)
+        records = [
+            (each.id, each.booking, house.money(each.amount), each.status, f"{each.at:%d %b %y %H:%M}")
+            for each in refunds[:_MOST_ROWS]
+        ]
+        self.query_one("#refund-list", Records).show(records)
 
     async def _entries(self, sheet: str, limit: int) -> None:
         rows = [
@@ -165,13 +107,10 @@ class LedgerScreen(Dialog[None]):
         ]
         self.query_one(sheet, Sheet).show(rows or [aside("Nothing has been recorded yet.")])
 
-    def on_tabbed_content_tab_activated(self) -> None:
-        self.reload()
-
-    def on_input_changed(self) -> None:
-        self.reload()
-
-    def on_resize(self) -> None:
+    @on(TabbedContent.TabActivated)
+    @on(Entry.Changed)
+    @on(events.Resize)
+    def _redraw(self) -> None:
         self.reload()
 
     def on_chart_picked(self, event: Chart.Picked) -> None:
@@ -193,13 +132,13 @@ class LedgerScreen(Dialog[None]):
             else:
                 self.tell("Choose a booking first.")
             return
-        forms = {
-            "add": ledger_forms.add_booking(session, house, self.desk.now().date()),
-            "payment": ledger_forms.record_payment(session, house, booking),
-            "link": ledger_forms.link_booking(session, booking),
-            "paid": ledger_forms.mark_paid(session, house, self.query_one("#refund-list", Records).chosen),
+        others = {
+            "add": forms.add_booking(session, house, self.desk.now().date()),
+            "payment": forms.record_payment(session, house, booking),
+            "link": forms.link_booking(session, booking),
+            "paid": forms.mark_paid(session, house, self.query_one("#refund-list", Records).chosen),
         }
-        self._open(forms[name])
+        self._open(others[name])
 
     def _open(self, form: Form) -> None:
         if self.app.screen is self:
@@ -214,11 +153,17 @@ def _matching(bookings: Iterable[Booking], wanted: str, today: date) -> list[Boo
     return sorted(found, key=lambda each: (each.stay.check_out < today, abs(each.stay.check_in - today)))
 
 
+def _booking_record(house: House, booking: Booking, name_width: int) -> tuple[str, ...]:
+    who = booking.reference, shortened(booking.name or "blocked", name_width)
+    stay = booking.room, f"{booking.stay.check_in:%d %b %y}", str(booking.stay.nights), booking.status
+    refunded = house.money(booking.refunded) if booking.refunded else ""
+    return *who, *stay, house.money(booking.total), house.money(booking.paid), refunded
+
+
 def _guest_rows(house: House, bookings: Iterable[Booking]) -> list[Row]:
     rows = []
     for booking in bookings:
         due = f" owes {house.money(booking.total - booking.paid)}" if booking.total > booking.paid else ""
-        rows.append(
-            Row(text(booking.name or "blocked", (due, "$text-warning")), text((f"{booking.room} ", "bold")))
-        )
+        room = text((f"{booking.room} ", "bold"))
+        rows.append(Row(text(booking.name or "blocked", (due, "$text-warning")), room))
     return rows or [aside("Nobody")]

@@ -7,12 +7,15 @@ from textual.widgets import Static
 from guesthouse.desk.timeline import short_id
 from guesthouse.desk.views import InboxItem
 from guesthouse.tui.keys import key_for
-from guesthouse.tui.text import ACCENT, MUTED, WARNING, text
-from guesthouse.tui.view_model import Hint, ViewModel
-from guesthouse.tui.widgets.controls import Chip
-from guesthouse.tui.widgets.sheet import Row, Sheet, aside
+from guesthouse.tui.text import ACCENT, MUTED, WARNING, WORDS, Row, Sheet, aside, shortened, text
+from guesthouse.tui.view_model import ViewModel
+from guesthouse.tui.widgets.controls import Chip, Push
 
 PANELS = ("chat", "history", "state", "routing")
+# A house with more guests or messages than this needs no hints.
+_FEW_GUESTS = 5
+_FIRST_MESSAGES = 20
+_NO_MODEL = "Quoting the guides. Ollama adds a model."
 
 
 class Bar(Horizontal):
@@ -21,10 +24,6 @@ class Bar(Horizontal):
 
     def say(self, *pieces: str | tuple[str, str]) -> None:
         self.query_one(".words", Static).update(text(*pieces), layout=False)
-
-
-def _short(name: str, cells: int) -> str:
-    return text(name).truncate(cells, ellipsis=True).plain
 
 
 class TopBar(Bar):
@@ -41,8 +40,8 @@ class TopBar(Bar):
         rooms = dict.fromkeys(each.room for each in view.bookings if each.status == "confirmed")
         if (house := self.query_one("#house", Static)).content != view.house.name:
             house.update(text((view.house.name, ACCENT)))
-        self.chip("guests").relabel(f"{_short(guest.name, 22)} ▾" if guest else "No guests yet ▾")
-        self.chip("branches").relabel(f"branch {_short(guest.branch, 10)} ▾" if guest else "")
+        self.chip("guests").relabel(f"{shortened(guest.name, 22)} ▾" if guest else "No guests yet ▾")
+        self.chip("branches").relabel(f"branch {shortened(guest.branch, 10)} ▾" if guest else "")
         self.chip("branches").display = guest is not None
         self.say((f"room {', '.join(rooms)}" if rooms else "", MUTED))
         self.chip("unread").relabel(f"{view.unread} unread")
@@ -56,13 +55,11 @@ class PanelTabs(Bar):
 
     def compose(self) -> ComposeResult:
         for panel in PANELS:
-            tab = Chip(panel.title(), f"panel('{panel}')", id=f"tab-{panel}")
-            tab.can_focus = True
-            yield tab
+            yield Push(panel.title(), f"panel('{panel}')", id=f"tab-{panel}")
 
     def show(self, current: str) -> None:
         for panel in PANELS:
-            self.chip(f"tab-{panel}").set_class(panel == current, "main")
+            self.query_one(f"#tab-{panel}").set_class(panel == current, "main")
 
 
 class PastBar(Bar):
@@ -87,7 +84,7 @@ class Banner(Bar):
         if item:
             self.set_class(item.urgent, "urgent")
             count = f" ({waiting})" if waiting > 1 else ""
-            whose = "" if item.guest == guest else f"{_short(item.guest, 20)}: "
+            whose = "" if item.guest == guest else f"{shortened(item.guest, 20)}: "
             self.say((f"NEEDS STAFF{count} ", "bold"), f" {whose}{item.summary}")
 
 
@@ -97,13 +94,30 @@ class HintBar(Bar):
         yield Chip("", "fork", id="hinted")
         yield Chip("×", "hide_hints", classes="quiet")
 
-    def show(self, hint: Hint | None) -> None:
-        self.display = hint is not None
-        if hint:
-            self.say(("Tip ", ACCENT), hint.words)
-            button = self.chip("hinted")
-            button.relabel(hint.button)
-            button.display, button.action = bool(hint.action), f"screen.{hint.action}"
+    def show(self, view: ViewModel, *, wanted: bool) -> None:
+        step = _next_step(view) if wanted else None
+        self.display = step is not None
+        if step:
+            hint, button = WORDS["hints"][step], self.chip("hinted")
+            self.say(("Tip ", ACCENT), hint["words"])
+            button.relabel(hint.get("button", "").format(key=key_for("fork")))
+            button.display, button.action = "button" in hint, f"screen.{step}"
+
+
+def _next_step(view: ViewModel) -> str | None:
+    """The action that a newcomer is pointed to: ask, review, fork. After a fork there is none."""
+    guest, moment = view.guest, view.moment
+    if guest is None or moment is None or view.past or view.guests > _FEW_GUESTS or view.forked:
+        return None
+    if len(view.messages) > _FIRST_MESSAGES:
+        return None
+    if "settle" in moment.path:
+        return "fork"
+    if moment.values.get("open_requests"):
+        return "inbox"
+    if guest.sample and len(view.messages) <= 4 and not moment.values.get("asked"):
+        return "try_approval"
+    return None
 
 
 class Tools(Bar):
@@ -129,13 +143,13 @@ class StatusBar(Bar):
         yield Chip("Model ▾", "model")
         yield Sheet()
         yield Chip("", "staff_name", classes="quiet")
-        yield Chip("◐", "theme", classes="quiet")
+        yield Chip("◐", "app.toggle_dark", id="theme", classes="quiet")
 
     def show(self, view: ViewModel, progress: str | None, staff: str) -> None:
         status = view.status
         model = status.model if status else None
-        self.chip("model").relabel(f"{_short(model or ('Model' if progress else 'No model'), 24)} ▾")
-        self.chip("staff_name").relabel(f"Staff: {_short(staff, 12)}")
+        self.chip("model").relabel(f"{shortened(model or ('Model' if progress else 'No model'), 24)} ▾")
+        self.chip("staff_name").relabel(f"Staff: {shortened(staff, 12)}")
         rows = [aside(progress)] if progress else []
         if status and status.model_notice:
             rows.append(Row(text((status.model_notice, WARNING if model else MUTED))))
@@ -145,6 +159,3 @@ class StatusBar(Bar):
             rows.append(Row(text(("Word matching only. ", WARNING), status.encoder_notice or "")))
         rows += [Row(text((notice, WARNING))) for notice in view.notices]
         self.query_one(Sheet).show(rows)
-
-
-_NO_MODEL = "Quoting the guides. Ollama adds a model."

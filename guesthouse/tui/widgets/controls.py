@@ -4,22 +4,22 @@ from collections.abc import Iterable
 
 from rich.text import Text
 from textual import events
+from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
 from textual.widget import Widget
-from textual.widgets import Button, Input, Label, RadioButton, Select, Static
+from textual.widgets import Button, Input, Label, RadioButton, Select, Static, TextArea
 
 from guesthouse.domain.text import one_line
 from guesthouse.tui.text import ACCENT, MUTED, inert, text
 
 
 class Push(Button):
-    """A dialog's button, which Tab reaches. It runs one of its screen's actions."""
+    """A button that Tab reaches. It runs an action of its screen's, or one named `app.`."""
 
     def __init__(self, label: str, action: str, *, id: str | None = None, classes: str = "") -> None:
-        super().__init__(
-            text(label), action=f"screen.{action}", id=id or action, classes=classes, compact=True
-        )
+        target = action if action.startswith("app.") else f"screen.{action}"
+        super().__init__(text(label), action=target, id=id or action, classes=classes, compact=True)
         self.active_effect_duration = 0
 
     def relabel(self, label: str) -> None:
@@ -39,6 +39,14 @@ class Entry(Input):
     def on_paste(self, event: events.Paste) -> None:
         # Input's own handler comes next, and would keep escape sequences and drop all lines but the first.
         event.text = one_line(event.text)
+
+
+class Prose(TextArea):
+    """Takes several lines of typed or pasted text."""
+
+    def on_paste(self, event: events.Paste) -> None:
+        # TextArea's own handler comes next, and would pass escape sequences to the terminal.
+        event.text = inert(event.text)
 
 
 class Radio(RadioButton):
@@ -71,9 +79,7 @@ def field(label: str, control: Widget, classes: str = "") -> Horizontal:
     return Horizontal(Label(text(label)), control, classes=f"field {classes}")
 
 
-def buttons(*pushes: Push) -> Horizontal:
-    return Horizontal(*pushes, classes="buttons")
-
-
-def problem_line() -> Static:
-    return Static(id="problem", markup=False)
+def foot(*buttons: Push) -> ComposeResult:
+    """How every dialog ends: the line for its problem, then its buttons and Close."""
+    yield Static(id="problem", markup=False)
+    yield Horizontal(*buttons, Push("Close", "close"), classes="buttons")

@@ -1,18 +1,20 @@
-"""The conversation: what was said, what waits its turn, and what the model is drafting."""
+"""The conversation (what was said, what waits its turn, what the model drafts) and its message box."""
 
 from collections.abc import Sequence
 from datetime import date
+from typing import ClassVar
 
+from textual import events
 from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
 from textual.containers import Vertical, VerticalScroll
-from textual.message import Message as Posted
-from textual.widgets import OptionList
+from textual.widgets import OptionList, TextArea
 
 from guesthouse.domain.conversation import Message
-from guesthouse.tui.text import ACCENT, MUTED, WARNING, clock, fitted, text
-from guesthouse.tui.view_model import RunningTurn, Suggestion, ViewModel
-from guesthouse.tui.widgets.controls import Chip
-from guesthouse.tui.widgets.sheet import Row, Sheet, aside
+from guesthouse.tui import keys
+from guesthouse.tui.text import ACCENT, MUTED, WARNING, WORDS, Row, Sheet, aside, clock, fitted, text
+from guesthouse.tui.view_model import SUGGESTIONS, RunningTurn, ViewModel
+from guesthouse.tui.widgets.controls import Chip, Prose
 
 _COLOURS = {"guest": "bold $text-secondary", "assistant": ACCENT, "staff": "bold $text-accent"}
 # Messages that scroll out of the page stay mounted up to this many more, so a reader keeps their place.
@@ -38,16 +40,10 @@ class Draft(Sheet):
 
 
 class Conversation(VerticalScroll):
-    class Suggested(Posted):
-        def __init__(self, text: str) -> None:
-            super().__init__()
-            self.text = text
-
     def __init__(self) -> None:
         super().__init__(classes="panel")
         self._bubbles: dict[int, Sheet] = {}
         self._showing: object = None
-        self._suggestions: Sequence[Suggestion] = ()
         self._queued: list[Sheet] = []
 
     def compose(self) -> ComposeResult:
@@ -55,57 +51,39 @@ class Conversation(VerticalScroll):
         with Vertical(id="page"):
             with Vertical(id="welcome"):
                 yield Sheet(id="greeting")
-                yield OptionList(id="suggestions", compact=True)
+                lines = (
+                    fitted(text((each["shows"], ACCENT)), 12) + text(each["text"]) for each in SUGGESTIONS
+                )
+                yield OptionList(*lines, id="suggestions", compact=True)
                 yield Chip("New guest", "new_guest", classes="main")
             yield Chip("Show earlier messages", "earlier")
             yield Vertical(id="said")
             yield Vertical(id="queued")
             yield Draft(id="draft", classes="bubble")
 
-    def show(self, view: ViewModel, running: RunningTurn | None, suggestions: Sequence[Suggestion]) -> None:
+    def show(self, view: ViewModel, running: RunningTurn | None) -> None:
         guest = view.guest
         taken = f" · taken over by {guest.taken_by}, assistant silent" if guest and guest.taken_by else ""
         self.border_title = text("Conversation", (" · as it was" if view.past else taken, WARNING))
-        self._welcome(view, suggestions)
+        self._welcome(view)
         self.query_one("#earlier").display = view.earlier
         showing = (guest and (guest.id, guest.branch), view.past)
         if showing != self._showing:
             self._showing = showing
             self._drop(list(self._bubbles))
-            self.follow()
+            self.anchor()  # It stays at the end as it grows, until the reader scrolls away.
         self._show_messages(view.messages, view.today)
         self._show_queue(view, running)
         self._show_draft(running)
 
-    def follow(self) -> None:
-        """Stays at the end as the conversation grows, until the reader scrolls away."""
-        self.anchor()
-
-    def page(self, direction: int) -> None:
-        self.scroll_page_up(animate=False) if direction < 0 else self.scroll_page_down(animate=False)
-
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.post_message(self.Suggested(self._suggestions[event.option_index].text))
-
-    def _welcome(self, view: ViewModel, suggestions: Sequence[Suggestion]) -> None:
+    def _welcome(self, view: ViewModel) -> None:
         empty = self.query_one("#welcome").display = not (view.messages or view.queued or view.past)
         if not empty:
             return
-        options = self.query_one(OptionList)
-        if suggestions != self._suggestions:
-            self._suggestions = suggestions
-            options.set_options(
-                fitted(text((each.shows, ACCENT)), 12) + text(each.text) for each in suggestions
-            )
-            options.highlighted = 0
-        options.display = view.guest is not None
+        self.query_one(OptionList).display = view.guest is not None
         self.query_one("#new_guest").display = view.guest is None
-        invitation = (
-            f"You write as the guest, {view.guest.name}, and you approve as staff. "
-            "Type below, or pick a message to try (click, or Shift+Tab and Enter):"
-            if view.guest
-            else "No guest has written yet. Add one, then type or paste what they sent."
-        )
+        words = WORDS["welcome"]
+        invitation = words["guest"].format(guest=view.guest.name) if view.guest else words["nobody"]
         title = Row(text((f"The front desk of {view.house.name}", "bold")))
         self.query_one("#greeting", Sheet).show([title, Row(), aside(invitation)])
 
@@ -144,3 +122,66 @@ class Conversation(VerticalScroll):
         draft.display = bool(running and running.drafts)
         rows = [aside(words) for _, words in sorted(running.drafts.items())] if running else []
         draft.show([Row(text(("Draft", WARNING), (" · not checked, not sent · Esc stops", MUTED))), *rows])
+
+
+class Composer(Prose, inherit_bindings=False):
+    # TextArea's own F-keys would put the footer out of order.
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(each for each in Binding.make_bindings(TextArea.BINDINGS) if each.key not in keys.TAKEN),
+        *keys.IN_MESSAGE_BOX,
+    ]
+
+    def __init__(self) -> None:
+        super().__init__(highlight_cursor_line=False, placeholder="Type or paste a message")
+        self._guest: str | None = None
+        self._unsent: dict[str | None, str] = {}
+        self._sent: dict[str | None, str] = {}
+        self._in_transcript = ""
+
+    def turn_to(self, guest: str | None) -> None:
+        """What was typed for one guest must not be sent as another, so it waits for their return."""
+        if self._guest not in (None, guest):
+            self._unsent[self._guest] = self.text
+            self._fill(self._unsent.pop(guest, ""))
+        self._guest = guest
+
+    def show(self, view: ViewModel, staff: str | None) -> None:
+        """With `staff`, it speaks for that member of staff, and else for the guest."""
+        guest = view.guest.name if view.guest else None
+        self.placeholder = "Fork to go on from here" if view.past else "Type or paste a message"
+        role = "staff" if staff else "guest"
+        self._in_transcript = next((each.text for each in reversed(view.messages) if each.role == role), "")
+        self.set_class(staff is not None, "staff")
+        self.border_title = text(f"Write as {role}", (f" · {staff or guest}" if guest else "", MUTED))
+
+    def take(self) -> str:
+        words = self._sent[self._guest] = self.text
+        self.clear()
+        return words
+
+    def put_back(self, words: str, guest: str | None = None) -> None:
+        """Ahead of anything that has been typed since."""
+        if guest in (None, self._guest):
+            self._fill("\n".join(filter(None, [words, self.text])))
+        else:
+            self._unsent[guest] = "\n".join(filter(None, [words, self._unsent.get(guest)]))
+
+    async def _on_key(self, event: events.Key) -> None:
+        # Handled in line with the letters: as a binding, Enter could overtake those typed just before it.
+        if event.key == keys.SEND.key:
+            event.stop()
+            event.prevent_default()
+            await self.run_action("screen.send")
+
+    def action_new_line(self) -> None:
+        self.insert("\n")
+
+    def action_recall(self) -> None:
+        if self.text:
+            self.action_cursor_up()
+        else:
+            self._fill(self._sent.get(self._guest, self._in_transcript))
+
+    def _fill(self, words: str) -> None:
+        self.text = words
+        self.move_cursor(self.document.end)

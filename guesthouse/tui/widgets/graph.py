@@ -4,11 +4,9 @@ from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 
 from textual.content import Content
-from textual.geometry import Size
-from textual.widget import Widget
 
 from guesthouse.desk.views import Diagram, Moment
-from guesthouse.tui.text import GOOD, MUTED, fitted, text
+from guesthouse.tui.text import GOOD, MUTED, Lines, fitted, text
 
 _START, _END = "__start__", "__end__"
 _LINE = "$frame"
@@ -43,7 +41,7 @@ def layout_of(diagram: Diagram) -> Layout:
     return Layout(head, arms, join, tuple(reached_from(join)), edges)
 
 
-class GraphPicture(Widget):
+class GraphPicture(Lines):
     def __init__(self) -> None:
         super().__init__(classes="panel")
         self.border_title = "Graph"
@@ -67,12 +65,6 @@ class GraphPicture(Widget):
         self.border_subtitle = text(f"{doing} {self.lit}" if self.lit else "")
         self.refresh()
 
-    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        return len(self._lines(width))
-
-    def render(self) -> Content:
-        return Content("\n").join(self._lines(self.content_size.width))
-
     def _lines(self, width: int) -> list[Content]:
         if (layout := self._layout_of_graph) is None:
             return [text(("Loading the graph…", MUTED)), *[Content()] * 3]
@@ -84,20 +76,16 @@ class GraphPicture(Widget):
         lines = []
         for number, (row, end) in enumerate(zip_longest(rows, tail, fillvalue=Content())):
             left, right = "┬┬" if number == 0 else "╰╯" if number == len(rows) - 1 else "├┤"
-            fan = (
-                text((f" {left} ", _LINE))
-                + row
-                + text((f" {'─' * (middle - row.cell_length)}{right} ", _LINE))
-            )
+            rule = "─" * (middle - row.cell_length)
+            fan = text((f" {left} ", _LINE)) + row + text((f" {rule}{right} ", _LINE))
             lead = fitted(Content() if number else head, head.cell_length)
             lines.append(lead + (fan if row else fitted(row, middle + 6)) + end)
         margin = " " * max(0, (width - max(line.cell_length for line in lines)) // 2)
         return [Content(margin) + line for line in lines]
 
     def _tail(self, layout: Layout) -> list[Content]:
-        top = self._chain(
-            layout, (layout.join, _END) if (layout.join, _END) in layout.edges else (layout.join,)
-        )
+        ends = (layout.join, _END) in layout.edges
+        top = self._chain(layout, (layout.join, _END) if ends else (layout.join,))
         if not layout.tail:
             return [top]
         chain = self._chain(layout, layout.tail)

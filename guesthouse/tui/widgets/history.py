@@ -6,6 +6,7 @@ from datetime import date
 
 from rich.style import Style
 from rich.text import Text
+from textual import on
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.message import Message
@@ -39,15 +40,14 @@ def _label(*pieces: tuple[str, str]) -> Text:
 class HistoryTree(Tree[Item]):
     ICON_NODE, ICON_NODE_EXPANDED = "▸ ", "▾ "
 
+    @dataclass
     class Chosen(Message):
-        def __init__(self, place: Place) -> None:
-            super().__init__()
-            self.place = place
+        place: Place
 
+    @dataclass
     class Unfolded(Message):
-        def __init__(self, turns: Mapping[str, int], opened: frozenset[str]) -> None:
-            super().__init__()
-            self.turns, self.opened = turns, opened
+        turns: Mapping[str, int]
+        opened: frozenset[str]
 
     def __init__(self) -> None:
         super().__init__("")
@@ -78,13 +78,8 @@ class HistoryTree(Tree[Item]):
         label = super().render_label(node, base_style, style)
         if self._past and node.data == self._past:
             label.stylize("bold reverse" if not self.has_focus else "bold")
-        depth = (
-            0
-            if isinstance(node.data, BranchRow)
-            else 1
-            if node.parent and node.parent.parent is self.root
-            else 2
-        )
+        under_a_branch = node.parent and node.parent.parent is self.root
+        depth = 0 if isinstance(node.data, BranchRow) else 1 if under_a_branch else 2
         label.truncate(max(8, self.size.width - depth * self.guide_depth - 1), overflow="ellipsis")
         return label
 
@@ -108,9 +103,8 @@ class HistoryTree(Tree[Item]):
             if turn.pruned:
                 branch_row.add_leaf(_label(("  pruned ", "dim italic")) + label)
                 continue
-            row = self._add(
-                branch_row, label, Place(branch.name, turn.checkpoint, True), expand=steps is not None
-            )
+            whole_turn = Place(branch.name, turn.checkpoint, True)
+            row = self._add(branch_row, label, whole_turn, expand=steps is not None)
             for step in steps or ():
                 label = _label((f"  {step.summary}", ""), (f" {short_id(step.id)}", "dim"))
                 self._add(row, label, Place(branch.name, step.id, False), expand=None)
@@ -141,10 +135,9 @@ class HistoryTree(Tree[Item]):
             event.node.toggle()
         self._choose(event.node)
 
-    def on_tree_node_expanded(self) -> None:
-        self._unfold()
-
-    def on_tree_node_collapsed(self) -> None:
+    @on(Tree.NodeExpanded)
+    @on(Tree.NodeCollapsed)
+    def _toggled(self) -> None:
         self._unfold()
 
     def _choose(self, node: TreeNode[Item] | None) -> None:
@@ -157,18 +150,14 @@ class HistoryTree(Tree[Item]):
             name = history.branch.name
             wanted = max(len(history.turns), TURNS_A_PAGE) + (TURNS_A_PAGE if name == more else 0)
             turns[name] = wanted if self._items[BranchRow(name)].is_expanded else 0
-        opened = (
-            item.checkpoint
-            for item, node in self._items.items()
-            if isinstance(item, Place) and node.is_expanded
-        )
+        expanded = (item for item, node in self._items.items() if node.is_expanded)
+        opened = (item.checkpoint for item in expanded if isinstance(item, Place))
         self.post_message(self.Unfolded(turns, frozenset(opened)))
 
 
 class HistoryPanel(Vertical):
-    def __init__(self) -> None:
-        super().__init__(classes="panel")
-        self.border_title = "History"
+    DEFAULT_CLASSES = "panel"
+    BORDER_TITLE = "History"
 
     def compose(self) -> ComposeResult:
         yield HistoryTree()

@@ -1,34 +1,33 @@
 """The ledger's widgets: the chart of rooms by night, a table of records, and a line of the trail."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import date, timedelta
 
 from rich.cells import cell_len
 from rich.text import Text
 from textual import events
 from textual.content import Content
-from textual.geometry import Size
 from textual.message import Message
-from textual.widget import Widget
 from textual.widgets import DataTable
 
 from guesthouse.domain.house import Room
 from guesthouse.domain.ledger import Booking, Entry
-from guesthouse.tui.text import ACCENT, MUTED, fitted, inert, text
+from guesthouse.tui.text import ACCENT, MUTED, WORDS, Lines, fitted, inert, text
 
 MOST_DAYS = 60
+_NARROWEST = 4
 _MARGIN, _DAY, _HEADER = 11, 4, 2
 _CONFIRMED = "$background on $secondary"
 _HELD = "italic $foreground on $panel"
 
 
-class Chart(Widget):
+class Chart(Lines):
     ALLOW_SELECT = False
 
+    @dataclass
     class Picked(Message):
-        def __init__(self, reference: str) -> None:
-            super().__init__()
-            self.reference = reference
+        reference: str
 
     def __init__(self) -> None:
         super().__init__(classes="panel")
@@ -42,11 +41,8 @@ class Chart(Widget):
         self.border_title = text(f"Nights from {first:%a} {first.day} {first:%B %Y}")
         self.refresh(layout=True)
 
-    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        return _HEADER + len(self._rooms)
-
-    def render(self) -> Content:
-        count = min(MOST_DAYS, (self.content_size.width - _MARGIN) // _DAY)
+    def _lines(self, width: int) -> list[Content]:
+        count = min(MOST_DAYS, (width - _MARGIN) // _DAY)
         days = [self._first + timedelta(number) for number in range(count)]
         styles = [f"reverse {ACCENT}" if day == self._today else MUTED for day in days]
         names = [f"{day:%b}" if day.day == 1 else f"{day:%a}"[:2] for day in days]
@@ -54,7 +50,7 @@ class Chart(Widget):
             text(" " * _MARGIN, *((f"{label:>3} ", style) for label, style in zip(row, styles, strict=True)))
             for row in (names, [day.day for day in days])
         ]
-        return Content("\n").join([*header, *(self._row(room, days) for room in self._rooms)])
+        return [*header, *(self._row(room, days) for room in self._rooms)]
 
     def on_click(self, event: events.Click) -> None:
         at = event.get_content_offset(self)
@@ -73,10 +69,8 @@ class Chart(Widget):
             if (booking := self._sleeping(room, days[at])) is None:
                 row, at = row + text(("  · ", "$frame")), at + 1
                 continue
-            nights, held = (
-                min((booking.stay.check_out - days[at]).days, len(days) - at),
-                booking.status == "held",
-            )
+            nights = min((booking.stay.check_out - days[at]).days, len(days) - at)
+            held = booking.status == "held"
             edge = "▌" if booking.stay.check_in == days[at] else "‹"
             label = text(f"{edge}{'?' if held else ''}{booking.name or 'blocked'}")
             row += fitted(label, nights * _DAY).stylize(_HELD if held else _CONFIRMED)
@@ -84,25 +78,12 @@ class Chart(Widget):
         return row
 
 
-_NARROWEST = 4
-
-
 class Records(DataTable[Text]):
-    """A table that keeps its cursor on the same record as they change. A row's first cell is its key.
+    """A table that keeps its cursor on the same record as they change. A row's first cell is its key."""
 
-    To fit a width, it closes its gaps, then leaves out the `spare` column, then cuts the `elastic` ones.
-    """
-
-    def __init__(
-        self,
-        *columns: str,
-        id: str,
-        figures: Sequence[str] = (),
-        spare: str = "",
-        elastic: Sequence[str] = (),
-    ) -> None:
+    def __init__(self, id: str) -> None:
         super().__init__(id=id, cursor_type="row", zebra_stripes=True, cell_padding=0)
-        self._names, self._figures, self._spare, self._elastic = columns, figures, spare, elastic
+        self._table = WORDS["tables"][id]
         self._records: Sequence[tuple[str, ...]] | None = None
         self._fitted_to: int | None = None
 
@@ -114,8 +95,9 @@ class Records(DataTable[Text]):
         if (records, width) == (self._records, self._fitted_to):
             return
         chosen, self._records, self._fitted_to = self.chosen, records, width
-        rows = [dict(zip(self._names, map(inert, row), strict=True)) for row in (self._names, *records)]
-        widths = {name: max(cell_len(row[name]) for row in rows) for name in self._names}
+        columns = self._table["columns"]
+        rows = [dict(zip(columns, map(inert, row), strict=True)) for row in (columns, *records)]
+        widths = {name: max(cell_len(row[name]) for row in rows) for name in columns}
         gap = " " if width is None or sum(widths.values()) + 2 * len(widths) <= width else ""
         if width is not None:
             self._narrow(widths, width)
@@ -123,7 +105,7 @@ class Records(DataTable[Text]):
         def cell(name: str, words: str) -> Text:
             fitted = Text(words)
             fitted.truncate(widths[name], overflow="ellipsis")
-            fitted.align("right" if name in self._figures else "left", widths[name])
+            fitted.align("right" if name in self._table["figures"] else "left", widths[name])
             return Text(f" {fitted}{gap}")
 
         headings, *body = ([cell(name, row[name]) for name in widths] for row in rows)
@@ -133,9 +115,9 @@ class Records(DataTable[Text]):
 
     def _narrow(self, widths: dict[str, int], width: int) -> None:
         if sum(widths.values()) + len(widths) > width:
-            widths.pop(self._spare, None)
+            widths.pop(self._table.get("spare", ""), None)
         for _ in range(sum(widths.values()) + len(widths) - width):
-            widest = max(self._elastic, key=widths.__getitem__, default=None)
+            widest = max(self._table.get("elastic", ()), key=widths.__getitem__, default=None)
             if widest and widths[widest] > _NARROWEST:
                 widths[widest] -= 1
 

@@ -1,16 +1,24 @@
-"""Results on stdout and diagnostics on stderr, with nothing in either that a terminal would act on."""
+"""Results on stdout and diagnostics on stderr, with nothing in either that a terminal would act on.
+
+A command gives its result both ways. `--json` decides which is printed: `json`, or `text` and `table`.
+"""
 
 import io
-import json
 import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from json import dumps
+
+import click
 
 from guesthouse.desk import shapes
 from guesthouse.desk.views import Turn
+from guesthouse.domain.conversation import Message
 from guesthouse.domain.errors import DeskError
+from guesthouse.domain.house import House
+from guesthouse.domain.ledger import Booking, Entry, Refund
 from guesthouse.domain.text import clean, one_line
 
 # JSON escapes only the control characters below the space by itself.
@@ -23,18 +31,28 @@ def tolerate_any_encoding() -> None:
             stream.reconfigure(errors="replace")
 
 
-def out(text: str = "", indent: int = 0) -> None:
-    _write("\n".join((" " * indent + line).rstrip() for line in clean(text).split("\n")))
+def wants_json() -> bool:
+    return bool(click.get_current_context().meta.get("guesthouse.json"))
 
 
-def out_json(value: object, indent: int | None = None) -> None:
+def text(words: str = "", indent: int = 0) -> None:
+    if not wants_json():
+        _write("\n".join((" " * indent + line).rstrip() for line in clean(words).split("\n")))
+
+
+def json(value: object) -> None:
+    if wants_json():
+        write_json(value)
+
+
+def write_json(value: object, indent: int | None = None) -> None:
     # Escaped, JSON loses nothing in an encoding that lacks Thai or Chinese.
     escaped = (getattr(sys.stdout, "encoding", None) or "").lower() not in ("utf-8", "utf8")
-    text = json.dumps(value, ensure_ascii=escaped, indent=indent)
+    text = dumps(shapes.plain(value), ensure_ascii=escaped, indent=indent)
     _write(_UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
 
 
-def out_bytes(data: bytes) -> None:
+def raw(data: bytes) -> None:
     with _writing():
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()
@@ -52,11 +70,13 @@ def note_lines(text: str) -> None:
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "") -> None:
+    if wants_json():
+        return
     from rich.cells import cell_len  # Chinese takes two columns, and Thai vowel marks none.
 
     cells = [[one_line("" if cell is None else str(cell)) for cell in row] for row in rows]
     if not cells:
-        out(empty)
+        text(empty)
         return
     cells = [list(headings), *cells] if headings else cells
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
@@ -67,16 +87,48 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str 
     _write("\n".join("  ".join(row).rstrip() for row in padded))
 
 
-def out_turn(turn: Turn, as_json: bool) -> None:
+def turn(turn: Turn) -> None:
     for notice in turn.notices:
         note(notice)
-    if as_json:
-        out_json(shapes.plain(turn))
-        return
+    json(turn)
     if turn.reply:
-        out(turn.reply)
-    if turn.waiting:
+        text(turn.reply)
+    if turn.waiting and not wants_json():
         note(f"Waiting for staff: {', '.join(turn.waiting)}. See `guesthouse inbox`.")
+
+
+def messages(messages: Iterable[Message], indent: int = 0) -> None:
+    for message in messages:
+        text(f"{message.role}{f' ({message.by})' if message.by else ''}, {message.at:%Y-%m-%d %H:%M}", indent)
+        # Indented, a guest's words cannot pass for a line from staff.
+        text(message.text, indent + 2)
+        if message.english:
+            text(f"{message.english_label}: {message.english}", indent + 2)
+
+
+def bookings(house: House, bookings: Iterable[Booking], empty: str = "") -> None:
+    rows = (
+        (
+            *(each.reference, each.name, each.room, each.stay.check_in, each.stay.check_out),
+            "lapsed" if each.lapsed else each.status,
+            *map(house.money, (each.total, each.paid, each.refunded)),
+        )
+        for each in bookings
+    )
+    table(("Booking", "Guest", "Room", "In", "Out", "Status", "Total", "Paid", "Refunded"), rows, empty)
+
+
+def entries(entries: Iterable[Entry]) -> None:
+    rows = []
+    for each in entries:
+        what = each.label + each.summary + (f" (reversed by {each.reversed_by})" if each.reversed_by else "")
+        rows.append((each.number, f"{each.at:%Y-%m-%d %H:%M}", each.by, what, each.note))
+    table(("Entry", "When", "Who", "What", "Why"), rows, "No entries yet.")
+
+
+def refunds(house: House, refunds: Iterable[Refund], empty: str = "") -> None:
+    rows = ((each.id, each.booking, house.money(each.amount), each.status) for each in refunds)
+    table(("Refund", "Booking", "Amount", "Status"), rows, empty)
 
 
 def _write(text: str) -> None:

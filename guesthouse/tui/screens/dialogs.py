@@ -1,21 +1,24 @@
-"""The guest picker."""
+"""The small dialogs that stand alone: the guest picker, the model picker and the help."""
 
+from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
+from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import OptionList
 
+from guesthouse.desk.views import Status
 from guesthouse.domain.conversation import Guest
 from guesthouse.tui import keys
 from guesthouse.tui.screens import forms
 from guesthouse.tui.screens.base import Dialog, Session
-from guesthouse.tui.text import ACCENT, MUTED, WARNING, counted, fitted, text
-from guesthouse.tui.widgets.controls import Entry, Push, buttons, field, problem_line
-from guesthouse.tui.widgets.sheet import Sheet, aside
+from guesthouse.tui.text import ACCENT, GOOD, MUTED, WARNING, WORDS, Row, Sheet, aside, counted, fitted, text
+from guesthouse.tui.widgets.controls import Entry, Push, field, foot
 
 _MOST_LISTED = 100
+_NO_MODEL = "none"
 
 
 class GuestsScreen(Dialog[str]):
@@ -33,8 +36,7 @@ class GuestsScreen(Dialog[str]):
             yield field("Search", Entry(placeholder="part of a name, or a new one", id="search"))
             yield OptionList(compact=True)
             yield Sheet(id="count")
-            yield problem_line()
-            yield buttons(Push("New guest", "new", classes="main"), Push("Close", "close"))
+            yield from foot(Push("New guest", "new", classes="main"))
 
     async def load(self) -> None:
         guests = await self.read(self.desk.conversations.guests)
@@ -79,9 +81,8 @@ class GuestsScreen(Dialog[str]):
         options.set_options(map(self._line, self._listed))
         if found:
             options.highlighted = next((at for at, guest in enumerate(self._listed) if guest.name == keep), 0)
-        count = counted(len(found), "guest") + (
-            ". Type to narrow them down." if len(found) > _MOST_LISTED else ""
-        )
+        advice = ". Type to narrow them down." if len(found) > _MOST_LISTED else ""
+        count = counted(len(found), "guest") + advice
         self.query_one("#count", Sheet).show([aside(count if found else "Nobody found. Enter adds a guest.")])
 
     def _line(self, guest: Guest) -> Content:
@@ -91,3 +92,72 @@ class GuestsScreen(Dialog[str]):
             ("  taken over" if guest.taken_by else "", MUTED),
             ("  open now" if guest.name == self._current else "", MUTED),
         )
+
+
+class ModelsScreen(Dialog[None]):
+    AUTO_FOCUS = "OptionList"
+    _names: Sequence[str] = ()
+
+    def compose(self) -> ComposeResult:
+        with self.frame("Model"):
+            words = WORDS["models"]
+            yield Sheet([aside(words["about"]), Row(), aside(words["how"])], classes="about")
+            yield OptionList(compact=True)
+            yield from foot(Push("Look again", "look"))
+
+    def on_mount(self) -> None:
+        self._list([])
+        self.action_look()
+
+    def action_look(self) -> None:
+        self.say_problem("")
+        self.perform(self.desk.installed_models, self._list)
+
+    def _list(self, installed: list[str]) -> None:
+        status, options = self.desk.status(), self.query_one(OptionList)
+        current, self._names = (status and status.model) or _NO_MODEL, [*installed, _NO_MODEL]
+        options.set_options(
+            text(
+                "No model" if name == _NO_MODEL else name,
+                (" · quote the guides" if name == _NO_MODEL else "", MUTED),
+                ("  in use" if name == current else "", GOOD),
+            )
+            for name in self._names
+        )
+        options.highlighted = self._names.index(current) if current in self._names else 0
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        name = self._names[event.option_index]
+        self.submit(lambda: self.desk.use_model(name), self._chosen)
+
+    def _chosen(self, status: Status) -> None:
+        if status.model_notice and not status.model:
+            self.say_problem(status.model_notice)
+        else:
+            self.finish(None)
+
+
+class HelpScreen(Dialog[None]):
+    AUTO_FOCUS = "VerticalScroll"
+
+    def compose(self) -> ComposeResult:
+        with self.frame("Help", "large"):
+            with VerticalScroll():
+                yield Sheet(_help_rows())
+            yield from foot()
+
+
+def _help_row(name: str, words: str) -> Row:
+    return Row(text(words), fitted(text((name, "bold")), 14))
+
+
+def _help_rows() -> Iterator[Row]:
+    yield Row(text(("The screen", ACCENT)))
+    yield from (_help_row(name, words) for name, words in WORDS["help"].items())
+    yield from (Row(), Row(text(("Keys", ACCENT))))
+    for action in keys.ACTIONS:
+        if action.keys:
+            yield _help_row("  ".join(map(keys.key_name, action.keys)), f"{action.title:<17}{action.does}")
+    yield from (Row(), Row(text(("In the message box", ACCENT))))
+    yield from (_help_row(keys.key_name(binding.key), binding.description) for binding in keys.IN_MESSAGE_BOX)
+    yield from (Row(), aside("Tab moves between controls. Every action has a button, and is in the Menu."))
