@@ -8,6 +8,7 @@ from dataclasses import replace
 import pytest
 
 from guesthouse.settings import LANGSMITH_SWITCHES, SAMPLE_HOUSE, Settings
+from tests.fake_ollama import MODEL, FakeOllama
 
 NOW = "2027-03-10T15:00"  # A Wednesday.
 ANNA = "Anna Keller (sample)"  # GH-1041, room 3, 9-12 March, ฿2,700 paid.
@@ -89,6 +90,19 @@ def open_desk(settings, shared_readers):
 def desk(open_desk):
     """The sample house, with its sample guests and no chat model."""
     return open_desk()
+
+
+@pytest.fixture
+def ollama(request):
+    """A scripted Ollama. Until a test sets its `reply`, that is the `MODEL_REPLY` of the test's file."""
+    with FakeOllama(getattr(request.module, "MODEL_REPLY", "Hello there.")) as server:
+        yield server
+
+
+@pytest.fixture
+def model_desk(open_desk, ollama):
+    """The sample house, with the scripted Ollama's model."""
+    return open_desk(model=MODEL, ollama_host=ollama.host)
 
 
 @pytest.fixture

@@ -7,8 +7,16 @@ import threading
 import time
 from collections.abc import Callable
 
-from guesthouse.llm import choice, failures
-from guesthouse.llm.model import KEEP_ALIVE_MINUTES, ChatModel, Completion, ModelError, Prefix, Prompt
+from guesthouse.llm import choice
+from guesthouse.llm.model import (
+    KEEP_ALIVE_MINUTES,
+    ChatModel,
+    Completion,
+    ModelError,
+    ModelStoppedError,
+    Prefix,
+    Prompt,
+)
 
 WARM_UP = "Say that you are ready."
 LOAD_SECONDS = 600
@@ -18,6 +26,7 @@ REST_SECONDS = 60.0
 _GLANCE_SECONDS = 0.25
 _POLL_SECONDS = 0.05
 _THINKING_TOKENS = 32
+_LOADING = "{} is loading. Meanwhile guests are answered without it."
 
 
 class ModelKeeper:
@@ -56,10 +65,10 @@ class ModelKeeper:
         """All that the owner should know of the model just now."""
         if not (name := self.name):
             return self.failure
-        loading = None if self._waits or self._warmed else failures.loading(name)
+        loading = None if self._waits or self._warmed else _LOADING.format(name)
         passed_over = (f"{each} only thinks, so {name} is used." for each in self._thinkers)
         notices = [self.failure or loading, *passed_over, choice.remote_notice(self._host)]
-        return " ".join(map(str, filter(None, notices))) or None
+        return " ".join(filter(None, notices)) or None
 
     def for_turn(self) -> ChatModel | None:
         """It starts no load that the turn might not need, and waits for none: this may be an emergency."""
@@ -71,14 +80,18 @@ class ModelKeeper:
     def look(self) -> None:
         """Chooses a model, if there is none yet. A server that was not there is given less time."""
         with self._choosing:
-            if self._model is None and not self._closed.is_set():
-                seconds = _GLANCE_SECONDS if self._looked and self._waits else choice.TIMEOUT_SECONDS
-                chosen = choice.choose_model(self._wanted, self._host, self._thinkers, seconds)
-                self._looked, self.failure = True, chosen.notice
-                if chosen.name:
-                    from guesthouse.llm.ollama import OllamaModel
+            if self._model or self._closed.is_set() or choice.is_none(self._wanted):
+                return
+            seconds = _GLANCE_SECONDS if self._looked and self._waits else choice.TIMEOUT_SECONDS
+            self._looked = True
+            try:
+                name = choice.choose_model(self._wanted, self._host, self._thinkers, seconds)
+            except ModelError as error:
+                self.failure = str(error)
+                return
+            from guesthouse.llm.ollama import OllamaModel
 
-                    self._model = OllamaModel(chosen.name, self._host)
+            self.failure, self._model = None, OllamaModel(name, self._host)
 
     def load(self, should_stop: Callable[[], bool] = lambda: False) -> None:
         """Starts the load and the warm-up if they are due and, if it `waits`, sees them out."""
@@ -86,7 +99,7 @@ class ModelKeeper:
         tell_at: float | None = time.monotonic() + 1
         while self._waits and loader and loader.is_alive():
             if should_stop() or self._closed.is_set():
-                raise failures.stopped()
+                raise ModelStoppedError
             if tell_at and time.monotonic() > tell_at and self.name:
                 self._progress(f"Loading {self.name}, which can take minutes the first time")
                 tell_at = None
@@ -95,15 +108,18 @@ class ModelKeeper:
     def complete(
         self, prompt: Prompt, on_text: Callable[[str], None], should_stop: Callable[[], bool]
     ) -> Completion:
+        def stopped() -> bool:
+            return self._closed.is_set() or should_stop()
+
         # Ollama unloads a model early when it is restarted, or needs the memory for another.
         if self._is_warm() and self._lists_loaded and not choice.is_loaded(self.name, self._host):
             self._warmed = None
         self.load(should_stop)
         model, began = self._model, time.monotonic()
         if model is None or not (self._warmed and began >= self._resting_until):
-            raise ModelError(self.failure) if self.failure else failures.loading(self.name)
+            raise ModelError(self.failure or _LOADING.format(self.name))
         try:
-            completion = model.complete(prompt, on_text, should_stop)
+            completion = model.complete(prompt, on_text, stopped)
         except ModelError as error:
             if time.monotonic() - began >= prompt.seconds:
                 self._rest(error)
@@ -114,9 +130,8 @@ class ModelKeeper:
         return completion
 
     def close(self) -> None:
+        """Each running call sees this, and hangs up."""
         self._closed.set()
-        if model := self._model:
-            model.close()
 
     def _is_warm(self) -> bool:
         return self._warmed is not None and time.time() < self._warm_until and self._warmed == self._prefix()
@@ -159,7 +174,6 @@ class ModelKeeper:
                 return None
             self._thinkers.append(model.name)
             self._model, self._looked = None, False
-            model.close()
             self.look()
         return None
 

@@ -1,28 +1,40 @@
 """The chat model on an Ollama server: streamed, stoppable, and never silently short."""
 
+import asyncio
 import json
 import math
+import socket
+import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from contextlib import suppress
 from contextvars import copy_context
 from queue import Empty, SimpleQueue
 from typing import Any
 
 import httpx
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+from langchain_core.messages import AIMessage, HumanMessage, SystemMessage
 from langchain_ollama import ChatOllama
 from ollama import ResponseError
 
-from guesthouse.llm import failures
-from guesthouse.llm.background import BackgroundCall
+from guesthouse.llm import model
 from guesthouse.llm.choice import server_url
-from guesthouse.llm.model import KEEP_ALIVE_MINUTES, Completion, ModelError, Prompt
+from guesthouse.llm.model import KEEP_ALIVE_MINUTES, Completion, ModelError, ModelStoppedError, Prompt
 
 NUM_CTX = 4096
 """The same for every call, because a different value makes Ollama reload the model."""
 
 _POLL_SECONDS = 0.05
 _CONNECT_SECONDS = 3.0
+_BROKE_OFF = "Ollama broke off before the end of its answer. See its log, and restart it."
+
+_Events = SimpleQueue[str | Completion | ModelError]
+
+
+class _Loop(asyncio.SelectorEventLoop):
+    async def getaddrinfo(self, *args: Any, **kwargs: Any) -> Any:
+        # asyncio looks names up on a pool thread, which Python waits for at exit. This thread it does not.
+        return socket.getaddrinfo(*args, **kwargs)
 
 
 class _WholePromptTransport(httpx.AsyncHTTPTransport):
@@ -31,57 +43,38 @@ class _WholePromptTransport(httpx.AsyncHTTPTransport):
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         body = json.loads(request.content) | {"truncate": False}
         headers = {name: value for name, value in request.headers.items() if name != "content-length"}
-        return await super().handle_async_request(
-            httpx.Request(
-                request.method, request.url, headers=headers, json=body, extensions=request.extensions
-            )
-        )
-
-
-def _messages(prompt: Prompt) -> list[BaseMessage]:
-    shown = [each for asked, said in prompt.examples for each in (HumanMessage(asked), AIMessage(said))]
-    return [SystemMessage(prompt.system), *shown, HumanMessage(prompt.user)]
+        whole = httpx.Request("POST", request.url, headers=headers, json=body, extensions=request.extensions)
+        return await super().handle_async_request(whole)
 
 
 class OllamaModel:
     """A `ChatModel` that any number of threads may call at once."""
 
     def __init__(self, name: str, host: str | None) -> None:
-        self._name = name
-        self._url = server_url(host)
+        self.name, self._url = name, server_url(host)
         # Loading certificates is slow, so it is done once, and only where they are used.
         self._verify = httpx.create_ssl_context() if self._url.startswith("https") else False
-        self._closed = False
-
-    @property
-    def name(self) -> str:
-        return self._name
 
     def complete(
         self, prompt: Prompt, on_text: Callable[[str], None], should_stop: Callable[[], bool]
     ) -> Completion:
         deadline = time.monotonic() + prompt.seconds
-        events: SimpleQueue[str | Completion | ModelError] = SimpleQueue()
+        events, hung_up = _Events(), threading.Event()
 
         def check() -> None:
-            if self._closed or should_stop():
-                raise failures.stopped()
+            if should_stop():
+                raise ModelStoppedError
             if time.monotonic() >= deadline:
                 raise ModelError(
-                    f"{self._name} did not finish in {prompt.seconds:g} seconds. "
+                    f"{self.name} did not finish in {prompt.seconds:g} seconds. "
                     "Try again, or choose a smaller model with GUESTHOUSE_MODEL."
                 )
-
-        async def work() -> None:
-            try:
-                events.put(await self._stream(prompt, events.put))
-            except Exception as error:
-                events.put(self._explain(error))
 
         check()
         try:
             # The caller's context names the running node, under which LangSmith nests the call.
-            call = BackgroundCall(work, copy_context())
+            call = (self._call, prompt, _Loop(), events, hung_up)
+            threading.Thread(target=copy_context().run, args=call, name="ollama", daemon=True).start()
         except (OSError, RuntimeError) as error:
             raise ModelError(f"The model call could not start: {error}. Restart the desk.") from error
         try:
@@ -97,20 +90,37 @@ class OllamaModel:
                     raise event
                 on_text(event)
         finally:
-            call.cancel()
+            hung_up.set()
 
-    def close(self) -> None:
-        """Each running call sees this, and hangs up."""
-        self._closed = True
+    def _call(self, prompt: Prompt, loop: _Loop, events: _Events, hung_up: threading.Event) -> None:
+        """Streams on an event loop of its own: only there can a wait on a socket be cancelled."""
+
+        async def stream_until_hung_up() -> Completion:
+            task = asyncio.ensure_future(self._stream(prompt, events.put))
+            while not task.done():
+                # More than once if need be: the HTTP stack can swallow a cancellation just as it connects.
+                if hung_up.is_set():
+                    task.cancel()
+                await asyncio.wait([task], timeout=_POLL_SECONDS)
+            return task.result()
+
+        with suppress(asyncio.CancelledError), asyncio.Runner(loop_factory=lambda: loop) as runner:
+            try:
+                events.put(runner.run(stream_until_hung_up()))
+            except Exception as error:
+                explained = self._explain(error)
+                explained.__cause__ = None if explained is error else error
+                events.put(explained)
 
     async def _stream(self, prompt: Prompt, on_text: Callable[[str], None]) -> Completion:
         started = time.monotonic()
+        shown = [each for asked, said in prompt.examples for each in (HumanMessage(asked), AIMessage(said))]
+        messages = [SystemMessage(prompt.system), *shown, HumanMessage(prompt.user)]
         pieces: list[str] = []
         logprobs: list[float] = []
         ending: dict[str, Any] = {}
         # The call owns its connection, so leaving this block hangs up, and Ollama stops writing.
         async with _WholePromptTransport(verify=self._verify) as transport:
-            messages = _messages(prompt)
             # The caller decides what a guest sees, so keep this out of LangGraph's message stream.
             async for chunk in self._chat(prompt, transport).astream(messages, {"tags": ["nostream"]}):
                 ending |= chunk.response_metadata
@@ -118,12 +128,20 @@ class OllamaModel:
                 if piece := str(chunk.text):
                     pieces.append(piece)
                     on_text(piece)
-        probability = math.exp(sum(logprobs)) if logprobs else 0.0
-        return self._completion("".join(pieces), ending, time.monotonic() - started, probability)
+        reason = ending.get("done_reason")
+        if reason not in ("stop", "length"):
+            raise ModelError(_BROKE_OFF)
+        tokens_in, tokens_out = ending.get("prompt_eval_count") or 0, ending.get("eval_count") or 0
+        # Ollama drops the start of the prompt when the answer outgrows the context, and an older
+        # server does so for a long prompt too, whatever it was asked.
+        if tokens_in + tokens_out > NUM_CTX:
+            raise self._too_long()
+        seconds, probability = time.monotonic() - started, math.exp(sum(logprobs)) if logprobs else 0.0
+        return Completion("".join(pieces), reason == "stop", tokens_in, tokens_out, seconds, probability)
 
     def _chat(self, prompt: Prompt, transport: httpx.AsyncBaseTransport) -> ChatOllama:
         return ChatOllama(
-            model=self._name,
+            model=self.name,
             base_url=self._url,
             temperature=0,
             # The default pushes a model off the labels and facts that it has just been shown.
@@ -145,56 +163,28 @@ class OllamaModel:
             async_client_kwargs={"transport": transport},
         )
 
-    def _completion(
-        self, text: str, ending: Mapping[str, Any], seconds: float, probability: float
-    ) -> Completion:
-        reason = ending.get("done_reason")
-        if reason not in ("stop", "length"):
-            raise self._broke_off()
-        tokens_in, tokens_out = ending.get("prompt_eval_count") or 0, ending.get("eval_count") or 0
-        # Ollama drops the start of the prompt when the answer outgrows the context, and an older
-        # server does so for a long prompt too, whatever it was asked.
-        if tokens_in + tokens_out > NUM_CTX:
-            raise self._too_long()
-        return Completion(text, reason == "stop", tokens_in, tokens_out, seconds, probability)
-
     def _explain(self, error: Exception) -> ModelError:
         match error:
             case ModelError():
                 return error
             case httpx.ConnectError() | httpx.ConnectTimeout():
-                explained = failures.unreachable(self._url)
-            case httpx.TransportError():
-                explained = self._broke_off()
+                return model.unreachable(self._url)
             case ResponseError():
-                explained = self._refusal(error)
-            case ValueError() if "No generation chunks" in str(error):
-                explained = self._broke_off()
+                return self._refusal(error.status_code, str(error.error).strip())
+            case _ if isinstance(error, httpx.TransportError) or "No generation chunks" in str(error):
+                return ModelError(_BROKE_OFF)
             case ValueError() | TypeError() | AttributeError():
-                explained = failures.not_ollama(self._url)
-            case _:
-                explained = failures.reported(f"{type(error).__name__}: {error}")
-        explained.__cause__ = error
-        return explained
+                return model.not_ollama(self._url)
+        return model.reported(f"{type(error).__name__}: {error}")
 
-    def _refusal(self, error: ResponseError) -> ModelError:
-        problem = str(error.error).strip()
-        if error.status_code in (401, 403):
-            return failures.unauthorised(self._url)
-        if not problem or problem.startswith("<") or 300 <= error.status_code < 400:
-            return failures.not_ollama(self._url)
-        if error.status_code == 404:
-            return (
-                failures.not_installed(self._name) if "model" in problem else failures.not_ollama(self._url)
-            )
-        if "exceeds" in problem and "context" in problem:
-            return self._too_long()
-        return failures.reported(problem)
-
-    def _broke_off(self) -> ModelError:
-        return ModelError("Ollama broke off before the end of its answer. See its log, and restart it.")
+    def _refusal(self, status: int, problem: str) -> ModelError:
+        if status in (401, 403):
+            return model.unauthorised(self._url)
+        if not problem or problem.startswith("<") or 300 <= status < 400:
+            return model.not_ollama(self._url)
+        if status == 404:
+            return model.not_installed(self.name) if "model" in problem else model.not_ollama(self._url)
+        return self._too_long() if "exceeds" in problem and "context" in problem else model.reported(problem)
 
     def _too_long(self) -> ModelError:
-        return ModelError(
-            f"The text is too long for {self._name} ({NUM_CTX} tokens). Send a shorter message."
-        )
+        return ModelError(f"The text is too long for {self.name} ({NUM_CTX} tokens). Send a shorter message.")

@@ -5,7 +5,6 @@ Ollama keeps one prefix, so each contender is warmed, untimed, and then answers 
 
 import re
 from collections import Counter
-from contextlib import closing
 from itertools import count
 from statistics import mean, median
 
@@ -66,16 +65,16 @@ def race(settings, questions, verbose=False):
         status = desk.load()
         if status.model is None:
             raise DeskError(status.model_notice or "The race needs a chat model. Name one with --model.")
-        with closing(OllamaModel(status.model, settings.ollama_host)) as model:
-            answers = {DESK: _block(DESK, ThisDesk(desk), questions)}
-            # These need the desk's prefix too, which the first rival will push out.
-            readings, calls_by_rule = _readings(model, desk), _calls_by_rule(desk)
-            rivals = {
-                TEXTBOOK: TextbookGraph(model, desk.house, load_encoder(settings.cache)),
-                PLAIN: OneCall(model),
-                CACHED: OneCall(model, desk.house.guides),
-            }
-            answers |= {name: _block(name, rival, questions) for name, rival in rivals.items()}
+        model = OllamaModel(status.model, settings.ollama_host)
+        answers = {DESK: _block(DESK, ThisDesk(desk), questions)}
+        # These need the desk's prefix too, which the first rival will push out.
+        readings, calls_by_rule = _readings(model, desk), _calls_by_rule(desk)
+        rivals = {
+            TEXTBOOK: TextbookGraph(model, desk.house, load_encoder(settings.cache)),
+            PLAIN: OneCall(model),
+            CACHED: OneCall(model, desk.house.guides),
+        }
+        answers |= {name: _block(name, rival, questions) for name, rival in rivals.items()}
         print(f"\n{len(questions)} questions on {status.model}")
         _print_figures(desk.house, answers, verbose)
         _print_readings(readings, verbose)

@@ -4,14 +4,13 @@ from contextlib import closing
 
 import pytest
 
-from tests.fake_ollama import HTML, MODEL, FakeOllama, Page
+from tests.fake_ollama import HTML, MODEL, Page
 
 
 @pytest.fixture
-def ollama(monkeypatch):
-    with FakeOllama() as server:
-        monkeypatch.setenv("OLLAMA_HOST", server.host)
-        yield server
+def ollama(ollama, monkeypatch):
+    monkeypatch.setenv("OLLAMA_HOST", ollama.host)
+    return ollama
 
 
 def examined(cli, *flags):

@@ -5,13 +5,14 @@ import pytest
 from guesthouse.reading.embedded import PLAIN, EmbeddedReader
 from guesthouse.reading.situation import Reading
 from tests.conftest import ANNA
-from tests.fake_ollama import MODEL, FakeOllama, Reply
+from tests.fake_ollama import Reply
 from tests.front_desk import ROOM_WANTED, approve, chat, inbox, march, paid_stay, refunds
 
 pytestmark = pytest.mark.usefixtures("real_encoder")
 
 MURKY = "the zorbel is all wuggly"
 MURKY_SUM = "zorbel the wuggly 120 baht"
+MODEL_REPLY = "needs staff to do something"
 
 
 @pytest.fixture(autouse=True)
@@ -27,14 +28,8 @@ def _unsure_of_murky_words(monkeypatch):
 
 
 @pytest.fixture
-def ollama():
-    with FakeOllama("needs staff to do something") as server:
-        yield server
-
-
-@pytest.fixture
-def desk(open_desk, ollama):
-    return open_desk(model=MODEL, ollama_host=ollama.host)
+def desk(model_desk):
+    return model_desk
 
 
 def test_a_plain_message_is_not_put_to_the_model(desk, ollama):

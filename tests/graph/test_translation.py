@@ -3,7 +3,6 @@
 import pytest
 
 from tests.durability.processes import files_holding
-from tests.fake_ollama import MODEL, FakeOllama
 from tests.front_desk import ROOM_WANTED, approve, chat, decline, inbox, march, paid_stay, refunds
 
 pytestmark = pytest.mark.usefixtures("real_encoder")
@@ -34,15 +33,12 @@ def translate(request):
     return french(text)
 
 
-@pytest.fixture
-def ollama():
-    with FakeOllama(translate) as server:
-        yield server
+MODEL_REPLY = translate
 
 
 @pytest.fixture
-def desk(open_desk, ollama):
-    return open_desk(model=MODEL, ollama_host=ollama.host)
+def desk(model_desk):
+    return model_desk
 
 
 def last(desk, count=1):

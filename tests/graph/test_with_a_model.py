@@ -7,7 +7,7 @@ import pytest
 
 from guesthouse.desk.views import Drafting
 from tests.conftest import ANNA
-from tests.fake_ollama import HTML, MISSING, MODEL, FakeOllama, Reply
+from tests.fake_ollama import HTML, MISSING, MODEL, Reply
 from tests.front_desk import approve, book, chat, said
 from tests.graph.test_answers import COMPOUND
 
@@ -16,17 +16,12 @@ TAXI_TH = "แท็กซี่จากสนามบินราคาเท
 FAITHFUL = "A taxi from the airport costs about ฿150 and takes 10-15 minutes."
 INVENTED = "Take the metro from the airport for ฿45."
 OWNERS_WORDS = "taxi counter"
+MODEL_REPLY = FAITHFUL
 
 
 @pytest.fixture
-def ollama():
-    with FakeOllama(FAITHFUL) as server:
-        yield server
-
-
-@pytest.fixture
-def desk(open_desk, ollama):
-    return open_desk(model=MODEL, ollama_host=ollama.host)
+def desk(model_desk):
+    return model_desk
 
 
 @pytest.fixture

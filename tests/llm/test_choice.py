@@ -6,7 +6,8 @@ import pytest
 from ollama._client import _parse_host
 
 from guesthouse.llm import choice
-from guesthouse.llm.choice import ModelChoice, choose_model, installed_models, remote_notice, server_url
+from guesthouse.llm.choice import choose_model, installed_models, remote_notice, server_url
+from guesthouse.llm.keeper import ModelKeeper
 from guesthouse.llm.model import ModelError
 from tests.fake_ollama import HTML, FakeOllama, Model, Page, refusing_host
 
@@ -14,6 +15,12 @@ EMBEDDER = Model("embedder:latest", capabilities=("embedding",))
 CLOUD = Model("giant:120b-cloud", cloud=True)
 THINKER = Model("thinker:20b", capabilities=("completion", "thinking"))
 BROKEN = Model("broken:1b", show=Page('{"error": "missing blob"}', 500))
+
+
+def why_no_model(wanted, host):
+    with pytest.raises(ModelError) as caught:
+        choose_model(wanted, host)
+    return str(caught.value)
 
 
 @pytest.mark.parametrize("scheme", ["", "http://", "https://"])
@@ -47,7 +54,7 @@ def test_short_and_listening_forms_of_a_host_are_understood(host, url):
 def test_a_malformed_host_is_one_clear_line(host):
     with pytest.raises(ModelError, match=r"OLLAMA_HOST is .* not an address") as caught:
         server_url(host)
-    assert choose_model(None, host) == ModelChoice(None, str(caught.value))
+    assert why_no_model(None, host) == str(caught.value)
 
 
 def test_only_local_chat_models_count_as_installed():
@@ -62,12 +69,10 @@ def test_an_older_server_that_lists_no_capabilities_is_understood():
         assert installed_models(ollama.host) == ["chat:1b"]
 
 
-def test_none_means_no_model_and_no_request():
-    with FakeOllama() as ollama:
-        assert (
-            choose_model("none", ollama.host) == choose_model(" None", ollama.host) == ModelChoice(None, None)
-        )
-    assert ollama.paths == []
+@pytest.mark.parametrize("wanted", ["none", " None"])
+def test_none_means_no_model_and_no_request(ollama, wanted):
+    keeper = ModelKeeper(wanted, ollama.host, lambda: ("", ()))
+    assert (keeper.for_turn(), keeper.notice, ollama.paths) == (None, None, [])
 
 
 @pytest.mark.parametrize(
@@ -84,7 +89,7 @@ def test_none_means_no_model_and_no_request():
 )
 def test_the_wanted_model_comes_first_then_the_default_then_any_other(wanted, models, chosen):
     with FakeOllama(models=models) as ollama:
-        assert choose_model(wanted, ollama.host) == ModelChoice(chosen, None)
+        assert choose_model(wanted, ollama.host) == chosen
 
 
 @pytest.mark.parametrize(
@@ -102,22 +107,20 @@ def test_the_wanted_model_comes_first_then_the_default_then_any_other(wanted, mo
 )
 def test_without_a_usable_model_the_notice_says_why(wanted, models, notice):
     with FakeOllama(models=models) as ollama:
-        chosen = choose_model(wanted, ollama.host)
-    assert chosen.name is None
-    assert notice in chosen.notice
+        assert notice in why_no_model(wanted, ollama.host)
 
 
 def test_a_server_that_is_down_gives_a_notice():
     with refusing_host() as host:
         with pytest.raises(ModelError, match="`ollama serve`") as caught:
             installed_models(host)
-        assert choose_model("small", host) == ModelChoice(None, str(caught.value))
+        assert why_no_model("small", host) == str(caught.value)
 
 
 def test_a_refusal_names_the_key():
     with FakeOllama() as ollama:
         ollama.page = Page("", 401)
-        assert "OLLAMA_API_KEY" in choose_model(None, ollama.host).notice
+        assert "OLLAMA_API_KEY" in why_no_model(None, ollama.host)
 
 
 def test_only_a_host_on_another_machine_gets_a_notice():
@@ -128,7 +131,7 @@ def test_only_a_host_on_another_machine_gets_a_notice():
 def test_a_silent_server_is_given_up_on(monkeypatch):
     monkeypatch.setattr(choice, "TIMEOUT_SECONDS", 0.05)
     with socket.create_server(("127.0.0.1", 0)) as silent:
-        assert "does not answer" in choose_model(None, f"127.0.0.1:{silent.getsockname()[1]}").notice
+        assert "does not answer" in why_no_model(None, f"127.0.0.1:{silent.getsockname()[1]}")
 
 
 @pytest.mark.parametrize(
@@ -138,7 +141,7 @@ def test_a_silent_server_is_given_up_on(monkeypatch):
 def test_another_kind_of_server_is_not_taken_for_ollama(page):
     with FakeOllama() as ollama:
         ollama.page = page
-        assert "is not Ollama" in choose_model(None, ollama.host).notice
+        assert "is not Ollama" in why_no_model(None, ollama.host)
 
 
 def test_the_list_is_fetched_through_no_proxy(monkeypatch):
@@ -152,7 +155,7 @@ def test_the_list_is_fetched_through_no_proxy(monkeypatch):
 
 def test_choosing_no_model_loads_no_heavy_library():
     script = (
-        "import sys; from guesthouse.llm.choice import choose_model; choose_model('none', None); "
+        "import sys; from guesthouse.llm.keeper import ModelKeeper; ModelKeeper('none', None, tuple).look(); "
         "print(sorted({'httpx', 'ollama', 'langchain_core'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

@@ -10,12 +10,7 @@ from guesthouse.llm.model import KEEP_ALIVE_MINUTES, ModelError, ModelStoppedErr
 from tests.fake_ollama import MODEL, PATIENCE, FakeOllama, Page, Reply, refusing_host, wait_until
 
 THINKS = Reply("Let me see " * 50, thinking=True)
-
-
-@pytest.fixture
-def ollama():
-    with FakeOllama("At seven.") as server:
-        yield server
+MODEL_REPLY = "At seven."
 
 
 @pytest.fixture
@@ -143,3 +138,17 @@ def test_a_model_that_stalls_is_rested(keep, ollama):
     with pytest.raises(ModelError, match="did not finish"):
         ask(keeper.for_turn(), seconds=0.1)
     assert keeper.for_turn() is None
+
+
+def test_closing_ends_running_calls_and_refuses_new_ones(keep, ollama):
+    model = keep()
+    ollama.reply = Reply(then="stall")
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(ask, model)
+        ollama.wait_for_requests()
+        model.close()
+    assert isinstance(running.exception(), ModelStoppedError)
+    ollama.wait_for_disconnects()
+    with pytest.raises(ModelStoppedError):
+        ask(model)
+    assert len(ollama.requests) == 1

@@ -3,7 +3,6 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from dataclasses import replace
 from typing import TypedDict
 
@@ -26,18 +25,12 @@ from tests.fake_ollama import (
 )
 
 PROMPT = Prompt(system="Be brief.", user="When is breakfast?", max_tokens=20, seconds=PATIENCE)
-
-
-@pytest.fixture
-def ollama():
-    with FakeOllama("From seven to ten.") as server:
-        yield server
+MODEL_REPLY = "From seven to ten."
 
 
 @pytest.fixture
 def model(ollama):
-    with closing(OllamaModel(MODEL, ollama.host)) as model:
-        yield model
+    return OllamaModel(MODEL, ollama.host)
 
 
 def ask(model, on_text=lambda _: None, should_stop=lambda: False, **changes):
@@ -127,8 +120,8 @@ def test_a_failure_is_one_line_and_the_next_call_works(model, ollama, reply, cau
 
 
 def test_a_server_that_is_down_names_the_command_that_starts_it():
-    with refusing_host() as host, closing(OllamaModel(MODEL, host)) as model:
-        assert f"http://{host}. Start it with `ollama serve`" in failure(model)
+    with refusing_host() as host:
+        assert f"http://{host}. Start it with `ollama serve`" in failure(OllamaModel(MODEL, host))
 
 
 def test_a_prompt_longer_than_the_context_is_refused_before_any_text(model):
@@ -168,7 +161,6 @@ def test_stopping_hangs_up_even_while_ollama_is_silent(model, ollama, reply):
 def test_a_call_that_is_already_stopped_sends_nothing(model, ollama):
     with pytest.raises(ModelStoppedError):
         ask(model, should_stop=lambda: True)
-    model.close()
     assert ollama.paths == []
 
 
@@ -206,27 +198,13 @@ def test_examples_come_between_the_system_prompt_and_the_message(model, ollama):
     assert request.body["options"]["stop"] == ["\n\n"]
 
 
-def test_closing_ends_running_calls_and_refuses_new_ones(model, ollama):
-    ollama.reply = Reply(then="stall")
-    with ThreadPoolExecutor(1) as pool:
-        running = pool.submit(ask, model)
-        ollama.wait_for_requests()
-        model.close()
-    assert isinstance(running.exception(), ModelStoppedError)
-    ollama.wait_for_disconnects()
-    with pytest.raises(ModelStoppedError):
-        ask(model)
-    assert len(ollama.requests) == 1
-
-
 def test_guests_words_pass_through_no_proxy(ollama, monkeypatch):
     with FakeOllama() as proxy:
         for variable in ("HTTP_PROXY", "http_proxy", "ALL_PROXY"):
             monkeypatch.setenv(variable, f"http://{proxy.host}")
         for variable in ("NO_PROXY", "no_proxy"):
             monkeypatch.delenv(variable, raising=False)
-        with closing(OllamaModel(MODEL, ollama.host)) as model:
-            assert ask(model).finished
+        assert ask(OllamaModel(MODEL, ollama.host)).finished
     assert proxy.paths == []
 
 
@@ -246,8 +224,7 @@ def test_a_bare_host_name_is_used_and_not_swapped_for_the_default(monkeypatch):
 
     monkeypatch.setattr(socket, "getaddrinfo", no_such_host)
     monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("Nothing may be dialled."))
-    with closing(OllamaModel(MODEL, "frontdesk")) as model:
-        assert "does not answer at http://frontdesk:11434" in failure(model)
+    assert "does not answer at http://frontdesk:11434" in failure(OllamaModel(MODEL, "frontdesk"))
     assert looked_up == ["frontdesk"]
 
 

@@ -4,12 +4,12 @@ GUESTHOUSE_TEST_OLLAMA=HOST:PORT GUESTHOUSE_TEST_MODEL=NAME uv run pytest tests/
 """
 
 import os
-from contextlib import closing
 from dataclasses import dataclass
 
 import pytest
 
 from guesthouse.llm.choice import choose_model
+from guesthouse.llm.model import ModelError
 from guesthouse.settings import Settings
 
 
@@ -24,10 +24,10 @@ def real_ollama():
     host, wanted = os.environ.get("GUESTHOUSE_TEST_OLLAMA"), os.environ.get("GUESTHOUSE_TEST_MODEL")
     if not host or not wanted:
         pytest.skip("No real Ollama: GUESTHOUSE_TEST_OLLAMA and GUESTHOUSE_TEST_MODEL are not both set.")
-    choice = choose_model(wanted, host)
-    if choice.name is None:
-        pytest.skip(f"No real Ollama: {choice.notice or 'GUESTHOUSE_TEST_MODEL is none.'}")
-    return RealOllama(host, choice.name)
+    try:
+        return RealOllama(host, choose_model(wanted, host))
+    except ModelError as error:
+        pytest.skip(f"No real Ollama: {error}")
 
 
 @pytest.fixture
@@ -42,5 +42,4 @@ def real_settings(real_ollama, _own_environment, monkeypatch):
 def real_model(real_settings):
     from guesthouse.llm.ollama import OllamaModel
 
-    with closing(OllamaModel(real_settings.model, real_settings.ollama_host)) as model:
-        yield model
+    return OllamaModel(real_settings.model, real_settings.ollama_host)

@@ -2,7 +2,6 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -86,8 +85,6 @@ def test_calls_made_at_once_each_get_their_own_answer(real_model):
 
 
 def test_a_missing_model_names_the_command_that_gets_it(real_ollama):
-    with (
-        closing(OllamaModel("not-installed:1b", real_ollama.host)) as model,
-        pytest.raises(ModelError, match="`ollama pull not-installed:1b`"),
-    ):
+    model = OllamaModel("not-installed:1b", real_ollama.host)
+    with pytest.raises(ModelError, match="`ollama pull not-installed:1b`"):
         ask(model)

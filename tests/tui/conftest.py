@@ -1,7 +1,5 @@
 import pytest
 
-from tests.fake_ollama import MODEL, FakeOllama
-
 
 def restate(request):
     """A model that does as it is asked."""
@@ -9,11 +7,6 @@ def restate(request):
 
 
 @pytest.fixture
-def ollama():
-    with FakeOllama(restate) as server:
-        yield server
-
-
-@pytest.fixture
-def model_desk(open_desk, ollama):
-    return open_desk(model=MODEL, ollama_host=ollama.host)
+def ollama(ollama):
+    ollama.reply = restate
+    return ollama
