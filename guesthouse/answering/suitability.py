@@ -8,7 +8,7 @@ from guesthouse.answering.index import PROPER_NAME
 from guesthouse.domain.house import Fact
 from guesthouse.domain.text import in_language
 from guesthouse.text.diet import foods_in, mentions_allergy
-from guesthouse.text.grammar.days import mentioned_days
+from guesthouse.text.grammar.dates import mentioned_days
 from guesthouse.text.terms import terms, weekdays
 from guesthouse.text.words import fold, table
 

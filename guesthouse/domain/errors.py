@@ -10,7 +10,7 @@ class FileError(DeskError):
 
     def __init__(self, message: str, problems: tuple[str, ...] = ()) -> None:
         super().__init__(message)
-        self.problems = problems
+        self.problems = problems or (message,)
 
 
 class StorageError(DeskError):

@@ -5,6 +5,8 @@ import json
 import os
 import shutil
 from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -102,16 +104,10 @@ def _fetch(work: Path, progress: Progress) -> tuple[Path, Path]:
     address = hub.hf_hub_url(REPOSITORY, _WEIGHTS, revision=REVISION)
     size = hub.get_hf_file_metadata(address, token=False, timeout=_PROBE_SECONDS).size or 0
 
-    def fetch(name: str, report: Progress) -> Path:
-        bar = _reporting_bar(size, report)
-        return Path(
-            hub.hf_hub_download(
-                REPOSITORY, name, revision=REVISION, cache_dir=work, token=False, tqdm_class=bar
-            )
-        )
-
+    fetch = partial(hub.hf_hub_download, REPOSITORY, revision=REVISION, cache_dir=work, token=False)
     progress(_bar(0, size))
-    return fetch(_WEIGHTS, progress), fetch(TOKENIZER, lambda line: None)
+    weights = fetch(_WEIGHTS, tqdm_class=_reporting_bar(size, progress))
+    return Path(weights), Path(fetch(TOKENIZER, tqdm_class=_reporting_bar(size, lambda line: None)))
 
 
 def _bar(done: int, size: int) -> str:
@@ -122,12 +118,9 @@ def _bar(done: int, size: int) -> str:
 def _reporting_bar(size: int, progress: Progress) -> Any:
     """A stand-in for the hub's progress bar that prints nothing."""
 
-    class Bar:
+    class Bar(AbstractContextManager["Bar"]):
         def __init__(self, initial: int = 0, **_: object) -> None:
             self.n = initial
-
-        def __enter__(self) -> "Bar":
-            return self
 
         def __exit__(self, *_: object) -> None:
             return None

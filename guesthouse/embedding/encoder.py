@@ -63,9 +63,8 @@ class MeaningEncoder:
         tokens = {text: self._tokens(text) for text in texts if text not in rows}
         # Like lengths go together, since a batch is padded to its longest.
         pending = sorted(tokens, key=lambda text: len(tokens[text]))
-        batches = [
-            [tokens[text] for text in pending[at : at + _BATCH]] for at in range(0, len(pending), _BATCH)
-        ]
+        in_order = [tokens[text] for text in pending]
+        batches = [in_order[at : at + _BATCH] for at in range(0, len(in_order), _BATCH)]
         with ThreadPoolExecutor(_WORKERS) as pool:
             encoded = pool.map(self._means, batches) if len(batches) > 1 else map(self._means, batches)
             rows.update(zip(pending, chain.from_iterable(encoded), strict=True))
@@ -121,10 +120,8 @@ def load_encoder(cache: Path, progress: Progress | None = None) -> Encoder:
     except Exception as error:  # The hub, its HTTP client and the converter share no base class.
         # An error from the disk names its file or has filled it; the hub's errors do neither.
         if isinstance(error, OSError) and (error.filename or error.errno == errno.ENOSPC):
-            return _stand_in(
-                f"could not be saved in {cache} ({error.strerror})",
-                "Free 700 MB there or set GUESTHOUSE_CACHE to another folder, and start again.",
-            )
+            way_out = "Free 700 MB there or set GUESTHOUSE_CACHE to another folder, and start again."
+            return _stand_in(f"could not be saved in {cache} ({error.strerror})", way_out)
         damaged = f"in {folder} is damaged and " if download.is_present(folder) else ""
         return _stand_in(
             f"{damaged}could not be downloaded from Hugging Face", "Connect to the internet and start again."

@@ -16,10 +16,6 @@ _CODE_PAGES = ("cp874", "cp1252", "gb18030", "big5hkscs", "cp932", "cp949", "cp1
 _WIDE = ("utf-16", "utf-16-le", "utf-16-be", "utf-32")
 
 
-def refusal(problem: str) -> FileError:
-    return FileError(problem, (problem,))
-
-
 def refuse_if_any(problems: Sequence[str], outcome: str = "") -> None:
     """Raises with the first problem as the message, and all of them attached."""
     if problems:
@@ -33,9 +29,9 @@ def read_bytes(path: Path, megabytes: int) -> bytes:
         with path.open("rb") as file:
             data = file.read(limit + 1)
     except OSError as error:
-        raise refusal(f"{path} cannot be read: {error.strerror}. Check its name and permissions.") from None
+        raise FileError(f"{path} cannot be read: {error.strerror}. Check its name and permissions.") from None
     if len(data) > limit:
-        raise refusal(f"{path} is larger than {megabytes} MB. Split it into smaller files.")
+        raise FileError(f"{path} is larger than {megabytes} MB. Split it into smaller files.")
     return data
 
 
@@ -44,10 +40,10 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> str:
     try:
         text = data.decode(encoding or _detect_encoding(data))
     except LookupError:
-        raise refusal(f"{encoding!r} is not an encoding. Name one like utf-8, cp874 or gbk.") from None
+        raise FileError(f"{encoding!r} is not an encoding. Name one like utf-8, cp874 or gbk.") from None
     except UnicodeError:
         tried = encoding or "a known encoding"
-        raise refusal(f"{name} is not text in {tried}. Save it again as UTF-8.") from None
+        raise FileError(f"{name} is not text in {tried}. Save it again as UTF-8.") from None
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 

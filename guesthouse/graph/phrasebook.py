@@ -11,9 +11,9 @@ from guesthouse.domain.ledger import RULE, Booking, Request
 from guesthouse.domain.requests import repriced, stay_in
 from guesthouse.domain.stay import Stay
 from guesthouse.domain.text import in_language
-from guesthouse.files.phrases import phrases
 from guesthouse.store.ledger import Ledger
 from guesthouse.text.calendar import spell_date
+from guesthouse.text.words import data_file
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,9 @@ class Phrasebook:
 
     def __call__(self, phrase: str, **values: object) -> str:
         """Amounts, dates and stays are put into words."""
-        return phrases(self.language)[phrase].format_map({name: self._words(v) for name, v in values.items()})
+        section, _, key = phrase.partition(".")
+        sentence: str = data_file(f"phrases/{self.language}")[section][key]
+        return sentence.format_map({name: self._words(v) for name, v in values.items()})
 
     def count(self, number: int, noun: str, **values: object) -> str:
         return self(f"count.{noun}" if number == 1 else f"count.{noun}s", number=number, **values)

@@ -5,6 +5,7 @@ from datetime import date
 
 from guesthouse.text.words import table
 
+FIRST_SHORT_BUDDHIST_YEAR = 60
 _BUDDHIST_OFFSET = 543
 _FIRST_BUDDHIST_YEAR = 2400
 _WORDS = table("calendar")
@@ -30,6 +31,12 @@ WEEKDAYS: Mapping[str, int] = _numbered([*_WORDS["weekdays"].values(), *_WORDS["
 def common_era(year: int) -> int:
     """The year itself, or 2027 for the Buddhist era's 2570."""
     return year - _BUDDHIST_OFFSET if year >= _FIRST_BUDDHIST_YEAR else year
+
+
+def full_year(written: int) -> int:
+    """In the common era. Two digits from 60 are the Buddhist era's, where 2560 is 2017."""
+    century = 0 if written >= 100 else 2500 if written >= FIRST_SHORT_BUDDHIST_YEAR else 2000
+    return common_era(century + written)
 
 
 def spell_date(day: date, language: str, today: date) -> str:

@@ -64,9 +64,8 @@ def _breaks(text: str) -> dict[int, Break]:
     breaks |= {match.end(): Break.PAUSE for match in _PAUSE.finditer(text)}
     abbreviated = {match.end() for match in any_of("clauses", "abbreviations").finditer(text)}
     for match in _SENTENCE_END.finditer(text):
-        if match.start() + 1 not in abbreviated and not _THAI_INITIAL.match(
-            text[match.start() - 1 : match.end()]
-        ):
+        initial = _THAI_INITIAL.match(text[match.start() - 1 : match.end()])
+        if not initial and match.start() + 1 not in abbreviated:
             breaks[match.end()] = Break.SENTENCE
     breaks[0] = Break.SENTENCE
     return breaks

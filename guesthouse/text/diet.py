@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 from guesthouse.domain.text import in_language
 from guesthouse.text.terms import is_unspaced
@@ -27,13 +26,9 @@ class Diet:
     @property
     def avoided(self) -> frozenset[str]:
         """The foods that are ruled out, as a fact's `contains` names them."""
-        known = _words()["diets"]
-        return self.allergies.union(
-            *(
-                known[diet]["avoids"] if diet in known else [diet.removeprefix(_WITHOUT)]
-                for diet in self.diets
-            )
-        )
+        known = table("diet")["diets"]
+        foods = (known[d]["avoids"] if d in known else [d.removeprefix(_WITHOUT)] for d in self.diets)
+        return self.allergies.union(*foods)
 
 
 def read_diet(text: str) -> Diet:
@@ -51,6 +46,11 @@ def read_retracted(text: str) -> Diet:
     return Diet(retracted.diets - stated.diets, retracted.allergies - stated.allergies)
 
 
+def speaks_of_own_diet(text: str) -> bool:
+    """Whether the text states a diet or an allergy, or takes one back."""
+    return read_diet(text) != Diet() or read_retracted(text) != Diet()
+
+
 def mentions_allergy(text: str) -> bool:
     return bool(_pattern("allergy").search(fold(text)))
 
@@ -66,7 +66,7 @@ def foods_in(text: str) -> frozenset[str]:
 
 def term_name(term: str, language: str) -> str:
     """A diet or an allergen as a guest would say it."""
-    words = _words()
+    words = table("diet")
     if entry := words["diets"].get(term) or words["foods"].get(term):
         return in_language(entry["name"], language)
     if (food := term.removeprefix(_WITHOUT)) in words["foods"]:
@@ -84,27 +84,25 @@ def _read(text: str, section: str) -> Diet:
         return frozenset(
             name
             for sentence in _SENTENCE_END.split(text)
-            for wording in _words()[section][kind]
+            for wording in table("diet")[section][kind]
             for match in _compiled(wording).finditer(sentence)
             if not _pattern("supposing").search(_CLAUSE_END.split(sentence[: match.start(1)])[-1])
             for name in read(match[1])
         )
 
-    return Diet(
-        found("diets", lambda said: _names(said, "diets")) | found("without", _diets_without),
-        found("allergies", _allergens),
-    )
+    diets = found("diets", lambda said: _names(said, "diets")) | found("without", _diets_without)
+    return Diet(diets, found("allergies", _allergens))
 
 
 def _diets_without(listed: str) -> Iterator[str]:
     for food in _names(listed, "foods"):
-        yield _words()["foods"][food].get("without", _WITHOUT + food)
+        yield table("diet")["foods"][food].get("without", _WITHOUT + food)
 
 
 def _allergens(listed: str) -> Iterator[str]:
     listed = _pattern("list_end").split(listed)[0]
     # A space parts the items of a Thai list, but joins the words of an English item.
-    separator = _words()["parts"]["and"].replace("| |", "|(?<=[\u0e00-\u0e7f]) |")
+    separator = table("diet")["parts"]["and"].replace("| |", "|(?<=[\u0e00-\u0e7f]) |")
     pieces = re.split(f"({separator})", listed)
     for gap, item in zip(["", *pieces[1::2]], pieces[::2], strict=True):
         item = re.sub(r"^(?:the|all|most|some|also) |\b(?:and|or)\s*$", "", item.strip()).strip(" ,'\"()")
@@ -130,8 +128,8 @@ def _names(text: str, kind: str) -> Iterator[str]:
 
 
 def _entries(kind: str) -> list[tuple[str, list[str]]]:
-    entries = [(entry["said"], [name]) for name, entry in _words()[kind].items()]
-    groups = [(group["said"], group["foods"]) for group in _words()["groups"]]
+    entries = [(entry["said"], [name]) for name, entry in table("diet")[kind].items()]
+    groups = [(group["said"], group["foods"]) for group in table("diet")["groups"]]
     return entries + groups if kind == "foods" else entries
 
 
@@ -146,9 +144,9 @@ def _spellings(kind: str) -> tuple[re.Pattern[str], list[list[str]]]:
 def _expanded(wording: str) -> str:
     def part(match: re.Match[str]) -> str:
         if match[1] not in ("diets", "foods"):
-            return _expanded(_words()["parts"][match[1]])
+            return _expanded(table("diet")["parts"][match[1]])
         one = f"(?:{'|'.join(said for said, _ in _entries(match[1]))})(?![a-z])"
-        return f"{one}(?:{_words()['parts']['and']}?{one}){{0,8}}"
+        return f"{one}(?:{table('diet')['parts']['and']}?{one}){{0,8}}"
 
     return _PART.sub(part, wording)
 
@@ -159,13 +157,4 @@ def _compiled(wording: str) -> re.Pattern[str]:
 
 
 def _pattern(name: str) -> re.Pattern[str]:
-    return _compiled(_words()["patterns"][name])
-
-
-def _words() -> dict[str, Any]:
-    return table("diet")
-
-
-def speaks_of_own_diet(text: str) -> bool:
-    """Whether the text states a diet or an allergy, or takes one back."""
-    return read_diet(text) != Diet() or read_retracted(text) != Diet()
+    return _compiled(table("diet")["patterns"][name])

@@ -1,12 +1,11 @@
 """The prices, times and other numbers in a text, however they are written."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from functools import cache
+from functools import cache, partial
 
 from guesthouse.text.grammar.items import Day
 from guesthouse.text.grammar.rules import parse
@@ -17,6 +16,7 @@ TIME = "time"
 _NUMBER = r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:[:.]\d+)?"
 _HOUR, _HALF_DAY = 60, 12 * 60
 _SMALL = range(1, 13)
+_TIME_MARKS = ("morning", "afternoon", "clock", "half")
 _TOKEN = re.compile(r"[A-Za-z0-9]+(?:[-_@.:/#!][A-Za-z0-9]+)*")
 _CODE = re.compile(r"[A-Za-z].*\d|\d.*[A-Za-z]|[_@/].*\.|_|[a-z]{2}[A-Z]|^0\d{3,}$")
 _SCALED = re.compile(r"(?=\d{1,4}[万만千천])(?:(\d+)[万만] ?)?(?:(\d+)[千천] ?)?(\d{3,4})?")
@@ -37,9 +37,8 @@ class Figure:
 
     def _repeats(self, other: "Figure") -> bool:
         if self.unit is None and other.unit == TIME:  # "Open from 4."
-            return any(
-                value * _HOUR % _HALF_DAY == at % _HALF_DAY for value in self.values for at in other.values
-            )
+            hours = {value * _HOUR % _HALF_DAY for value in self.values}
+            return any(at % _HALF_DAY in hours for at in other.values)
         return self.unit in (None, other.unit) and bool(self.values & other.values)
 
 
@@ -76,9 +75,7 @@ def _read(match: re.Match[str]) -> Iterator[Figure]:
 
 def _times(number: str, marks: str, *, shared: bool) -> frozenset[Decimal]:
     patterns = table("figures")["patterns"]
-    early, late, clock, half = (
-        bool(re.search(patterns[name], marks)) for name in ("morning", "afternoon", "clock", "half")
-    )
+    early, late, clock, half = (bool(re.search(patterns[name], marks)) for name in _TIME_MARKS)
     digits = re.fullmatch(r"(\d{1,2})(?:[:.](\d\d))?", number)
     if not digits or not (early or late or clock or ":" in number):
         return frozenset()
@@ -123,7 +120,7 @@ def _span() -> re.Pattern[str]:
 def in_digits(text: str) -> str:
     """The text in lower case, with its numbers in Arabic numerals."""
     words = table("figures")
-    text = re.sub(r"\d", lambda digit: str(unicodedata.digit(digit[0])), fold(text))
+    text = fold(text)
     for spelled, plain in words["spelled"].items():
         text = re.sub(spelled, f" {plain} ", text)
 
@@ -131,32 +128,24 @@ def in_digits(text: str) -> str:
     one = f"(?:{'|'.join(english)})\\b"
     measure = "|".join([*(unit["after"] for unit in words["units"].values()), "[ap]\\.?m\\b|o'clock"])
     # "One" alone is seldom a figure: "wave one down".
-    run = (
-        rf"\b(?!one\b(?![ -](?:{measure}|{one}))){one}(?:(?:[ -]|(?<=hundred) and |(?<=thousand) and ){one})*"
-    )
-    text = re.sub(run, lambda said: _digits(said[0], english), text)
+    more = f"(?:(?:[ -]|(?<=hundred) and |(?<=thousand) and ){one})*"
+    text = re.sub(rf"\b(?!one\b(?![ -](?:{measure}|{one}))){one}{more}", partial(_digits, english), text)
 
     counted, link = words["patterns"]["counted"], words["patterns"]["range"]
     run = f"(?:{'|'.join(thai)})+"
-    text = re.sub(
-        f"(?<=ตี){run}|{run}(?= ?(?:(?:{link}) ?{run} ?)?(?:{counted}))",
-        lambda said: _digits(said[0], thai),
-        text,
-    )
+    number = f"(?<=ตี){run}|{run}(?= ?(?:(?:{link}) ?{run} ?)?(?:{counted}))"
+    text = re.sub(number, partial(_digits, thai), text)
     run = f"[{''.join(chinese)}]+"
     # 一点 is "a little" and 周六 a weekday.
-    return re.sub(
-        f"(?<![周期拜])(?!一[点天人]){run}(?=(?:(?:{link}){run})?(?:{counted}))",
-        lambda said: _digits(said[0], chinese),
-        text,
-    )
+    number = f"(?<![周期拜])(?!一[点天人]){run}(?=(?:(?:{link}){run})?(?:{counted}))"
+    return re.sub(number, partial(_digits, chinese), text)
 
 
-def _digits(said: str, values: dict[str, int | str]) -> str:
+def _digits(values: dict[str, int | str], said: re.Match[str]) -> str:
     """Two numbers side by side, as in สองสาม or 两三 for "two or three", come out as a range."""
-    words = re.findall("|".join(sorted(values, key=len, reverse=True)), said)
+    words = re.findall("|".join(sorted(values, key=len, reverse=True)), said[0])
     parts = [Decimal(part) for word in words for part in str(values[word]).split()]
-    return "-".join(f"{number:.0f}" for number in from_words(parts, clipped=not said.isascii()))
+    return "-".join(f"{number:.0f}" for number in from_words(parts, clipped=not said[0].isascii()))
 
 
 def figures_survive(original: str, translation: str, *, worded_counts: bool = False) -> bool:
@@ -258,8 +247,9 @@ def _any_figure() -> re.Pattern[str]:
 def _months() -> list[tuple[re.Pattern[str], int]]:
     """A name counts only beside a number, since "may" and "march" are ordinary words too."""
     months = []
+    languages = {each.split()[0] for each in table("figures")["translation"]["spellouts"]}
+    styles = [(language, style) for language in languages for style in ("MMMM", "MMM")]
     for month in range(1, 13):
-        styles = [(each.split()[0], style) for each in _spellouts() for style in ("MMMM", "MMM")]
         names = {_icu(f"date,::{style}", language, date(2000, month, 1)) for language, style in styles}
         either = "|".join(re.escape(name.rstrip(".")) for name in names if not name[0].isdigit())
         said = rf"\d(?:\.|st|nd|rd|th|er)? ?(?:of |ב-?|ל)?(?:{either})(?![a-z])|\b(?:{either})\.? (?:the )?\d"
@@ -270,15 +260,11 @@ def _months() -> list[tuple[re.Pattern[str], int]]:
 @cache
 def _number_words() -> list[tuple[re.Pattern[str], int]]:
     def pattern(number: int) -> re.Pattern[str]:
-        rules = (each.split() for each in _spellouts())
+        rules = (each.split() for each in table("figures")["translation"]["spellouts"])
         said = {_icu(f"spellout,%spellout-{rule}", language, number) for language, rule in rules}
         return re.compile(f"(?<![a-z])(?:{'|'.join(said)})(?![a-z])")
 
     return [(pattern(number), number) for number in range(1, 32)]
-
-
-def _spellouts() -> list[str]:
-    return list(table("figures")["translation"]["spellouts"])
 
 
 def _icu(style: str, language: str, value: date | int) -> str:

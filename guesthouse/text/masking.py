@@ -55,17 +55,10 @@ def _cards(groups: list[str]) -> Iterator[tuple[int, int]]:
         ends = range(first + 1, min(first + _DIGITS[-1], len(groups)) + 1)
         last = next((end for end in ends if _is_card(groups[first:end])), None)
         # A mistyped number is still nearly all of a card, unless a sound one starts at the next group.
-        if (
-            last is None
-            and _is_card_shaped(groups[first : first + 4])
-            and not _is_card(groups[first + 1 : first + 5])
-        ):
-            last = first + 4
-        if last is None:
-            first += 1
-            continue
-        yield first, last
-        first = last
+        mistyped = _is_card_shaped(groups[first : first + 4]) and not _is_card(groups[first + 1 : first + 5])
+        if last := last or (first + 4 if mistyped else None):
+            yield first, last
+        first = last or first + 1
 
 
 def _is_card(groups: list[str]) -> bool:
@@ -78,11 +71,8 @@ def _is_card(groups: list[str]) -> bool:
 
 def _is_card_shaped(groups: list[str]) -> bool:
     sizes = sorted(len(group) for group in groups)
-    return (
-        sizes in ([4, 4, 4, 4], [3, 4, 4, 4], [4, 4, 4, 5])
-        and len(groups[0]) == 4
-        and int(groups[0][0]) in range(2, 7)
-    )
+    in_fours = sizes in ([4, 4, 4, 4], [3, 4, 4, 4], [4, 4, 4, 5])
+    return in_fours and len(groups[0]) == 4 and int(groups[0][0]) in range(2, 7)
 
 
 def _passes_luhn(digits: str) -> bool:

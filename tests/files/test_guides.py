@@ -69,11 +69,8 @@ def test_extra_facts_join_the_guide_of_the_same_name(tmp_path, write):
         ("temples.toml.txt", "", r"Rename it to temples\.toml"),
     ],
 )
-def test_a_mistake_in_a_guide_is_named_but_does_not_stop_what_needs_no_guides(
-    tmp_path, write, name, text, fix
-):
+def test_a_mistake_in_a_guide_is_named_with_its_fix(tmp_path, write, name, text, fix):
     write(name, text)
     with pytest.raises(FileError, match=fix) as refused:
         load_house(tmp_path)
     assert name in str(refused.value)
-    assert load_house(tmp_path, guides=False).guides == ()

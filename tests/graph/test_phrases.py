@@ -6,7 +6,12 @@ import pytest
 
 import guesthouse.graph
 from guesthouse.domain.text import LANGUAGES
-from guesthouse.files.phrases import phrases
+from guesthouse.text.words import data_file
+
+
+def phrases(language):
+    sections = data_file(f"phrases/{language}")
+    return {f"{section}.{name}": text for section, texts in sections.items() for name, text in texts.items()}
 
 
 def blanks(sentence):

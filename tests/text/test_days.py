@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from guesthouse.text.grammar.days import mentioned_days
+from guesthouse.text.grammar.dates import mentioned_days
 
 WEDNESDAY = date(2027, 3, 10)
 SUNDAY = date(2027, 3, 14)

@@ -8,7 +8,7 @@ from guesthouse.domain.stay import StayDetails
 from guesthouse.reading.rooms import read_room_count
 from guesthouse.settings import DATA
 from guesthouse.text.grammar.amounts import read_amounts, read_refund_amount
-from guesthouse.text.grammar.days import mentioned_days
+from guesthouse.text.grammar.dates import mentioned_days
 from guesthouse.text.grammar.stays import read_stay
 
 TODAY = date(2027, 3, 10)  # A Wednesday.

@@ -10,12 +10,12 @@ from typing import Annotated, Any, get_args
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, StrictBool, ValidationError
 
 from guesthouse.domain.conversation import accepted_text
-from guesthouse.domain.errors import DeskError
+from guesthouse.domain.errors import DeskError, FileError
 from guesthouse.domain.ledger import RequestKind
 from guesthouse.domain.money import LARGEST, ZERO
 from guesthouse.domain.stay import Stay
 from guesthouse.domain.text import in_language, one_line
-from guesthouse.files.disk import decode, read_bytes, refusal, refuse_if_any
+from guesthouse.files.disk import decode, read_bytes, refuse_if_any
 from guesthouse.files.house.folder import has_house
 from guesthouse.settings import SAMPLE_HOUSE
 from guesthouse.text.languages import detect_language
@@ -145,7 +145,7 @@ def read_cases(path: Path) -> list[Case | Conversation]:
                 problems.append(f"{path.name}, line {number}: {error}")
     refuse_if_any(problems, "Nothing was scored.")
     if not cases:
-        raise refusal(f"{path.name} holds no messages. Write one JSON object on each line.")
+        raise FileError(f"{path.name} holds no messages. Write one JSON object on each line.")
     return cases
 
 

@@ -5,15 +5,15 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from guesthouse.domain.errors import DeskError
+from guesthouse.domain.errors import DeskError, FileError
 from guesthouse.domain.house import House
 from guesthouse.domain.imports import ImportedFile, ImportedStay
 from guesthouse.domain.stay import Stay
 from guesthouse.domain.text import one_line
 from guesthouse.files.bookings.cells import local_date
-from guesthouse.files.bookings.headings import words
+from guesthouse.files.bookings.headings import meanings
 from guesthouse.files.bookings.sheets import MOST_ROWS, too_many_rows
-from guesthouse.files.disk import NOTHING_IMPORTED, refusal, refuse_if_any
+from guesthouse.files.disk import NOTHING_IMPORTED, refuse_if_any
 from guesthouse.text.calendar import common_era
 from guesthouse.text.words import key_of
 
@@ -29,7 +29,7 @@ def is_calendar(text: str) -> bool:
 
 def read_calendar(text: str, name: str, house: House, room: str | None, source: str | None) -> ImportedFile:
     if not room:
-        raise refusal(f"{name} is a calendar, which does not say which room it is for. Pass --room.")
+        raise FileError(f"{name} is a calendar, which does not say which room it is for. Pass --room.")
     calendar = _parse(text, name)
     stays: dict[str, ImportedStay] = {}
     problems, skipped = [], []
@@ -59,7 +59,7 @@ def _parse(text: str, name: str) -> Any:
         raise too_many_rows(name)
     # Half a download would cancel the stays in its other half.
     if not capitals.rstrip().endswith("END:VCALENDAR"):
-        raise refusal(f"{name} is cut short: it does not end with END:VCALENDAR. Download it again.")
+        raise FileError(f"{name} is cut short: it does not end with END:VCALENDAR. Download it again.")
     from icalendar import Calendar
 
     lines = re.sub(r"\n[ \t]", "", text.strip()).split("\n")
@@ -68,7 +68,7 @@ def _parse(text: str, name: str) -> Any:
     except Exception:  # icalendar raises many kinds of error for a broken file.
         calendar = None
     if calendar is None or len(calendar.walk("VEVENT")) != capitals.count("\nBEGIN:VEVENT"):
-        raise refusal(f"{name} is damaged, or holds more than one calendar. Download it again.")
+        raise FileError(f"{name} is damaged, or holds more than one calendar. Download it again.")
     return calendar
 
 
@@ -88,7 +88,7 @@ def _event(event: Any, place: str, house: House, room: str) -> ImportedStay:
     code = _CODE_IN_LINK.search(f"{event.get('DESCRIPTION', '')} {event.get('URL', '')}")
     code = code or _CODE_IN_SUMMARY.search(summary)
     parts = re.split(r"\s+[-–—]\s+|:\s+", _CODE_IN_SUMMARY.sub("", summary))
-    statuses = [words().statuses.get(key_of(part)) for part in parts]
+    statuses = [meanings("statuses").get(key_of(part)) for part in parts]
     names = [part for part, status in zip(parts, statuses, strict=True) if not status]
     return ImportedStay(
         key=one_line(str(event.get("UID", "")), 300) or f"{stay.check_in} {stay.check_out}",

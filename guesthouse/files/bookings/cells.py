@@ -12,22 +12,18 @@ from zoneinfo import ZoneInfo
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import House
 from guesthouse.domain.money import LARGEST, from_hundredths, to_hundredths
-from guesthouse.files.bookings.headings import words
-from guesthouse.text.calendar import MONTHS, WEEKDAYS, common_era
+from guesthouse.files.bookings.headings import listed, meanings
+from guesthouse.text.calendar import MONTHS, WEEKDAYS, full_year
 from guesthouse.text.words import key_of
 
 _YEARS = range(2000, 2100)
 _EXCEL_EPOCH = date(1899, 12, 30)
-# Two digits from 20 to 59 are 2020 to 2059. From 60 they are the Buddhist era's, where 2560 is 2017.
-_FIRST_SHORT_YEAR, _FIRST_SHORT_BUDDHIST_YEAR = 20, 60
+_FIRST_SHORT_YEAR = 20  # A smaller number is more likely a misplaced day or month.
 _ZONED = re.compile(r"\d{4}-\d\d-\d\d[t ][\d:.]+(z|[+-]\d\d:?\d\d)")
 _TIME = re.compile(r"(?:t|\s|,)+\d\d?:\d\d.*|\s+\d\d?(?:\.\d\d)?\s*(?:[ap]m|น\.?)$")
 _PARTS = re.compile(r"\d+|[^\d\s,/-]+")
-_FILLERS = frozenset(
-    map(key_of, ("st", "nd", "rd", "th", "of", "พ.ศ.", "ค.ศ.", "ที่", "วันที่", "年", "月", "日", "号"))
-)
 _MONTHS = {key_of(name): number for name, number in MONTHS.items()}
-_IGNORED = _FILLERS | {key_of(day + suffix) for day in WEEKDAYS for suffix in ("", "ที่")} | {""}
+_WEEKDAYS = {key_of(day + suffix) for day in WEEKDAYS for suffix in ("", "ที่")}
 
 
 @dataclass(frozen=True)
@@ -59,25 +55,27 @@ def written_date(cell: str, timezone: ZoneInfo) -> WrittenDate:
 
 def _written(text: str, timezone: ZoneInfo) -> WrittenDate | None:
     if _ZONED.fullmatch(text):
-        return _certain(local_date(datetime.fromisoformat(text.upper()), timezone))
+        day = local_date(datetime.fromisoformat(text.upper()), timezone)
+        return WrittenDate(day, day)
     if serial := re.fullmatch(r"(\d{5}|2\d{5})(?:[.,]\d+)?", text):
         day = _EXCEL_EPOCH + timedelta(int(serial[1]))
-        return _certain(_date(day.year, day.month, day.day))
+        return _certain(day.year, day.month, day.day)
     if packed := re.fullmatch(r"(\d{4})(\d\d)(\d\d)", text):
-        return _certain(_date(*map(int, packed.groups())))
+        return _certain(*map(int, packed.groups()))
     parts = _PARTS.findall(_TIME.sub("", text))
     digits = [part for part in parts if part.isdecimal()]
-    names = [key_of(part) for part in parts if not part.isdecimal() and key_of(part) not in _IGNORED]
+    names = [key_of(part) for part in parts if not part.isdecimal()]
+    names = [name for name in names if name and name not in _WEEKDAYS and name not in listed("in_dates")]
     numbers = [int(part) for part in digits]
     if len(digits) == 2 and len(names) == 1 and names[0] in _MONTHS:
         day_number, year = reversed(numbers) if len(digits[0]) == 4 else numbers
-        return _certain(_date(year, _MONTHS[names[0]], day_number))
+        return _certain(year, _MONTHS[names[0]], day_number)
     if len(digits) != 3 or names:
         return None
     if len(digits[0]) == 4 or "年" in text:
-        return _certain(_date(*numbers))
+        return _certain(*numbers)
     first, second, year = numbers
-    buddhist = common_era(_full_year(year)) != _full_year(year)
+    buddhist = year >= _FIRST_SHORT_YEAR and full_year(year) not in (year, 2000 + year)
     return WrittenDate(_date(year, second, first), _date(year, first, second), buddhist or "." in parts)
 
 
@@ -87,19 +85,13 @@ def local_date(moment: datetime, timezone: ZoneInfo) -> date:
     return (moment if midnight or not moment.tzinfo else moment.astimezone(timezone)).date()
 
 
-def _certain(day: date | None) -> WrittenDate:
-    return WrittenDate(day, day)
-
-
-def _full_year(year: int) -> int:
-    if _FIRST_SHORT_YEAR <= year < 100:
-        return year + (2500 if year >= _FIRST_SHORT_BUDDHIST_YEAR else 2000)
-    return year
+def _certain(year: int, month: int, day: int) -> WrittenDate:
+    return WrittenDate(_date(year, month, day), _date(year, month, day))
 
 
 def _date(year: int, month: int, day: int) -> date | None:
     try:
-        return date(common_era(_full_year(year)), month, day)
+        return date(full_year(year) if year >= _FIRST_SHORT_YEAR else year, month, day)
     except ValueError:
         return None
 
@@ -112,19 +104,21 @@ _BY_MARK = {
 
 
 def is_blank(cell: str) -> bool:
-    return not cell.strip("-–— ") or key_of(cell) in words().blank
+    return not cell.strip("-–— ") or key_of(cell) in listed("blank")
 
 
 def check_currency(written: str, house: House) -> None:
     sign = key_of(written)
-    if sign not in ("", key_of(house.currency), key_of(house.symbol)) and (
-        words().currencies.get(sign) != house.currency
-    ):
+    if sign and not _is_own(sign, house) and meanings("currencies").get(sign) != house.currency:
         raise DeskError(f'is in "{written.strip()}", not {house.currency}. Give it in {house.currency}.')
 
 
+def _is_own(sign: str, house: House) -> bool:
+    return sign in (key_of(house.currency), key_of(house.symbol))
+
+
 def is_currency(written: str) -> bool:
-    return key_of(written) in words().currencies or bool(re.fullmatch("[A-Z]{3}", written.strip()))
+    return key_of(written) in meanings("currencies") or bool(re.fullmatch("[A-Z]{3}", written.strip()))
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
@@ -142,10 +136,7 @@ def read_amount(cell: str, house: House, mark: str | None) -> Decimal:
     if not readings or max(readings.values()) >= LARGEST:
         raise DeskError(f'"{cell}" is not an amount of 0 or more. Write it like 1500 or 1,500.50.')
     for sign in signs:
-        if not is_currency(sign) and key_of(sign) not in (
-            key_of(house.currency),
-            key_of(house.symbol),
-        ):
+        if not is_currency(sign) and not _is_own(key_of(sign), house):
             raise DeskError(f'"{cell}" is not a plain amount. Write it like 1500 or 1,500.50.')
         check_currency(sign, house)
     if len(set(readings.values())) > 1:
@@ -162,12 +153,9 @@ def _readings(figure: str) -> dict[str, Decimal]:
     """What the figure is worth under each decimal mark that fits it."""
     if re.fullmatch(r"\d+([.,]\d+)?[eE].+", figure):
         return dict.fromkeys(_BY_MARK, Decimal(figure.replace(",", ".")))
-    matches = {mark: pattern.fullmatch(figure) for mark, pattern in _BY_MARK.items()}
-    return {
-        mark: Decimal(re.sub(r"\D", "", match[1]) + (f".{match[2]}" if match[2] else ""))
-        for mark, match in matches.items()
-        if match
-    }
+    fitting = {mark: match for mark, pattern in _BY_MARK.items() if (match := pattern.fullmatch(figure))}
+    digits = {mark: re.sub(r"\D", "", match[1]) + "." + (match[2] or "") for mark, match in fitting.items()}
+    return {mark: Decimal(written) for mark, written in digits.items()}
 
 
 def read_count(cell: str) -> int:
@@ -178,7 +166,7 @@ def read_count(cell: str) -> int:
             return int(number)
     elif (figures := re.findall(r"\d+", text)) and max(map(len, figures)) <= 4:
         others = [word for word in re.split(r"[\d\s+,&]+", text) if word]
-        if all(key_of(word) in words().units and word[0] != "-" for word in others):
+        if all(key_of(word) in listed("units") and word[0] != "-" for word in others):
             return sum(map(int, figures))
     raise DeskError(f'"{cell}" is not a whole number. Write it like 2.')
 
@@ -191,7 +179,7 @@ def room_number(written: str, house: House) -> str | None:
     """The room that "3", "03", "3.0" or "Room 3" means."""
     if house.room(written):
         return written
-    label = "|".join(sorted(words().room, key=len, reverse=True))
+    label = "|".join(sorted(listed("room"), key=len, reverse=True))
     bare = re.sub(rf"(?i)^(?:(?:{label})[\s.:#]*)+|^#|\s*(?:{label})$", "", written.strip())
     for spelling in (written, bare):
         found = [room.number for room in house.rooms if _plain(room.number) == _plain(spelling)]
@@ -223,10 +211,8 @@ def room_choices(cell: str, house: House, *, by_kind: bool = False) -> list[Choi
     if by_kind and (choice := _of_kind(cell, house)):
         return [choice]
     kinds = ", ".join(dict.fromkeys(room.kind for room in house.rooms))
-    flag = ", or pass --room" if by_kind else ""
-    raise DeskError(
-        f'"{cell}" is not in this house. Name a room ({_numbers(house)}) or a kind ({kinds}){flag}.'
-    )
+    fix = f"Name a room ({_numbers(house)}) or a kind ({kinds})" + (", or pass --room" if by_kind else "")
+    raise DeskError(f'"{cell}" is not in this house. {fix}.')
 
 
 def _choice(written: str, house: House) -> Choice:

@@ -2,45 +2,28 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache
 
 from guesthouse.text.words import data_file, key_of
 
 
-@dataclass(frozen=True)
-class Words:
-    """Each table maps a folded spelling to its meaning, in the order of the file."""
-
-    columns: Mapping[str, str]
-    statuses: Mapping[str, str]
-    payments: Mapping[str, str]
-    currencies: Mapping[str, str]
-    totals: frozenset[str]
-    blank: frozenset[str]
-    room: frozenset[str]
-    units: frozenset[str]
+@cache
+def listed(key: str) -> frozenset[str]:
+    """One list in data/imports/words.toml, as `key_of` spells it."""
+    return frozenset(map(key_of, data_file("imports/words")[key]))
 
 
 @cache
-def words() -> Words:
-    data = data_file("imports/words")
-
-    def meanings(table: str) -> dict[str, str]:
-        return {key_of(word): meaning for meaning, spellings in data[table].items() for word in spellings}
-
-    tables = (meanings(table) for table in ("columns", "statuses", "payments", "currencies"))
-    columns, statuses, payments, currencies = tables
-    totals, blank, room, units = (
-        frozenset(map(key_of, data[k])) for k in ("totals", "blank", "room", "units")
-    )
-    return Words(columns, statuses, payments, currencies, totals, blank, room, units)
+def meanings(key: str) -> Mapping[str, str]:
+    """One table there: the meaning of each spelling, in the order of the file."""
+    table = data_file("imports/words")[key]
+    return {key_of(word): meaning for meaning, spellings in table.items() for word in spellings}
 
 
 def status_of(written: str) -> str | None:
     """Confirmed, unsure, blocked or cancelled. "Paid" and "unpaid" both describe a confirmed stay."""
-    word, statuses = key_of(written), words().statuses
-    if word in statuses or word in words().payments:
+    word, statuses = key_of(written), meanings("statuses")
+    if word in statuses or word in meanings("payments"):
         return statuses.get(word, "confirmed")
     # "Cancelled by guest" is cancelled; "Cancellation requested" is not.
     return "cancelled" if statuses.get(word.partition("by")[0]) == "cancelled" else None
@@ -54,7 +37,7 @@ def cancellation_in(remark: str) -> str | None:
 @cache
 def _cancellations() -> re.Pattern[str]:
     # Folding took the space out of "no show". Only Latin letters bound a word: Thai and Chinese run on.
-    spellings = (word for word, status in words().statuses.items() if status == "cancelled")
+    spellings = (word for word, status in meanings("statuses").items() if status == "cancelled")
     either = "|".join("[ -]?".join(map(re.escape, word)) for word in spellings)
     return re.compile(rf"(?<![a-z])(?:{either})(?![a-z])", re.IGNORECASE)
 
@@ -64,10 +47,8 @@ _ASIDE = re.compile(r"[(\[（](.*?)[)\]）]")
 
 def find_columns(headings: Sequence[str]) -> dict[str, int]:
     """The position of each field that the headings name."""
-    known = words().columns
-    found = [
-        (spelling, position) for position, heading in enumerate(headings) if (spelling := _known(heading))
-    ]
+    known = meanings("columns")
+    found = [(spelling, position) for position, spelling in enumerate(map(_known, headings)) if spelling]
     columns: dict[str, int] = {}
     for spelling, position in sorted(found, key=lambda each: list(known).index(each[0])):
         columns.setdefault(known[spelling], position)
@@ -86,7 +67,7 @@ def aside(heading: str) -> str:
 
 
 def _known(heading: str) -> str | None:
-    known, bare = words().columns, _ASIDE.sub("", heading)
+    known, bare = meanings("columns"), _ASIDE.sub("", heading)
     if key_of(heading) in known:
         return key_of(heading)
     if field := known.get(key_of(bare)):
@@ -94,8 +75,8 @@ def _known(heading: str) -> str | None:
         is_text = field in ("reference", "name", "first_name", "last_name")
         return key_of(bare) if not is_text or known.get(key_of(aside(heading))) == field else None
     *name, unit = re.split(r"[\s_]+", bare.strip())
-    is_currency = key_of(unit) in words().currencies or unit.upper() in words().currencies.values()
-    if is_currency and key_of("".join(name)) in known:
+    currencies = meanings("currencies")
+    if (key_of(unit) in currencies or unit.upper() in currencies.values()) and key_of("".join(name)) in known:
         return key_of("".join(name))
     # A heading in two languages: "ห้อง / Room".
     halves = [key_of(half) for half in bare.split("/")]

@@ -3,31 +3,25 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
+from functools import partial
 from typing import TypeVar
 
-from guesthouse.domain.errors import DeskError
+from guesthouse.domain.errors import DeskError, FileError
 from guesthouse.domain.house import House
 from guesthouse.domain.imports import ImportedStay
 from guesthouse.domain.money import LARGEST, ZERO, from_hundredths, to_hundredths
 from guesthouse.domain.stay import Stay
-from guesthouse.files.bookings.cells import (
-    Choice,
-    WrittenDate,
-    check_currency,
-    is_blank,
-    read_amount,
-    read_count,
-    room_choices,
-    written_date,
-)
-from guesthouse.files.bookings.headings import status_of, words
-from guesthouse.files.disk import refusal
+from guesthouse.files.bookings import cells
+from guesthouse.files.bookings.headings import meanings, status_of
 from guesthouse.text.words import key_of
 
 AMOUNTS = ("total", "rate", "paid", "balance", "refunded")
+NAMES = ("name", "first_name", "last_name")
+_PAYMENT = ("paid", "payment", "status")
 _LONGEST_STAY = 1100
 _FAILED_FORMULA = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 
@@ -37,7 +31,7 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class Row:
     place: str
-    cells: Mapping[str, str]
+    written: Mapping[str, str]
     """By field. Columns that are not known never get this far."""
     headings: Mapping[str, str]
     doubt: str | None = None
@@ -45,11 +39,11 @@ class Row:
 
     def read(self, field: str, reader: Callable[[str], T]) -> T | None:
         """The cell's value, or None if it is blank. An error names the column."""
-        cell = self.cells.get(field, "")
+        cell = self.written.get(field, "")
         if _FAILED_FORMULA.fullmatch(cell):
             raise DeskError(f"{self.headings[field]} is a formula with no value ({cell}). Type the value in.")
         try:
-            return None if is_blank(cell) else reader(cell)
+            return None if cells.is_blank(cell) else reader(cell)
         except DeskError as error:
             raise DeskError(f"{self.headings[field]} {error}") from None
 
@@ -88,14 +82,14 @@ class RowReader:
         ]
 
     def _date(self, cell: str) -> date:
-        if day := written_date(cell, self.house.timezone).read(self.day_first):
+        if day := cells.written_date(cell, self.house.timezone).read(self.day_first):
             return day
         order = "day" if self.day_first else "month"
         raise DeskError(f'"{cell}" is not a date when the {order} comes first. Write it like 2027-03-14.')
 
     def _stay(self, row: Row) -> Stay:
         check_in, check_out = row.read("check_in", self._date), row.read("check_out", self._date)
-        nights = row.read("nights", read_count)
+        nights = row.read("nights", cells.read_count)
         if not check_in:
             raise DeskError("has no check-in date. Fill it in, or remove the row.")
         if not check_out and not nights:
@@ -106,20 +100,19 @@ class RowReader:
             raise DeskError(f"{dates} has no night in it. Put check-out after check-in.")
         if stay.nights > _LONGEST_STAY:
             raise DeskError(f"{dates} is over three years. Check the years.")
-        if nights is not None and nights != stay.nights:
+        if nights not in (None, stay.nights):
             raise DeskError(
                 f"{dates} is {stay.nights} nights, but the row says {nights}. Correct one of them."
             )
         return stay
 
-    def _rooms(self, row: Row) -> list[Choice]:
-        choices = row.read("room", lambda cell: room_choices(cell, self.house))
+    def _rooms(self, row: Row) -> list[cells.Choice]:
+        choices = row.read("room", partial(cells.room_choices, house=self.house))
         if self.room and not (choices and all(len(choice) == 1 for choice in choices)):
             choices = [(self.room,)]
-        choices = (
-            choices or row.read("kind", lambda cell: room_choices(cell, self.house, by_kind=True)) or [()]
-        )
-        count = row.read("room_count", read_count) or len(choices)
+        choices = choices or row.read("kind", partial(cells.room_choices, house=self.house, by_kind=True))
+        choices = choices or [()]
+        count = row.read("room_count", cells.read_count) or len(choices)
         if count > len(self.house.rooms) or len(choices) not in (1, count):
             raise DeskError(
                 f"books {count} rooms, which does not fit the rooms named. Give each its own row."
@@ -127,21 +120,19 @@ class RowReader:
         return choices if len(choices) == count else choices * count
 
     def _guests(self, row: Row) -> int:
-        adults, children = row.read("adults", read_count), row.read("children", read_count)
-        return row.read("guests", read_count) or (adults or 0) + (children or 0)
+        adults, children = row.read("adults", cells.read_count), row.read("children", cells.read_count)
+        return row.read("guests", cells.read_count) or (adults or 0) + (children or 0)
 
     def _amount(self, cell: str) -> Decimal:
-        return read_amount(cell, self.house, self.decimal_mark)
+        return cells.read_amount(cell, self.house, self.decimal_mark)
 
     def _money(self, row: Row, room_nights: int) -> tuple[Decimal | None, Decimal | None]:
         """The total, and what was paid of it."""
-        row.read("currency", lambda cell: check_currency(cell, self.house))
+        row.read("currency", lambda cell: cells.check_currency(cell, self.house))
         total = row.read("total", self._amount)
         if total is None and (rate := row.read("rate", self._amount)) is not None:
             total = min(rate * room_nights, LARGEST)
-        said = [
-            words().payments.get(key_of(row.cells.get(field, ""))) for field in ("paid", "payment", "status")
-        ]
+        said = [meanings("payments").get(key_of(row.written.get(field, ""))) for field in _PAYMENT]
         paid = None if said[0] else row.read("paid", self._amount)
         if paid is None and total is not None and (balance := row.read("balance", self._amount)) is not None:
             paid = max(total - balance, ZERO)
@@ -161,9 +152,7 @@ def _money_share(amount: Decimal | None, part: int, parts: int) -> Decimal | Non
 
 
 def _name(row: Row) -> str:
-    name, first, last = (
-        row.cells.get(field, "").rstrip("-–— ") for field in ("name", "first_name", "last_name")
-    )
+    name, first, last = (row.written.get(field, "").rstrip("-–— ") for field in NAMES)
     given = name or first
     return (given if last in given.split() else f"{given} {last}").strip()
 
@@ -180,15 +169,21 @@ def _status(cell: str) -> str:
     raise DeskError(f'"{cell}" is not a status that the desk knows. Write confirmed or cancelled.')
 
 
-@dataclass(frozen=True)
 class _Evidence:
-    place: str
-    check_in: WrittenDate | None
-    check_out: WrittenDate | None
-    nights: int | None
+    """A row's dates and nights, as far as they can be read. Reading the row itself reports the rest."""
+
+    def __init__(self, row: Row, house: House) -> None:
+        def read(field: str, reader: Callable[[str], T]) -> T | None:
+            with suppress(DeskError):
+                return row.read(field, reader)
+            return None
+
+        as_date = partial(cells.written_date, timezone=house.timezone)
+        self.place, self.nights = row.place, read("nights", cells.read_count)
+        self.ends = read("check_in", as_date), read("check_out", as_date)
 
     def span(self, day_first: bool) -> int | None:
-        first, last = (end and end.read(day_first) for end in (self.check_in, self.check_out))
+        first, last = (end and end.read(day_first) for end in self.ends)
         return (last - first).days if first and last else None
 
     def allows(self, day_first: bool) -> bool:
@@ -198,8 +193,8 @@ class _Evidence:
 
 def find_day_first(rows: Sequence[Row], name: str, house: House, notes: list[str]) -> bool:
     """Whether 3/4 is the third of April. Only the table settles it: a guess could sell a room twice."""
-    evidence = [_evidence(row, house) for row in rows]
-    dates = [(row.place, day) for row in evidence for day in (row.check_in, row.check_out) if day]
+    evidence = [_Evidence(row, house) for row in rows]
+    dates = [(row.place, day) for row in evidence for day in row.ends if day]
     differing = [(place, day) for place, day in dates if day.day_first != day.month_first]
     # A 13th or later can stand in only one place. Rows that go against the majority are refused later.
     proofs = Counter(bool(day.day_first) for _, day in differing if not (day.day_first and day.month_first))
@@ -214,27 +209,11 @@ def find_day_first(rows: Sequence[Row], name: str, house: House, notes: list[str
     # One mistyped row can rule the right order out. The wrong one then shows in stays that last months.
     likely = all(row.nights or (row.span(allowed[0]) or 0) <= house.max_nights for row in evidence)
     if len(allowed) == 1 and likely:
-        notes.append(
-            f"Dates were read {'day' if allowed[0] else 'month'} first, as only then do the nights fit."
-        )
+        first = "day" if allowed[0] else "month"
+        notes.append(f"Dates were read {first} first, as only then do the nights fit.")
         return allowed[0]
     place, day = differing[0]
-    raise refusal(
+    raise FileError(
         f"{name}, {place}: a date could be {day.day_first:%d %B %Y} or {day.month_first:%d %B %Y}, "
         "and nothing in the file settles it. Pass --day-first or --month-first."
-    )
-
-
-def _evidence(row: Row, house: House) -> _Evidence:
-    def read(field: str, reader: Callable[[str], T]) -> T | None:
-        try:
-            return row.read(field, reader)
-        except DeskError:  # Reading the row itself reports it.
-            return None
-
-    def as_date(cell: str) -> WrittenDate:
-        return written_date(cell, house.timezone)
-
-    return _Evidence(
-        row.place, read("check_in", as_date), read("check_out", as_date), read("nights", read_count)
     )

@@ -5,7 +5,7 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
@@ -13,7 +13,6 @@ from itertools import islice
 from guesthouse.domain.errors import FileError
 from guesthouse.domain.text import one_line
 from guesthouse.files.bookings.headings import find_columns
-from guesthouse.files.disk import refusal
 
 MOST_MEGABYTES = 20
 MOST_ROWS = 50_000
@@ -39,10 +38,16 @@ class Sheet:
 
 
 def too_many_rows(name: str) -> FileError:
-    return refusal(f"{name} has more than {MOST_ROWS:,} rows. Split it into smaller files.")
+    return FileError(f"{name} has more than {MOST_ROWS:,} rows. Split it into smaller files.")
 
 
 def csv_sheet(text: str, name: str) -> Sheet:
+    if not text.strip():
+        raise FileError(f"{name} is empty, so nothing was changed. Download or export it again.")
+    if text.lstrip().startswith("<"):
+        raise FileError(
+            f"{name} is a web page, so nothing was changed. Download it again, or save it as CSV."
+        )
     if sum(1 for _ in islice(re.finditer(r"(?m)^[^\w\n]*\w", text), 2 * MOST_ROWS)) > MOST_ROWS + 1:
         raise too_many_rows(name)
     reader = csv.reader(io.StringIO(text), delimiter=_separator(text), skipinitialspace=True, strict=True)
@@ -53,9 +58,8 @@ def csv_sheet(text: str, name: str) -> Sheet:
             if any(row) and any(cells := [_text(cell) for cell in row[:_MOST_COLUMNS]]):
                 rows.append((number, cells))
     except csv.Error:
-        raise refusal(
-            f'{name}, line {line}: a quotation mark (") is not closed. Close or remove it.'
-        ) from None
+        problem = 'a quotation mark (") is not closed. Close or remove it.'
+        raise FileError(f"{name}, line {line}: {problem}") from None
     return Sheet("", rows, separated=True)
 
 
@@ -78,9 +82,8 @@ def workbook_sheets(data: bytes, name: str) -> list[Sheet]:
     except FileError:
         raise
     except Exception:  # openpyxl passes on whatever its zip and XML readers raise.
-        raise refusal(
-            f"{name} is not an Excel workbook, or is damaged. Save it again as .xlsx or CSV."
-        ) from None
+        fix = "Save it again as .xlsx or CSV."
+        raise FileError(f"{name} is not an Excel workbook, or is damaged. {fix}") from None
     if sum(len(sheet.rows) - 1 for sheet in sheets) > MOST_ROWS:
         raise too_many_rows(name)
     return sheets if len(sheets) != 1 else [Sheet("", sheets[0].rows)]
@@ -91,7 +94,7 @@ def _prepared(data: bytes, name: str) -> io.BytesIO:
     prepared = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(data)) as archive, zipfile.ZipFile(prepared, "w") as copy:
         if sum(part.file_size for part in archive.infolist()) > MOST_MEGABYTES * 1024 * 1024:
-            raise refusal(f"{name} unpacks to more than {MOST_MEGABYTES} MB. Split it, or save it as CSV.")
+            raise FileError(f"{name} unpacks to more than {MOST_MEGABYTES} MB. Split it, or save it as CSV.")
         for part in archive.infolist():
             with archive.open(part) as file:
                 content = file.read(part.file_size)
@@ -110,18 +113,16 @@ def _visible_sheets(file: io.BytesIO) -> Iterator[Sheet]:
         if sheet.sheet_state == "visible":
             # The bounds are given because many exporters declare a size that leaves rows out.
             rows = sheet.iter_rows(min_row=1, max_row=_EXCEL_ROWS, max_col=_MOST_COLUMNS, values_only=True)
-            if filled := list(_filled(rows)):
+            numbered = ((number, row) for number, row in enumerate(rows, 1) if row.count(None) < len(row))
+            if filled := [(number, cells) for number, row in numbered if (cells := _trimmed(row))]:
                 yield Sheet(one_line(sheet.title), filled)
 
 
-def _filled(rows: Iterable[tuple[object, ...]]) -> Iterator[tuple[int, list[str]]]:
-    for number, row in enumerate(rows, 1):
-        if row.count(None) < len(row):
-            cells = ["" if value is None else _spelt(value) for value in row]
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells:
-                yield number, cells
+def _trimmed(row: tuple[object, ...]) -> list[str]:
+    cells = ["" if value is None else _spelt(value) for value in row]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
 
 
 def _spelt(value: object) -> str:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from difflib import get_close_matches
@@ -20,36 +21,36 @@ from guesthouse.domain.house import (
 )
 from guesthouse.domain.money import ZERO
 from guesthouse.files.disk import refuse_if_any, write_privately
-from guesthouse.files.house.guides import GUIDES, guide_files, read_guides, with_facts_of
+from guesthouse.files.house.guides import GUIDES, guide_files, read_guides
 from guesthouse.files.house.sections import Section, nearest, open_toml
 from guesthouse.settings import SAMPLE_HOUSE
 
 HOUSE_FILE = "house.toml"
+_MISNAMED = f"{HOUSE_FILE}.txt"
 _SETTINGS = ("name", "currency", "symbol", "timezone", "day_first", "min_nights", "max_nights", "hold_hours")
 _TABLES = ("rooms", "seasons", "cancellation", "refunds", "services", "emergency")
 _LEAP_YEAR = 2000
 
 
-def load_house(folder: Path, *, guides: bool = True, extra: Path | None = None) -> House:
+def load_house(folder: Path, *, extra: Path | None = None) -> House:
     """The house in `folder`, or a FileError that names every mistake in its files.
 
     The facts in `extra`/guides are added to the guides of the same name.
     """
     problems: list[str] = []
-    path = folder / HOUSE_FILE
-    if (misnamed := folder / f"{HOUSE_FILE}.txt").exists():
+    if (misnamed := folder / _MISNAMED).exists():
         problems.append(f"{misnamed}: Notepad added .txt to its name. Rename it to {HOUSE_FILE}.")
-    top = open_toml(path, problems)
+    top = open_toml(folder / HOUSE_FILE, problems)
     house = _house(top) if top else None
-    if guides:
-        prices = {service: house.money(price) for service, price in house.services.items()} if house else {}
-        found = read_guides(folder / GUIDES, prices, problems)
-        for name, guide in (read_guides(extra / GUIDES, prices, problems) if extra else {}).items():
-            found[name] = with_facts_of(found[name], guide) if name in found else guide
-        house = house and replace(house, guides=tuple(found.values()))
+    prices = {service: house.money(price) for service, price in house.services.items()} if house else {}
+    guides = read_guides(folder / GUIDES, prices, problems)
+    for name, added in (read_guides(extra / GUIDES, prices, problems) if extra else {}).items():
+        guide = guides.get(name, added)
+        facts = {fact.id: fact for fact in (*guide.facts, *added.facts)}
+        guides[name] = replace(guide, facts=tuple(facts.values()))
     refuse_if_any(problems)
     assert house
-    return house
+    return replace(house, guides=tuple(guides.values()))
 
 
 def _house(top: Section) -> House:
@@ -62,9 +63,8 @@ def _house(top: Section) -> House:
         top.complain("min_nights", f"is more than max_nights, which is {max_nights}. Change one of them.")
     rooms = _rooms(top)
     kinds = list(dict.fromkeys(room.kind for room in rooms))
-    refunds, services = top.table("refunds"), top.table("services")
-    refunds.allow("automatic_limit", "window_days")
-    services.allow(*SERVICES)
+    refunds = top.table("refunds").allow("automatic_limit", "window_days")
+    services = top.table("services").allow(*SERVICES)
     return House(
         name=name,
         currency=currency,
@@ -158,21 +158,16 @@ def _cancellation(top: Section) -> tuple[CancellationTier, ...]:
 
 
 def _emergency(top: Section) -> dict[str, str]:
-    table = top.table("emergency")
-    table.allow(*EMERGENCY_NUMBERS)
+    table = top.table("emergency").allow(*EMERGENCY_NUMBERS)
     if not table.values:
-        top.complain(
-            "emergency", 'numbers are missing. Add [emergency], then a line like ambulance = "1669".'
-        )
+        fix = 'Add [emergency], then a line like ambulance = "1669".'
+        top.complain("emergency", f"numbers are missing. {fix}")
     return {service: table.text(service, "191") for service in EMERGENCY_NUMBERS if service in table.values}
-
-
-_HOUSE_FILES = (HOUSE_FILE, f"{HOUSE_FILE}.txt")
 
 
 def has_house(home: Path) -> bool:
     """A misnamed file or a broken link counts: the owner must hear of it, not get the sample house."""
-    return any(os.path.lexists(home / name) for name in _HOUSE_FILES)
+    return any(os.path.lexists(home / name) for name in (HOUSE_FILE, _MISNAMED))
 
 
 def copy_sample_house(home: Path) -> list[Path]:
@@ -189,10 +184,8 @@ def copy_sample_house(home: Path) -> list[Path]:
 def house_stamp(folder: Path) -> tuple[tuple[str, int, int, int], ...]:
     """A value that changes when any house file is edited, added or removed. It reads none of them."""
     stamps = []
-    for path in [*(folder / name for name in _HOUSE_FILES), *guide_files(folder / GUIDES)]:
-        try:
+    for path in [folder / HOUSE_FILE, folder / _MISNAMED, *guide_files(folder / GUIDES)]:
+        with suppress(OSError):
             stat = path.stat()
-        except OSError:
-            continue
-        stamps.append((path.name, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size))
+            stamps.append((path.name, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size))
     return tuple(stamps)

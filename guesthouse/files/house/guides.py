@@ -28,12 +28,8 @@ def guide_name(stem: str) -> str:
 
 def guide_files(folder: Path) -> list[Path]:
     """Editors and macOS leave hidden copies beside a file. Those are not guides."""
-    files = sorted(folder.glob("*.[tT][oO][mM][lL]*"))
-    return [
-        path
-        for path in files
-        if path.name.lower().endswith((".toml", ".toml.txt")) and not path.name.startswith((".", "~"))
-    ]
+    files = (path for path in folder.glob("*") if path.name.lower().endswith((".toml", ".toml.txt")))
+    return sorted(path for path in files if not path.name.startswith((".", "~")))
 
 
 def read_guides(folder: Path, prices: Mapping[str, str], problems: list[str]) -> dict[str, Guide]:
@@ -50,11 +46,6 @@ def read_guides(folder: Path, prices: Mapping[str, str], problems: list[str]) ->
         elif top := open_toml(path, problems):
             guides[name] = _guide(name, top, prices)
     return guides
-
-
-def with_facts_of(guide: Guide, extra: Guide) -> Guide:
-    facts = {fact.id: fact for fact in (*guide.facts, *extra.facts)}
-    return replace(guide, facts=tuple(facts.values()))
 
 
 def _guide(name: str, top: Section, prices: Mapping[str, str]) -> Guide:
@@ -75,8 +66,9 @@ def _fact(guide: str, block: Section) -> Fact:
     text = block.sentences()
     if not text:
         block.complain("", 'has a block that says nothing. Add en = "...", th = "..." or zh = "...".')
+    digest = f"{crc32(repr(block.values).encode()):08x}"  # An id that stays when facts are added above.
     return Fact(
-        id=f"{guide}/{block.text('id', 'sunday-market', _digest(block))}",
+        id=f"{guide}/{block.text('id', 'sunday-market', digest)}",
         guide=guide,
         text=text,
         asks=block.texts("asks", '["Where can I park?"]'),
@@ -86,11 +78,6 @@ def _fact(guide: str, block: Section) -> Fact:
         suits=frozenset(diet.lower() for diet in block.texts("suits", '["vegan"]')),
         contains=frozenset(food.lower() for food in block.texts("contains", '["pork"]')),
     )
-
-
-def _digest(block: Section) -> str:
-    """An id that stays with a fact when others are added above it."""
-    return f"{crc32(repr(block.values).encode()):08x}"
 
 
 def _priced(fact: Fact, prices: Mapping[str, str]) -> Fact | None:

@@ -3,36 +3,24 @@
 import re
 import tomllib
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from guesthouse.domain.errors import DeskError, FileError
 from guesthouse.domain.money import ZERO, parse_amount
 from guesthouse.domain.text import LANGUAGES, Wording, clean, one_line
 from guesthouse.files.disk import decode, read_bytes
+from guesthouse.text.words import table
 
 _MEGABYTES = 2
 # Web pages and Chinese keyboards give spaces that look ordinary, and that TOML refuses.
 _ODD_SPACE = re.compile("[\u00a0\u2007\u202f\u3000]")
 _HEADER = re.compile(r"\s*\[\[?\s*([\w.-]+)\s*\]\]?\s*(?:#.*)?")
 _POSITION = re.compile(r"(.*) \(at (?:line (\d+), column \d+|end of document)\)", re.DOTALL)
-# The first that matches the parser's message, or else the line itself, gives the fix.
-_FIXES_BY_MESSAGE = (
-    ("overwrite|twice|Duplicate", "It is given twice: remove one, or add the [[heading]] that is missing."),
-    ("Unescaped|hex value", "Write a backslash twice: \\\\."),
-    ("Illegal character|Unterminated", 'Close the quotes on the same line, or use """ around several lines.'),
-    ("Unclosed", "Put a comma between the items, and close the bracket."),
-)
-_FIXES_BY_LINE = (
-    ("[“”‘’]", 'Use straight quotes (") in place of curly ones.'),
-    (r"=\s*[^\w\s\"'\[{]?\d[\d. ]*,\d\d?\b", "Write cents after a point, as in 72.50."),
-    (r"=\s*[^\w\s\"'\[{]?\d[\d, ]*(\.\d+)?\s*\w*\s*$", "Write an amount as 1600, and other text in quotes."),
-    (r"(?i)=\s*(true|false|yes|no)\s*$", "Write true or false, in small letters."),
-    ("", 'Write it as key = "text in quotes", or start a note with #.'),
-)
 
 
 def nearest(word: str, known: Collection[str]) -> str:
@@ -63,8 +51,8 @@ def _syntax_problem(path: Path, text: str, message: str) -> str:
     found = _POSITION.fullmatch(message)
     number = min(int(found[2]), len(lines)) if found and found[2] else len(lines)
     line = lines[number - 1]
-    fixes = [fix for pattern, fix in _FIXES_BY_MESSAGE if re.search(pattern, message)]
-    fixes += [fix for pattern, fix in _FIXES_BY_LINE if re.search(pattern, line)]
+    fixes = [fix for pattern, fix in table("toml_fixes")["by_message"].items() if re.search(pattern, message)]
+    fixes += [fix for pattern, fix in table("toml_fixes")["by_line"].items() if re.search(pattern, line)]
     return f"{path}, line {number}: cannot read `{one_line(line, 50)}`. {fixes[0]}"
 
 
@@ -88,10 +76,11 @@ class Section:
         name = ".".join(part for part in (self.heading, self.prefix, key) if part)
         self.problems.append(one_line(f"{place}: {one_line(name, 60)} {one_line(problem, 300)}"))
 
-    def allow(self, *keys: str) -> None:
+    def allow(self, *keys: str) -> Self:
         for key in self.values:
             if key not in keys:
                 self.complain(key, f"is not a key that belongs here. {nearest(key, keys)}")
+        return self
 
     def text(self, key: str, example: str, default: str | None = None) -> str:
         value = self.values.get(key, default)
@@ -120,10 +109,8 @@ class Section:
         value = self.values.get(key, default)
         # The exponent is checked first: spelling out 1e999999999 would fill the memory.
         if isinstance(value, str | int) or (isinstance(value, Decimal) and abs(value.adjusted()) < 20):
-            try:
+            with suppress(DeskError):
                 return parse_amount(value)
-            except DeskError:
-                pass
         self.expected(key, "an amount of 0 or more, with two decimals at most", "1600")
         return ZERO
 
@@ -138,19 +125,19 @@ class Section:
 
     def sentences(self) -> dict[str, str]:
         """What this table says under en, th and zh."""
+        texts = {}
         for language in LANGUAGES:
-            if not isinstance(self.values.get(language, ""), str):
+            if not isinstance(written := self.values.get(language, ""), str):
                 self.expected(language, "text in quotes", '"..."')
-        written = ((language, self.values.get(language)) for language in LANGUAGES)
-        texts = {language: clean(text) for language, text in written if isinstance(text, str)}
-        return {language: text for language, text in texts.items() if text and not _is_lost(language, text)}
+            elif (text := clean(written)) and not _is_lost(language, text):
+                texts[language] = text
+        return texts
 
     def wording(self, key: str, default: str) -> Wording:
         if not isinstance(self.values.get(key), dict):
             return {"en": self.text(key, default, default or "?")}
-        table = self.table(key)
-        table.allow(*LANGUAGES)
-        return {language: one_line(text) for language, text in table.sentences().items()} or {"en": default}
+        sentences = self.table(key).allow(*LANGUAGES).sentences()
+        return {language: one_line(text) for language, text in sentences.items()} or {"en": default}
 
     def table(self, key: str) -> "Section":
         values = self.values.get(key, {})

@@ -6,5 +6,5 @@ A message goes through two steps, and only the first knows any language:
     symbols   from the 14 th to 16 month3     month3 14 th to 16 th     tokens.py, data/words/fields.toml
     entities  from Day(14) to Day(16, 3)      Day(14, 3) to Day(16)     rules.py
 
-Then stays.py, days.py and amounts.py resolve the entities against today and what is already known.
+Then stays.py, dates.py and amounts.py resolve the entities against today and what is already known.
 """

@@ -1,14 +1,22 @@
-"""The sums of money in a guest's message."""
+"""The sums of money in a guest's message, in any of the world's currencies."""
 
 import re
+import unicodedata
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cache
 from typing import Literal
 
-from guesthouse.text.grammar.currencies import tag_currencies
-from guesthouse.text.grammar.items import Item, Length, Sum
+from babel import Locale
+from babel.numbers import get_currency_name, get_territory_currencies
+
+from guesthouse.domain.text import LANGUAGES
+from guesthouse.text.grammar.items import Item, Length, Sum, item_at
 from guesthouse.text.grammar.rules import parse
+from guesthouse.text.grammar.tokens import lexicon
+from guesthouse.text.words import fold, table
 
 # Below these, a number with no currency is more likely a count or an age. A cue is a word like "want".
 _SMALLEST_CUED_SUM = 10
@@ -16,23 +24,11 @@ _SMALLEST_BARE_SUM = 100
 _TOO_MANY_NIGHTS = 100
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _CUES = ("refund", "want", "paid")
-_PASSED_OVER = (
-    "a",
-    "the",
-    "of",
-    "my",
-    "me",
-    "self",
-    "we",
-    "is",
-    "only",
-    "link",
-    "minus",
-    "for",
-    "to",
-    "dash",
-    "back",
+_PASSED_OVER = frozenset(
+    {"a", "the", "of", "my", "me", "self", "we", "is", "only", "link", "minus", "for", "to", "dash", "back"}
 )
+_UNKNOWN = "XXX"
+"""ISO 4217's code for no currency in particular, as in "200 pesos". It is never a house's."""
 
 
 @dataclass(frozen=True)
@@ -44,12 +40,12 @@ class Amount:
 
 def read_amounts(text: str) -> list[Amount]:
     """Every sum, in order. Dates, times, counts, references and phone numbers are not sums."""
-    return list(_sums(parse(tag_currencies(text))).values())
+    return list(_sums(parse(_tag_currencies(text))).values())
 
 
 def read_refund_amount(text: str) -> Amount | Literal["unclear"] | None:
     """The one sum that is being asked back, or None if the message names no sum and no share."""
-    items = parse(tag_currencies(text))
+    items = parse(_tag_currencies(text))
     sums = _sums(items)
     claims = {at: _claim(items, at) for at in sums}
     strongest = max(claims.values(), default=0)
@@ -60,15 +56,11 @@ def read_refund_amount(text: str) -> Amount | Literal["unclear"] | None:
     asked = [at for at in sums if claims[at] == strongest]
     # "Refund 300 for the noise and 200 for the shower" asks for both.
     asked += [at for at in sums if at > asked[0] and claims[at] and _cue(items, at) in ("and", "or")]
-    if any(_item(items, at - 1) == "and" for at in asked[1:]):
-        return "unclear"
+    added_up = any(item_at(items, at - 1) == "and" for at in asked[1:])
     amounts = {sums[at] for at in asked}
     named = {amount for amount in amounts if amount.currency}
-    if (
-        len({amount.value for amount in amounts}) > 1
-        or len(named) > 1
-        or any(_is_open(items, at) for at in asked)
-    ):
+    several = len({amount.value for amount in amounts}) > 1 or len(named) > 1
+    if added_up or several or any(_is_open(items, at) for at in asked):
         return "unclear"
     amount = (named or amounts).pop()
     return amount if amount.value > 0 else "unclear"
@@ -82,12 +74,12 @@ def _sums(items: Sequence[Item]) -> dict[int, Amount]:
         elif isinstance(item, Length) and item.nights >= _TOO_MANY_NIGHTS and _cue(items, at) in _CUES:
             sums[at] = Amount(Decimal(item.nights), None)  # In Thai, "500 back" is written as "500 nights".
         elif isinstance(item, str) and _NUMBER.fullmatch(item) and _is_sum(items, at, Decimal(item)):
-            sums[at] = Amount(Decimal(item) * (-1 if _item(items, at - 1) == "minus" else 1), None)
+            sums[at] = Amount(Decimal(item) * (-1 if item_at(items, at - 1) == "minus" else 1), None)
     return sums
 
 
 def _is_sum(items: Sequence[Item], at: int, value: Decimal) -> bool:
-    cue, after = _cue(items, at), _item(items, at + 1)
+    cue, after = _cue(items, at), item_at(items, at + 1)
     if after == "word":
         return cue in _CUES and value >= _SMALLEST_BARE_SUM
     if cue == "refund" or after in ("back", "refund"):
@@ -98,14 +90,14 @@ def _is_sum(items: Sequence[Item], at: int, value: Decimal) -> bool:
 
 def _claim(items: Sequence[Item], at: int) -> int:
     """How plainly this is the sum being asked for: from 3, for "500 back", down to 0, for "I paid 500"."""
-    before, cue = _item(items, at - 1), _cue(items, at)
+    before, cue = item_at(items, at - 1), _cue(items, at)
     if before == "not" or cue == "paid":
         return 0
-    if before in ("of", "from") or (before in ("the", "my") and _item(items, at - 2) in ("of", "from")):
+    if before in ("of", "from") or (before in ("the", "my") and item_at(items, at - 2) in ("of", "from")):
         # "A refund of 500" asks for it. "Half of the 2,700" does not.
-        return 3 if _item(items, at - 2) == "refund" else 0
+        return 3 if item_at(items, at - 2) == "refund" else 0
     # In Thai, the word for a night also means "back".
-    if cue == "refund" or _item(items, at + 1) in ("back", "refund", "night"):
+    if cue == "refund" or item_at(items, at + 1) in ("back", "refund", "night"):
         return 3
     return 2 if cue == "want" else 1
 
@@ -116,18 +108,43 @@ def _cue(items: Sequence[Item], at: int) -> Item:
 
 def _is_open(items: Sequence[Item], at: int) -> bool:
     """ "500 or 600" and "500 a night" do not say how much in all."""
-    after = list(items[at + 1 : at + 3])
-    ranged = after[:1] in (["or"], ["to"], ["dash"], ["and"]) and (
-        isinstance(_item(items, at + 2), Sum) or bool(_NUMBER.fullmatch(str(_item(items, at + 2))))
-    )
-    return ranged or after[:1] == ["each"] or after == ["a", "night"] or _item(items, at - 1) == "each"
+    before, after, then = (item_at(items, at + step) for step in (-1, 1, 2))
+    ranged = after in ("or", "to", "dash", "and") and (isinstance(then, Sum) or _NUMBER.fullmatch(str(then)))
+    return bool(ranged) or "each" in (before, after) or (after, then) == ("a", "night")
 
 
 def _asks_for_nights(items: Sequence[Item]) -> bool:
     """Whether a number of nights stands where a sum would, as in "refund one night"."""
     lengths = [at for at, item in enumerate(items) if isinstance(item, Length)]
-    return any(_cue(items, at) == "refund" or _item(items, at + 1) in ("back", "refund") for at in lengths)
+    return any(_cue(items, at) == "refund" or item_at(items, at + 1) in ("back", "refund") for at in lengths)
 
 
-def _item(items: Sequence[Item], at: int) -> Item:
-    return items[at] if 0 <= at < len(items) else "stop"
+def _tag_currencies(text: str) -> str:
+    """The folded text, with each currency that fields.toml lacks written as the tokenizer's ¤myr."""
+    codes, pattern = _spellings()
+
+    def tag(found: re.Match[str]) -> str:
+        ordinary = found[0] in table("fields")["not_currencies"] and found[0].upper() not in text
+        if ordinary or found[0] in lexicon():
+            return found[0]
+        return f" ¤{codes.get(found[0], _UNKNOWN).lower()} "
+
+    return pattern.sub(tag, fold(text))
+
+
+@cache
+def _spellings() -> tuple[dict[str, str], re.Pattern[str]]:
+    """Each currency's code by its signs and names in the Unicode CLDR, and a pattern that finds them."""
+    meanings: defaultdict[str, set[str]] = defaultdict(set)
+    for locale in map(Locale, LANGUAGES):
+        for territory, country in locale.territories.items():
+            for code in get_territory_currencies(territory):
+                names = {get_currency_name(code, count, locale) for count in (None, 1, 2)}
+                # Guests leave the country out: "ringgit" for "Malaysian ringgit".
+                names |= {name.replace(country, "").rpartition(" ")[2] for name in names}
+                for spelling in (code, locale.currency_symbols.get(code, code), *names):
+                    meanings[fold(spelling)].add(code)
+    codes = {word: min(its) if len(its) == 1 else _UNKNOWN for word, its in meanings.items() if word[1:]}
+    signs = "".join(c for c in map(chr, range(0x2100)) if unicodedata.category(c) == "Sc")
+    either = "|".join(map(re.escape, sorted(codes, key=len, reverse=True)))
+    return codes, re.compile(rf"(?<![a-z])(?:{either})(?![a-z'])|(?<![a-z])[a-z]{{1,3}}\$|[{signs}]")

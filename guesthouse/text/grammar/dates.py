@@ -1,10 +1,12 @@
 """Which date a guest means by a day as they wrote it."""
 
 from calendar import monthrange
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
 
-from guesthouse.text.grammar.items import Day, Item, UnclearError, Unresolved
+from guesthouse.text.grammar.items import Day, UnclearError, beside
+from guesthouse.text.grammar.rules import parse
 
 # A check-out whose number is below the check-in's is in the next month or year only if the stay is then
 # no longer than this. Otherwise the two are more likely the wrong way round.
@@ -14,26 +16,41 @@ _NEARBY = 7
 _SUNDAY = 6
 
 
+def mentioned_days(text: str, today: date) -> list[date]:
+    """Each day that is named, once, in the message's order. A range gives its two ends."""
+    items = parse(text)
+    days = [(item, beside(items, at, -1)) for at, item in enumerate(items) if isinstance(item, Day)]
+    found: list[date] = []
+    for at, (day, before) in enumerate(days):
+        with suppress(UnclearError):
+            if day.weekend:
+                found += [either for either in weekend(day, today) if either >= today or day.weeks_ahead]
+            elif found and before in ("to", "dash", "until"):
+                found.append(last_day(day, today, found[-1]))
+            elif before != "not":
+                paired = at + 1 < len(days) and days[at + 1][1] in ("to", "dash", "until", "and", "or")
+                found.append(first_day(share_month(day, days[at + 1][0], today) if paired else day, today))
+    return list(dict.fromkeys(found))
+
+
 def first_day(day: Day, today: date, near: date | None = None) -> date:
     """The next such day from today. `near` is the date being corrected, which lends its month and year."""
     if day.day is None or _is_fixed(day):
         return _checked(day, _fixed(day, today), today)
+
+    def candidates(months: list[tuple[int, int]]) -> list[date]:
+        return [found for found in _existing(day.day or 0, months) if found >= today or found == near]
+
     if day.month is not None:
-        dates = _existing(
-            day.day, [(year, day.month) for year in range(today.year - 1, (near or today).year + 2)]
-        )
-        dates = [found for found in dates if found >= today or found == near]
+        dates = candidates([(year, day.month) for year in range(today.year - 1, (near or today).year + 2)])
         chosen = min(dates, key=lambda found: abs(found - (near or today)), default=None)
     elif near is not None:
-        dates = [
-            found for found in _existing(day.day, _months(near, -1, 1)) if found >= today or found == near
-        ]
-        close = (found for found in dates if abs(found - near).days <= _NEARBY)
+        close = (found for found in candidates(_months(near, -1, 1)) if abs(found - near).days <= _NEARBY)
         chosen = next(close, None) or _date(near.year, near.month, day.day)
         if chosen < today and chosen != near:
             return first_day(day, today)
     else:
-        chosen = next((found for found in _existing(day.day, _months(today, 0, 2)) if found >= today), None)
+        chosen = min(candidates(_months(today, 0, 2)), default=None)
     if chosen is None:
         raise UnclearError("impossible")
     return _checked(day, chosen, today)
@@ -65,11 +82,8 @@ def share_month(first: Day, last: Day, today: date) -> Day:
     if first.weekday is not None and first.day is None and first.weeks_ahead is None and last.weeks_ahead:
         earlier = last.weekday is not None and first.weekday < last.weekday
         return replace(first, weeks_ahead=last.weeks_ahead) if earlier else first
-    if (
-        first.day is None
-        or last.day is None
-        or (_is_fixed(first) and (first.month or first.months_ahead is not None))
-    ):
+    settled = _is_fixed(first) and (first.month or first.months_ahead is not None)
+    if first.day is None or last.day is None or settled:
         return first
     last_month = _fixed(last, today).month if _is_fixed(last) else last.month
     if last_month is None:
@@ -102,16 +116,14 @@ def _fixed(day: Day, today: date) -> date:
     if day.days_ahead is not None:
         return today + timedelta(day.days_ahead)
     ahead = (day.weekday or 0) - today.weekday()
-    return today + timedelta(
-        day.plus + (ahead % 7 if day.weeks_ahead is None else ahead + 7 * day.weeks_ahead)
-    )
+    ahead = ahead % 7 if day.weeks_ahead is None else ahead + 7 * day.weeks_ahead
+    return today + timedelta(ahead + day.plus)
 
 
 def _checked(day: Day, found: date, today: date) -> date:
     """Where a day is named in two ways, as in "Friday 14 March", they must agree."""
-    if day.weekday not in (None, found.weekday()) and not day.weekend:
-        raise UnclearError("contradictory")
-    if day.days_ahead not in (None, (found - today).days):
+    other_weekday = day.weekday not in (None, found.weekday()) and not day.weekend
+    if other_weekday or day.days_ahead not in (None, (found - today).days):
         raise UnclearError("contradictory")
     return found
 
@@ -129,41 +141,3 @@ def _date(year: int, month: int, day: int) -> date:
     if not 1900 < year < 2200 or not (found := _existing(day, [(year, month)])):
         raise UnclearError("impossible")
     return found[0]
-
-
-def join_days(items: list[Item]) -> list[Item]:
-    """Neighbours that name one day become one entity: "Friday, 14 March", "tomorrow night"."""
-    joined: list[Item] = []
-    for item in items:
-        at = -2 if joined[-1:] == ["comma"] and len(joined) > 1 else -1
-        last = joined[at] if joined else None
-        if isinstance(last, Day) and item == "night" and at == -1:
-            joined[-1] = replace(last, night=True)
-        elif isinstance(last, Day) and isinstance(item, Day) and not _ways(last) & _ways(item):
-            said = {name: value for name, value in vars(item).items() if value != getattr(Day, name)}
-            joined[at:] = [replace(last, **said)]
-        else:
-            joined.append(item)
-    return joined
-
-
-def _ways(day: Day) -> set[str]:
-    return {way for way in ("day", "weekday", "days_ahead") if getattr(day, way) is not None}
-
-
-def within_periods(items: list[Item]) -> list[Item]:
-    """Gives the first day the week, month or year that is named apart: "in May, from the 3rd to the 5th"."""
-    days = [(at, item) for at, item in enumerate(items) if isinstance(item, Day)]
-    if not days:
-        return items
-    at, day = days[0]
-    for period in (item.within for item in items if isinstance(item, Unresolved) and item.within):
-        if day.day is None:
-            if day.weekday is not None and day.weeks_ahead is None:
-                day = replace(day, weeks_ahead=period.weeks_ahead)
-            continue
-        if day.month is None and day.months_ahead is None:
-            day = replace(day, month=period.month, months_ahead=period.months_ahead)
-        if day.year is None and day.years_ahead is None and period.month in (None, day.month):
-            day = replace(day, year=period.year, years_ahead=period.years_ahead)
-    return [*items[:at], day, *items[at + 1 :]]

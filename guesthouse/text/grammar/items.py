@@ -1,11 +1,22 @@
-"""What a few symbols say together, before any calendar or earlier message is consulted."""
+"""What a few symbols say together, and the patterns that find it. No calendar is consulted yet.
 
-from collections.abc import Sequence
+A pattern is a regular expression over symbols instead of characters: "the? {day:D} th". A lower-case word
+is one symbol, and so is a regular expression in backticks. An upper-case word is a class from
+data/words/grammar.toml. `{name:...}` captures, and spaces mean nothing.
+"""
+
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cache, partial
 from typing import Literal
 
+from guesthouse.text.words import table
+
 Problem = Literal["past", "impossible", "contradictory", "vague"]
+Who = Literal["everyone", "people", "adults", "children", "companions", "extra", "aged", "ages"]
+"""Children given by age are "aged" ("a 4 year old"), or "ages" if named elsewhere ("aged 4 and 7")."""
 
 
 class UnclearError(Exception):
@@ -57,8 +68,7 @@ class Offset:
 class People:
     count: int | None
     """None for "the kids"."""
-    who: Literal["everyone", "people", "adults", "children", "companions", "extra", "aged", "ages"]
-    """Children given by age are "aged" ("a 4 year old"), or "ages" if named elsewhere ("aged 4 and 7")."""
+    who: Who
 
 
 @dataclass(frozen=True)
@@ -89,9 +99,88 @@ Item = Entity | str
 _SMALL_WORDS = frozenset({"the", "a", "on", "for", "is", "of", "my", "date", "following", "in", "at", "only"})
 
 
-def beside(items: Sequence[Item], at: int, step: Literal[-1, 1]) -> Item:
-    """What comes before or after an item, past any small words. The message's edge is a "stop"."""
-    at += step
-    while 0 <= at < len(items) and items[at] in _SMALL_WORDS:
-        at += step
+def item_at(items: Sequence[Item], at: int) -> Item:
+    """The message's edge is a "stop"."""
     return items[at] if 0 <= at < len(items) else "stop"
+
+
+def beside(items: Sequence[Item], at: int, step: Literal[-1, 1]) -> Item:
+    """What comes before or after an item, past any small words."""
+    at += step
+    while item_at(items, at) in _SMALL_WORDS:
+        at += step
+    return item_at(items, at)
+
+
+@dataclass(frozen=True)
+class Captures:
+    """The captures of one match."""
+
+    match: re.Match[str]
+
+    def symbols(self, name: str) -> list[str]:
+        return re.findall("<(.*?)>", self.match.groupdict().get(name) or "")
+
+    def all_symbols(self) -> list[Item]:
+        return re.findall("<(.*?)>", self.match[0])
+
+    def has(self, *symbols: str) -> bool:
+        return any(f"<{symbol}>" in self.match[0] for symbol in symbols)
+
+    def number(self, name: str) -> int | None:
+        """The number in a capture: 14 in "14", 3 in "month3"."""
+        digits = re.search(r"-?\d+", self.match.groupdict().get(name) or "")
+        return int(digits[0]) if digits else None
+
+    def numbers(self, name: str) -> list[int]:
+        return [int(symbol) for symbol in self.symbols(name) if symbol.isdigit()]
+
+    def count(self, name: str = "n") -> int:
+        """Without a number, as in "a night" and "another night", the count is one."""
+        number = self.number(name)
+        return 1 if number is None else number
+
+
+Built = Item | list[Item]
+Rule = tuple[str, Built | Callable[[Captures], Built]]
+"""A pattern, and what takes the place of each match."""
+IGNORE = "other"
+"""For a rule that only keeps its symbols from later rules."""
+
+
+def _regex(pattern: str) -> str:
+    def translate(part: re.Match[str]) -> str:
+        if part["capture"]:
+            return f"(?P<{part['capture']}>"
+        if (word := part["word"]) and word.isupper():
+            return f"(?:{_regex(table('grammar')['classes'][word])})"
+        if symbol := word or part["quoted"]:
+            return f"(?:<(?:{symbol})>)"
+        return ")" if part[0] == "}" else ""
+
+    return re.sub(r"`(?P<quoted>.*?)`|\{(?P<capture>\w+):|(?P<word>\w+)|\}|\s+", translate, pattern)
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(_regex(pattern))
+
+
+def apply_rules(rules: Sequence[Rule], symbols: Sequence[str]) -> list[Item]:
+    """Each rule in turn replaces what it matches, so an earlier rule has first claim on a symbol."""
+    entities: list[Item] = []
+
+    def written(item: Item) -> str:
+        if isinstance(item, str):
+            return f"<{item}>"
+        entities.append(item)
+        return f"<@{len(entities) - 1}>"
+
+    def replacement(build: Built | Callable[[Captures], Built], match: re.Match[str]) -> str:
+        built = build(Captures(match)) if callable(build) else build
+        return "".join(map(written, built if isinstance(built, list) else [built]))
+
+    line = "".join(map(written, symbols))
+    for pattern, build in rules:
+        line = _compiled(pattern).sub(partial(replacement, build), line)
+    return [entities[int(s[1:])] if s[0] == "@" else s for s in re.findall("<(.*?)>", line)]

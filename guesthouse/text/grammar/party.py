@@ -1,15 +1,23 @@
 """The rules that find people in a message, and how many they add up to."""
 
 from collections.abc import Sequence
-from typing import Literal
 
-from guesthouse.text.grammar.items import Item, People, UnclearError, Unresolved, beside
-from guesthouse.text.grammar.patterns import Captures, Rule, ignore
+from guesthouse.text.grammar.items import (
+    IGNORE,
+    Captures,
+    Item,
+    People,
+    Rule,
+    UnclearError,
+    Unresolved,
+    Who,
+    beside,
+)
 
 _ADULT_AGE = 18
 _SPEAKER = ("self", "me")
 _JOINING = ("and", "with", "comma")
-_WHO: dict[str, Literal["everyone", "people", "adults", "children", "companions"]] = {
+_WHO: dict[str, Who] = {
     "of_us": "everyone",
     "people": "people",
     "adult": "adults",
@@ -22,20 +30,16 @@ _WHO: dict[str, Literal["everyone", "people", "adults", "children", "companions"
 
 
 def _people(found: Captures) -> Item:
+    if first := found.symbols("first"):
+        return People(found.count("m"), _WHO[first[0]])
     who = found.symbols("who")[0]
     if found.number("n") is None and who in ("children", "companions") and not found.has("a"):
         return People(None, _WHO[who])
     return People(found.count() * (2 if who == "couple" else 1), _WHO[who])
 
 
-def _counted(found: Captures) -> Item:
-    if found.symbols("first"):
-        return People(found.count("m"), _WHO[found.symbols("first")[0]])
-    return _people(found)
-
-
 def _extra_people(found: Captures) -> Item:
-    sign = -1 if found.has("fewer") or found.has("cut") else 1
+    sign = -1 if found.has("fewer", "cut") else 1
     return People(sign * found.count() * (2 if found.has("couple") else 1), "extra")
 
 
@@ -49,28 +53,27 @@ def _ages(found: Captures) -> list[Item]:
     return [People(count, "ages" if found.has("aged") else "aged")]
 
 
-_AGES = "{ages:D ((comma|and|with) D (?!UNIT|TH|MONTH|TO))*}"
 # These run before the rules for dates, so that an age is never a day or a count.
 AGE_RULES: list[Rule] = [
-    ("limit D (age|year)?", lambda _: []),
-    ("(?<=children) (aged D (age|year)? | D age) (?=N people)", lambda _: []),
+    ("limit D (age|year)?", []),
+    ("(?<=children) (aged D (age|year)? | D age) (?=N people)", []),
     (
-        "((?<=child)|(?<=children)) word? is " + _AGES + " (age|year|(?!UNIT|TH|MONTH|word))",
+        "((?<=child)|(?<=children)) word? is AGES (age|year|(?!UNIT|TH|MONTH|word))",
         lambda f: ["aged", *f.symbols("ages")],
     ),
-    ("aged " + _AGES + " month? (age|year)?", _ages),
+    ("aged AGES month? (age|year)?", _ages),
     ("((?<=and)|(?<=with)) {n:D} {ages:D} month? age {child:child|children}?", _ages),
-    ("(?<!for) " + _AGES + " month? age (link? {child:child|children})?", _ages),
+    ("(?<!for) AGES month? age (link? {child:child|children})?", _ages),
     ("{ages:D} month? age", _ages),
 ]
 
 PARTY_RULES: list[Rule] = [
-    ("N (to|dash|or) N WHO", lambda _: Unresolved("guests")),
-    ("minus N WHO", lambda _: Unresolved("guests", "impossible")),
-    ("no WHO | each (people|adult|child) | N WHO (each|in each) room?", ignore),
+    ("N (to|dash|or) N WHO", Unresolved("guests")),
+    ("minus N WHO", Unresolved("guests", "impossible")),
+    ("no WHO | each (people|adult|child) | N WHO (each|in each) room?", IGNORE),
     (
-        "{n:N} big comma? {small:N} small",
-        lambda f: [People(f.count(), "adults"), People(f.count("small"), "children")],
+        "{n:N} big comma? {m:N} small",
+        lambda f: [People(f.count(), "adults"), People(f.count("m"), "children")],
     ),
     ("{n:COUNT} (more|fewer) WHO", _extra_people),
     ("{n:N} WHO (more|fewer)", _extra_people),
@@ -82,7 +85,7 @@ PARTY_RULES: list[Rule] = [
     # "2 adults 1 child" and "adults 2 children 1" differ only in what comes first.
     (
         "{n:N} (people (?!WHO N)|of my)? {who:WHO} | {first:adult|children|people} {m:D} (?!room|kind|and D)",
-        _counted,
+        _people,
     ),
     ("{n:D} word {who:child|children}", _people),
     ("a {who:adult|couple}", _people),
@@ -90,7 +93,7 @@ PARTY_RULES: list[Rule] = [
     ("a? {who:child|children|companion|companions}", _people),
     (
         "(only (for|is)? | (?<=room) for) me (?!and|with|comma my) | (?<=for) me only | START me END",
-        lambda _: People(1, "everyone"),
+        People(1, "everyone"),
     ),
     ("we (is|link)+ only? {n:D} (?!word|UNIT|TH)", lambda f: People(f.count(), "everyone")),
 ]
@@ -102,11 +105,11 @@ def count_party(items: Sequence[Item], known: int | None) -> int | None:
         if isinstance(item, Unresolved) and item.field == "guests":
             raise UnclearError(item.problem)
     items = _with_aged_children(items)
-    groups = [(at, item) for at, item in enumerate(items) if isinstance(item, People)]
+    groups = {at: item for at, item in enumerate(items) if isinstance(item, People)}
     size = _stated(items, groups) if groups else None
-    extra = [group.count or 0 for _, group in groups if group.who == "extra"]
+    extra = [group.count or 0 for group in groups.values() if group.who == "extra"]
     if size is None and items and items[0] == "and":
-        extra = [group.count or 0 for _, group in groups]  # "Plus our daughter" adds to the known party.
+        extra = [group.count or 0 for group in groups.values()]  # As in "plus our daughter".
     if extra and size is None and known is not None:
         size = known + sum(extra)
     elif extra and size is not None and known is None:
@@ -136,38 +139,32 @@ def _with_aged_children(items: Sequence[Item]) -> list[Item]:
     return result
 
 
-def _stated(items: Sequence[Item], groups: list[tuple[int, People]]) -> int | None:
-    def counts(who: str) -> list[int]:
-        return [group.count for _, group in groups if group.who == who and group.count is not None]
+def _stated(items: Sequence[Item], groups: dict[int, People]) -> int | None:
+    def counts(who: Who) -> list[int]:
+        return [group.count for group in groups.values() if group.who == who and group.count is not None]
 
-    adults, children, companions = counts("adults"), counts("children"), counts("companions")
-    others = [at for at, group in groups if group.who in ("children", "companions")]
-    joined = [at for at in others if beside(items, at, -1) in ("and", "with")]
-    with_speaker = _with_speaker(items, groups)
+    adults, children, companions = counts("adults"), sum(counts("children")), sum(counts("companions"))
+    links = {at: link for at in groups if (link := beside(items, at, -1)) in ("and", "with")}
+    joined = [at for at in links if groups[at].who in ("children", "companions")]
+    added = {at: groups[at].count or 0 for at in links if _follows_total(items, at)}
 
     if everyone := counts("everyone"):
         # "Two of us and a baby" is three, but "four of us, with two children" is four.
-        added = [at for at in joined if beside(items, at, -1) == "and" and _follows_total(items, at)]
-        return everyone[-1] + sum(group.count or 0 for at, group in groups if at in added)
-    if people := counts("people"):
-        if adults:
-            if people[-1] not in (sum(adults), sum(adults) + sum(children)) and children:
-                raise UnclearError("contradictory")
-            return max(people[-1], sum(adults) + sum(children))
-        added = [
-            at for at, _ in groups if beside(items, at, -1) in ("and", "with") and _follows_total(items, at)
-        ]
-        if added:
-            return people[0] + sum(group.count or 0 for at, group in groups if at in added)
-        return people[-1]
-    if any(group.count is None and (at in joined or not adults) for at, group in groups):
+        return everyone[-1] + sum(added.get(at, 0) for at in joined if links[at] == "and")
+    if (people := counts("people")) and adults:
+        if counts("children") and people[-1] not in (sum(adults), sum(adults) + children):
+            raise UnclearError("contradictory")
+        return max(people[-1], sum(adults) + children)
+    if people:
+        return people[0] + sum(added.values()) if added else people[-1]
+    if any(group.count is None and (at in joined or not adults) for at, group in groups.items()):
         return None
     if adults:
-        beside_adults = (
-            sum(companions) + 1 if with_speaker and _speaker_listed(items, groups, "adults") else 0
-        )
-        return sum(adults) + sum(children) + beside_adults
-    return 1 + sum(companions) + sum(children) if with_speaker else None
+        return sum(adults) + children + (1 + companions if _speaker_listed(items, groups, "adults") else 0)
+    # "With my wife" counts the guest as one. After "we", nobody knows how many that is.
+    brings = any(links[at] == "with" and (groups[at].who == "companions" or "self" in items) for at in links)
+    with_speaker = _speaker_listed(items, groups) or (brings and "we" not in items)
+    return 1 + companions + children if with_speaker else None
 
 
 def _follows_total(items: Sequence[Item], at: int) -> bool:
@@ -176,9 +173,9 @@ def _follows_total(items: Sequence[Item], at: int) -> bool:
     return bool(before) and isinstance(before[-1], People) and before[-1].who in ("people", "everyone")
 
 
-def _speaker_listed(items: Sequence[Item], groups: list[tuple[int, People]], who: str | None = None) -> bool:
+def _speaker_listed(items: Sequence[Item], groups: dict[int, People], who: Who | None = None) -> bool:
     """Whether the guest lists themselves beside a group: "me and my wife", "my wife and I"."""
-    for at, group in groups:
+    for at, group in groups.items():
         if group.who == "extra" or who not in (None, group.who):
             continue
         before = [item for item in items[max(at - 5, 0) : at] if item not in ("my", "a")]
@@ -190,10 +187,3 @@ def _speaker_listed(items: Sequence[Item], groups: list[tuple[int, People]], who
         if len(after) == 2 and after[0] == "and" and after[1] in _SPEAKER and group.who != "adults":
             return True
     return False
-
-
-def _with_speaker(items: Sequence[Item], groups: list[tuple[int, People]]) -> bool:
-    """ "With my wife" counts the guest as one. After "we", nobody knows how many that is."""
-    brings = any(beside(items, at, -1) == "with" and group.who == "companions" for at, group in groups)
-    brings_child = any(beside(items, at, -1) == "with" for at, _ in groups) and "self" in items
-    return _speaker_listed(items, groups) or ((brings or brings_child) and "we" not in items)

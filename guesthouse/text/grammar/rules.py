@@ -1,38 +1,42 @@
 """The rules that turn symbols into entities. Order matters: what is surest comes first."""
 
 from dataclasses import replace
+from decimal import Decimal
 from functools import partial
 
-from guesthouse.text.calendar import common_era
-from guesthouse.text.grammar.corrections import mark_corrections
-from guesthouse.text.grammar.dates import join_days, within_periods
-from guesthouse.text.grammar.items import Day, Item, Length, Offset, People, Rooms, Sum, Unresolved
+from guesthouse.text.calendar import FIRST_SHORT_BUDDHIST_YEAR, full_year
+from guesthouse.text.grammar.items import (
+    IGNORE,
+    Captures,
+    Day,
+    Item,
+    Length,
+    Offset,
+    People,
+    Rooms,
+    Rule,
+    Sum,
+    Unresolved,
+    apply_rules,
+)
+from guesthouse.text.grammar.joining import join_days, mark_corrections, within_periods
 from guesthouse.text.grammar.party import AGE_RULES, PARTY_RULES
-from guesthouse.text.grammar.patterns import Captures, Rule, apply_rules, ignore
 from guesthouse.text.grammar.tokens import tokenize
 
 _AHEAD = {"last": -1, "ago": -1, "this": 0, "next": 1}
 _DAYS_IN = {"night": 1, "day": 1, "week": 7}
-_FIRST_SHORT_BUDDHIST_YEAR = 60
 
 
 def parse(text: str, *, day_first: bool = True) -> list[Item]:
     """The message as entities, with the symbols that lie between them."""
-    rules = [
-        *_OTHER_NUMBERS,
-        *_numeric_dates(day_first),
-        *_DATES,
-        *_LENGTHS,
-        *_NAMED_DAYS,
-        *PARTY_RULES,
-        *_LEFTOVERS,
-    ]
+    dates_and_lengths = _numeric_dates(day_first) + _DATES + _LENGTHS + _NAMED_DAYS
+    rules = _OTHER_NUMBERS + dates_and_lengths + PARTY_RULES + _LEFTOVERS
     return mark_corrections(within_periods(join_days(apply_rules(rules, tokenize(text)))))
 
 
 def _sum(found: Captures) -> Item:
     currency = found.symbols("currency")[0].partition(":")[2]
-    return Sum(found.decimal("n") * (-1 if found.has("minus") else 1), currency)
+    return Sum(Decimal(found.symbols("n")[0]) * (-1 if found.has("minus") else 1), currency)
 
 
 def _spaced_thousands(found: Captures) -> list[Item]:
@@ -45,19 +49,11 @@ def _ahead(found: Captures, name: str) -> int | None:
     return sum(words) if words else None
 
 
-def _year(written: int | None) -> int | None:
-    if written is None:
-        return None
-    if written < 100:
-        written += 2500 if written >= _FIRST_SHORT_BUDDHIST_YEAR else 2000
-    return common_era(written)
-
-
 def _day(found: Captures) -> Day:
     return Day(
         day=found.number("day"),
         month=found.number("month"),
-        year=_year(found.number("year")),
+        year=None if (year := found.number("year")) is None else full_year(year),
         months_ahead=_ahead(found, "months"),
         years_ahead=_ahead(found, "years"),
     )
@@ -72,7 +68,7 @@ def _day_range(found: Captures) -> list[Item]:
 
 
 def _first_of_two(found: Captures) -> list[Item]:
-    if (found.number("day") or 0) >= _FIRST_SHORT_BUDDHIST_YEAR:
+    if (found.number("day") or 0) >= FIRST_SHORT_BUDDHIST_YEAR:
         return found.all_symbols()
     return [_day(found), *found.symbols("to")]
 
@@ -84,11 +80,11 @@ def _month_once(found: Captures) -> list[Item]:
 def _in_digits(written: str, day_first: bool) -> Day:
     parts = [int(part) for part in written.replace(".", "/").split("/")]
     if parts[0] > 99:
-        return Day(parts[2], parts[1], _year(parts[0]))
+        return Day(parts[2], parts[1], full_year(parts[0]))
     day, month = parts[:2] if day_first else parts[1::-1]
     if month > 12 >= day:
         day, month = month, day
-    return Day(day, month, _year(parts[2]) if parts[2:] else None)
+    return Day(day, month, full_year(parts[2]) if parts[2:] else None)
 
 
 def _dashed_range(found: Captures) -> list[Item]:
@@ -109,10 +105,7 @@ def _numeric_dates(day_first: bool) -> list[Rule]:
 
     return [
         # "04-14" is a date, but beside a month it is a range of days.
-        (
-            "{month:MONTH} padded | padded (?=D dash D ((TH|of)* MONTH|UNIT))",
-            lambda f: [*f.symbols("month")],
-        ),
+        ("{month:MONTH} padded | padded (?=D dash D ((TH|of)* MONTH|UNIT))", lambda f: [*f.symbols("month")]),
         ("padded? {all:D dash D {to:TO} padded? D dash D} (?!TH|UNIT|of? MONTH)", _dashed_range),
         ("padded {a:D} dash {b:D}", lambda f: _in_digits(f"{f.number('a')}/{f.number('b')}", day_first)),
         # Before 号 or 日 the month comes first, as it always does in Chinese.
@@ -131,13 +124,17 @@ def _length(found: Captures) -> Item:
     return Length(_span(found), in_days=found.has("day"))
 
 
+def _from_now(found: Captures) -> Item:
+    return Day(days_ahead=_span(found) * (-1 if found.has("ago") else 1) + (found.number("from") or 0))
+
+
 def _from_today(found: Captures) -> list[Item]:
     # In Thai, "next" follows its weekday.
     return found.all_symbols() if found.symbols("before") else [Length(_span(found), from_today=True)]
 
 
 def _extra_nights(found: Captures) -> Item:
-    return Length(_span(found) * (-1 if found.has("fewer") or found.has("cut") else 1), extra=True)
+    return Length(_span(found) * (-1 if found.has("fewer", "cut") else 1), extra=True)
 
 
 def _offset(found: Captures) -> Item:
@@ -162,46 +159,35 @@ _OTHER_NUMBERS: list[Rule] = [
     ("minus? {currency:SIGN} minus? {n:NUMBER}", _sum),
     ("minus? {n:NUMBER} {currency:CURRENCY}", _sum),
     ("{currency:CURRENCY} {n:NUMBER} (?!UNIT|TH|MONTH)", _sum),
-    ("NUMBER percent", lambda _: "share"),
+    ("NUMBER percent", "share"),
     *AGE_RULES,
-    ("(NUMBER TO)? NUMBER clock | NUMBER TH? thing", ignore),
-    ("label (is|word)? (NUMBER (?!TH|MONTH|UNIT) | SLASHED | padded D dash D)", ignore),
-    ("a companion (?=booked)", ignore),
-    ("booked (link|with|word|we)* (BYGONE | last (week|month|year) | in MONTH? YEAR | last MONTH)", ignore),
+    ("(NUMBER TO)? NUMBER clock | NUMBER TH? thing", IGNORE),
+    ("label (is|word)? (NUMBER (?!TH|MONTH|UNIT) | SLASHED | padded D dash D)", IGNORE),
+    ("a companion (?=booked)", IGNORE),
+    ("booked (link|with|word|we)* (BYGONE | last (week|month|year) | in MONTH? YEAR | last MONTH)", IGNORE),
     # The old count in "from 2 to 3 people".
-    ("(?<=from) N (?=to N UNIT)", ignore),
-    ("(?<!month) the? D nth (SPAN|room|WHO) | the D th (SPAN|room|people) (?!of? MONTH)", ignore),
+    ("(?<=from) N (?=to N UNIT)", IGNORE),
+    ("(?<!month) the? D nth (SPAN|room|WHO) | the D th (SPAN|room|people) (?!of? MONTH)", IGNORE),
 ]
 
-_YEAR = (
-    "((comma|dash|minus)? (of|in|year)? {year:YEAR|BUDDHIST} (?!SPAN|people)"
-    "| comma? of? {years:(this|next|last) year})?"
-)
-_WHICH = "(this|last|next next?)"
 _DATES: list[Rule] = [
     # A list of days does not say whether the last is a night or the day of leaving.
-    ("D TH? comma D TH? (comma|and) D TH? of? MONTH", lambda _: Unresolved("dates")),
+    ("D TH? comma D TH? (comma|and) D TH? of? MONTH", Unresolved("dates")),
     ("({year:YEAR|D} year | {years:(this|next|last) year}) link? {month:MONTH} {day:D} TH?", _day),
     # In "for 2 March 14" and "March 14 April 2", the number before a month is not its day.
     ("(?<=for) {n:D} (?=MONTH the? D (?!UNIT))", lambda f: People(f.count(), "people")),
     ("{month:MONTH} {day:D} TH? (?=MONTH D (?!UNIT))", _day),
     # "12 to 18 August": the first day gets its month later, in dates.py.
-    (
-        "{month:MONTH}? (the|date)? {day:D} TH? {to:TO|and|or}(?=(the|date)? D TH? (of|month)? MONTH)",
-        _first_of_two,
-    ),
+    ("{month:MONTH}? THE? {day:D} TH? {to:TO|and|or}(?=THE? D TH? (of|month)? MONTH)", _first_of_two),
     ("(START|(?<=from)|(?<=arrive)|(?<=stay)) {day:D} {to:TO} (?=MONTH the? D (?!UNIT))", _first_of_two),
-    ("(the|date)? {day:D} TH? (day? of|month|in|dash (?!MONTH D))? {month:MONTH}" + _YEAR, _day),
-    (
-        "{month:MONTH} (the|date)? {day:D} (TH|(?!UNIT)) {to:TO} {last:D} (TH|(?!UNIT))" + _YEAR,
-        _month_once,
-    ),
-    ("{month:MONTH} (the|date|dash)? {day:D} (TH|(?!UNIT))" + _YEAR, _day),
-    ("(the|date)? {day:D} TH? (of|in)? {months:" + _WHICH + " month} (?!D TH)", _day),
-    ("{months:" + _WHICH + " month} (link|on|comma)? (the|date)? {day:D} (TH|(?!UNIT))", _day),
-    ("(date|the) {first:D} TH? {to:TO} (date|the)? {last:D} (TH|(?!UNIT))", _day_range),
-    ("{first:D} TH? {to:TO} (date|the)? {last:D} TH", _day_range),
-    ("{first:D} TH {to:TO} (date|the)? {last:D} (?!UNIT)", _day_range),
+    ("THE? {day:D} TH? (day? of|month|in|dash (?!MONTH D))? {month:MONTH} IN_YEAR?", _day),
+    ("{month:MONTH} THE? {day:D} AS_DAY {to:TO} {last:D} AS_DAY IN_YEAR?", _month_once),
+    ("{month:MONTH} (the|date|dash)? {day:D} AS_DAY IN_YEAR?", _day),
+    ("THE? {day:D} TH? (of|in)? {months:WHICH month} (?!D TH)", _day),
+    ("{months:WHICH month} (link|on|comma)? THE? {day:D} AS_DAY", _day),
+    ("THE {first:D} TH? {to:TO} THE? {last:D} AS_DAY", _day_range),
+    ("{first:D} TH? {to:TO} THE? {last:D} TH", _day_range),
+    ("{first:D} TH {to:TO} THE? {last:D} (?!UNIT)", _day_range),
     ("(?<=from) {first:D} {to:TO|and} {last:D} (?!UNIT)", _day_range),
     ("the? {day:D} th", _day),
     ("the {day:D} nth (?!word)", _day),
@@ -210,17 +196,14 @@ _DATES: list[Rule] = [
 ]
 
 _LENGTHS: list[Rule] = [
-    ("N (to|dash|or) N SPAN | DOTTED SPAN", lambda _: Unresolved("nights")),
-    ("minus N SPAN", lambda _: Unresolved("nights", "impossible")),
-    ("in a? {n:N}? {span:day|week} (hence|thing)?", lambda f: Day(days_ahead=_span(f))),
-    ("further? {n:COUNT} {span:day|week} hence", lambda f: Day(days_ahead=_span(f))),
-    ("(?<!stay) (?<!extend) (?<!add) further {n:N} {span:day|week}", lambda f: Day(days_ahead=_span(f))),
-    ("{n:COUNT} {span:day|week} ago", lambda f: Day(days_ahead=-_span(f))),
-    (
-        "(?<!for) (?<!stay) {n:COUNT} {span:week} from? {from:TODAY}",
-        lambda f: Day(days_ahead=_span(f) + f.count("from")),
-    ),
-    ("(?<!for) (?<!stay) {n:COUNT} {span:day} from today0", lambda f: Day(days_ahead=_span(f))),
+    ("N (to|dash|or) N SPAN | DOTTED SPAN", Unresolved("nights")),
+    ("minus N SPAN", Unresolved("nights", "impossible")),
+    ("in a? {n:N}? {span:day|week} (hence|thing)?", _from_now),
+    ("further? {n:COUNT} {span:day|week} hence", _from_now),
+    ("(?<!stay) (?<!extend) (?<!add) further {n:N} {span:day|week}", _from_now),
+    ("{n:COUNT} {span:day|week} ago", _from_now),
+    ("(?<!for) (?<!stay) {n:COUNT} {span:week} from? {from:TODAY}", _from_now),
+    ("(?<!for) (?<!stay) {n:COUNT} {span:day} from today0", _from_now),
     ("(?<!for) (?<!stay) {n:COUNT} {span:week} on {weekday:WEEKDAY}", _weekday),
     ("{before:in|WEEKDAY|weekend}? the? next {n:N} {span:SPAN}", _from_today),
     ("(?<=for) {n:COUNT} {span:SPAN} after (?=link|stop|END)", lambda f: [_length(f), "afterwards"]),
@@ -231,7 +214,7 @@ _LENGTHS: list[Rule] = [
     ("{n:COUNT} {span:SPAN} (more|fewer) (?!WHO)", _extra_nights),
     ("(another|further|more) {n:N}? {span:SPAN}", _extra_nights),
     ("(extend|add|cut) (my|the|link|word|code|stay|booking|for|room)* {n:COUNT} {span:SPAN}", _extra_nights),
-    ("change (my|the|stay|booking|link)* (link|back) COUNT (day|week)", lambda _: Unresolved("dates")),
+    ("change (my|the|stay|booking|link)* (link|back) COUNT (day|week)", Unresolved("dates")),
     ("{n:N} {span:SPAN} (?!each)", _length),
     ("(?<!each) (for|stay|only|actually|START) {n:a} {span:SPAN}", _length),
     ("{n:a} {span:week}", _length),
@@ -241,35 +224,32 @@ _LENGTHS: list[Rule] = [
 
 _NAMED_DAYS: list[Rule] = [
     ("{days:TODAY}", lambda f: Day(days_ahead=f.number("days"))),
-    ("{weeks:" + _WHICH + " week} (on|comma|link)? {weekday:WEEKDAY}", _weekday),
-    ("{weekday:WEEKDAY} (of|comma)? {weeks:" + _WHICH + " week}", _weekday),
-    ("{weeks:" + _WHICH + "} ({weekday:WEEKDAY}|weekend)", _weekday),
+    ("{weeks:WHICH week} (on|comma|link)? {weekday:WEEKDAY}", _weekday),
+    ("{weekday:WEEKDAY} (of|comma)? {weeks:WHICH week}", _weekday),
+    ("{weeks:WHICH} ({weekday:WEEKDAY}|weekend)", _weekday),
     ("({weekday:WEEKDAY}|weekend) {weeks:this|next|ago} (?!month|year)", _weekday),
     # "Sat" and "sun" are days only beside a word that leads or follows a day.
     (
         "(?<!from) (?<!to) (?<!on) (?<!until) (?<!arrive) (?<!leave) (?<!for) "
         "maybe WEEKDAY (?=word|on|in|at|is)",
-        ignore,
+        IGNORE,
     ),
     ("{weekday:WEEKDAY} | weekend", _weekday),
     ("(in|for|vague|earlier|later|next|this|to|month) {month:MONTH} {year:YEAR}?", _period),
     ("(START|(?<=actually)|(?<=link)) {month:MONTH} (?=link|stop|comma|END)", _period),
-    ("maybe MONTH", ignore),
+    ("maybe MONTH", IGNORE),
     ("{month:MONTH} {year:YEAR}?", _period),
-    (
-        "(?<=in) {year:YEAR} | {years:(this|next) year} | {months:(this|next) month}"
-        "| {weeks:next next? week}",
-        _period,
-    ),
-    ("(this|vague) (week|month|year)", lambda _: Unresolved("dates")),
-    ("last (week|month|year) | (week|month) ago", lambda _: Unresolved("dates", "past")),
-    ("COUNT month", lambda _: Unresolved("nights")),
+    ("(?<=in) {year:YEAR} | {years:(this|next) year}", _period),
+    ("{months:(this|next) month} | {weeks:next next? week}", _period),
+    ("(this|vague) (week|month|year)", Unresolved("dates")),
+    ("last (week|month|year) | (week|month) ago", Unresolved("dates", "past")),
+    ("COUNT month", Unresolved("nights")),
 ]
 
 _LEFTOVERS: list[Rule] = [
-    ("a (?=kind+ room? and COUNT kind)", lambda _: "1"),
+    ("a (?=kind+ room? and COUNT kind)", "1"),
     ("{all:N kind+ room? and} a (?=kind)", lambda f: [*f.symbols("all"), "1"]),
     ("{n:N} (room? kind)* room", lambda f: [Rooms(f.count()), "room"]),
     ("{n:N} kind+ (?!thing)", lambda f: [Rooms(f.count()), "room"]),
-    ("(room|booking) is? N | at NUMBER | year YEAR | NUMBER (year|TH)", ignore),
+    ("(room|booking) is? N | at NUMBER | year YEAR | NUMBER (year|TH)", IGNORE),
 ]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
-from itertools import dropwhile
+from itertools import dropwhile, groupby
 from typing import Literal
 
 from guesthouse.domain.stay import StayDetails
@@ -14,12 +14,14 @@ Role = Literal["in", "out"]
 
 _VERBS: dict[Item, Role] = {"arrive": "in", "leave": "out", "extend": "out"}
 _PREPOSITIONS: dict[Item, Role] = {"from": "in", "until": "out"}
+_WEEKEND_NIGHTS = 2
+_RANGE = ("to", "dash", "until")
 
 
-def find_roles(items: Sequence[Item]) -> dict[int, Role]:
+def _roles(items: Sequence[Item]) -> dict[int, Role]:
     """The role of each day or offset that has one, by its place."""
     roles: dict[int, Role] = {}
-    for clause in _clauses(items):
+    for _, clause in groupby(range(len(items)), key=lambda at: items[at] in ("stop", "comma")):
         marks = [at for at in clause if items[at] in _VERBS or isinstance(items[at], Day | Offset)]
         # English and Thai say "leave on the 16th". Chinese says "the 16th, leave".
         if marks and items[marks[0]] not in _VERBS and items[marks[-1]] in _VERBS:
@@ -40,18 +42,8 @@ def find_roles(items: Sequence[Item]) -> dict[int, Role]:
     return roles
 
 
-def _clauses(items: Sequence[Item]) -> list[list[int]]:
-    clauses: list[list[int]] = [[]]
-    for at, item in enumerate(items):
-        if item in ("stop", "comma"):
-            clauses.append([])
-        else:
-            clauses[-1].append(at)
-    return clauses
-
-
-_WEEKEND_NIGHTS = 2
-_RANGE = ("to", "dash", "until")
+def corrects(items: Sequence[Item]) -> bool:
+    return "actually" in items or "change" in items
 
 
 @dataclass(frozen=True)
@@ -75,11 +67,10 @@ class StayMentions:
 
 
 def gather(items: Sequence[Item], known: StayDetails, *, expects_last: bool) -> StayMentions:
-    roles = find_roles(items)
-    days = [
-        _Mention(i, roles.get(at), beside(items, at, -1)) for at, i in enumerate(items) if isinstance(i, Day)
-    ]
-    days = _without_old_days(_without_asides(days), items, known)
+    roles = _roles(items)
+    named = [(at, item) for at, item in enumerate(items) if isinstance(item, Day)]
+    days = _without_asides([_Mention(day, roles.get(at), beside(items, at, -1)) for at, day in named])
+    days = _without_old_days(days, items, known)
     length = stated_length(items)
     if length and length.extra:
         # In "we leave on Friday but want one more night", the day only repeats what is known.
@@ -94,7 +85,7 @@ def gather(items: Sequence[Item], known: StayDetails, *, expects_last: bool) -> 
         days[-1] = replace(days[-1], day=replace(days[-1].day, night=True))
     if any(mention.before == "or" for mention in days[1:]):
         raise UnclearError("vague")
-    first, last = _ends(days, expects_last and "actually" not in items and "change" not in items)
+    first, last = _ends(days, expects_last and not corrects(items))
     offsets = [(item, roles.get(at)) for at, item in enumerate(items) if isinstance(item, Offset)]
     offset, offset_role = offsets[0] if offsets else (None, None)
     one_night = len(days) == 1 and days[0].day.night and days[0].role != "in" and days[0].before not in _RANGE
@@ -109,16 +100,12 @@ def stated_length(items: Sequence[Item]) -> Length | None:
     (at, first), (last_at, last) = found[0], found[-1]
     if last_at == at + 2 and items[at + 1] == "and" and first.nights % 7 == 0 and last.nights < 6:
         return Length(first.nights + last.nights)
-    return min(
-        reversed([length for _, length in found]), key=lambda length: (not length.extra, length.in_days)
-    )
+    return min((each for _, each in reversed(found)), key=lambda each: (not each.extra, each.in_days))
 
 
 def _without_asides(days: list[_Mention]) -> list[_Mention]:
     """Drops the "today" of "I'm writing today about 14 March", and a day that is said twice."""
-    starts = [
-        m for m in days if m.day.day is not None and m.role != "out" and m.before not in (*_RANGE, "and")
-    ]
+    starts = any(m.day.day is not None and m.role != "out" and m.before not in (*_RANGE, "and") for m in days)
     kept: dict[tuple[Day, bool], _Mention] = {}
     for mention in days:
         ends_range = mention.role == "out" or mention.before in _RANGE
@@ -152,11 +139,9 @@ def _without_old_days(days: list[_Mention], items: Sequence[Item], known: StayDe
 
 
 def _names(day: Day, known: date | None) -> bool:
-    if known is None:
-        return False
-    if day.day is None:
+    if known and day.day is None:
         return day.weekday == known.weekday()
-    return day.day == known.day and day.month in (None, known.month)
+    return known is not None and day.day == known.day and day.month in (None, known.month)
 
 
 def _ends(days: list[_Mention], expects_last: bool) -> tuple[Day | None, Day | None]:
@@ -182,7 +167,7 @@ def merge(said: StayMentions, items: Sequence[Item], known: StayDetails, today: 
     """The known stay with what was said put in. Raises UnclearError rather than guess."""
     check_in, check_out = _dates(said, known, today)
     nights = _nights(said.length, known)
-    if said.one_night and known.check_out and "actually" not in items and "change" not in items:
+    if said.one_night and known.check_out and not corrects(items):
         # Asking for the night of the day of leaving is asking to stay on.
         night = first_day(said.first or said.last or Day(), today)
         if night == known.check_out:

@@ -5,7 +5,6 @@ from datetime import date
 from typing import Literal
 
 from guesthouse.domain.stay import StayDetails
-from guesthouse.text.grammar.corrections import split_at_correction
 from guesthouse.text.grammar.items import (
     Day,
     Item,
@@ -16,10 +15,12 @@ from guesthouse.text.grammar.items import (
     UnclearError,
     Unresolved,
     beside,
+    item_at,
 )
+from guesthouse.text.grammar.joining import split_at_correction
 from guesthouse.text.grammar.party import count_party
 from guesthouse.text.grammar.rules import parse
-from guesthouse.text.grammar.schedule import completed, gather, merge, stated_length
+from guesthouse.text.grammar.schedule import completed, corrects, gather, merge, stated_length
 
 Question = Literal["check_in", "nights", "guests"]
 
@@ -74,9 +75,8 @@ def _read_dates(
 
 
 def _about_stay(item: Item) -> bool:
-    return isinstance(item, Day | Length | Offset | Unresolved) or (
-        isinstance(item, People) and item.who == "extra"
-    )
+    added_guests = isinstance(item, People) and item.who == "extra"
+    return added_guests or isinstance(item, Day | Length | Offset | Unresolved)
 
 
 def _denied(items: list[Item], at: int) -> bool:
@@ -89,8 +89,8 @@ def _with_bare_numbers(items: list[Item], asked: Question | None, *, dated: bool
     bare = [at for at in range(len(items)) if _is_bare(items, at)]
     if len(bare) == 2 and items[bare[0] + 1 : bare[1]] in (["to"], ["dash"], ["until"]):
         # "Make it 26-29" gives new days for the stay being discussed.
-        corrects = "actually" in items or "change" in items or (len(items) == 3 and asked is None)
-        if corrects and (dated or any(isinstance(item, Day) for item in items)):
+        renews = corrects(items) or (len(items) == 3 and asked is None)
+        if renews and (dated or any(isinstance(item, Day) for item in items)):
             return [Day(day=int(str(item))) if at in bare else item for at, item in enumerate(items)]
     denied = next((i for at, i in enumerate(items) if not isinstance(i, str) and _denied(items, at)), None)
     for at in bare:
@@ -118,9 +118,9 @@ def _with_bare_numbers(items: list[Item], asked: Question | None, *, dated: bool
 
 def _opens_range(items: list[Item], at: int) -> bool:
     """As the 13 does in "a room 13 to April 17"."""
-    joined = items[at + 1 : at + 2] == ["to"] or items[at - 1 : at + 2 : 2] == ["from", "and"]
-    last = items[at + 2] if joined and items[at + 2 :] else None
-    moves = "change" in items or items[at - 1 : at] == ["for"]
+    joined = item_at(items, at + 1) == "to" or items[at - 1 : at + 2 : 2] == ["from", "and"]
+    last = item_at(items, at + 2) if joined else None
+    moves = "change" in items or item_at(items, at - 1) == "for"
     return isinstance(last, Day) and int(str(items[at])) < (last.day or 0) and not moves
 
 
@@ -129,20 +129,15 @@ def _is_bare(items: list[Item], at: int) -> bool:
     item = items[at]
     if not (isinstance(item, str) and item.isdigit() and int(item) <= _LARGEST_BARE_NUMBER):
         return False
-    return not _denied(items, at) and (
-        items[at + 1 : at + 2] != ["word"] or items[at - 2 : at] == ["room", "for"]
-    )
+    counts_something = item_at(items, at + 1) == "word" and items[at - 2 : at] != ["room", "for"]
+    return not (counts_something or _denied(items, at))
 
 
 def _is_wanted(items: list[Item], asked: Question | None, field: Question) -> bool:
     """Whether the desk asked for this field, and nothing else in the message answers."""
-    if asked != field:
-        return False
-    if field == "check_in":
-        return not any(isinstance(item, Day) for item in items) or any(
-            word in items for word in ("to", "dash", "until")
-        )
-    return not any(isinstance(item, Length if field == "nights" else People) for item in items)
+    kind = {"check_in": Day, "nights": Length, "guests": People}[field]
+    has_range = field == "check_in" and any(word in items for word in ("to", "dash", "until"))
+    return asked == field and (has_range or not any(isinstance(item, kind) for item in items))
 
 
 def _still_valid(items: list[Item], known: StayDetails, today: date, asked: Question | None) -> StayDetails:
@@ -151,18 +146,17 @@ def _still_valid(items: list[Item], known: StayDetails, today: date, asked: Ques
     bad_length = any(isinstance(item, Unresolved) and item.field == "nights" for item in items) or (
         length is not None and length.nights + (known.nights or 0) * length.extra < 1
     )
+    nights = length.nights if length and not length.extra and not bad_length else known.nights
     try:
         said = gather(items, known, expects_last=asked == "nights")
     except UnclearError:
-        return StayDetails(
-            nights=length.nights if length and not length.extra and not bad_length else known.nights
-        )
+        return StayDetails(nights=nights)
     if said.first and said.last:
         return StayDetails()
-    if bad_length or said.last or said.offset_role == "out":
-        try:
-            start = merge(replace(said, last=None, length=None, offset=None), [], known, today)
-        except UnclearError:
-            return StayDetails()
-        return StayDetails(check_in=start.check_in)
-    return StayDetails(nights=length.nights if length and not length.extra else known.nights)
+    if not (bad_length or said.last or said.offset_role == "out"):
+        return StayDetails(nights=nights)
+    try:
+        start = merge(replace(said, last=None, length=None, offset=None), [], known, today)
+    except UnclearError:
+        return StayDetails()
+    return StayDetails(check_in=start.check_in)

@@ -18,33 +18,9 @@ _THAI = "\u0e01-\u0e4e"
 # Thai has no spaces, but a word cannot start after a leading vowel, or end before a following one.
 _THAI_START, _THAI_END = "(?<![เ-ไั])", "(?![ะ-ฺ็-ํ])"
 
-# What is known by its shape alone. The first that fits wins.
-_SHAPES = {
-    "numeric": r"(?:\d{4}(?P<y>[-/.])\d\d?(?P=y)\d\d?|\d\d?(?P<d>[-.])\d\d?(?P=d)(?:\d{4}|\d\d(?![-.]\d))"
-    r"|\d\d?/\d\d?(?:/\d{4}|/\d\d)?)(?![\d/])",
-    "compact": r"20[2-9]\d(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])(?!\d)",
-    "padded": r"(?:0[1-9]-[1-3]\d|[1-3]\d-0[1-9])(?![\d:/]|\.\d)",
-    "shorthand": rf"(?:(?:\d\d?d ?)?\d\d?n|\da ?\dc)(?![{_LETTER}\d])",
-    "currency": "¤[a-z]{3}",
-    "time": r"\d\d?:\d\d(?::\d\d)?(?: ?[ap]m\b)?|\d\d?(?:\.\d\d)? ?am\b",
-    "phone": r"0\d{1,3}[ -]\d{3,4}[ -]?\d{3,4}|\d{3,4}-\d{3,4}-\d{4}|0\d{3,}|\d{9,}",
-    "ordinal": rf"\d\d? ?(?:st|nd|rd|th)(?![{_LETTER}])",
-    "mixed": r"\d+[a-z]\d[a-z\d]*",
-    "thousands": rf"\d{{1,4}}(?:\.\d\d?)? ?k(?![{_LETTER}])",
-    "digits": r"[1-9]\d? 000(?!\d)|\d\d?,\d\d(?= ?(?:€|eur))|(?<=€)\d\d?,\d\d(?!\d)"
-    r"|\d{1,3}(?:[.,]\d{3})+(?:[.,]\d\d?)?(?!\d)"
-    r"|\d{3,}[.,]\d\d?(?!\d)|\d+(?:\.\d+)?",
-}
 _PHONE_ABROAD = r"\+\d[\d ()-]{6,18}\d"
-_CODE = r"gh[ -]?\d+|[a-z]{1,2}-\d{3,}|[a-z]+\d[a-z\d]*"
 _SHORTHAND = {"d": "day", "n": "night", "a": "adult", "c": "children"}
 _DATE_PART = re.compile(r"[\d/.-]+|th|nth|(?:month|weekday|today).*")
-
-
-@dataclass(frozen=True)
-class _Words:
-    symbols: Mapping[str, tuple[str, ...]]
-    scanner: re.Pattern[str]
 
 
 @dataclass(frozen=True)
@@ -55,7 +31,8 @@ class _Numeral:
 
 
 @cache
-def _words() -> _Words:
+def lexicon() -> Mapping[str, tuple[str, ...]]:
+    """The symbols that each folded spelling stands for."""
     symbols: dict[str, tuple[str, ...]] = {}
     for name, spellings in (("month", MONTHS), ("weekday", WEEKDAYS)):
         for spelling, number in spellings.items():
@@ -66,22 +43,16 @@ def _words() -> _Words:
             symbols |= {fold(spelling.strip()): tuple(meaning.split()) for spelling in listed.split("|")}
     symbols |= {f"{name}s": symbols[name] for name in WEEKDAYS if name.endswith("day")}
     # "Sept. 14" is one phrase, not two sentences.
-    symbols |= {
-        f"{w}.": symbols[w] for w in (*MONTHS, *WEEKDAYS) if w.isascii() and len(w) <= 4 and w != "may"
-    }
+    short = [name for name in (*MONTHS, *WEEKDAYS) if name.isascii() and len(name) <= 4 and name != "may"]
+    return symbols | {f"{name}.": symbols[name] for name in short}
 
-    by_start = groupby(sorted(symbols, key=lambda word: (word[0], -len(word))), key=lambda word: word[0])
+
+@cache
+def _scanner() -> re.Pattern[str]:
+    by_start = groupby(sorted(lexicon(), key=lambda word: (word[0], -len(word))), key=lambda word: word[0])
     known = "|".join(f"{_start(first)}(?:{'|'.join(map(_rest, words))})" for first, words in by_start)
-    shapes = "|".join(f"(?P<{name}>{shape})" for name, shape in _SHAPES.items())
-    scanner = (
-        rf"(?P<abroad>{_PHONE_ABROAD})|(?P<known>{known})|{shapes}|(?P<code>{_CODE})"
-        rf"|(?P<word>[{_LETTER}]+|[^\W\d_])|(?P<mark>[,.;!?\n])"
-    )
-    return _Words(symbols, re.compile(scanner))
-
-
-def is_known(spelling: str) -> bool:
-    return spelling in _words().symbols
+    shapes = "|".join(f"(?P<{name}>{shape})" for name, shape in table("grammar")["shapes"].items())
+    return re.compile(f"(?P<abroad>{_PHONE_ABROAD})|(?P<known>{known})|" + shapes.replace("\n", ""))
 
 
 def _start(first: str) -> str:
@@ -114,16 +85,15 @@ def tokenize(text: str) -> list[str]:
 
 
 def _pieces(text: str) -> Iterator[str | _Numeral]:
-    words = _words()
     # Inside a number in words, a hyphen or an "and" only joins.
     text = re.sub(r"(?<=ty)-(?=[a-z])|(?:(?<=hundred)|(?<=thousand)) and ", " ", text)
-    for match in words.scanner.finditer(text):
+    for match in _scanner().finditer(text):
         written, (start, end) = match[0], match.span()
         match match.lastgroup:
             case "known" if written == "-":
                 yield from _dash(text[max(start - 1, 0) : start], text[end : end + 1])
             case "known":
-                for symbol in words.symbols.get(written) or words.symbols.get(written.replace("-", " "), ()):
+                for symbol in lexicon().get(written) or lexicon().get(written.replace("-", " "), ()):
                     if not symbol.startswith("="):
                         yield symbol
                         continue
