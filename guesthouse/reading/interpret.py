@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from guesthouse.domain import acts
 from guesthouse.domain.acts import Act
-from guesthouse.reading.rooms import read_request
+from guesthouse.reading.rooms import FIELDS, read_request
 from guesthouse.reading.situation import Reading, Situation
-from guesthouse.text.clauses import clauses, is_about_own_stay, is_question, size
+from guesthouse.text.clauses import clauses, is_about_own_stay, is_question, size, without_joiner
 from guesthouse.text.diet import speaks_of_own_diet
 from guesthouse.text.grammar.amounts import read_amounts, read_refund_amount
 from guesthouse.text.languages import detect_language, language_asked_for
@@ -16,7 +16,6 @@ _UNDERSTOOD = 0.4
 # A pleasantry in reply to a request tells nobody, and a yes holds a room, so those must be surer.
 _SMALL_TALK, _OFF_TOPIC = 0.6, 0.9
 _ENOUGH_SAID = 5
-_FIELDS = ("check_in", "nights", "guests")
 _SIMPLE: dict[str, Act] = {
     "cancel": acts.Cancel(),
     "lookup": acts.Lookup("booking"),
@@ -88,9 +87,7 @@ def act_for(reading: Reading, situation: Situation) -> Act:
             return acts.Withdraw(what[0].replace("cancel", "cancellation") if what else None)
         case ["ask", "follow_up"] if not situation.last_question and situation.with_staff:
             return acts.Addition()
-        case ["ask", *_] if (
-            situation.with_staff and not is_question(text) and not situation.answering_guide(text)
-        ):
+        case ["ask", *_] if situation.with_staff and not (_asks(text) or situation.answering_guide(text)):
             return acts.Addition()
         case ["ask", *_]:
             return acts.Ask(read_request(text, situation).details if is_about_own_stay(text) else None)
@@ -136,8 +133,7 @@ def _stay_act(reading: Reading, situation: Situation) -> Act:
     if detect_language(text) == "other" and not read_request(text, situation).details.check_in:
         return acts.Person("unread")  # The date grammar lacks this language, so asking again would not help.
     if label == "book.another" and situation.has_stay and errand != "new":
-        known = situation.booked and replace(situation.booked, guests=None)
-        return acts.Book(read_request(text, situation, known), another=True)
+        return acts.Book(_beside_the_booking(text, situation), another=True)
     # With a booking of their own and no question open, a wish to change something means the booking.
     about_booking = label == "change" and (
         situation.names_booking or (situation.has_stay and not situation.asked)
@@ -146,7 +142,8 @@ def _stay_act(reading: Reading, situation: Situation) -> Act:
         wanted = read_request(text, situation, situation.draft)
         if label == "book.another" and situation.offer and (wanted.rooms or 1) == 1:
             wanted = replace(wanted, rooms=len(situation.offer.kinds) + 1, mentioned=True)
-        return acts.Book(wanted, continues=True, price=label in ("book.price", "ask.follow_up"))
+        price = label in ("book.price", "ask.follow_up") or bool(wanted.kinds and not wanted.details.check_in)
+        return acts.Book(wanted, continues=True, price=price)
     if errand == "change" and label != "book":
         return acts.Change(read_request(text, situation, situation.draft), continues=True)
     fresh = read_request(text, situation)
@@ -158,11 +155,24 @@ def _stay_act(reading: Reading, situation: Situation) -> Act:
     return acts.Book(fresh, price=label == "book.price")
 
 
+def _beside_the_booking(text: str, situation: Situation) -> acts.StayRequest:
+    """Another room is for the same nights, and for those who are joining."""
+    booked = situation.booked
+    wanted = read_request(text, situation, booked and replace(booked, guests=None))
+    if not booked or wanted.details.guests:
+        return wanted
+    joining = (read_request(text, situation, booked).details.guests or 0) - (booked.guests or 0)
+    return replace(wanted, details=replace(wanted.details, guests=max(joining, 0) or None))
+
+
 def _short_answer(reading: Reading, situation: Situation) -> Act:
     agrees = reading.family in ("yes", "ok")
     if not agrees and (situation.errand or situation.asked == "confirm"):
         return acts.No(later=reading.label == "later")
-    if agrees and situation.asked == "confirm":
+    # A quote that the guest went away to think over can still be taken, but only in so many words.
+    set_aside = situation.errand == "new" and situation.offer and situation.last_route == "booking"
+    takes_it_up = set_aside and reading.label == "yes.book" and not (situation.asked or situation.with_staff)
+    if takes_it_up or (agrees and situation.asked == "confirm"):
         if alters_offer(reading.text, situation):
             return _stay_act(replace(reading, label="details"), situation)
         if situation.offer and {each.value for each in read_amounts(reading.text)} - situation.offer.sums:
@@ -192,6 +202,11 @@ def _only_says_book(reading: Reading, situation: Situation) -> bool:
     )
 
 
+def _asks(text: str) -> bool:
+    """Whether any clause is a question, as one with no question mark may be after a few other words."""
+    return any(is_question(without_joiner(text[each.start : each.end])) for each in clauses(text))
+
+
 def alters_offer(text: str, situation: Situation) -> bool:
     if situation.offer is None:
         return False
@@ -209,13 +224,13 @@ def _unplaced(reading: Reading, situation: Situation) -> Act:
         return acts.Diet()
     if situation.names_booking:
         return acts.Lookup("booking")
-    if situation.errand in ("new", "change") and (wanted.mentioned or situation.asked in _FIELDS):
+    if situation.errand in ("new", "change") and (wanted.mentioned or situation.asked in FIELDS):
         return _stay_act(replace(reading, label="details"), situation)
     if situation.offer and not situation.asked and size(text) <= _ENOUGH_SAID and not is_question(text):
         return _stay_act(replace(reading, label="details"), situation)  # The quote is given again.
     if wanted.details.check_out and not situation.has_stay and reading.label != "chat.offtopic":
         return acts.Book(wanted)
-    if situation.answering_guide(text) and (is_question(text) or size(text) <= _ENOUGH_SAID / 2):
+    if situation.answering_guide(text) and (_asks(text) or size(text) <= _ENOUGH_SAID / 2):
         return acts.Ask(dates)
     if situation.with_staff:
         return acts.Addition()
@@ -243,8 +258,8 @@ def refund_act(reading: Reading, situation: Situation) -> acts.Refund:
     if unread or asked == "unclear" or (asked and asked.currency not in (None, situation.house.currency)):
         return acts.Refund(None, "amount")
     # The examples are too few in other languages for a "not" to be sure of being noticed.
-    hedged = any_of("clauses", "conditions").search(text) or detect_language(text) == "other"
-    plain = reading.plain and not (in_doubt or hedged or _is_denied(text))
+    hedged = any(any_of("clauses", key).search(text) for key in ("conditions", "hearsay"))
+    plain = reading.plain and not (in_doubt or hedged or _is_denied(text) or detect_language(text) == "other")
     return acts.Refund(asked.value if asked else None, None if plain else "wording")
 
 

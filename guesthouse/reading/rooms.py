@@ -21,15 +21,16 @@ _NUMBERED = _BEFORE_A_NUMBER + "{0}" + _AFTER_A_NUMBER + r"|(?<!\d){0}号房"
 _BEFORE_A_NAME = r"(?:\broom |\b(?:book|to|have|reserve|want|like|take) the |ห้อง ?)"
 _NAMED = _BEFORE_A_NAME + r"{0}(?![a-z])|(?<![a-z]){0} ?(?:room|one\b|房)"
 
-_FIELDS: tuple[Question, ...] = ("check_in", "nights", "guests")
+FIELDS: tuple[Question, ...] = ("check_in", "nights", "guests")
 
 _Named = frozenset[tuple[str, ...]]
 """Each of the house's kinds of room, followed by its names."""
 
 
+@lru_cache(maxsize=32)  # Priors, acts and validation all ask about the same words.
 def read_request(text: str, situation: Situation, known: StayDetails | None = None) -> StayRequest:
     """The text's dates, party and rooms, on top of what is `known`. A bare number answers what was asked."""
-    house, asked = situation.house, next((each for each in _FIELDS if each == situation.asked), None)
+    house, asked = situation.house, next((each for each in FIELDS if each == situation.asked), None)
     read = partial(read_stay, today=situation.today, asked=asked, day_first=house.day_first)
     stay, plain = read(text, known=known or StayDetails()), _as_rooms(text, house.rooms)
     room, count, details = read_room(text, house.rooms), read_room_count(plain), stay.details

@@ -44,7 +44,7 @@ class Offer:
         return {self.price, self.price / (self.details.nights or 1)}
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Situation:
     """Where the conversation stands. The defaults are those of a first message."""
 

@@ -9,14 +9,16 @@ from dataclasses import replace
 from guesthouse.domain import acts
 from guesthouse.domain.acts import Act
 from guesthouse.reading.interpret import LEANING, act_for, alters_offer, gives_details, refund_act
+from guesthouse.reading.rooms import FIELDS, read_request
 from guesthouse.reading.situation import Reading, Situation
-from guesthouse.text.clauses import is_question
+from guesthouse.text.clauses import is_question, size
 from guesthouse.text.grammar.amounts import read_amounts, read_refund_amount
 from guesthouse.text.words import any_of
 
 Read = tuple[Reading, Act]
 
 _BESIDE_AN_EMERGENCY = ("ask", "task", "book", "change", "cancel", "refund")
+_ONLY_A_DAY = 3
 _CALLS_OFF = {acts.Refund: "refund", acts.Cancel: "cancellation", acts.Change: "change", acts.Task: "task"}
 
 
@@ -40,8 +42,13 @@ def validate(readings: Sequence[Reading], situation: Situation) -> list[Read]:
         return [resumed]
     read = _with_refund_settled(_each(_joined(readings, situation), situation), situation)
     read = _with_yes_settled(_without_taken_back(read, situation), whole, situation)
-    # Small talk, or a piece that could not be placed, needs no reply beside a request.
-    return [each for each in read if not isinstance(each[1], acts.Chat | acts.Unclear)] or read[-1:]
+    return [each for each in read if not _is_aside(each[1], situation)] or read[-1:]
+
+
+def _is_aside(act: Act, situation: Situation) -> bool:
+    """Beside a request, small talk needs no reply, nor does "anyone there?" while nothing waits."""
+    idle_call = act == acts.Person("waiting") and not (situation.with_staff or situation.waiting)
+    return idle_call or isinstance(act, acts.Chat | acts.Unclear)
 
 
 def _each(readings: Sequence[Reading], situation: Situation) -> list[Read]:
@@ -80,12 +87,22 @@ def _resumed(whole: Reading, readings: Sequence[Reading], situation: Situation) 
 def _joined(readings: Sequence[Reading], situation: Situation) -> list[Reading]:
     """The dates may be in one sentence and the party in another, but a message asks for one stay."""
     stay = [each for each in readings if each.family in ("book", "change") or gives_details(each, situation)]
+    # One end of the stay may be in a clause that, by itself, reads as news of an arrival.
+    wider = [each for each in readings if each in stay or each.label == "arrival"]
+    if stay and not _has_both_ends(stay, situation) and _has_both_ends(wider, situation):
+        stay = wider
     if len(stay) < 2:
         return list(readings)
     order = ("book.another", "change", "book", "book.price")
-    lead = next((each for label in order for each in stay if each.label == label), stay[0])
+    lead = next((each for label in order for each in stay if each.label == label), None)
+    lead = lead or next(each for each in stay if each.label != "arrival")
     joined = replace(lead, text=" ".join(each.text for each in stay))
-    return [joined if each is stay[0] else each for each in readings if each not in stay[1:]]
+    news = [each for each in stay if each.label == "arrival" and size(each.text) > _ONLY_A_DAY]
+    return [joined if each is stay[0] else each for each in readings if each not in stay[1:]] + news
+
+
+def _has_both_ends(readings: Sequence[Reading], situation: Situation) -> bool:
+    return read_request(" ".join(each.text for each in readings), situation).details.stay is not None
 
 
 def _with_refund_settled(read: list[Read], situation: Situation) -> list[Read]:
@@ -139,11 +156,13 @@ def _without_taken_back(read: list[Read], situation: Situation) -> list[Read]:
 
 def _with_yes_settled(read: list[Read], whole: Reading, situation: Situation) -> list[Read]:
     """A yes counts only if nothing else in the message alters the offer, or hangs it on a condition."""
-    if any(isinstance(act, acts.Book | acts.Change) and act.wanted.mentioned for _, act in read):
+    if gave := any(isinstance(act, acts.Book | acts.Change) and act.wanted.mentioned for _, act in read):
         read = [each for each in read if not isinstance(each[1], acts.No)]
     said_yes = [each for each in read if isinstance(each[1], acts.Yes)]
     if not said_yes:
-        return read
+        # A yes to "which day?" shows that the guest takes something for settled that is not.
+        unused = situation.asked in FIELDS and any(reading.family == "yes" for reading, _ in read)
+        return [*read, (whole, acts.Person("unread"))] if unused and not gave else read
     stay = [each for each in read if isinstance(each[1], acts.Book | acts.Change)]
     against = any(isinstance(act, acts.No | acts.Haggle) or act == acts.Withdraw(None) for _, act in read)
     hedged = (
