@@ -6,7 +6,7 @@ data/words/drafts.toml that claim nothing.
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import combinations, groupby, pairwise
 
@@ -17,6 +17,7 @@ from guesthouse.text.words import table
 
 _SAME_THING = 0.88
 _LONGEST_ITEM = 3
+_SPANS = (TIME, "minutes", "hours")  # These have no rate: "every 20 minutes a bus leaves".
 _FIRST_MARK = 0xE000
 _MARK = "[\ue000-\uf8ff]"
 
@@ -37,21 +38,20 @@ class Word:
     """Said as a thing done: "booked" reports what "book" only advises."""
 
     @property
-    def is_price(self) -> bool:
-        return bool(self.figure and "before" in table("figures")["units"].get(self.figure.unit, ()))
+    def is_day(self) -> bool:
+        return bool(pattern("weekday").match(self.key))
 
     def repeats(self, other: "Word") -> bool:
         if self.figure and other.figure:
-            loosened = self.bound is None and other.figure.unit == TIME and other.bound != "to"
-            bound = self.bound == other.bound or loosened or {self.bound, other.bound} == {"to", "by"}
+            bounds = {self.bound, other.bound}
+            bound = len(bounds) == 1 or bounds == {"to", "by"}
+            bound |= other.figure.unit == TIME and bounds in ({None, "from"}, {None, "by"})
             return self.figure.is_among([other.figure]) and self.rate == other.rate and bound
-        if pattern("weekday").match(self.key) and (self.bound == "to") != (other.bound == "to"):
+        if self.is_day and (self.bound == "to") != (other.bound == "to"):
             return False
-        return (
-            self.key == other.key != ""
-            and self.done <= other.done
-            and {self.bound, other.bound} != {"from", "to"}
-        )
+        only_advised = self.done and other.said[-1] not in "ds" and self.key not in listed("light")
+        turned = {self.bound, other.bound} == {"from", "to"}
+        return self.key == other.key != "" and not turned and not only_advised
 
 
 @dataclass(eq=False)
@@ -59,7 +59,7 @@ class Clause:
     fact: int
     sentence: str
     denies: bool
-    words: list[Word] = field(default_factory=list)
+    words: list[Word]
 
     def has(self, word: Word) -> bool:
         return any(word.repeats(each) for each in self.words)
@@ -83,22 +83,29 @@ def read_clauses(text: str, fact: int = 0) -> list[Clause]:
     clauses: list[Clause] = []
     for sentence in pattern("sentence_end").split(text):
         for run in pattern("clause_end").split(sentence):
-            first, fragment = len(clauses), False
-            for piece in pattern("list_joint").split(run):
-                clause = Clause(fact, sentence, bool(pattern("negation").search(piece)))
-                clause.words = list(_words(piece, figures, 100 * text.find(piece)))
+            before, fragment, cut = None, False, ["", "", *pattern("list_joint").split(run)]
+            for previous, joint, piece in zip(cut[::2], cut[1::2], cut[2::2], strict=False):
+                words = list(_words(piece, figures, 100 * text.find(piece)))
+                clause = Clause(fact, sentence, bool(pattern("negation").search(piece)), words)
                 # An item of a list, a bare figure or a second verb says nothing without the clause beside it.
                 item, continues = _is_item(piece), pattern("continues").match(piece)
-                before = clauses[-1] if len(clauses) > (0 if continues else first) else None
-                bare = before and not (before.denies or clause.denies) and (continues or not clause.phrases())
-                if before and (item or bare or fragment):
-                    before.words += clause.words
+                before = clauses[-1] if continues and clauses else before
+                bare = continues or not clause.phrases() or (joint.isalpha() and _runs_on(previous, piece))
+                if before and (item or fragment or (bare and not (before.denies or clause.denies))):
+                    before.words += words
                     before.denies |= clause.denies
                     fragment &= item
-                elif clause.words or clause.denies:
-                    clauses.append(clause)
+                elif words or clause.denies:
+                    clauses.append(before := clause)
                     fragment = item or not (clause.phrases() or clause.denies)
     return clauses
+
+
+def _runs_on(left: str, right: str) -> bool:
+    """Whether they are one list, as "bread and olives on the table" is. Two claims are built alike."""
+    frames = (_tokens(re.sub(rf"{_MARK}|\w+days?\b", " 0 ", piece)) for piece in (left, right))
+    shared = set.intersection(*map(set, frames)) - {"a", "an", "the"}
+    return not shared and not _is_grammar(_tokens(right)[0])
 
 
 def misalignments(draft: Sequence[Clause], facts: Sequence[Clause]) -> Iterator[str]:
@@ -111,40 +118,35 @@ def misalignments(draft: Sequence[Clause], facts: Sequence[Clause]) -> Iterator[
             yield f"Use {what} only as the facts do."
             return
         sources = _sources(clause, facts, used)
+        denied = sources[-1].denies if sources else False
+        if denied != clause.denies or any(each.denies and each not in used for each in sources[:-1]):
+            yield "The facts do not say no to that." if clause.denies else "The facts say no. Keep that."
         if not sources:
-            if clause.denies:
-                yield "The facts do not say no to that."
             continue
         *earlier, last = sources
-        if last.denies != clause.denies or any(each.denies and each not in used for each in earlier):
-            yield "The facts do not say no to that." if clause.denies else "The facts say no. Keep that."
         attached = _joins(clause, sources) if earlier else _follows(clause, last, used, facts)
         if not attached or _reorders(clause, last):
             yield "Keep each name and figure with what the facts say it of."
         used += sources
     if not used:
         yield "Answer with what the facts say."
-    for clause in facts:
-        if any(each.sentence == clause.sentence for each in used):
-            if clause.denies and clause not in used:
-                yield "The facts say no. Keep that."
-            for word in _limits(clause, draft):
-                if not _kept(word, draft):
-                    yield f'Keep "{word.said}" from the facts.'
+    for clause in (fact for fact in facts if any(each.sentence == fact.sentence for each in used)):
+        if clause.denies and clause not in used:
+            yield "The facts say no. Keep that."
+        hedges = [word for word in clause.words if word.key in listed("qualifiers")]
+        for word in [*hedges, *(_limits(clause, draft) if clause in used else ())]:
+            if not _kept(word, draft):
+                yield f'Keep "{word.said}" from the facts.'
 
 
 def _limits(clause: Clause, draft: Sequence[Clause]) -> Iterator[Word]:
-    """The words that limit what the draft takes from it: "only", "฿500 deposit", "children under 6"."""
-    yield from (word for word in clause.words if word.key in listed("qualifiers"))
-    for one, other in pairwise(clause.words):
-        if one.phrase != other.phrase:
-            continue
-        if one.is_price and _kept(one, draft):
+    """The words that limit a figure which the draft takes from it: "฿500 deposit", "children under 6"."""
+    kept = {word.phrase for word in clause.words if _kept(word, draft)}
+    for one, other in (pair for pair in pairwise(clause.words) if pair[0].phrase == pair[1].phrase):
+        if one.figure and _is_price(one.figure) and _kept(one, draft):
             yield other
         if other.figure and other.figure.unit != TIME and not one.figure:
-            counts = other.figure.unit is None and any(
-                _kept(word, draft) for word in clause.words if word.phrase == other.phrase
-            )
+            counts = other.figure.unit is None and other.phrase in kept
             yield from (one, other) if counts or _kept(other, draft) else ()
 
 
@@ -153,17 +155,19 @@ def in_words_of(facts: Sequence[Clause], clauses: Sequence[Clause], encoder: Enc
     held = {word.key: word.said for clause in facts for word in clause.words if not word.figure}
 
     def respelled(word: Word) -> Word:
-        if word.figure or word.key in held or is_unspaced(word.key):
+        if word.key in held or word.figure or word.is_day or is_unspaced(word.key):
             return word
-        if held and encoder.semantic and not word.key.endswith("day"):
-            alike = encoder.encode(list(held.values())) @ encoder.encode([word.said])[0]
-            if alike.max() >= _SAME_THING:
-                return replace(word, key=list(held)[alike.argmax()])
-        return word
+        alike = encoder.encode(list(held.values())) @ encoder.encode([word.said])[0]
+        return replace(word, key=list(held)[alike.argmax()]) if alike.max() >= _SAME_THING else word
 
     for clause in clauses:
-        added = {word for word in clause.words if word.key in listed("light") - held.keys() and not word.done}
-        clause.words = [respelled(word) for word in clause.words if word not in added]
+        clause.words = [word for word in clause.words if word.key not in listed("light") - held.keys()]
+        if held and encoder.semantic:
+            clause.words = list(map(respelled, clause.words))
+
+
+def _is_price(figure: Figure) -> bool:
+    return "before" in table("figures")["units"].get(figure.unit, ())
 
 
 def _kept(word: Word, draft: Sequence[Clause]) -> bool:
@@ -172,7 +176,8 @@ def _kept(word: Word, draft: Sequence[Clause]) -> bool:
 
 def _sources(clause: Clause, facts: Sequence[Clause], used: Sequence[Clause]) -> list[Clause]:
     """The fewest of the facts' clauses that hold its words, in their order."""
-    left, sources = clause.words, list[Clause]()
+    left = [word for word in clause.words if word.key not in listed("light")] or clause.words
+    sources: list[Clause] = []
 
     def fit(fact: Clause) -> tuple[int, bool, bool, bool]:
         near = any(each.fact == fact.fact for each in sources or used[-1:])
@@ -187,9 +192,12 @@ def _sources(clause: Clause, facts: Sequence[Clause], used: Sequence[Clause]) ->
 def _joins(clause: Clause, sources: Sequence[Clause]) -> bool:
     """One clause may borrow the subject of an earlier one. Otherwise each must be there from end to end."""
     parts = {source: phrases for source in sources if (phrases := source.phrases(sources))}
-    if len({source.fact for source in sources}) > 1 or not all(clause.keeps(p[0]) for p in parts.values()):
+    implied = sources[0] if pattern("continues").match(clause.sentence) else None  # "It is a soup with ..."
+    # The last clause's subject may run into its verb: "the garden café welcomes children".
+    names = [own[0][:2] if s is sources[-1] else own[0] for s, own in parts.items() if s is not implied]
+    if not all(map(clause.keeps, names)) or len({source.fact for source in sources}) > 1:
         return False
-    subjects = {word.key for phrases in parts.values() for word in phrases[0] if not word.figure}
+    subjects = {word.key for phrases in parts.values() for word in phrases[0]} | listed("light")
     if all(sources[-1].has(word) or word.key in subjects for word in clause.words):
         return True
     figures = ([word for word in source.words if word.figure] for source in sources)
@@ -198,16 +206,12 @@ def _joins(clause: Clause, sources: Sequence[Clause]) -> bool:
 
 def _reorders(clause: Clause, source: Clause) -> bool:
     """Whether two figures of one unit have changed places."""
-    return any(
-        one.figure
-        and other.figure
-        and one.figure.unit == other.figure.unit
-        and first.repeats(other)
-        and second.repeats(one)
-        and not first.repeats(one)
-        for one, other in combinations(source.words, 2)
-        for first, second in combinations([word for word in clause.words if word.figure], 2)
-    )
+    places = [
+        (word.figure.unit, at)
+        for word in clause.words
+        if word.figure and (at := [n for n, each in enumerate(source.words) if word.repeats(each)])
+    ]
+    return any(unit == other and at[0] > later[-1] for (unit, at), (other, later) in combinations(places, 2))
 
 
 def _follows(clause: Clause, source: Clause, used: Sequence[Clause], facts: Sequence[Clause]) -> bool:
@@ -215,32 +219,27 @@ def _follows(clause: Clause, source: Clause, used: Sequence[Clause], facts: Sequ
     if not used or (source in used and source.fact == used[-1].fact):
         return True
     if used[-1].fact != source.fact:
-        source = next(
-            each for each in facts if each.fact == source.fact and (each is source or each.phrases())
-        )
-        subject = source.phrases(used[-1:])
-        return any(map(clause.keeps, subject[:2]))
-    subject = source.phrases(used[-1:])
-    if (source.sentence != used[-1].sentence or used[-1].denies) and not any(
-        word.figure for word in clause.words
-    ):
+        first = next(f for f in facts if f.fact == source.fact and (f is source or f.phrases()))
+        return any(map(clause.keeps, first.phrases(used[-1:])[:2]))
+    subject, stands_apart = source.phrases(used[-1:]), source.sentence != used[-1].sentence or used[-1].denies
+    if stands_apart and not any(word.figure for word in clause.words):
         return True
     return not subject or clause.keeps(subject[0])
 
 
 def _words(piece: str, figures: Sequence[Sequence[Figure]], phrase: int) -> Iterator[Word]:
-    bounds = table("drafts")["bounds"]
-    bound, tokens = None, _tokens(piece)
-    for at, token in enumerate(tokens):
+    bounds, bound = table("drafts")["bounds"], None
+    for previous, token in pairwise(["", *_tokens(piece)]):
         if re.match(_MARK, token):
             ends = figures[ord(token) - _FIRST_MARK]
-            rate = pattern("rate").match(piece.partition(token)[2]) if ends[0].unit != TIME else None
+            rate = pattern("rate").match(piece.partition(token)[2]) if ends[0].unit not in _SPANS else None
             per = stem(rate[1]) if rate and not _is_grammar(rate[1]) else None
             is_range = len(ends) == 2 and ends[0].unit == ends[1].unit
-            for figure, end in zip(ends, ("from" if is_range else bound, "to"), strict=False):
+            last = "to" if is_range or ends[-1].unit == TIME else None
+            for figure, end in zip(ends, ("from" if is_range else bound, last), strict=False):
                 yield Word(figure.said, "", phrase, end, figure, per)
         elif not _is_grammar(token):
-            done = token.endswith("ed") and tokens[at - 2 : at] != ["can", "be"]
+            done = token.endswith("ed") and previous not in ("be", "if")
             yield Word(token, stem(token), phrase, bounds.get(token) or bound, done=done)
         else:
             phrase += 1

@@ -6,13 +6,14 @@ for, and say "yes" or "no" only where they do. It cannot tell whether the facts 
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from guesthouse.answering.alignment import Clause, in_words_of, misalignments, pattern, read_clauses
+from guesthouse.answering.alignment import Clause, Word, in_words_of, misalignments, pattern, read_clauses
 from guesthouse.domain.house import Fact
 from guesthouse.domain.text import in_language
 from guesthouse.embedding.encoder import Encoder
 from guesthouse.text.diet import foods_in, mentions_allergy, mentions_diet
-from guesthouse.text.figures import figures, in_digits
+from guesthouse.text.figures import in_digits
 from guesthouse.text.words import fold, table
 
 _STUTTER = re.compile(r"(\D{4,40}?)\1\1")
@@ -38,46 +39,55 @@ def is_garbled(draft: str, *, facts: Sequence[str], language: str) -> bool:
     return bool(_STUTTER.search(draft)) or not _is_in(language, draft, "\n".join(facts))
 
 
-def invented_numbers(text: str, sources: Sequence[str]) -> list[str]:
-    """The figures in the text that no source holds, in that unit."""
-    held = [figure for source in sources for figure in figures(source)]
-    return list(dict.fromkeys(figure.said for figure in figures(text) if not figure.is_among(held)))
-
-
 def _objections(
     draft: str, facts: Sequence[str], question: str, language: str, encoder: Encoder
 ) -> Iterator[str]:
     known = "\n".join(facts)
-    if facts and _bare(draft) == _bare(known):
+    if facts and fold(draft).split() == fold(known).split():
         return
     yield from _faults_of_form(draft, known, language)
     sources = [clause for number, fact in enumerate(facts) for clause in read_clauses(fact, number)]
     opener = pattern("opener").match(in_digits(draft))
     rest = in_digits(draft)[opener.end() if opener else 0 :]
-    # "฿150, not ฿500" puts right the guest's own guess.
-    guesses = invented_numbers(question, facts)
-    rest = pattern("correction").sub(
-        lambda said: said[0] if invented_numbers(said[0], guesses) or not _is_guess(said[0], known) else "",
-        rest,
-    )
-    said = read_clauses(rest)
+    asked = read_clauses(pattern("asking").sub(" ", fold(question)))
+    guesses = _wrong_guesses(asked, sources)
+
+    def corrects(denial: str) -> bool:
+        words = [word for clause in read_clauses(denial) for word in clause.words]
+        return bool(words) and all(any(map(word.repeats, guesses)) for word in words)
+
+    said = read_clauses(pattern("correction").sub(lambda each: "" if corrects(each[0]) else each[0], rest))
     in_words_of(sources, said, encoder)
     yield from misalignments(said, sources)
+    # After a fact's first sentence, "it is filled with almonds" is a warning, though it does not say so.
+    warning = (f for f in facts if foods_in(" ".join(pattern("sentence_end").split(fold(f))[1:])))
+    for food in sorted(foods_in(" ".join(warning)) - foods_in(draft)):
+        yield f"Keep what the facts say of {food}."
     yield from _omissions(said, facts, question)
     if opener and opener["yes"]:
-        yield from _faults_of_assent(question, sources, encoder)
+        # A "yes" asserts the whole question: to "is there a night bus?", that the bus runs at night.
+        in_words_of(sources, asked, encoder)
+        for word in (word for clause in asked for word in clause.words):
+            if not any(clause.has(word) and not clause.denies for clause in sources):
+                yield f'Do not say "yes": the facts do not say so of "{word.said}".'
     elif opener and not (guesses or any(clause.denies for clause in said)):
         yield 'Do not say "no": the facts do not.'
 
 
-def _is_guess(said: str, known: str) -> bool:
-    """Whether it is a figure that the facts lack, and nothing else."""
-    words = [word for clause in read_clauses(said) for word in clause.words]
-    return all(word.figure for word in words) and bool(invented_numbers(said, [known]))
-
-
-def _bare(text: str) -> str:
-    return " ".join(fold(text).split())
+def _wrong_guesses(asked: Sequence[Clause], facts: Sequence[Clause]) -> list[Word]:
+    """The question's figures and days that a draft may put right: "฿150, not ฿500"."""
+    held = [word for clause in facts for word in clause.words]
+    numbers = [word.figure for word in held if word.figure]
+    days = [word for clause in facts for word in clause.words if word.is_day and not clause.denies]
+    # "Monday to Friday" holds days that it does not name.
+    names_its_days = days and not any(day.bound == "to" for day in days)
+    return [
+        replace(word, bound=None, rate=None)
+        for clause in asked
+        for word in clause.words
+        if (word.figure and not word.figure.is_among(numbers))
+        or (word.is_day and names_its_days and not any(map(word.repeats, days)))
+    ]
 
 
 def _faults_of_form(draft: str, known: str, language: str) -> Iterator[str]:
@@ -125,16 +135,6 @@ def _omissions(said: Sequence[Clause], facts: Sequence[str], question: str) -> I
     asks = table("drafts")["asks"].items()
     wanted = " ".join(kinds for kinds, asked in asks if re.search(asked, fold(question))).split()
     figures_asked = [word for word, unit in units.items() if unit in wanted] or list(units)
-    for needed in (figures_asked, [word for word in first if pattern("weekday").match(word.key)]):
+    for needed in (figures_asked, [word for word in first if word.is_day]):
         if needed and not any(clause.keeps(needed) for clause in said):
             yield f'Keep "{needed[0].said}" from the facts.'
-
-
-def _faults_of_assent(question: str, sources: Sequence[Clause], encoder: Encoder) -> Iterator[str]:
-    """A "yes" asserts the whole question: to "is there a night bus?", that the bus runs at night."""
-    asked = read_clauses(pattern("asking").sub(" ", fold(question)))
-    in_words_of(sources, asked, encoder)
-    affirmed = [clause for clause in sources if not clause.denies]
-    for word in (word for clause in asked for word in clause.words):
-        if not any(clause.has(word) for clause in affirmed):
-            yield f'Do not say "yes": the facts do not say so of "{word.said}".'

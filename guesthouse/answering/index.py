@@ -14,8 +14,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from guesthouse.answering.glossary import Glossary, OwnNames, without_typos
-from guesthouse.answering.topics import TopicClassifier
+from guesthouse.answering.subjects import Glossary, OwnNames, TopicClassifier, without_typos
 from guesthouse.domain.house import Guide
 from guesthouse.domain.text import LANGUAGES
 from guesthouse.embedding.arrays import Sparse, Vectors, dots

@@ -6,7 +6,7 @@ hour and the guest's diet then choose among those that qualify.
 
 import math
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
@@ -16,17 +16,19 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from guesthouse.answering.glossary import shipped_glossary
-from guesthouse.answering.index import PROPER_NAME, FactIndex, Scores
-from guesthouse.answering.suitability import Occasion, is_day_part, read_occasion, with_inferred_tags
-from guesthouse.answering.topics import shipped_topics
+from guesthouse.answering.index import LONGEST, PROPER_NAME, FactIndex, Scores
+from guesthouse.answering.subjects import shipped_glossary, shipped_topics
+from guesthouse.answering.suitability import Occasion, is_day_part, offers, wants, with_inferred_tags
 from guesthouse.domain.house import Fact, Guide
-from guesthouse.domain.text import in_language
+from guesthouse.domain.text import in_language, one_line
 from guesthouse.embedding.encoder import Encoder, Progress
+from guesthouse.llm.model import Completion, Prompt
 from guesthouse.text.clauses import clauses, is_question
 from guesthouse.text.diet import Diet, read_diet, read_retracted
 from guesthouse.text.terms import stems, terms
 from guesthouse.text.words import fold, table
+
+Complete = Callable[[Prompt], Completion | None]  # None if the call fails.
 
 # In log-odds, like the index's scores.
 _ROUTED = 0.5  # For being in the guide that the question was routed to.
@@ -39,6 +41,21 @@ _PLAIN = 2.2  # A question that is read without the remarks around it must score
 
 _COVERED = 0.5
 _NO_DIET = Diet()
+
+# For the chat model's vote, which is asked for when the encoder is unsure.
+_PREFIX_BYTES = 4500  # About 1,200 tokens.
+_SHORTLIST = 3
+_UNRELATED, _SURE = 0.02, 0.8
+# A small model's choice is seldom wrong, but it often says "none" of a fact that fits.
+_VOTE_FOR, _VOTE_AGAINST = 4.0, -0.4
+_SECONDS, _TOKENS = 30, 36
+# Naming the topic first makes the number far more often right.
+_TASK = "Give its topic in English, and the number of the fact on that topic, or 0 if there is none."
+_SCHEMA = {
+    "type": "object",
+    "properties": {"topic": {"type": "string", "maxLength": 24}, "fact": {"type": "integer"}},
+    "required": ["topic", "fact"],
+}
 
 
 @dataclass(frozen=True)
@@ -87,22 +104,26 @@ class FactFinder:
         diet: Diet = _NO_DIET,
         after: str | None = None,
         told: Collection[str] = (),
-        votes: Mapping[str, float] | None = None,
+        complete: Complete | None = None,
     ) -> list[Match]:
         """The one or two facts that answer the question, best first, or none.
 
         `guide` is preferred but not required. `after` is the question that this one follows up, and `told`
-        the ids of the facts that a follow-up must not repeat. `votes` adds log-odds to facts, by id.
+        the ids of the facts that a follow-up must not repeat. `complete` asks a chat model to vote, and
+        may replace the prompt's `system` with the shared prefix, which must hold `instructions(facts)`.
         """
         if not self.facts or not re.search(r"\w", question):
             return []
         said, retracted = read_diet(question), read_retracted(question).diets
         diet = Diet(diet.diets - retracted | said.diets, diet.allergies | said.allergies)
+        asked = one_line(f"{after or ''} {question}")[-LONGEST:]
         question, after = self._normalised(question), self._normalised(after or "")
         if not after and not wants(question) and (overview := self._index.overview(question)) is not None:
             return [Match(self.facts[overview], 0.5)]
-        scores, able = self._scores(question, after, told, votes or {})
-        occasion = read_occasion(question, now, after)
+        scores, able = self._scores(question, after, told, {})
+        if complete and (votes := self._votes(asked, scores, complete)):
+            scores, able = self._scores(question, after, told, votes)
+        occasion = Occasion.read(question, now, after)
         allowed = [
             n
             for n, fact in enumerate(self._tagged)
@@ -122,13 +143,20 @@ class FactFinder:
             chosen = self._suited(diet, allowed) if plain else []
         return [Match(self.facts[n], _probability(max(scores[n], 0))) for n in chosen]
 
-    def nearest(self, question: str, after: str | None = None, told: Collection[str] = ()) -> list[Match]:
-        """The facts that might answer the question, however unlikely, best first."""
-        if not self.facts:
-            return []
-        scores, _ = self._scores(self._normalised(question), self._normalised(after or ""), told, {})
-        able = (n for n in np.argsort(-scores) if scores[n] > -np.inf)
-        return [Match(self.facts[n], _probability(scores[n])) for n in able]
+    def _votes(self, asked: str, scores: Scores, complete: Complete) -> dict[str, float]:
+        """Log-odds to add, by id. A vote cannot bring in a fact that is unrelated, or that is ruled out."""
+        nearest = [self.facts[n] for n in np.argsort(-scores)[:_SHORTLIST] if scores[n] > -np.inf]
+        if not _UNRELATED < _probability(scores.max()) < _SURE or not _shown(nearest[:1]):
+            return {}
+        prefix = instructions(self.facts)
+        offered = _shown(self.facts if prefix else nearest)
+        shortlist = "" if prefix else f"{_numbered(offered)}\n"
+        task = f"{shortlist}A guest asks: {asked}\n{_TASK}"
+        answer = complete(Prompt(prefix, task, _TOKENS, _SECONDS, _SCHEMA))
+        number = re.search(r'"fact": *(\d{1,3})\s*}', answer.text) if answer else None
+        if not number or int(number[1]) > len(offered):
+            return {}
+        return {f.id: _VOTE_FOR if n == int(number[1]) else _VOTE_AGAINST for n, f in enumerate(offered, 1)}
 
     def _normalised(self, question: str) -> str:
         """Less any diet that it denies: "I'm not vegetarian" asks for no vegetarian food."""
@@ -280,20 +308,20 @@ class FactFinder:
         return sorted((n for n in allowed if scores[n] > 0), key=lambda n: -scores[n])[:1]
 
 
-def wants(question: str) -> set[str]:
-    """The kinds of answer that a question asks for: a price, a time, a length."""
-    kinds = table("terms")["wants"]
-    return {name for name, kind in kinds.items() if re.search(kind["asked"], fold(question))}
+def instructions(facts: Sequence[Fact]) -> str:
+    """For the shared prompt prefix: every fact, numbered, or nothing if they are too many."""
+    listed = _numbered(_shown(facts))
+    return f"Facts about the guesthouse:\n{listed}" if 0 < len(listed.encode()) <= _PREFIX_BYTES else ""
 
 
-def offers(fact: Fact) -> set[str]:
-    """The kinds of answer that a fact holds."""
-    words = table("terms")
-    if re.search(words["patterns"]["lacking"], fold(in_language(fact.text, "en"))):
-        return set(words["wants"])
-    text = fold(" ".join(fact.text.values()))
-    held = {name for name, want in words["wants"].items() if re.search(want["held"], text)}
-    return held.union(*(wants(ask) for ask in fact.asks))
+def _shown(facts: Sequence[Fact]) -> list[Fact]:
+    """A fact for guests only is shown by its asks, if it has any, so that no draft can give it away."""
+    return [fact for fact in facts if fact.asks or not fact.guests_only]
+
+
+def _numbered(facts: Sequence[Fact]) -> str:
+    texts = (f"(Answers: {f.asks[0]})" if f.guests_only else in_language(f.text, "en") for f in facts)
+    return "\n".join(f"{n}. {one_line(text)}" for n, text in enumerate(texts, 1))
 
 
 def _subjects(text: str) -> tuple[list[str], list[str]]:

@@ -1,4 +1,4 @@
-"""Which facts hold at the time that a question is about, and which diets they suit."""
+"""Which facts suit a question: by the kind of answer that it wants, the time that it is about, and diet."""
 
 import re
 from dataclasses import dataclass, replace
@@ -23,6 +23,23 @@ class Occasion:
     """The part of the day named, if any."""
     now: datetime
 
+    @classmethod
+    def read(cls, question: str, now: datetime, after: str = "") -> "Occasion":
+        """A follow-up keeps the day or the hours that it does not change."""
+        words = table("terms")
+        if re.search(words["patterns"]["now"], fold(question)):
+            return cls(frozenset({now.weekday()}), (_hour(now), _hour(now) + 0.5), now)
+        days: set[int] = set()
+        hours = None
+        for text in filter(None, (after, question)):
+            days = {day.weekday() for day in mentioned_days(text, now.date())} | weekdays(text) or days
+            named = (part for part in words["day_parts"] if re.search(part["asked"], fold(text)))
+            hours = next((tuple(part["hours"]) for part in named), hours)
+        # Late at night, "dinner" with no day named is wanted now.
+        if hours and not days and hours[0] >= _EVENING and _hour(now) >= hours[1] - 1:
+            hours = (_hour(now), _hour(now) + 0.5)
+        return cls(frozenset(days), hours, now)
+
     def favours(self, fact: Fact) -> float:
         """From -2 for a fact that does not hold then, to 1 for one that is special to that day."""
         if self.days and fact.days and not self.days & fact.days:
@@ -42,21 +59,20 @@ class Occasion:
         return self.favours(fact) < (0 if today else -1)
 
 
-def read_occasion(question: str, now: datetime, after: str = "") -> Occasion:
-    """A follow-up keeps the day or the hours that it does not change."""
+def wants(question: str) -> set[str]:
+    """The kinds of answer that a question asks for: a price, a time, a length."""
+    kinds = table("terms")["wants"]
+    return {name for name, kind in kinds.items() if re.search(kind["asked"], fold(question))}
+
+
+def offers(fact: Fact) -> set[str]:
+    """The kinds of answer that a fact holds."""
     words = table("terms")
-    if re.search(words["patterns"]["now"], fold(question)):
-        return Occasion(frozenset({now.weekday()}), (_hour(now), _hour(now) + 0.5), now)
-    days: set[int] = set()
-    hours = None
-    for text in filter(None, (after, question)):
-        days = {day.weekday() for day in mentioned_days(text, now.date())} | weekdays(text) or days
-        named = (tuple(part["hours"]) for part in words["day_parts"] if re.search(part["asked"], fold(text)))
-        hours = next(named, hours)
-    # Late at night, "dinner" with no day named is wanted now.
-    if hours and not days and hours[0] >= _EVENING and _hour(now) >= hours[1] - 1:
-        hours = (_hour(now), _hour(now) + 0.5)
-    return Occasion(frozenset(days), hours, now)
+    if re.search(words["patterns"]["lacking"], fold(in_language(fact.text, "en"))):
+        return set(words["wants"])
+    text = fold(" ".join(fact.text.values()))
+    held = {name for name, want in words["wants"].items() if re.search(want["held"], text)}
+    return held.union(*(wants(ask) for ask in fact.asks))
 
 
 def with_inferred_tags(fact: Fact) -> Fact:

@@ -9,8 +9,7 @@ from typing import Any
 from langgraph.config import get_config, get_stream_writer
 from langgraph.store.base import BaseStore
 
-from guesthouse.answering import choice
-from guesthouse.answering.search import FactFinder
+from guesthouse.answering.search import FactFinder, instructions
 from guesthouse.domain.conversation import Guest
 from guesthouse.domain.house import Guide, House
 from guesthouse.domain.text import clean
@@ -36,7 +35,7 @@ def shared_prefix(guides: Sequence[Guide]) -> Prefix:
     phrasing, translation = PROMPTS["phrasing"], PROMPTS["translation"]
     tasks = PROMPTS["role"], phrasing["instructions"], translation["instructions"], model_reader.INSTRUCTIONS
     examples = [*model_reader.EXAMPLES, *translation["examples"], *phrasing["examples"]]
-    if facts := choice.instructions([fact for guide in guides for fact in guide.facts]):
+    if facts := instructions([fact for guide in guides for fact in guide.facts]):
         examples.append((facts, "Noted."))
     return "\n\n".join(tasks), tuple((prompt, answer) for prompt, answer in examples)
 

@@ -46,6 +46,12 @@ def figures(text: str) -> list[Figure]:
     return [figure for match in _span().finditer(in_digits(text)) for figure in _read(match)]
 
 
+def invented_numbers(text: str, sources: Sequence[str]) -> list[str]:
+    """The figures in the text that no source holds, in that unit."""
+    held = [figure for source in sources for figure in figures(source)]
+    return list(dict.fromkeys(figure.said for figure in figures(text) if not figure.is_among(held)))
+
+
 def without_figures(text: str, first_mark: int) -> tuple[str, list[list[Figure]]]:
     """The text with one character, counting up from `first_mark`, in the place of each number or range."""
     found: list[list[Figure]] = []

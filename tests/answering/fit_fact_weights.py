@@ -13,10 +13,9 @@ from itertools import compress
 
 import numpy as np
 
-from guesthouse.answering.glossary import Glossary, shipped_glossary
 from guesthouse.answering.index import DEPTHS, FactIndex
-from guesthouse.answering.search import offers, wants
-from guesthouse.answering.topics import TopicClassifier, shipped_topics
+from guesthouse.answering.subjects import Glossary, TopicClassifier, shipped_glossary, shipped_topics
+from guesthouse.answering.suitability import offers, wants
 from guesthouse.domain.house import Fact, Guide
 from guesthouse.embedding.encoder import WordEncoder, load_encoder
 from guesthouse.files.house.folder import load_house

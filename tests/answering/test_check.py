@@ -3,8 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from guesthouse.answering.grounding import check_draft, invented_numbers, is_garbled, must_be_quoted
+from guesthouse.answering.grounding import check_draft, is_garbled, must_be_quoted
 from guesthouse.embedding.encoder import WordEncoder
+from guesthouse.text.figures import invented_numbers
 from guesthouse.text.terms import script
 
 TAXI = "transport/airport-taxi", "How do we get in from the airport? We land at 9pm."
@@ -177,7 +178,67 @@ def test_what_touches_a_diet_an_allergy_or_safety_is_quoted(house, fact, questio
     assert must_be_quoted(fact, question) == quoted
 
 
-@pytest.mark.parametrize("name", ["island", "hills", "city"])
+PIE = "Pastilla is a chicken pie, sold at Dar Nour for €7. It is filled with almonds."
+FERRY = "Foot passengers pay ฿30 and cars ฿200."
+CLASS = "The cooking class is on Mondays and Thursdays."
+BUSES = "The white bus goes to Hang Dong and blue buses go to Lamphun."
+
+
+@pytest.mark.parametrize(
+    ("fact", "question", "right", "wrong"),
+    [
+        (
+            PIE,
+            "Pastilla?",
+            "Dar Nour has pastilla, a chicken pie filled with almonds, for €7.",
+            "Pastilla is a chicken pie, sold at Dar Nour for €7.",
+        ),
+        (
+            FERRY,
+            "Is it ฿100?",
+            "Foot passengers pay ฿30, not ฿100, and cars pay ฿200.",
+            "Cars pay ฿30, not ฿100.",
+        ),
+        (
+            CLASS,
+            "Is the class on Friday?",
+            "No, the class is on Mondays and Thursdays.",
+            "The class is on Mondays, not Thursdays.",
+        ),
+        (
+            "The class is on weekdays.",
+            "Is the class on Tuesday?",
+            "The class runs Monday to Friday.",
+            "No, the class is on weekdays.",
+        ),
+        (
+            "The bath is open daily except Mondays.",
+            "When?",
+            "The bath is open daily, but closed on Mondays.",
+            "The bath is open on Mondays.",
+        ),
+        (BUSES, "Which bus?", "Blue buses go to Lamphun.", "The white bus goes to Lamphun."),
+        (
+            "Cover your knees.",
+            "What do I wear?",
+            "Please cover your knees.",
+            "Covering your knees is optional.",
+        ),
+        (
+            "Ask reception to call a taxi.",
+            "Taxi?",
+            "Reception can call a taxi.",
+            "Reception has called a taxi.",
+        ),
+    ],
+)
+def test_a_rewording_passes_where_its_wrong_twin_does_not(encoder, fact, question, right, wrong):
+    given = {"facts": [fact], "question": question, "language": "en", "encoder": encoder}
+    assert check_draft(right, **given) is None
+    assert check_draft(wrong, **given)
+
+
+@pytest.mark.parametrize("name", ["island", "hills", "city", "mixed_a", "mixed_b"])
 def test_few_wrong_drafts_pass_and_most_right_ones_do(encoder, name):
     cases = tomllib.loads((Path(__file__).parent / "drafts" / f"{name}.toml").read_text("utf-8"))["cases"]
 
@@ -189,7 +250,7 @@ def test_few_wrong_drafts_pass_and_most_right_ones_do(encoder, name):
         sum(passes(case, each) for case in cases for each in case[kind]) for kind in ("right", "wrong")
     )
     print(f"{name}: {wrong} of 100 wrong drafts pass, and {100 - right} of 100 right ones are refused")
-    assert wrong <= 3 and right >= 74
+    assert wrong <= (5 if name == "mixed_b" else 3) and right >= 80
 
 
 @pytest.mark.parametrize("stand_in", [False, True])

@@ -4,8 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from guesthouse.answering.choice import instructions, model_votes
-from guesthouse.answering.search import FactFinder
+from guesthouse.answering.search import FactFinder, instructions
 from guesthouse.domain.house import Fact, Guide
 from guesthouse.llm.model import Completion
 from tests.conftest import NOW
@@ -36,8 +35,7 @@ def chosen(finder, question, answer, **more):
         text = json.dumps({"topic": "lift", "fact": answer}) if isinstance(answer, int) else answer
         return text and Completion(text, True, 1, 1, 0.1)
 
-    votes = model_votes(finder, question, complete, more.get("after"), more.get("told", ()))
-    found = finder.find(question, guide=None, now=datetime.fromisoformat(NOW), votes=votes, **more)
+    found = finder.find(question, guide=None, now=datetime.fromisoformat(NOW), complete=complete, **more)
     return [match.fact.id for match in found], prompts
 
 

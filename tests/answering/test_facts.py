@@ -5,14 +5,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from guesthouse.answering.glossary import OwnNames, shipped_glossary, without_typos
-from guesthouse.answering.grounding import invented_numbers
 from guesthouse.answering.search import FactFinder
+from guesthouse.answering.subjects import OwnNames, shipped_glossary, without_typos
 from guesthouse.answering.suitability import with_inferred_tags
 from guesthouse.domain.house import Fact, Guide
 from guesthouse.domain.text import LANGUAGES
 from guesthouse.embedding.encoder import WordEncoder
 from guesthouse.text.diet import Diet, foods_in
+from guesthouse.text.figures import invented_numbers
 from guesthouse.text.terms import terms
 from tests.answering.fit_fact_weights import cases
 from tests.conftest import NOW

@@ -10,7 +10,6 @@ from statistics import mean, median
 
 from langchain_core.runnables import RunnableLambda
 
-from guesthouse.answering.grounding import invented_numbers
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.views import Drafting
 from guesthouse.domain.errors import DeskError
@@ -19,6 +18,7 @@ from guesthouse.graph.context import Calls, shared_prefix
 from guesthouse.llm.ollama import OllamaModel
 from guesthouse.reading.model import reread
 from guesthouse.reading.situation import Reading, Situation
+from guesthouse.text.figures import invented_numbers
 from tests.benchmark.questions import AIRPORT_AND_DINNER, DOUBTFUL
 from tests.benchmark.report import Target, progress, table
 from tests.benchmark.rivals import PATIENCE, Answer, OneCall, TextbookGraph

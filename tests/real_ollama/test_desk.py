@@ -2,7 +2,7 @@
 
 import pytest
 
-from guesthouse.answering.grounding import invented_numbers
+from guesthouse.text.figures import invented_numbers
 from tests.conftest import ANNA
 from tests.front_desk import chat
 

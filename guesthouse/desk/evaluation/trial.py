@@ -10,7 +10,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
-from guesthouse.answering.grounding import invented_numbers
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.evaluation.cases import Case, Conversation, Expected
 from guesthouse.desk.home import database_path, parse_time
@@ -26,6 +25,7 @@ from guesthouse.files.house.folder import HOUSE_FILE, has_house, load_house
 from guesthouse.files.house.guides import GUIDES, guide_files
 from guesthouse.settings import SAMPLE_HOUSE, Settings
 from guesthouse.store.database import overwrite
+from guesthouse.text.figures import invented_numbers
 
 # Where neither the line nor GUESTHOUSE_NOW gives a time. Scores must not depend on the day of the run.
 USUAL_TIME = datetime(2027, 3, 10, 15)

@@ -5,7 +5,6 @@ from typing import Literal, NotRequired, TypedDict
 from langgraph.runtime import Runtime
 from langgraph.types import Send
 
-from guesthouse.answering.choice import model_votes
 from guesthouse.graph import answers
 from guesthouse.graph.context import Context
 from guesthouse.graph.filing import hand_over
@@ -44,21 +43,15 @@ def specialist(state: Brief, runtime: Runtime[Context]) -> Update:
     context, assignment, part = runtime.context, state["assignment"], state["slice"]
     out = NodeOutput({"language": state["language"]}, runtime)
     out.part = assignment["part"]
-    finder, text, after, told = (
-        context.readers().finder(),
-        part["text"],
-        part.get("after"),
-        part.get("told", []),
-    )
-    votes = model_votes(finder, text, context.model.complete, after, told)
+    finder = context.readers().finder()
     found = finder.find(
-        text,
+        part["text"],
         guide=part["route"],
         now=context.ledger.now(),
         diet=out.diet,
-        after=after,
-        told=told,
-        votes=votes,
+        after=part.get("after"),
+        told=part.get("told", []),
+        complete=context.model.complete,
     )
     drafts = answers.Drafts(out, [match.fact for match in found], _in_full(part), assignment["rejected"])
     draft = drafts.write(drafts.question) if not state.get("translated") and drafts.are_worthwhile() else None

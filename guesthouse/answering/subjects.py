@@ -1,16 +1,24 @@
-"""The words that a question is read with: what travellers ask about, the house's own names, and typos.
+"""What a text is about: the subjects that it names, and its topic, once own names and typos are put right.
 
 The glossary lets "โยคะ" find an English fact about yoga, and tells an air purifier from air conditioning.
 """
 
 import re
+import tomllib
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher, get_close_matches
 from functools import cache, lru_cache
 from itertools import accumulate
+from pathlib import Path
 
+import numpy as np
+
+from guesthouse.embedding.arrays import Vectors, dots
+from guesthouse.embedding.encoder import Encoder, encode_cached
+from guesthouse.embedding.kernels import Meaning
 from guesthouse.settings import DATA
+from guesthouse.text.terms import terms
 from guesthouse.text.words import fold
 
 # Where a name may begin: at a Latin word, or at any Thai or Chinese letter.
@@ -24,15 +32,15 @@ _FEWEST_MENTIONS = 3
 _SHORTEST_TYPO, _ALIKE_STEMS = 5, 0.86
 # Stems alone would take "north" for "nothing".
 _ALIKE_WORDS = 0.82
+_KEYWORD_WEIGHT = _RIDGE = 0.3
+_trained: dict[str, "TopicClassifier"] = {}  # By encoder, so that `teach` does not train it again.
 
 
 class Glossary:
     def __init__(self, subjects: Sequence[list[list[str]]]) -> None:
         """A subject has a list of names for each language, the usual one first."""
         self.subjects = subjects
-        listed = [
-            (fold(name), n) for n, subject in enumerate(subjects) for names in subject for name in names
-        ]
+        listed = [(fold(name), n) for n, each in enumerate(subjects) for names in each for name in names]
         self.named_in = lru_cache(maxsize=16384)(self._named_in)  # Every text is read again after `teach`.
         self._by_initial = defaultdict(list)
         for name, subject in sorted(listed, key=lambda pair: -len(pair[0])):
@@ -70,6 +78,57 @@ def _stands_alone(name: str, text: str, at: int) -> bool:
         cuts = {0, *accumulate(map(len, WordBreaker(text.encode(errors="replace").decode(), "en")))}
         return {at, at + len(name)} <= cuts
     return not name[-1].isascii() or bool(_LATIN_END.match(text, at + len(name)))
+
+
+class TopicClassifier:
+    """Tells a text's common topic: "Can I bring my terrier?" and "No animals" are both about pets.
+
+    It is kernel ridge regression, each topic against the rest, over a text's meaning and its keywords.
+    """
+
+    def __init__(self, encoder: Encoder, examples: Mapping[str, Sequence[str]], cache: Path) -> None:
+        self.topics = [topic for topic in examples if topic != "other"]
+        texts = [text for each in examples.values() for text in each]
+        labels = np.repeat(list(examples), [len(each) for each in examples.values()])
+        vectors = encode_cached(encoder, texts, cache)
+        targets = np.unique(labels, return_inverse=True)[1]
+        self._meaning = Meaning(vectors, Meaning.lens(vectors, targets)) if encoder.semantic else None
+        self._columns = {word: n for n, word in enumerate(sorted(set().union(*map(_keywords, texts))))}
+        self._idf = np.log(len(texts) / self._counts(texts).sum(axis=0))
+        self._examples = self._tf_idf(texts)
+        kernel = self._kernel(texts, vectors) + _RIDGE * np.eye(len(texts))
+        self._weights = np.linalg.solve(kernel, labels[:, None] == self.topics).T.astype(np.float32)
+
+    def memberships(self, texts: Sequence[str], vectors: Vectors) -> Vectors:
+        """For each text, how far it is about each of `topics`, from 0 to 1."""
+        return dots(self._kernel(texts, vectors), self._weights).clip(0, 1)
+
+    def _kernel(self, texts: Sequence[str], vectors: Vectors) -> Vectors:
+        shared = dots(self._tf_idf(texts), self._examples)
+        return self._meaning.likeness(vectors) + _KEYWORD_WEIGHT * shared if self._meaning else shared
+
+    def _counts(self, texts: Sequence[str]) -> Vectors:
+        counts = np.zeros((len(texts), len(self._columns)), dtype=np.float32)
+        for row, text in zip(counts, texts, strict=True):
+            row[[self._columns[word] for word in _keywords(text) if word in self._columns]] = 1
+        return counts
+
+    def _tf_idf(self, texts: Sequence[str]) -> Vectors:
+        rows = self._counts(texts) * self._idf
+        return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-9))
+
+
+def shipped_topics(encoder: Encoder, cache: Path) -> TopicClassifier:
+    if encoder.name not in _trained:
+        bank = tomllib.loads((DATA / "topics.toml").read_text(encoding="utf-8"))
+        examples = {topic: (each["questions"] + each["answers"]).splitlines() for topic, each in bank.items()}
+        _trained[encoder.name] = TopicClassifier(encoder, examples, cache)
+    return _trained[encoder.name]
+
+
+@lru_cache(maxsize=16384)
+def _keywords(text: str) -> frozenset[str]:
+    return frozenset([*terms(text), *map(str, shipped_glossary().named_in(text))])
 
 
 class OwnNames:
