@@ -25,13 +25,14 @@ from guesthouse.embedding.encoder import Encoder, Progress
 from guesthouse.llm.model import Completion, Prompt
 from guesthouse.text.clauses import clauses, is_question
 from guesthouse.text.diet import Diet, read_diet, read_retracted
-from guesthouse.text.terms import stems, terms
+from guesthouse.text.terms import script, stems, terms
 from guesthouse.text.words import fold, table
 
 Complete = Callable[[Prompt], Completion | None]  # None if the call fails.
 
 # In log-odds, like the index's scores.
 _ROUTED = 0.5  # For being in the guide that the question was routed to.
+_READABLE = 1.5  # For being written in the question's language.
 _TIMELY = 2.5  # For each step of holding at the time asked about.
 _CONTEXT = 10.0  # For a follow-up's fact, times its cosine to the question before.
 _TIE = 0.8  # An alternative starts this far behind the best,
@@ -244,9 +245,8 @@ class FactFinder:
     ) -> list[int]:
         timely = {int(n): occasion.favours(self._tagged[n]) for n in np.flatnonzero(scores > 0)}
         # A market that is shut loses to a rival that is open, but stands if it alone was asked about.
-        ranked = sorted(
-            timely, key=lambda n: -scores[n] - _TIMELY * timely[n] - _ROUTED * (self.facts[n].guide == guide)
-        )
+        liked = [_ROUTED * (f.guide == guide) + _READABLE * (script(question) in f.text) for f in self.facts]
+        ranked = sorted(timely, key=lambda n: -scores[n] - _TIMELY * timely[n] - liked[n])
         best = ranked[0]
         by_name = any(held[best] == 1 for term, held in cover.items() if term not in self._general)
         a_meal = cover.keys() & self._meals and not cover.keys() & self._courses

@@ -4,6 +4,7 @@ No act approves anything. A class's name is stored in checkpoints: add, never re
 """
 
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
 from typing import Literal
 
@@ -24,6 +25,8 @@ class StayRequest:
     kinds: tuple[str, ...] = ()
     """Any of these will do: "bungalow" may name several."""
     rooms: int | None = None
+    month: date | None = None
+    """The first of the month that is being spoken of, while there is no day of arrival."""
 
 
 @dataclass(frozen=True)

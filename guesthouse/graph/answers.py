@@ -121,7 +121,10 @@ def search(out: NodeOutput, part: Part, query: str) -> list[Match]:
 
 
 def give_bearing_fact(out: NodeOutput, part: Part) -> None:
-    """Beside a ticket, never instead of one. Staff will answer anyway, so only a sure fact is given."""
-    found = search(out, part, part["text"])
+    """Beside a ticket, never instead of one. Staff will answer anyway, so only a sure fact is given.
+
+    Nobody asked for it, so it must also be in the guest's language.
+    """
+    found = [each for each in search(out, part, part["text"]) if out.state["language"] in each.fact.text]
     if found and found[0].score >= _BEARS_ON_IT and may_be_told(out, fact := found[0].fact):
         tell(out, in_language(fact.text, out.state["language"]), [fact], part["text"])

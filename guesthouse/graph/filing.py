@@ -123,6 +123,7 @@ def call_off(out: NodeOutput, what: str | None) -> None:
     waiting = [request for request in named if request.id in out.state.get("open_requests", [])]
     request = waiting[-1] if waiting else last if what is None and isinstance(last, Request) else None
     topic = out.state.get("topic")
+    calls_off_more = sum(part["intent"] == "withdraw" for part in out.state["parts"]) > 1
     if errand and what in (None, _ERRANDS[errand["intent"]]):
         drop_errand(out)
     elif request and withdraw(out, request.id):
@@ -136,6 +137,8 @@ def call_off(out: NodeOutput, what: str | None) -> None:
         hand_over(out, "payment" if what == "refund" else "booking", words, "ticket.granted")
     elif what is None and topic and topic.get("ending") == "done":
         hand_over(out, "unclear", words, "ticket.granted")
+    elif any(each.state == "open" for each in requests) and not calls_off_more:
+        hand_over(out, "unclear", words)  # What still waits may be what they meant.
     else:
         out.say("booking.dropped")
 

@@ -1,5 +1,6 @@
 """Between the readers and the state: the situation that a message is read in, and its acts as `Part`s."""
 
+from datetime import date
 from decimal import Decimal
 from functools import cache
 from typing import get_args
@@ -129,6 +130,7 @@ def situation_of(out: NodeOutput) -> Situation:
         pending=reading_of(asked["part"]) if asked and "part" in asked else None,
         errand=errand["intent"] if errand else None,
         draft=stays.known_details(state),
+        month=date.fromisoformat(errand["month"]) if errand and "month" in errand else None,
         offer=_offer(errand),
         booked=booking.stay.details(booking.guests or 1) if booking else None,
         has_stay=bool(out.stays_ahead()),

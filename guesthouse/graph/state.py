@@ -67,6 +67,8 @@ class Errand(TypedDict):
     """The booking that this room would be on top of."""
     room: NotRequired[str | None]
     rooms: NotRequired[int | None]
+    month: NotRequired[str]
+    """The first of the month that the guest has named, until they give a day."""
     replaces: NotRequired[str]
     """The open request for a hold that this one would take the place of."""
     offer: NotRequired[dict[str, Any]]

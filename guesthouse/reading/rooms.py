@@ -31,17 +31,20 @@ _Named = frozenset[tuple[str, ...]]
 def read_request(text: str, situation: Situation, known: StayDetails | None = None) -> StayRequest:
     """The text's dates, party and rooms, on top of what is `known`. A bare number answers what was asked."""
     house, asked = situation.house, next((each for each in FIELDS if each == situation.asked), None)
-    read = partial(read_stay, today=situation.today, asked=asked, day_first=house.day_first)
-    stay, plain = read(text, known=known or StayDetails()), _as_rooms(text, house.rooms)
+    known, month = known or StayDetails(), situation.month
+    read = partial(read_stay, today=situation.today, known=known, asked=asked, day_first=house.day_first)
+    stay, plain = read(text, month=month), _as_rooms(text, house.rooms)
     room, count, details = read_room(text, house.rooms), read_room_count(plain), stay.details
     kinds = (room.kind,) if room else read_room_kinds(text, house.rooms)
     if kinds:
         # "A loft for 3" gives the party, as "a room for 3" does. And three beds are for three people.
         beds = count if all(each.sleeps == 1 for each in house.rooms if each.kind in kinds) else None
-        party = read(plain, known=known or StayDetails()).details.guests
+        party = read(plain).details.guests
         details = replace(details, guests=max(party or 0, beds or 0) or details.guests)
     mentioned = stay.mentioned or bool(kinds or count)
-    return StayRequest(details, mentioned, stay.problem, room.number if room else None, kinds, count)
+    return StayRequest(
+        details, mentioned, stay.problem, room.number if room else None, kinds, count, stay.month
+    )
 
 
 def read_room(text: str, rooms: Sequence[Room]) -> Room | None:

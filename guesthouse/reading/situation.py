@@ -60,6 +60,8 @@ class Situation:
     """The booking matter in hand."""
     draft: StayDetails = field(default_factory=StayDetails)
     """What the guest has said of that matter's dates and party."""
+    month: date | None = None
+    """The month that they named for it, if they have yet to give a day."""
     offer: Offer | None = None
     booked: StayDetails | None = None
     """Of the guest's booking, where it is plain which one they mean."""

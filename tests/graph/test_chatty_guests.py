@@ -1,7 +1,10 @@
 """Guests who give reasons, think aloud, and say several things at once."""
 
+from datetime import date
+
 import pytest
 
+from guesthouse.domain.stay import Stay
 from tests.conftest import ANNA
 from tests.front_desk import ROOM_WANTED, chat, hold, march, paid_stay, refunds
 
@@ -67,3 +70,33 @@ def test_a_question_with_no_question_mark_is_answered_while_a_ticket_waits(desk)
         desk, ANNA, "Could someone bring us a blanket?", "oh and where do we get laundry done round here"
     )
     assert "laundry" in turn.reply.lower()
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        ("Any rooms in May?", "we are two", "the 20th to the 22nd", "yes"),
+        ("五月份有房间吗？两个人", "20号到22号", "好的"),
+    ],
+)
+def test_days_are_in_the_month_that_was_named_earlier(own_desk, messages):
+    chat(own_desk, "Bo", *messages)
+    assert held(own_desk) == [(Stay(date(2027, 5, 20), date(2027, 5, 22)), 2)]
+
+
+def test_a_withdrawal_that_matches_nothing_reaches_staff_while_a_request_waits(own_desk):
+    paid_stay(own_desk, "Bo", march(20, 22))
+    turn = chat(own_desk, "Bo", "Please pick us up from the airport", "We no longer need the late check-out")
+    assert topics(own_desk) == ["unclear"] and "as it was" not in turn.reply
+
+
+def test_a_reply_that_calls_something_off_does_not_also_say_that_nothing_changed(own_desk):
+    paid_stay(own_desk, "Bo", march(20, 22))
+    chat(own_desk, "Bo", "Please pick us up from the airport")
+    turn = chat(own_desk, "Bo", "Don't cancel our booking. But we don't need the pickup any more.")
+    assert own_desk.inbox.items() == [] and "as it was" not in turn.reply
+
+
+def test_a_reply_says_once_that_staff_will_answer(desk):
+    turn = chat(desk, ANNA, "Please bring two more pillows. Do you have a piano I could practise on?")
+    assert len(topics(desk)) == 2 and turn.reply.count("staff") == 1

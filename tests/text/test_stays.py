@@ -316,3 +316,42 @@ def test_two_bare_days_correct_the_known_stay():
 )
 def test_a_party_counts_children_by_age_and_an_age_is_never_a_date(text, guests):
     assert read_stay(text, today=TODAY, asked="check_in").details == StayDetails(guests=guests)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("my exam is on the 14th, so the 15th to the 18th", stay(15, 18)),
+        ("15th to 18th please, there's a wedding on the 13th", stay(15, 18)),
+        ("I'm busy on the 14th, so the 15th", stay(15, 17)),
+    ],
+)
+def test_a_day_in_the_reason_for_a_correction_is_no_part_of_the_stay(text, expected):
+    assert read_stay(text, today=TODAY, known=BOOKED).details == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("the second weekend in April", stay(9, 11, None)),
+        ("last weekend of next month", stay(23, 25, None)),
+        ("the 2nd weekend of May, Saturday to Monday", stay(8, 10, None, month=5)),
+        ("third weekend of April, Thursday until Sunday", stay(15, 18, None)),
+        ("the first Monday in April for 3 nights", stay(5, 8, None)),
+        ("四月第二个周末", stay(9, 11, None)),
+        ("四月最后一个周末", stay(23, 25, None)),
+        ("สุดสัปดาห์แรกของเดือนเมษายน", stay(2, 4, None)),
+        ("a weekend in July", StayDetails()),
+    ],
+)
+def test_a_weekend_or_weekday_is_counted_within_its_month(text, expected):
+    assert read_stay(text, today=TODAY).details == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [("the 20th", date(2027, 5, 20)), ("2 to 4 July", date(2027, 7, 2)), ("tomorrow", date(2027, 3, 11))],
+)
+def test_only_a_bare_day_takes_the_month_named_earlier(text, first):
+    month = read_stay("sometime in May", today=TODAY).month
+    assert read_stay(text, today=TODAY, month=month).details.check_in == first

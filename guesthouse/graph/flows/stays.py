@@ -70,6 +70,9 @@ def with_wishes(errand: Errand, wanted: StayRequest) -> Errand:
     """The errand with no offer, and with the room, the kinds and the number of rooms asked for, if any."""
     wishes = errand.copy()
     wishes.pop("offer", None)
+    wishes.pop("month", None)
+    if wanted.month:
+        wishes["month"] = wanted.month.isoformat()
     if wanted.kinds:
         # "The bungalow", after "a family bungalow", still means that one.
         narrowed = [kind for kind in kinds_wished(errand) if kind in wanted.kinds]

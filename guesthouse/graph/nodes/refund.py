@@ -15,10 +15,10 @@ from guesthouse.ledger.effects import carry_out
 
 @node
 def refund(out: NodeOutput) -> None:
-    asked = out.state.get("asked")
+    asked, cancels = out.state.get("asked"), any(each["intent"] == "cancel" for each in out.state["parts"])
     for part in out.parts("refund"):
         match act := act_of(out, part):
-            case acts.Refund() if any(each["intent"] == "cancel" for each in out.state["parts"]):
+            case acts.Refund() | acts.Lookup("refund") if cancels:
                 pass  # A cancellation brings its own refund, by the tiers.
             case acts.Refund():
                 _consider(out, part, act, confirmed=False)

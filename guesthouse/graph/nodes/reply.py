@@ -42,7 +42,9 @@ def reply(out: NodeOutput) -> None:
     reminder: list[Note] = []
     if notes and asked and asked.get("digressions") and errand and "offer" in errand:
         reminder = [{"part": -1, "text": _reminder(out, errand), "asks": asked}]
-    paragraphs = {words: note for note in [*notes, *reminder] if (words := _worded(out, note))}
+    paragraphs = {
+        words: note for note in _said_once(out, [*notes, *reminder]) if (words := _worded(out, note))
+    }
     text = sent = "\n\n".join(paragraphs)
     if foreign := state.get("foreign"):
         sent = "\n\n".join(_translated(out, note, words, foreign) for words, note in paragraphs.items())
@@ -56,6 +58,26 @@ def reply(out: NodeOutput) -> None:
 def after_reply(state: State) -> str:
     """A new message drops a pending interrupt, so every turn parks again while a request is open."""
     return "approval" if state["open_requests"] else END
+
+
+def _said_once(out: NodeOutput, notes: list[Note]) -> list[Note]:
+    """Without the stock sentences that would repeat or deny what is said to the message's other parts."""
+    phrases, parts = out.phrases, out.state["parts"]
+    if len({note["part"] for note in notes} - {-1}) < 2 or out.state.get("decision"):
+        return notes
+    idle = [note for note in notes if note.get("text") == phrases("booking.dropped") and not note.get("done")]
+    if any(parts[note["part"]]["route"] in ("booking", "refund") for note in notes if note not in idle):
+        notes = [note for note in notes if note not in idle]
+    stock = [phrases(f"ticket.{kind}") for kind in ("question", "task", "unclear")]
+    passed = [note for note in notes if note.get("text") in stock]
+    kept = [note for note in notes if note not in passed]
+    if not passed or not kept:
+        return kept or passed[:1]
+    rest = passed[0] if passed[0]["text"] == stock[-1] else passed[0] | {"text": phrases("ticket.rest")}
+    # Of all the tickets, only news of an arrival promises no reply.
+    if any("ticket" in note and parts[note["part"]]["intent"] != "arrival" for note in kept):
+        return kept
+    return sorted([*kept, rest], key=lambda note: "asks" in note)
 
 
 def _worded(out: NodeOutput, note: Note) -> str:

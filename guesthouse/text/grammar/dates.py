@@ -97,8 +97,16 @@ def share_month(first: Day, last: Day, today: date) -> Day:
 
 def weekend(day: Day, today: date) -> tuple[date, date]:
     """Saturday and Sunday. On a Sunday, "this weekend" began yesterday."""
-    sunday = _fixed(replace(day, weekday=_SUNDAY), today)
+    in_month = day.weeks_ahead is not None and (day.month or day.months_ahead is not None)
+    sunday = _fixed(replace(day, plus=1) if in_month else replace(day, weekday=_SUNDAY), today)
     return sunday - timedelta(1), sunday
+
+
+def month_of(day: Day, today: date) -> date | None:
+    """The first day of the month that is named, if one is."""
+    if day.month is None and day.months_ahead is None:
+        return None
+    return first_day(replace(day, day=1, weekday=None, days_ahead=None), today.replace(day=1))
 
 
 def _is_fixed(day: Day) -> bool:
@@ -115,6 +123,13 @@ def _fixed(day: Day, today: date) -> date:
         return _date(day.year or today.year + (day.years_ahead or 0), day.month, day.day)
     if day.days_ahead is not None:
         return today + timedelta(day.days_ahead)
+    if (month := month_of(day, today)) and day.weeks_ahead is not None:
+        dates = (month + timedelta(days) for days in range(monthrange(month.year, month.month)[1]))
+        return [each for each in dates if each.weekday() == day.weekday][day.weeks_ahead] + timedelta(
+            day.plus
+        )
+    if month and month > today:
+        raise UnclearError("vague")  # "A weekend in June" is not the coming one.
     ahead = (day.weekday or 0) - today.weekday()
     ahead = ahead % 7 if day.weeks_ahead is None else ahead + 7 * day.weeks_ahead
     return today + timedelta(ahead + day.plus)
@@ -122,7 +137,7 @@ def _fixed(day: Day, today: date) -> date:
 
 def _checked(day: Day, found: date, today: date) -> date:
     """Where a day is named in two ways, as in "Friday 14 March", they must agree."""
-    other_weekday = day.weekday not in (None, found.weekday()) and not day.weekend
+    other_weekday = day.weekday not in (None, (found.weekday() - day.plus) % 7) and not day.weekend
     if other_weekday or day.days_ahead not in (None, (found - today).days):
         raise UnclearError("contradictory")
     return found

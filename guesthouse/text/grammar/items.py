@@ -38,7 +38,7 @@ class Day:
     days_ahead: int | None = None
     weekday: int | None = None
     weeks_ahead: int | None = None
-    """In calendar weeks, which start on Monday."""
+    """In calendar weeks, which start on Monday. Beside a month, 0 is its first such day and -1 its last."""
     plus: int = 0
     """Days to add: 7 in "a week on Friday"."""
     weekend: bool = False

@@ -40,7 +40,9 @@ def within_periods(items: list[Item]) -> list[Item]:
     for period in (item.within for item in items if isinstance(item, Unresolved) and item.within):
         if day.day is None:
             if day.weekday is not None and day.weeks_ahead is None:
-                day = replace(day, weeks_ahead=period.weeks_ahead)
+                day = replace(
+                    period, weekday=day.weekday, weekend=day.weekend, night=day.night, plus=day.plus
+                )
             continue
         if day.month is None and day.months_ahead is None:
             day = replace(day, month=period.month, months_ahead=period.months_ahead)

@@ -30,7 +30,7 @@ _DAYS_IN = {"night": 1, "day": 1, "week": 7}
 def parse(text: str, *, day_first: bool = True) -> list[Item]:
     """The message as entities, with the symbols that lie between them."""
     dates_and_lengths = _numeric_dates(day_first) + _DATES + _LENGTHS + _NAMED_DAYS
-    rules = _OTHER_NUMBERS + dates_and_lengths + PARTY_RULES + _LEFTOVERS
+    rules = _NTH_WEEKDAYS + _OTHER_NUMBERS + dates_and_lengths + PARTY_RULES + _LEFTOVERS
     return mark_corrections(within_periods(join_days(apply_rules(rules, tokenize(text)))))
 
 
@@ -151,6 +151,24 @@ def _weekday(found: Captures) -> Item:
     return Day(weekday=found.number("weekday"), weeks_ahead=weeks, plus=plus)
 
 
+def _nth_weekday(found: Captures) -> Item:
+    first, weekday = found.number("first"), found.number("weekday")
+    day = replace(_day(found), weeks_ahead=(found.number("nth") or 0) - 1)
+    if weekday is not None:
+        return replace(day, weekday=weekday)
+    # A weekend is counted by its Saturday, on whichever day the guest begins it.
+    return replace(day, weekday=5, weekend=first is None, plus=0 if first is None else first - 5)
+
+
+_MONTH = "({month:MONTH} {year:YEAR}? | {months:(this|next) month})"
+_NTH = "the? (label? {nth:`[1-4]`} TH? | last) (weekend|{weekday:WEEKDAY})"
+_FROM = "((comma|dash|link|from)* {first:WEEKDAY} (?=TO))?"
+# "The first weekend of June" comes before all else, which would take its number for a day or a label.
+_NTH_WEEKDAYS: list[Rule] = [
+    (f"(?=the? (D TH|last) (weekend|WEEKDAY)) {_NTH} (of|in) month? {_MONTH} (?!D) {_FROM}", _nth_weekday),
+    (f"{_MONTH} link? (?=label|last) {_NTH} {_FROM}", _nth_weekday),
+]
+
 # Numbers that are neither dates nor counts of nights or people.
 _OTHER_NUMBERS: list[Rule] = [
     # "2 500" is one number, but "room 2 500" is two.
@@ -235,7 +253,7 @@ _NAMED_DAYS: list[Rule] = [
         IGNORE,
     ),
     ("{weekday:WEEKDAY} | weekend", _weekday),
-    ("(in|for|vague|earlier|later|next|this|to|month) {month:MONTH} {year:YEAR}?", _period),
+    ("(in|of|for|vague|earlier|later|next|this|to|month) {month:MONTH} {year:YEAR}?", _period),
     ("(START|(?<=actually)|(?<=link)) {month:MONTH} (?=link|stop|comma|END)", _period),
     ("maybe MONTH", IGNORE),
     ("{month:MONTH} {year:YEAR}?", _period),

@@ -70,7 +70,7 @@ def gather(items: Sequence[Item], known: StayDetails, *, expects_last: bool) -> 
     roles = _roles(items)
     named = [(at, item) for at, item in enumerate(items) if isinstance(item, Day)]
     days = _without_asides([_Mention(day, roles.get(at), beside(items, at, -1)) for at, day in named])
-    days = _without_old_days(days, items, known)
+    days = _without_old_days(_without_reasons(days, known), items, known)
     length = stated_length(items)
     if length and length.extra:
         # In "we leave on Friday but want one more night", the day only repeats what is known.
@@ -113,6 +113,18 @@ def _without_asides(days: list[_Mention]) -> list[_Mention]:
         if not (starts and in_passing and not ends_range):
             kept.setdefault((mention.day, ends_range), mention)
     return list(kept.values())
+
+
+def _without_reasons(days: list[_Mention], known: StayDetails) -> list[_Mention]:
+    """Drops the 9th from a correction such as "I'm busy on the 9th, so the 10th to the 12th"."""
+    ranges = [days[at - 1 : at + 1] for at in range(1, len(days)) if days[at].before in _RANGE]
+    if not known.check_in or len(days) < 2 or any(m.before in ("and", "or", "not") for m in days):
+        return days
+    if len(days) == 3 and len(ranges) == 1 and not any(m.role for m in days if m not in ranges[0]):
+        first, last = ranges[0]
+        return days if _names(first.day, known.check_in) and _names(last.day, known.check_out) else ranges[0]
+    follows = len(days) == 2 and days[1].before == "link" and not (days[0].role or days[1].role)
+    return days[1:] if follows and _names(days[0].day, known.check_in) else days
 
 
 def _without_old_days(days: list[_Mention], items: Sequence[Item], known: StayDetails) -> list[_Mention]:

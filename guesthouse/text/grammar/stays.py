@@ -1,10 +1,12 @@
 """The dates, length and party that a guest's message gives."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
 
 from guesthouse.domain.stay import StayDetails
+from guesthouse.text.grammar.dates import month_of
 from guesthouse.text.grammar.items import (
     Day,
     Item,
@@ -17,7 +19,7 @@ from guesthouse.text.grammar.items import (
     beside,
     item_at,
 )
-from guesthouse.text.grammar.joining import split_at_correction
+from guesthouse.text.grammar.joining import split_at_correction, within_periods
 from guesthouse.text.grammar.party import count_party
 from guesthouse.text.grammar.rules import parse
 from guesthouse.text.grammar.schedule import completed, corrects, gather, merge, stated_length
@@ -35,6 +37,8 @@ class StayReading:
     mentioned: bool
     """Whether the message held any date, length or party."""
     problem: Problem | None
+    month: date | None = None
+    """The first of the month that is being spoken of, while there is no day of arrival."""
 
 
 def read_stay(
@@ -44,18 +48,32 @@ def read_stay(
     known: StayDetails = _NOTHING_KNOWN,
     asked: Question | None = None,
     day_first: bool = True,
+    month: date | None = None,
 ) -> StayReading:
-    """Reads one message. `asked` is the desk's last question, which a bare number answers."""
+    """Reads one message. A bare number answers what was `asked`, and a bare day is in an earlier `month`."""
     known = completed(known)
     items = _with_bare_numbers(parse(text, day_first=day_first), asked, dated=bool(known.check_in))
     items = [i for at, i in enumerate(items) if not (isinstance(i, Length | People) and _denied(items, at))]
+    named = _month_named(items, today)
+    if month and not (named or known.check_in) and all(i.day for i in items if isinstance(i, Day)):
+        items = within_periods([*items, Unresolved("dates", within=Day(None, month.month, month.year))])[:-1]
     details, problem = _read_dates(items, known, today, asked)
     try:
         details = replace(details, guests=(guests := count_party(items, known.guests)) or known.guests)
     except UnclearError as error:
         details, guests, problem = replace(details, guests=None), None, problem or error.problem
     mentioned = guests is not None or any(_about_stay(item) for item in items)
-    return StayReading(details, mentioned or problem is not None, problem)
+    month = named or (known.check_in.replace(day=1) if known.check_in else month)
+    lasting = None if details.check_in or problem == "past" else month
+    return StayReading(details, mentioned or problem is not None, problem, lasting)
+
+
+def _month_named(items: list[Item], today: date) -> date | None:
+    for day in (item.within if isinstance(item, Unresolved) else item for item in items):
+        with suppress(UnclearError):
+            if isinstance(day, Day) and (month := month_of(day, today)):
+                return month
+    return None
 
 
 def _read_dates(
