@@ -74,8 +74,9 @@ def _said_once(out: NodeOutput, notes: list[Note]) -> list[Note]:
     if not passed or not kept:
         return kept or passed[:1]
     rest = passed[0] if passed[0]["text"] == stock[-1] else passed[0] | {"text": phrases("ticket.rest")}
-    # Of all the tickets, only news of an arrival promises no reply.
-    if any("ticket" in note and parts[note["part"]]["intent"] != "arrival" for note in kept):
+    # An emergency's ticket and an arrival's promise no reply.
+    tickets = [note for note in kept if "ticket" in note and not note.get("urgent")]
+    if any(parts[note["part"]]["intent"] != "arrival" for note in tickets):
         return kept
     return sorted([*kept, rest], key=lambda note: "asks" in note)
 
