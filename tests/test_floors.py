@@ -16,7 +16,7 @@ pytestmark = pytest.mark.slow
 
 # The file, the measure, and the least accuracy overall and in any one language.
 FLOORS = [
-    ("routing", "routes", 0.95, 0.93),
+    ("routing", "routes", 0.955, 0.93),
     ("stays", "stay", 0.98, 0.96),
     ("answers", "facts", 0.935, 0.82),
     ("answers", "unknown", 0.95, 0.92),

@@ -21,7 +21,8 @@ from guesthouse.text.words import any_of, fold, table
 Targets = NDArray[np.intp]
 
 _COLUMNS = 1 << 16
-_HIDDEN = 512
+# One network's reading of a borderline message hangs on its seed, so several are averaged.
+_NETWORKS, _HIDDEN = 3, 512
 _EPOCHS, _AVERAGED_EPOCHS = 12, 5
 _BATCH = 128
 _RATE, _GRAM_RATE = 0.06, 0.5
@@ -68,16 +69,16 @@ class Classifier:
         self._grams = learnt("grams", lambda: _train_grams(_normalised(texts), targets))
         if encoder.semantic:
             self._whitening = learnt(f"{encoder.name}-whitening", lambda: _whitening(vectors(), targets))
-            self._network = learnt(encoder.name, lambda: _train_network(self._inputs(vectors()), targets))
+            self._network = learnt(encoder.name, lambda: _train_networks(self._inputs(vectors()), targets))
 
-    def probabilities(self, texts: Sequence[str]) -> Vectors:
-        """A row for each text, with a column for each of `labels`."""
+    def probabilities(self, texts: Sequence[str], spelling: float = _SPELLING) -> Vectors:
+        """A row for each text, with a column for each of `labels`. `spelling` weighs the n-grams' vote."""
         if not self._encoder.semantic:
             return self.by_spelling(texts)
         texts = _normalised(texts)
         first, second = np.hsplit(self._network, [-len(self.labels)])
         hidden = np.maximum(dots(self._inputs(self._encoder.encode(texts)), first), 0)
-        return _softmax(_MEANING * dots(hidden, second.T) + _SPELLING * self._spelt(texts))
+        return _softmax(_MEANING * dots(hidden, second.T) + spelling * self._spelt(texts))
 
     def by_spelling(self, texts: Sequence[str]) -> Vectors:
         """Like `probabilities`, from the n-grams alone: rougher, and far cheaper."""
@@ -113,12 +114,12 @@ def _whitening(vectors: Vectors, targets: Targets) -> Vectors:
 class _Training:
     """AdaGrad on the cross-entropy, averaged over the last epochs. It is seeded, so every machine agrees."""
 
-    def __init__(self, targets: Targets, *weights: Vectors) -> None:
+    def __init__(self, targets: Targets, seed: int, *weights: Vectors) -> None:
         sizes = np.bincount(targets)
         share = sizes[targets, None] ** -_BALANCE
         self._share = (share / share.mean()).astype(np.float32)
         self._truth = np.eye(len(sizes), dtype=np.float32)[targets]
-        self._random = np.random.default_rng(0)
+        self._random = np.random.default_rng(seed)
         self._weights = weights
         self._squares = [np.full((len(each), 1), 1e-3, np.float32) for each in weights]
         self.averages = [np.zeros_like(each) for each in weights]
@@ -141,11 +142,15 @@ class _Training:
         self._weights[layer][rows] -= rate * gradient / np.sqrt(self._squares[layer][rows])
 
 
-def _train_network(inputs: Vectors, targets: Targets) -> Vectors:
-    """A row for each hidden unit: its weights in, then its weights out."""
-    first = np.random.default_rng(0).normal(0, 0.05, (inputs.shape[1], _HIDDEN)).astype(np.float32)
+def _train_networks(inputs: Vectors, targets: Targets) -> Vectors:
+    """A row for each hidden unit of each network: its weights in, then its weights out."""
+    return np.vstack([_train_network(inputs, targets, seed) for seed in range(_NETWORKS)])
+
+
+def _train_network(inputs: Vectors, targets: Targets, seed: int) -> Vectors:
+    first = np.random.default_rng(seed).normal(0, 0.05, (inputs.shape[1], _HIDDEN)).astype(np.float32)
     second = np.zeros((_HIDDEN, targets.max() + 1), np.float32)
-    training = _Training(targets, first, second)
+    training = _Training(targets, seed, first, second)
     for batch in training.batches():
         given = inputs[batch] * training.kept(inputs[batch].shape, _DROPOUT)
         summed = given @ first
@@ -153,13 +158,13 @@ def _train_network(inputs: Vectors, targets: Targets) -> Vectors:
         error = training.error((hidden := summed * passed) @ second, batch)
         training.step(0, slice(None), given.T @ (error @ second.T * passed), _RATE)
         training.step(1, slice(None), hidden.T @ error, _RATE)
-    return np.hstack([training.averages[0].T, training.averages[1]])
+    return np.hstack([training.averages[0].T, training.averages[1] / _NETWORKS])
 
 
 def _train_grams(texts: Sequence[str], targets: Targets) -> Vectors:
     found = [np.array(_columns(text)) for text in texts]
     weights = np.zeros((_COLUMNS, targets.max() + 1), np.float32)
-    training = _Training(targets, weights)
+    training = _Training(targets, 0, weights)
     for batch in training.batches():
         lengths = np.array([len(found[row]) for row in batch])
         used, where = np.unique(np.concatenate([found[row] for row in batch]), return_inverse=True)

@@ -26,16 +26,24 @@ _SURE, _TRACE, _SPELT_LIKE_IT = 0.9, 0.03, 0.4
 _ANSWERS = ("yes", "no", "withdraw")
 # These ask for nothing, and go with the request beside them.
 _SUPPORTING = ("context", "chat", "diet", "ok")
+# Beside one of these requests, each only fills it in: "Can you fetch us? We land at six. How much?"
+_FILLS_IN = {
+    "details": ("book",),
+    "arrival": ("service.pickup",),
+    "ask.follow_up": ("ask", "task", "service", "paid"),
+}
 _MOST_CLAUSES, _MOST_PARTS = 30, 6
 
 # A false alarm costs a guest four phone numbers, so an emergency need not be the likeliest reading.
-_ALARM, _ALARM_IN_CLAUSE, _PLAIN_ALARM = 0.22, 0.6, 0.8
-_ALARM_IN_DOUBT = 0.4
-_TERSE, _BRIEF, _CALM = 2, 14, 0.03
+_ALARM, _ALARM_IN_DOUBT, _ALARM_IN_CLAUSE, _PLAIN_ALARM = 0.25, 0.4, 0.6, 0.8
+# The encoder hears danger in any remark about a person that it cannot place, so spelling counts for more.
+_ALARM_SPELLING = 0.7
+_TERSE, _BRIEF, _CALM = 2, 14, 0.003
 _TAILS = (4, 7, 11)
 _CHANGES_OF_PLAN = ("cancel", "change", "refund")
 _EXPLAINS = 0.45
 _ASKS = re.compile("[?？]$")
+_WORD_START = re.compile(r"(?<=\s)\w|[\u0e01-\u0e2e\u3400-\u9fff]")
 _SIGNS = re.compile("[🆘🚑🚒]")
 
 
@@ -95,28 +103,21 @@ class EmbeddedReader:
         if len(pieces) > _MOST_CLAUSES:
             rough = [self._share(row, "emergency") for row in self._classifier.by_spelling(pieces)]
             pieces = [pieces[at] for at in np.argsort(rough)[-_MOST_CLAUSES // 2 :]] + words[-2:]
-        rows = self._classifier.probabilities([text, *pieces])
+        rows = self._classifier.probabilities([text, *pieces], _ALARM_SPELLING)
         # Illness is no emergency beside a change of plan that it explains.
         explained = any(self._share(row, *_CHANGES_OF_PLAN) >= _EXPLAINS for row in rows)
-        whole, *rest = (
-            row[self._labels.index("emergency")] if explained else self._share(row, "emergency")
-            for row in rows
-        )
+        danger = self._labels.index("emergency")
+        whole, *rest = (row[danger] if explained else self._share(row, "emergency") for row in rows)
         # A word or two is most often a name, and the examples cover other languages thinly.
         foreign = detect_language(text) == "other"
         alarmed = whole >= (_ALARM_IN_DOUBT if foreign or size(text) <= _TERSE else _ALARM)
-        # A brief message cannot drown an emergency, so if it reads as calm, it is. So is a plain lock-out.
-        calm = (
-            foreign
-            or (size(text) <= _BRIEF and whole < _CALM)
-            or self._share(rows[0], "task.lockout") >= _PLAIN_ALARM
-        )
-        alarms = (
-            piece
-            for piece, share in zip(pieces, rest, strict=True)
-            if share >= (_ALARM_IN_CLAUSE if piece in words and not calm else _PLAIN_ALARM)
-            and (not calm or (piece in words and size(piece) > 1))
-        )
+        # A request can drown the emergency beside it, so a piece that plainly tells of one always counts.
+        wary = foreign or self._share(rows[0], "task.lockout") >= _PLAIN_ALARM
+        calm = whole < _CALM
+        least = {} if wary or (calm and size(text) <= _BRIEF) else dict.fromkeys(pieces, _PLAIN_ALARM)
+        in_clause = _SURE if wary else _PLAIN_ALARM if calm else _ALARM_IN_CLAUSE
+        least |= {each: in_clause for each in words if size(each) > 1}
+        alarms = (each for each, share in zip(pieces, rest, strict=True) if share >= least.get(each, np.inf))
         return next(alarms, text if alarmed else None)
 
     def _in_context(self, texts: Sequence[str], situation: Situation) -> list[Vectors]:
@@ -128,9 +129,8 @@ class EmbeddedReader:
                 row[self._labels.index("context")] += row[alarming].sum() / 3
                 row[alarming] = 0
             in_doubt = is_question(text) and _TRACE / 10 < self._share(row, "ask") < _SURE
-            weighted = row * np.exp(
-                priors(self._labels, text, situation, in_doubt=in_doubt), dtype=np.float32
-            )
+            odds = priors(self._labels, text, situation, in_doubt=in_doubt)
+            weighted = row * np.exp(odds, dtype=np.float32)
             rows.append(weighted / weighted.sum())
         return rows
 
@@ -161,9 +161,8 @@ class EmbeddedReader:
                 continue
             last = requests[-1] if requests else None
             if last and _one_request(last.label, label, words[last.last], words[at], found[at].opens):
-                # Details only fill in what the other clause asks for.
-                surer = self._best(last.probabilities)[1] > confidence and last.label != "details"
-                if surer or label == "details":
+                surer = self._best(last.probabilities)[1] > confidence and not _fills_in(last.label, label)
+                if surer or _fills_in(label, last.label):
                     label, row = last.label, last.probabilities
                 requests[-1] = _Request(last.first, at, label, row)
             else:
@@ -172,26 +171,23 @@ class EmbeddedReader:
 
     def _stands_alone(self, text: str, row: Vectors, set_off: Break, whole: Vectors) -> bool:
         label, confidence = self._best(row)
-        kind = family(label)
-        if (
-            kind in ("ask", "task", "diet")
-            and label != "ask.follow_up"
-            and _ASKS.search(text)
-            and size(text) > 3
-        ):
+        kind, bare = family(label), is_only_grammar(text)
+        follows = label == "ask.follow_up" or (bare and self._share(row, "ask.follow_up") >= _TRACE)
+        if kind in ("ask", "task", "diet") and not follows and _ASKS.search(text) and size(text) > 3:
             return True
-        if kind in _SUPPORTING or (is_only_grammar(text) and kind not in _ANSWERS):
+        if kind in _SUPPORTING or (bare and kind not in _ANSWERS):
             return False
         # "The pool is lovely" has a guide's subject, but seldom wants its answer.
         remark = kind == "ask" and not is_question(text)
+        least = _SURE if remark else _STANDS_ALONE[set_off]
         if set_off is Break.SENTENCE:
             # A question in a sentence of its own is owed an answer, however it is read.
-            asks = is_question(text) and size(text) > _TERSE
-            return asks or confidence >= (_SURE if remark else _STANDS_ALONE[set_off])
-        if label == "ask.follow_up" or confidence < (_SURE if remark else _STANDS_ALONE[set_off]):
+            return (is_question(text) and size(text) > _TERSE) or confidence >= least
+        if follows or confidence < least:
             return False
         # The encoder finds a meaning in any scrap of a sentence, so something else must bear it out.
-        spelt = self._share(self._classifier.by_spelling([text])[0], kind)
+        # A sure complaint needs no more, as a spare ticket costs less than a lost one.
+        spelt = 1 if kind == "complaint" else self._share(self._classifier.by_spelling([text])[0], kind)
         return self._share(whole, kind) >= _TRACE or (confidence >= _SURE and spelt >= _SPELT_LIKE_IT)
 
     def _reading(self, text: str, row: Vectors, against_a_refund: float, *, alone: bool = False) -> Reading:
@@ -219,24 +215,27 @@ def _words_of(text: str, found: Sequence[Clause]) -> list[str]:
     return [without_joiner(text[clause.start : clause.end]) for clause in found]
 
 
+def _fills_in(label: str, request: str) -> bool:
+    return not {request, family(request)}.isdisjoint(_FILLS_IN.get(label, ()))
+
+
 def _one_request(before: str, label: str, said: str, text: str, opens: Break) -> bool:
+    if _fills_in(label, before) or (before == "arrival" and _fills_in(before, label)):
+        return True
     # "Call a taxi to fetch us" is one errand.
     if {before, label} == {"task.transport", "service.pickup"}:
         return opens is not Break.SENTENCE
     if family(before) != family(label):
         return False
     if family(label) == "ask":
-        return not (is_question(said) and is_question(text)) or label == "ask.follow_up"
+        return not (is_question(said) and is_question(text))
     # The end of "can I cancel and get a refund?" is part of the question, and no demand.
     return before == label or family(label) in ("book", "yes", "lookup") or opens is not Break.SENTENCE
 
 
 def _tails(text: str) -> list[str]:
     """The last few words, where a run-on sentence comes to its point."""
-    tails = []
-    for length in (length for length in _TAILS if size(text) > length + _TERSE):
-        starts = (
-            found.start() for found in re.finditer(r"(?<=\s)\w|[\u0e01-\u0e2e\u3400-\u9fff]", text[-120:])
-        )
-        tails.append(next((text[-120:][at:] for at in starts if size(text[-120:][at:]) <= length), ""))
-    return tails
+    end = text[-120:]
+    tails = [end[found.start() :] for found in _WORD_START.finditer(end)]
+    lengths = [length for length in _TAILS if size(text) > length + _TERSE]
+    return [next((tail for tail in tails if size(tail) <= length), "") for length in lengths]

@@ -46,16 +46,9 @@ _NO_DETAILS: Odds = {"details": -3, "book.another": -1.5}
 _WHOLE_DATES: Odds = {"book": 1.5, "change": 1, "lookup.claim": 0.3}
 _ABOUT_WHAT_IS_ON: Odds = {"ask": 1.5}
 _DETAILS_FOR_THE_ERRAND: Odds = {"details": 2}
+_A_FACT_ANSWERS: Odds = {"ask": 3}
 # It does not speak against an errand: a fact about towels is no reason not to bring some.
-_A_FACT_ANSWERS: Odds = {
-    "ask": 3,
-    "task": 2.5,
-    "service": 2.5,
-    "complaint": 2,
-    "arrival": 2.5,
-    "refund": 2,
-    "cancel": 2,
-}
+_ERRANDS_STAND: Odds = {"task": 2.5, "service": 2.5, "arrival": 2.5, "complaint": 2, "refund": 2, "cancel": 2}
 
 
 def priors(labels: Sequence[str], text: str, situation: Situation, *, in_doubt: bool) -> list[float]:
@@ -85,4 +78,4 @@ def _tables(text: str, situation: Situation, in_doubt: bool) -> Iterator[Odds]:
     if is_question(text) and is_about_own_stay(text):
         yield _ABOUT_WHAT_IS_ON
     if in_doubt and not wanted.details.check_in and situation.answering_guide(text):
-        yield _A_FACT_ANSWERS
+        yield from (_A_FACT_ANSWERS, _ERRANDS_STAND)

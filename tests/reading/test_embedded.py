@@ -185,6 +185,19 @@ def test_two_questions_to_a_guide_stay_apart_and_two_complaints_merge(reader):
     assert labels(reader, "The shower is cold. The fan is broken too.") == ["complaint"]
 
 
+@pytest.mark.parametrize(
+    ("text", "label"),
+    [
+        ("We're off to Lampang on Monday. Which bus do we take?", "transport"),
+        ("Could we have a late check-out at 3? We don't mind paying.", "booking.late_checkout"),
+        ("My flight gets in at 18:10. Could you collect me from the airport?", "booking.pickup"),
+        ("Please book us a cooking class. How much?", "house"),
+    ],
+)
+def test_an_aside_or_a_follow_up_is_part_of_the_request_beside_it(reader, text, label):
+    assert labels(reader, text) == [label]
+
+
 INTENTS = {
     "booking.new": [
         "Do you have a room on the 14th of March for two people?",
@@ -265,7 +278,7 @@ def test_any_text_gives_parts_cut_from_it(word_reader, words):
 
 def test_false_alarms_are_rare_on_tricky_harmless_messages(reader):
     alarms = [line["text"] for line in HARMLESS if reader.is_emergency(line["text"])]
-    assert len(alarms) <= 0.05 * len(HARMLESS), alarms
+    assert len(alarms) <= 0.04 * len(HARMLESS), alarms
 
 
 def test_a_fragment_is_never_a_confident_request_of_an_unrelated_route(reader):
