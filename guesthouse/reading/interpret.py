@@ -8,7 +8,7 @@ from guesthouse.reading.rooms import FIELDS, read_request
 from guesthouse.reading.situation import Reading, Situation
 from guesthouse.text.clauses import clauses, is_about_own_stay, is_question, size, without_joiner
 from guesthouse.text.diet import speaks_of_own_diet
-from guesthouse.text.grammar.amounts import read_amounts, read_refund_amount
+from guesthouse.text.grammar.amounts import names_only, read_amounts, read_refund_amount
 from guesthouse.text.languages import detect_language, language_asked_for
 from guesthouse.text.words import any_of
 
@@ -255,7 +255,12 @@ def refund_act(reading: Reading, situation: Situation) -> acts.Refund:
     in_doubt = bool(correction) and (len(sums) > 1 or situation.last_route == "refund")
     asked = read_refund_amount(correction if in_doubt else text)
     unread = asked is None and not reading.plain and any(map(str.isdigit, text))
-    if unread or asked == "unclear" or (asked and asked.currency not in (None, situation.house.currency)):
+    own = situation.house.currency
+    if (
+        unread
+        or asked == "unclear"
+        or (asked and asked.currency not in (None, own) and not names_only(own, text))
+    ):
         return acts.Refund(None, "amount")
     # The examples are too few in other languages for a "not" to be sure of being noticed.
     hedged = any(any_of("clauses", key).search(text) for key in ("conditions", "hearsay"))

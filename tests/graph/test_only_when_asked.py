@@ -2,6 +2,7 @@
 
 import pytest
 
+from guesthouse.files.house.folder import copy_sample_house
 from tests.conftest import ANNA
 from tests.front_desk import chat, inbox, march, paid_stay, refunds
 
@@ -63,6 +64,16 @@ def test_a_sum_in_another_currency_is_asked_for_in_the_houses(desk, message):
     assert refunds(desk) == waiting(desk) == []
     chat(desk, ANNA, "240 baht")
     assert refunds(desk) == [(240, "owed")]
+
+
+@pytest.mark.parametrize(("written", "made"), [("$15", 1), ("15 dollars", 1), ("US$15", 0), ("$15 USD", 0)])
+def test_a_dollar_is_the_houses_own_unless_another_is_named(open_desk, settings, written, made):
+    copy_sample_house(settings.home)
+    [file] = settings.home.rglob("house.toml")
+    file.write_text(file.read_text("utf-8").replace('"THB"', '"CAD"').replace('"฿"', '"$"'), "utf-8")
+    paid_stay(desk := open_desk(), "Bo", march(9, 12))
+    chat(desk, "Bo", f"Please refund {written}")
+    assert refunds(desk) == [(15, "owed")] * made
 
 
 def test_taking_back_a_refund_that_was_granted_goes_to_staff(desk):

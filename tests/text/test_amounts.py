@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from guesthouse.text.grammar.amounts import Amount, read_amounts, read_refund_amount
+from guesthouse.text.grammar.amounts import Amount, names_only, read_amounts, read_refund_amount
 
 
 @pytest.mark.parametrize(
@@ -136,13 +136,37 @@ def test_a_request_may_name_no_sum(text):
         ("50 zloty", "PLN"),
         ("50 TRY", "TRY"),
         ("50 pesos", "XXX"),
-        ("₱50", "XXX"),
+        ("₱50", "PHP"),
         ("50卢布", "XXX"),
         ("all 50 baht", "THB"),
     ],
 )
 def test_a_sum_keeps_its_currency_by_sign_code_or_name(written, currency):
     assert read_refund_amount(f"Please refund {written}") == Amount(Decimal(50), currency)
+
+
+@pytest.mark.parametrize(
+    ("currency", "own", "foreign"),
+    [
+        (
+            "CAD",
+            "$40|40$|40 dollars|40 bucks|40 ดอลลาร์|C$40",
+            "US$40|40 USD|$40 USD|USD $40|40 US dollars|£40",
+        ),
+        ("SGD", "$40|40 ดอล", "40 ดอลลาร์สหรัฐ|40美元|$40 美金|40 American dollars|A$40|NZ$40|40 pesos"),
+        ("MXN", "$40|40 pesos", "40 dollars|40 Chilean pesos"),
+        ("PHP", "₱40|40 pesos", "$40|40 dollars"),
+        ("JPY", "¥40|￥40|40 yen", "40 yuan|40 RMB"),
+        ("NOK", "40 kr|40 kroner", "40 SEK|40 Danish kroner"),
+        ("ISK", "40 kr", "€40"),
+        ("LKR", "Rs. 40|40 rupees", "₹40|40 Indian rupees"),
+        ("EGP", "£40|40 pounds", "40 GBP|40 British pounds"),
+        ("THB", "฿40", "$40|40 dollars|40 kr|¥40"),
+    ],
+)
+def test_a_shared_sign_or_name_may_be_any_currency_that_shares_it(currency, own, foreign):
+    written = [*own.split("|"), *foreign.split("|")]
+    assert [each for each in written if names_only(currency, f"Refund us {each} please")] == own.split("|")
 
 
 def test_a_code_that_is_an_ordinary_word_is_no_currency():

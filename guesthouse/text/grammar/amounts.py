@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
+from itertools import product
 from typing import Literal
 
 from babel import Locale
@@ -15,7 +16,7 @@ from babel.numbers import get_currency_name, get_territory_currencies
 from guesthouse.domain.text import LANGUAGES
 from guesthouse.text.grammar.items import Item, Length, Sum, item_at
 from guesthouse.text.grammar.rules import parse
-from guesthouse.text.grammar.tokens import lexicon
+from guesthouse.text.grammar.tokens import lexicon, tokenize
 from guesthouse.text.words import fold, table
 
 # Below these, a number with no currency is more likely a count or an age. A cue is a word like "want".
@@ -64,6 +65,12 @@ def read_refund_amount(text: str) -> Amount | Literal["unclear"] | None:
         return "unclear"
     amount = (named or amounts).pop()
     return amount if amount.value > 0 else "unclear"
+
+
+def names_only(currency: str, text: str) -> bool:
+    """Whether every currency in the text may be this one, as "$" may be any dollar and "US$" only one."""
+    symbols = (symbol.partition(":") for symbol in tokenize(_tag_currencies(text, currency)))
+    return all(code == currency for kind, _, code in symbols if kind in ("sign", "money"))
 
 
 def _sums(items: Sequence[Item]) -> dict[int, Amount]:
@@ -119,22 +126,24 @@ def _asks_for_nights(items: Sequence[Item]) -> bool:
     return any(_cue(items, at) == "refund" or item_at(items, at + 1) in ("back", "refund") for at in lengths)
 
 
-def _tag_currencies(text: str) -> str:
+def _tag_currencies(text: str, own: str | None = None) -> str:
     """The folded text, with each currency that fields.toml lacks written as the tokenizer's ¤myr."""
-    codes, pattern = _spellings()
+    meanings, pattern = _spellings()
 
     def tag(found: re.Match[str]) -> str:
         ordinary = found[0] in table("fields")["not_currencies"] and found[0].upper() not in text
-        if ordinary or found[0] in lexicon():
+        codes = meanings.get(found[0], set())
+        if ordinary or (found[0] in lexicon() and own not in codes):
             return found[0]
-        return f" ¤{codes.get(found[0], _UNKNOWN).lower()} "
+        code = own if own and own in codes else min(codes) if len(codes) == 1 else _UNKNOWN
+        return f" ¤{code.lower()} "
 
     return pattern.sub(tag, fold(text))
 
 
 @cache
-def _spellings() -> tuple[dict[str, str], re.Pattern[str]]:
-    """Each currency's code by its signs and names in the Unicode CLDR, and a pattern that finds them."""
+def _spellings() -> tuple[dict[str, set[str]], re.Pattern[str]]:
+    """The currencies that each sign or name may mean, by the Unicode CLDR, and a pattern that finds them."""
     meanings: defaultdict[str, set[str]] = defaultdict(set)
     for locale in map(Locale, LANGUAGES):
         for territory, country in locale.territories.items():
@@ -144,7 +153,9 @@ def _spellings() -> tuple[dict[str, str], re.Pattern[str]]:
                 names |= {name.replace(country, "").rpartition(" ")[2] for name in names}
                 for spelling in (code, locale.currency_symbols.get(code, code), *names):
                     meanings[fold(spelling)].add(code)
-    codes = {word: min(its) if len(its) == 1 else _UNKNOWN for word, its in meanings.items() if word[1:]}
+    for known, others in table("fields")["also_written"].items():
+        for name, spelling in product(known.split(), others.split("|")):
+            meanings[spelling] |= meanings[name]
     signs = "".join(c for c in map(chr, range(0x2100)) if unicodedata.category(c) == "Sc")
-    either = "|".join(map(re.escape, sorted(codes, key=len, reverse=True)))
-    return codes, re.compile(rf"(?<![a-z])(?:{either})(?![a-z'])|(?<![a-z])[a-z]{{1,3}}\$|[{signs}]")
+    either = "|".join(map(re.escape, sorted((word for word in meanings if word[1:]), key=len, reverse=True)))
+    return dict(meanings), re.compile(rf"(?<![a-z])(?:{either})(?![a-z'])|(?<![a-z])[a-z]{{1,3}}\$|[{signs}]")
