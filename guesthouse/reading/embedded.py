@@ -227,6 +227,9 @@ def _one_request(before: str, label: str, said: str, text: str, opens: Break) ->
         return opens is not Break.SENTENCE
     if family(before) != family(label):
         return False
+    # "Drop the pickup, keep the room" names two things.
+    if "withdraw.cancel" in (before, label) and before != label and "withdraw" not in (before, label):
+        return False
     if family(label) == "ask":
         return not (is_question(said) and is_question(text))
     # The end of "can I cancel and get a refund?" is part of the question, and no demand.

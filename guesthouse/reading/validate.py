@@ -41,7 +41,7 @@ def validate(readings: Sequence[Reading], situation: Situation) -> list[Read]:
     if resumed := _resumed(whole, readings, situation):
         return [resumed]
     read = _with_refund_settled(_each(_joined(readings, situation), situation), situation)
-    read = _with_yes_settled(_without_taken_back(read, situation), whole, situation)
+    read = _with_yes_settled(_with_one_errand(_without_taken_back(read, situation)), whole, situation)
     return [each for each in read if not _is_aside(each[1], situation)] or read[-1:]
 
 
@@ -152,6 +152,18 @@ def _without_taken_back(read: list[Read], situation: Situation) -> list[Read]:
         if not isinstance(act, acts.Withdraw) or act not in [each for _, each in kept]:
             kept.append((reading, act))
     return kept
+
+
+def _with_one_errand(read: list[Read]) -> list[Read]:
+    """A cancellation asks for a yes, so no other stay may open a question beside it."""
+    if not any(isinstance(act, acts.Cancel) for _, act in read):
+        return read
+    # "The wedding was moved" is only the reason. With dates or a party it may be a wish, which staff read.
+    return [
+        (reading, acts.Person("unread") if isinstance(act, acts.Book | acts.Change) else act)
+        for reading, act in read
+        if not isinstance(act, acts.Change) or act.wanted.mentioned or is_question(reading.text)
+    ]
 
 
 def _with_yes_settled(read: list[Read], whole: Reading, situation: Situation) -> list[Read]:

@@ -69,7 +69,7 @@ def test_a_sum_in_another_currency_is_asked_for_in_the_houses(desk, message):
 @pytest.mark.parametrize(("written", "made"), [("$15", 1), ("15 dollars", 1), ("US$15", 0), ("$15 USD", 0)])
 def test_a_dollar_is_the_houses_own_unless_another_is_named(open_desk, settings, written, made):
     copy_sample_house(settings.home)
-    [file] = settings.home.rglob("house.toml")
+    file = settings.home / "house.toml"
     file.write_text(file.read_text("utf-8").replace('"THB"', '"CAD"').replace('"฿"', '"$"'), "utf-8")
     paid_stay(desk := open_desk(), "Bo", march(9, 12))
     chat(desk, "Bo", f"Please refund {written}")
@@ -110,3 +110,35 @@ def test_a_cancellation_that_waits_can_be_withdrawn(booked, message):
     assert not chat(booked, "Bo", message).waiting
     assert inbox(booked) == refunds(booked) == []
     assert booked.books.of_guest("Bo")[0].status == "confirmed"
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Sadly I have to cancel the room, my exam got pushed to the same week",
+        "We must cancel, our flight was changed to 22 March",
+    ],
+)
+def test_a_reason_that_reads_like_a_change_leaves_the_cancellation_to_take_a_yes(booked, message):
+    assert chat(booked, "Bo", message).reply.count("?") == 1
+    chat(booked, "Bo", "yes")
+    assert waiting(booked) == ["cancellation"]
+
+
+def test_a_reply_asks_one_question_and_staff_get_the_other_matter(desk):
+    assert chat(desk, ANNA, "Please refund 20 euros. Also I need to change my booking.").reply.count("?") == 1
+    assert [kind for _, kind in inbox(desk)] == ["ticket"]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "取消接站，订房不要取消",
+        "房间别退，接机帮我取消掉",
+        "ห้องไม่ยกเลิกนะคะ ยกเลิกแค่รถรับ",
+        "scrap the airport pickup, keep the room though",
+    ],
+)
+def test_a_pickup_is_called_off_while_the_room_is_kept(booked, message):
+    chat(booked, "Bo", PICKUP, message)
+    assert inbox(booked) == []

@@ -30,7 +30,13 @@ def reply(out: NodeOutput) -> None:
     deciding = state.get("decision") is not None
     notes = [note for note in state["notes"] if not taken_by or deciding or note.get("urgent")]
     notes.sort(key=lambda note: (not note.get("urgent"), "asks" in note, note["part"]))
-    if notes and not deciding and not taken_by and _is_stuck(out, notes):
+    questions = [note for note in notes if "asks" in note]
+    if unasked := [note for note in questions if note["text"] != questions[-1]["text"]]:
+        # The guest's answer can fit only one question, so staff get what the others were about.
+        out.part = unasked[0]["part"]
+        hand_over(out, "unclear", out.words)
+        notes = [*(note for note in notes if note not in questions), *out.update["notes"], questions[-1]]
+    elif notes and not deciding and not taken_by and _is_stuck(out, notes):
         out.part = notes[-1]["part"]
         hand_over(out, "unclear", out.words, "ticket.stuck")
         # A question stays open, so that the guest can still answer it. Small talk was a misreading.

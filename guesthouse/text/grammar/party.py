@@ -17,6 +17,7 @@ from guesthouse.text.grammar.items import (
 _ADULT_AGE = 18
 _SPEAKER = ("self", "me")
 _JOINING = ("and", "with", "comma")
+_DETERMINERS = ("my", "a", "the")
 _WHO: dict[str, Who] = {
     "of_us": "everyone",
     "people": "people",
@@ -90,9 +91,10 @@ PARTY_RULES: list[Rule] = [
     ("{n:D} word {who:child|children}", _people),
     ("a {who:adult|couple}", _people),
     ("(?<=for) a {who:people}", _people),
+    ("me and {n:D} (?!word|UNIT|TH|MONTH|WHO)", lambda f: People(1 + f.count(), "everyone")),
     ("a? {who:child|children|companion|companions}", _people),
     (
-        "(only (for|is)? | (?<=room) for) me (?!and|with|comma my) | (?<=for) me only | START me END",
+        "(only (for|is)? | (?<=room) for) me (?!and|with|comma (my|the)) | (?<=for) me only | START me END",
         People(1, "everyone"),
     ),
     ("we (is|link)+ only? {n:D} (?!word|UNIT|TH)", lambda f: People(f.count(), "everyone")),
@@ -169,7 +171,7 @@ def _stated(items: Sequence[Item], groups: dict[int, People]) -> int | None:
 
 def _follows_total(items: Sequence[Item], at: int) -> bool:
     """Whether "2 people and" or the like comes just before."""
-    before = [item for item in items[max(at - 4, 0) : at] if item not in ("and", "with", "my", "a", "comma")]
+    before = [item for item in items[max(at - 4, 0) : at] if item not in _JOINING + _DETERMINERS]
     return bool(before) and isinstance(before[-1], People) and before[-1].who in ("people", "everyone")
 
 
@@ -178,7 +180,7 @@ def _speaker_listed(items: Sequence[Item], groups: dict[int, People], who: Who |
     for at, group in groups.items():
         if group.who == "extra" or who not in (None, group.who):
             continue
-        before = [item for item in items[max(at - 5, 0) : at] if item not in ("my", "a")]
+        before = [item for item in items[max(at - 5, 0) : at] if item not in _DETERMINERS]
         if before[-1:] == ["self"]:  # In Chinese, "I" is also "my".
             before.pop()
         if len(before) > 1 and before[-1] in _JOINING and before[-2] in _SPEAKER:
