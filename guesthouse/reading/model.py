@@ -9,33 +9,14 @@ from dataclasses import replace
 from guesthouse.domain.text import one_line
 from guesthouse.llm.model import Completion, Examples
 from guesthouse.reading.situation import Reading, Situation, family
+from guesthouse.text.words import data_file
 
-_PHRASES = {
-    "asks for information": "ask.house",
-    "wants to book a room": "book",
-    "gives dates, people or a room type": "details",
-    "wants to change their booking": "change",
-    "wants to cancel their stay": "cancel",
-    "says they have a booking": "lookup.claim",
-    "demands money back": "refund.ask",
-    "only mentions a refund": "refund.mention",
-    "reports a payment": "paid",
-    "needs staff to do something": "task",
-    "tells their arrival time": "arrival",
-    "bargains over the price": "haggle",
-    "takes back a request": "withdraw",
-    "agrees": "yes",
-    "declines": "no",
-    "will decide later": "later",
-    "complains": "complaint",
-    "calls for a person": "person",
-    "thanks us": "chat.thanks",
-    "talks about something else": "chat.offtopic",
-}
+_PROMPT = data_file("prompts")["reading"]
+_PHRASES: dict[str, str] = _PROMPT["phrases"]
 _SURE = 0.6
 _TOKENS, _MOST_SHOWN = 10, 300
 
-INSTRUCTIONS = 'Finish "The guest" with one of these:\n' + "\n".join(_PHRASES)
+INSTRUCTIONS = "\n".join([_PROMPT["instructions"], *_PHRASES])
 
 
 def _asking(desk_said: str, text: str) -> str:
@@ -44,25 +25,7 @@ def _asking(desk_said: str, text: str) -> str:
     return f"{desk}Guest: {one_line(text, _MOST_SHOWN)}\nThe guest"
 
 
-EXAMPLES: Examples = tuple(
-    (_asking(desk, text), phrase)
-    for desk, text, phrase in (
-        ("", "space for 2 over easter?", "wants to book a room"),
-        ("", "the lamp flickers all night", "complains"),
-        ("", "is the terrace open in winter", "asks for information"),
-        ("Shall I hold that for you?", "go on then, why not", "agrees"),
-        (
-            "Shall I hold that for you?",
-            "rather the loft, and one night less",
-            "gives dates, people or a room type",
-        ),
-        ("Shall I hold that for you?", "would you take 80?", "bargains over the price"),
-        ("", "the 30 is back on my card", "only mentions a refund"),
-        ("I've asked our staff about a taxi.", "scrap that, we'll walk", "takes back a request"),
-        ("", "transfer went out this morning", "reports a payment"),
-        ("", "we're out of soap in 4", "needs staff to do something"),
-    )
-)
+EXAMPLES: Examples = tuple((_asking(desk, text), phrase) for desk, text, phrase in _PROMPT["examples"])
 
 
 def reread(
