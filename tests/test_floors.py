@@ -6,7 +6,8 @@ from functools import cache
 import pytest
 
 from guesthouse.desk.evaluation.cases import read_cases
-from guesthouse.desk.evaluation.trial import mark, play, report, trial_desk
+from guesthouse.desk.evaluation.scores import report
+from guesthouse.desk.evaluation.trial import mark, play, trial_desk
 from guesthouse.settings import DATA, Settings
 from tests.conftest import CACHE, NOW
 from tests.readers import share_readers

@@ -19,7 +19,7 @@ from guesthouse.cli.common import (
     note_option,
     open_desk,
 )
-from guesthouse.desk.api import ledger_record
+from guesthouse.desk import shapes
 from guesthouse.desk.desk import Desk
 from guesthouse.domain.ledger import Booking
 from guesthouse.domain.money import ZERO
@@ -37,7 +37,7 @@ def _out_booking(desk: Desk, booking: Booking) -> None:
 def ledger(desk: Desk) -> None:
     """List bookings and refunds."""
     house, bookings, refunds = desk.house, desk.books.bookings(), desk.books.refunds()
-    out.json(ledger_record(bookings, refunds))
+    out.json(shapes.ledger(bookings, refunds))
     out.bookings(house, bookings, "No bookings yet. Bring yours in with `guesthouse import FILE`.")
     if refunds:
         out.text()

@@ -7,7 +7,7 @@ import click
 
 from guesthouse.cli import out
 from guesthouse.cli.common import COUNT, amount_in, at_most_one, branch_option, by_option, command, open_desk
-from guesthouse.desk.api import trace_record
+from guesthouse.desk import shapes
 from guesthouse.desk.desk import Desk, diagram
 from guesthouse.desk.forks import Action, Again, Continue, Decide, Reroute
 from guesthouse.desk.timeline import short_id
@@ -58,7 +58,7 @@ def compare(desk: Desk, guest: str, branch: str, other: str) -> None:
 def trace(desk: Desk, guest: str, turns: int, branch: str | None) -> None:
     """Show a turn's nodes, prompts, outputs, tokens and times."""
     traces = desk.timeline.traces(guest, branch, turns)
-    out.json([trace_record(*each) for each in traces])
+    out.json([shapes.trace(*each) for each in traces])
     if not traces:
         out.text("No turns yet.")
     for turn, kept in traces:

@@ -1,8 +1,8 @@
 """The desk: everything that the TUI and the commands can do. Any thread may call it."""
 
 from collections.abc import Hashable
-from contextlib import AbstractContextManager
 from datetime import datetime
+from typing import Self
 
 from guesthouse.desk.books import Books
 from guesthouse.desk.conversations import Conversations
@@ -27,7 +27,7 @@ def diagram() -> Diagram:
     return Diagram(tuple(drawn.nodes), edges, drawn.draw_mermaid(with_styles=False))
 
 
-class Desk(AbstractContextManager["Desk"]):
+class Desk:
     """Opening one is quick. LangGraph, the encoder and the model load when first needed, or on `load`."""
 
     def __init__(self, settings: Settings) -> None:
@@ -104,6 +104,9 @@ class Desk(AbstractContextManager["Desk"]):
         """Prompt. A running turn ends without the model, and queued messages wait for the next start."""
         if self._queue.close():
             self._home.close()
+
+    def __enter__(self) -> Self:
+        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

@@ -14,8 +14,8 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command, StateSnapshot, StreamMode
 
 from guesthouse.answering.search import FactFinder
+from guesthouse.desk import moments
 from guesthouse.desk.home import Home
-from guesthouse.desk.timeline import describe, moment_of, routes_in
 from guesthouse.desk.views import Checkpointed, Drafting, Loading, NodeBegan, Profile, Status, Turn, Usage
 from guesthouse.domain.conversation import Guest, Job, Step
 from guesthouse.domain.errors import StorageError
@@ -30,8 +30,8 @@ from guesthouse.reading.classifier import Classifier
 from guesthouse.reading.embedded import EmbeddedReader
 from guesthouse.reading.unwrap import unquoted
 from guesthouse.store.checkpoints import Persistence
-from guesthouse.store.folder import RESTORE, DamagedError, storage_errors
-from guesthouse.store.threads import refuse_if_pruned
+from guesthouse.store.failures import RESTORE, DamagedError, storage_errors
+from guesthouse.store.history import refuse_if_pruned
 from guesthouse.text.diet import Diet
 
 _log = logging.getLogger(__name__)
@@ -189,7 +189,7 @@ class GraphRun:
             branch=self._guest.branch,
             checkpoint=self.tip or "",
             language=values.get("language", "en"),
-            routes=routes_in(values) if routed else [],
+            routes=moments.routes_in(values) if routed else [],
             reply="\n\n".join(told),
             stay=values.get("stay") or asdict(StayDetails()),
             waiting=list(values.get("open_requests", [])),
@@ -289,10 +289,10 @@ class GraphRun:
             return
         last = self.steps[-1] if self.steps else self._home.threads.history.step(parent)
         ran = {"loop": last.next if last else (), "update": ("classify",)}.get(source or "", ())
-        self.steps.append(describe(checkpoint, parent, ran, after, values))
+        self.steps.append(moments.describe(checkpoint, parent, ran, after, values))
         self.tip = checkpoint
         if self._home.listeners:
-            moment = moment_of(self.steps, values, before or values, self.trace)
+            moment = moments.moment(self.steps, values, before or values, self.trace)
             self._home.tell(Checkpointed(self._guest.name, moment))
 
     def _elapsed(self) -> float:

@@ -5,16 +5,18 @@ from decimal import Decimal
 from itertools import count, takewhile
 from typing import Any, Literal
 
+from guesthouse.desk import moments
 from guesthouse.desk.conversations import message_job, staff_name
 from guesthouse.desk.home import Home
 from guesthouse.desk.inbox import Inbox
 from guesthouse.desk.queue import JobQueue
-from guesthouse.desk.timeline import START, Timeline, short_id, slices_in
+from guesthouse.desk.timeline import Timeline, short_id
 from guesthouse.desk.views import ForkPlan, Turn
 from guesthouse.domain.conversation import Branch, Guest, Step, accepted_name
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.ledger import Decision, Entry
-from guesthouse.ledger.effects import IrreversibleError, obstacle, reconcile, reverse, standing
+from guesthouse.ledger import holds
+from guesthouse.ledger.effects import IrreversibleError, obstacle, reverse, standing
 from guesthouse.text.masking import mask_cards
 
 # No turn has more checkpoints than the graph's step limit, and a few decisions may follow it.
@@ -75,7 +77,7 @@ class Forks:
             effects=tuple(effects),
             obstacle=obstacle(self._ledger, effects),
             message=self._queue.engine.arriving(guest.id, arrival.id)["text"] if arrival else None,
-            slices=slices_in(self._values(guest, routing)) if routing else (),
+            slices=moments.slices_in(self._values(guest, routing)) if routing else (),
             waiting=tuple(self._values(guest, chosen)["open_requests"]) if "approval" in chosen.next else (),
         )
 
@@ -101,7 +103,7 @@ class Forks:
             branch = self._free_name(guest, branch)
             self._guests.add_branch(guest.id, branch, source.name, step.id)
             self._guests.switch(guest.id, branch)
-            reconcile(self._ledger, house, guest.id, waiting)
+            holds.reconcile(self._ledger, house, guest.id, waiting)
             first = {"summary": f"Forked from {source.name} at {short_id(step.id)}", "caused": reversed_by}
             last = jobs.add(guest.id, "fork", first | self._first_job(guest, step, values, action))
             if isinstance(action, Continue) and action.message is not None and _at_rest(step):
@@ -119,7 +121,7 @@ class Forks:
             target = self._home.branch(guest, branch)
             waiting = engine.snapshot(guest.id, target.tip).values["open_requests"] if target.tip else []
             self._guests.switch(guest.id, target.name)
-            reconcile(self._ledger, house, guest.id, waiting)
+            holds.reconcile(self._ledger, house, guest.id, waiting)
 
     def rename(self, name: str, branch: str, new_name: str) -> None:
         guest = self._home.guest(name)
@@ -213,7 +215,7 @@ class Forks:
 
 
 def _is_input(step: Step) -> bool:
-    return START in step.next
+    return moments.START in step.next
 
 
 def _at_rest(step: Step) -> bool:

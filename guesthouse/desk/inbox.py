@@ -14,12 +14,17 @@ from guesthouse.domain.ledger import Booking, Decision, Request, Ticket, UrgentK
 from guesthouse.domain.money import ZERO
 from guesthouse.domain.requests import check_amount, most_allowed, repriced, stay_in, summarise
 from guesthouse.domain.text import LANGUAGES, one_line
-from guesthouse.ledger.effects import room_like
+from guesthouse.ledger import holds
 from guesthouse.store.ledger import Ledger
 from guesthouse.text.masking import mask_cards
 from guesthouse.text.words import data_file
 
 _MESSAGES_SHOWN = 8
+_NO_LONGER_OPEN = {
+    "shelved": "belongs to a branch that is not current. Switch to that branch to decide it",
+    "withdrawn": "was withdrawn by the guest",
+    "reversed": "was reversed by a fork",
+}
 
 
 class Inbox:
@@ -139,8 +144,8 @@ class Inbox:
             )
         if request is None:
             raise not_found("request", request_id, listed_by="inbox")
-        if why := data_file("staff")["no_longer_open"].get(request.state):
-            raise DeskError(f"{request.id} {why}.")
+        if request.state in _NO_LONGER_OPEN:
+            raise DeskError(f"{request.id} {_NO_LONGER_OPEN[request.state]}.")
         if decision := self._ledger.requests.decision(request):
             verdict = "approved" if decision.approved else "declined"
             raise DeskError(
@@ -192,7 +197,7 @@ def _warning(ledger: Ledger, house: House, request: Request, bookings: tuple[Boo
         return "This guest has no booking here, so the price will be recorded on none."
     if request.kind in ("booking", "change"):
         stay = stay_in(request.terms)
-        rooms = (room_like(ledger, house, request.terms.get("room", b.room), stay, b) for b in bookings)
+        rooms = (holds.room_like(ledger, house, request.terms.get("room", b.room), stay, b) for b in bookings)
         if not all(rooms):
             return "The room has gone. If you approve, the guest is told that it is no longer available."
         others = (b for b in ledger.bookings.of_guest(request.guest) if b.reference not in request.bookings)

@@ -11,7 +11,7 @@ from guesthouse.desk.home import Home
 from guesthouse.desk.views import Turn, TurnBegan, TurnEnded, Usage
 from guesthouse.domain.conversation import Guest, Job
 from guesthouse.domain.errors import BusyError, DeskError, StorageError
-from guesthouse.ledger.effects import close_request, reconcile
+from guesthouse.ledger import holds
 from guesthouse.store import erasure
 
 if TYPE_CHECKING:
@@ -162,5 +162,5 @@ class JobQueue:
             if run.broke and job.kind == "decision":
                 # It goes back to the inbox, as a new attempt.
                 request = ledger.requests.get(job.details["request"])
-                close_request(ledger, house, request, "failed", note=run.broke)
-            reconcile(ledger, house, job.guest, turn.waiting)
+                holds.close(ledger, house, request, "failed", note=run.broke)
+            holds.reconcile(ledger, house, job.guest, turn.waiting)

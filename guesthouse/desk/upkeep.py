@@ -1,54 +1,36 @@
-"""Looking after the home: backups, exports, pruning, and erasing a guest.
-
-A backup is one zip file: the database as it stood at one moment, and the house files beside it.
-"""
+"""Looking after the home: backing it up, saving exports beside it, pruning, and erasing a guest."""
 
 import mmap
 import os
 import re
-import shutil
-import zipfile
-import zlib
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+from guesthouse.desk import backups
 from guesthouse.desk.conversations import staff_name
 from guesthouse.desk.home import OWN_DATABASE, RESTORING, SAMPLE_DATABASE, TAUGHT, Home
 from guesthouse.domain.conversation import Guest
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.ledger import Booking, Refund
 from guesthouse.domain.text import one_line
-from guesthouse.files.disk import make_private_folder, write_privately
-from guesthouse.files.house.folder import HOUSE_FILE, has_house
-from guesthouse.files.house.guides import GUIDES, guide_files
-from guesthouse.ledger.effects import close_request
-from guesthouse.settings import Settings
+from guesthouse.files.disk import write_privately
+from guesthouse.files.house.folder import HOUSE_FILE
+from guesthouse.files.house.guides import GUIDES
+from guesthouse.ledger import holds
 from guesthouse.store import erasure
-from guesthouse.store.database import verify, with_side_files
-from guesthouse.store.folder import LOCKS, DamagedError, create_privately, home_in_use, using
+from guesthouse.store.database import with_side_files
+from guesthouse.store.folder import LOCKS
 from guesthouse.text.masking import mask_cards
 
-REPLACED = "replaced"
-"""The folder in the home where each restore keeps what it replaced."""
 _MOST_DAYS = 36500
 # How names in the home begin: SQLite's side files and the older log add to the end.
 _DESKS_OWN = (
     *(OWN_DATABASE, SAMPLE_DATABASE, HOUSE_FILE, GUIDES, TAUGHT),
-    *(RESTORING, REPLACED, LOCKS, "guesthouse.log"),
+    *(RESTORING, backups.REPLACED, LOCKS, "guesthouse.log"),
 )
-
-_GUIDE = rf"{GUIDES}/[^./\\][^/\\]*"
-# Nothing else is unpacked, so no file can be sent outside the home.
-_MEMBERS = {
-    OWN_DATABASE: re.compile(rf"{re.escape(HOUSE_FILE)}|{_GUIDE}"),
-    SAMPLE_DATABASE: re.compile(rf"{TAUGHT}/{_GUIDE}"),
-}
-_UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
 
 
 @dataclass(frozen=True)
@@ -79,33 +61,7 @@ class Upkeep:
         self._home, self._db, self._ledger, self._history = home, home.db, home.ledger, home.threads.history
 
     def backup(self, target: Path) -> None:
-        home, folder, name = self._home, self._home.settings.home, self._db.path.name
-        files = [*([] if home.is_sample else [folder / HOUSE_FILE]), *guide_files(home.taught / GUIDES)]
-        try:
-            if os.path.lexists(target):
-                raise FileExistsError
-            with TemporaryDirectory(dir=target.absolute().parent, prefix=".backup-") as scratch:
-                database, draft = Path(scratch, name), Path(scratch, "draft")
-                home.db.copy(database)
-                create_privately(draft)
-                with draft.open("wb") as file:
-                    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-                        archive.write(database, name)
-                        for path in files:
-                            archive.write(path, path.relative_to(folder))
-                    file.flush()
-                    os.fsync(file.fileno())
-                target.touch(0o600, exist_ok=False)
-                draft.replace(target)
-        except FileExistsError:
-            raise DeskError(
-                f"{target} already exists, and a backup overwrites nothing. Give a new name."
-            ) from None
-        except OSError as error:
-            raise DeskError(
-                f"The backup {target} cannot be written: {error.strerror}. "
-                "Check the folder and the free space."
-            ) from None
+        backups.write(self._home, target)
 
     def save_export(self, path: Path, data: bytes, *, overwrite: bool) -> None:
         target, home = Path(os.path.realpath(path)), Path(os.path.realpath(self._home.settings.home))
@@ -168,7 +124,7 @@ class Upkeep:
             left = list(self._taught(guest)) if guest else []
             if guest:
                 for request in ledger.requests.open_of(guest.id):
-                    close_request(ledger, house, request, "withdrawn", by)
+                    holds.close(ledger, house, request, "withdrawn", by)
                 erasure.drop_guest(db, guest.id)
             references = [self._anonymise(booking, left) for booking in erased.bookings]
             ledger.entries.add("erased", "guest", "Erased a guest", by=by)
@@ -246,83 +202,3 @@ def _holds(path: Path, pattern: bytes) -> bool:
     ):
         return re.search(pattern, content) is not None
     return False
-
-
-def restore(settings: Settings, backup: Path, confirm: Callable[[], None] = lambda: None) -> Path | None:
-    """Needs no desk, since a damaged home opens none. Returns the folder that keeps what was replaced.
-
-    `confirm` is called once the backup has been found sound, and may raise to leave everything as it is.
-    No desk is open meanwhile, and none can open.
-    """
-    home = settings.home
-    unpacked = home / ".unpacked"
-    with home_in_use(home, alone=True), using(home):
-        shutil.rmtree(unpacked, ignore_errors=True)
-        try:
-            if _unpack(backup, unpacked) == SAMPLE_DATABASE and has_house(home):
-                raise DeskError(
-                    f"{backup} is a backup of the sample house, and {home} holds a house of your own. "
-                    "Set GUESTHOUSE_HOME to another folder to restore it."
-                )
-            confirm()
-            return _swap_in(home, unpacked)
-        finally:
-            shutil.rmtree(unpacked, ignore_errors=True)
-
-
-def _swap_in(home: Path, unpacked: Path) -> Path | None:
-    """Returns the folder that holds what was there before, if anything was."""
-    if (unpacked / OWN_DATABASE).exists():
-        present = with_side_files(home / OWN_DATABASE)
-        present += [home / name for name in (HOUSE_FILE, f"{HOUSE_FILE}.txt", GUIDES)]
-    else:
-        present = [*with_side_files(home / SAMPLE_DATABASE), home / TAUGHT]
-    present = list(filter(os.path.lexists, present))
-    aside = next(path for number in count(1) if not (path := home / REPLACED / str(number)).exists())
-    # Half a home would open as the sample house, or with an empty ledger. This keeps every desk out.
-    (home / RESTORING).mkdir(mode=0o700, exist_ok=True)
-    for path in present:
-        make_private_folder(aside)
-        path.rename(aside / path.name)
-    for path in list(unpacked.iterdir()):
-        path.rename(home / path.name)
-    (home / RESTORING).rmdir()
-    return aside if present else None
-
-
-def _unpack(backup: Path, folder: Path) -> str:
-    """Returns the name of its database."""
-    damaged = DeskError(f"The backup {backup} is damaged. Nothing was changed. Try an earlier backup.")
-    try:
-        with backup.open("rb") as file:
-            if file.read(2) != b"PK":
-                raise _not_a_backup(backup)
-    except OSError as error:
-        raise DeskError(f"{backup} cannot be read: {error.strerror}. Check the path.") from None
-    try:
-        with zipfile.ZipFile(backup) as archive:
-            database = _database_in(archive, backup)
-            for name in archive.namelist():
-                make_private_folder((folder / name).parent)
-                create_privately(folder / name)
-                with archive.open(name) as packed, (folder / name).open("wb") as file:
-                    shutil.copyfileobj(packed, file)
-                    file.flush()
-                    os.fsync(file.fileno())
-        verify(folder / database, shown_as=backup)
-    except (*_UNREADABLE, DamagedError):
-        raise damaged from None
-    return database
-
-
-def _database_in(archive: zipfile.ZipFile, backup: Path) -> str:
-    names = set(archive.namelist())
-    for database, others in _MEMBERS.items():
-        whole = database in names and (database == SAMPLE_DATABASE or HOUSE_FILE in names)
-        if whole and all(map(others.fullmatch, names - {database})):
-            return database
-    raise _not_a_backup(backup)
-
-
-def _not_a_backup(path: Path) -> DeskError:
-    return DeskError(f"{path} is not a guesthouse backup. Give a file that `guesthouse backup` wrote.")

@@ -9,7 +9,7 @@ from typing import Any
 from guesthouse.domain.ledger import NewRequest, Request, Ticket, TicketKind
 from guesthouse.domain.requests import summarise
 from guesthouse.graph.output import NodeOutput
-from guesthouse.ledger.effects import close_request, reopen_request
+from guesthouse.ledger import holds
 
 # How alike in meaning two messages must be to be one matter. A guest has one ticket of each other kind.
 _SAME_MATTER: dict[TicketKind, float] = {"complaint": 0.5, "question": 0.85, "task": 0.5}
@@ -44,7 +44,7 @@ def submit(out: NodeOutput, new: NewRequest, hold: Callable[[], Sequence[str]] |
         for request in out.ledger.requests.like(out.guest, new.signature):
             same = (request.terms, request.amount) == (new.terms, new.amount)
             if same and not _on_this_branch(out, request):
-                reopen_request(out.ledger, out.house, request)
+                holds.reopen(out.ledger, out.house, request)
                 request = out.ledger.requests.get(request.id)
                 break
         else:
@@ -63,7 +63,7 @@ def withdraw(out: NodeOutput, request_id: str) -> bool:
         if out.ledger.requests.decision(request) or request.effect is not None:
             return False
         if request.state == "open":
-            close_request(out.ledger, out.house, request, "withdrawn", by="guest")
+            holds.close(out.ledger, out.house, request, "withdrawn", by="guest")
     out.update.setdefault("open_requests", {})[request_id] = False
     return True
 

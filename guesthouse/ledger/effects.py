@@ -1,4 +1,4 @@
-"""What requests do to the ledger: the rooms that they hold, a decision's effect, and its reversal.
+"""A decision's effect on the ledger, and its reversal.
 
 Each attempt has its effect once, however often it is replayed. A fork undoes one with a compensating entry,
 and the trail keeps both.
@@ -6,65 +6,16 @@ and the trail keeps both.
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
 from guesthouse.domain.errors import DeskError, StorageError
 from guesthouse.domain.house import House
-from guesthouse.domain.ledger import RULE, Booking, Decision, Entry, Request, RequestState
+from guesthouse.domain.ledger import Booking, Decision, Entry, Request
 from guesthouse.domain.money import from_hundredths, to_hundredths
 from guesthouse.domain.requests import check_amount, gives_money_back, stay_in, stay_terms, summarise
-from guesthouse.domain.stay import Stay
+from guesthouse.ledger import holds
 from guesthouse.store.ledger import Ledger
-
-
-def hold_end(ledger: Ledger, house: House) -> datetime:
-    return ledger.now().astimezone(UTC) + timedelta(hours=house.hold_hours)
-
-
-def room_like(ledger: Ledger, house: House, number: str, stay: Stay, booking: Booking) -> str | None:
-    """That room if the booking can have it for the stay, else a free one of its kind."""
-    wanted = house.room(number)
-    alike = [room for room in house.rooms if wanted and room.kind == wanted.kind]
-    free = [room.number for room in ledger.bookings.free(alike, stay, ignoring=[booking.reference])]
-    return number if number in free else next(iter(free), None)
-
-
-def reopen_request(ledger: Ledger, house: House, request: Request) -> int:
-    """A new attempt, which staff decide afresh. Its rooms are held again if they are still free."""
-    ledger.requests.reopen(request)
-    if request.kind == "booking" and request.effect is None:
-        for booking in map(ledger.bookings.get, request.bookings):
-            if room := room_like(ledger, house, booking.room, booking.stay, booking):
-                until = hold_end(ledger, house)
-                ledger.bookings.save(replace(booking, room=room, status="held", held_until=until))
-    return ledger.entries.add("reopened", request.id, summarise(house, request), by=RULE, guest=request.guest)
-
-
-def close_request(
-    ledger: Ledger, house: House, request: Request, state: RequestState, by: str = RULE, note: str = ""
-) -> int:
-    """Ends an attempt with no effect, and frees what it held."""
-    ledger.requests.close(request, state)
-    if request.kind == "booking":
-        for booking in map(ledger.bookings.get, request.bookings):
-            if booking.status == "held":
-                ledger.bookings.save(replace(booking, status="cancelled", held_until=None))
-    return ledger.entries.add(
-        state, request.id, summarise(house, request), by=by, note=note, guest=request.guest
-    )
-
-
-def reconcile(ledger: Ledger, house: House, guest: int, waiting: Collection[str]) -> None:
-    """Makes the guest's open requests exactly those that wait on their current branch."""
-    with ledger.transaction():
-        for request in ledger.requests.open_of(guest):
-            if request.id not in waiting:
-                close_request(ledger, house, request, "shelved", note="It is not on the current branch.")
-        for request in map(ledger.requests.get, waiting):
-            if request.state != "open":
-                reopen_request(ledger, house, request)
 
 
 def carry_out(ledger: Ledger, house: House, request_id: str) -> Request:
@@ -75,7 +26,7 @@ def carry_out(ledger: Ledger, house: House, request_id: str) -> Request:
         if decision is None or request.state != "open":
             return request
         if not decision.approved:
-            close_request(ledger, house, request, "declined", decision.by, decision.note)
+            holds.close(ledger, house, request, "declined", decision.by, decision.note)
         elif request.effect is not None:
             ledger.requests.close(request, "approved")
             summary = f"{summarise(house, request, request.granted)}: it already stood"
@@ -88,7 +39,7 @@ def carry_out(ledger: Ledger, house: House, request_id: str) -> Request:
             except StorageError:
                 raise
             except DeskError as obstacle:
-                close_request(ledger, house, request, "failed", decision.by, str(obstacle))
+                holds.close(ledger, house, request, "failed", decision.by, str(obstacle))
         return ledger.requests.get(request_id)
 
 
@@ -136,7 +87,7 @@ def _changed(ledger: Ledger, house: House, request: Request, booking: Booking, a
     stay = stay_in(request.terms)
     if stay.check_out < ledger.now().date():
         raise DeskError("The dates have passed.")
-    room = room_like(ledger, house, request.terms.get("room", booking.room), stay, booking)
+    room = holds.room_like(ledger, house, request.terms.get("room", booking.room), stay, booking)
     if room is None:
         raise DeskError("The room is no longer free.")
     booking = replace(booking, room=room, stay=stay, total=amount + booking.extras)

@@ -13,7 +13,8 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.store.sqlite import SqliteStore
 
 from guesthouse.store.database import connect
-from guesthouse.store.folder import RESTORE, DamagedError, locked, storage_errors
+from guesthouse.store.failures import RESTORE, DamagedError, storage_errors
+from guesthouse.store.folder import locked
 
 _CHECKPOINT_KEYS = {"v", "id", "ts", "channel_values", "channel_versions", "versions_seen"}
 

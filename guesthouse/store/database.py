@@ -17,7 +17,8 @@ from typing import Any, Generic, TypeVar, get_args, get_origin
 from guesthouse.domain.errors import StorageError
 from guesthouse.domain.money import from_hundredths, to_hundredths
 from guesthouse.domain.stay import Stay
-from guesthouse.store import folder
+from guesthouse.store.failures import damaged, storage_errors
+from guesthouse.store.folder import create_privately, keep_private, locked, make_home, using
 
 Record = TypeVar("Record")
 
@@ -53,7 +54,7 @@ def stored_format(connection: sqlite3.Connection, path: Path) -> int:
         " FROM pragma_user_version, pragma_application_id"
     ).fetchone()
     if not tables:
-        raise folder.damaged(path)
+        raise damaged(path)
     if application != APPLICATION_ID:
         raise StorageError(f"{path} is not a guesthouse database. Move it away, or choose another home.")
     if version > FORMAT:
@@ -66,20 +67,16 @@ def stored_format(connection: sqlite3.Connection, path: Path) -> int:
 
 def verify(path: Path, shown_as: Path) -> int:
     """Refuses a file that is damaged, foreign or from a newer version. Returns its format."""
-    with folder.storage_errors(shown_as), closing(connect(path)) as connection:
+    with storage_errors(shown_as), closing(connect(path)) as connection:
         number = stored_format(connection, shown_as)
         if connection.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
-            raise folder.damaged(shown_as)
+            raise damaged(shown_as)
         return number
 
 
 def overwrite(target: Path, source: Path) -> None:
     """Gives one database the contents of another. Connections to either may stay open."""
-    with (
-        folder.storage_errors(target),
-        closing(connect(source)) as original,
-        closing(connect(target)) as written,
-    ):
+    with storage_errors(target), closing(connect(source)) as original, closing(connect(target)) as written:
         original.backup(written)
 
 
@@ -95,12 +92,12 @@ def _migrate(connection: sqlite3.Connection, had: int) -> None:
 def _create(path: Path) -> None:
     """It appears whole, so an empty file is one that was cut short, and never passes for a new house."""
     draft = path.with_name(f".{path.name}.draft")
-    with folder.locked(path, "setup"):
+    with locked(path, "setup"):
         if path.exists():
             return
         for stale in (*with_side_files(draft), *with_side_files(path)):
             stale.unlink(missing_ok=True)
-        folder.create_privately(draft)  # SQLite gives its side files the database's own permissions.
+        create_privately(draft)  # SQLite gives its side files the database's own permissions.
         with closing(connect(draft)) as connection:
             # A checkpoint is just over half of the usual 4 KB page, and would have one to itself.
             connection.execute("PRAGMA page_size = 8192")
@@ -116,11 +113,11 @@ class Database:
         self.now = clock
         self._lock = threading.RLock()
         self._sound = False
-        folder.make_home(path.parent)
-        with folder.using(path.parent), folder.storage_errors(path):
+        make_home(path.parent)
+        with using(path.parent), storage_errors(path):
             if not path.exists():
                 _create(path)
-            folder.keep_private(path)
+            keep_private(path)
             self._connection = connect(path)
             try:
                 self._prepare()
@@ -132,7 +129,7 @@ class Database:
         had = stored_format(self._connection, self.path)
         if had < FORMAT or self.value("PRAGMA journal_mode") != "wal":
             self.check()
-            with folder.locked(self.path, "setup"):
+            with locked(self.path, "setup"):
                 _migrate(self._connection, stored_format(self._connection, self.path))
         self._connection.row_factory = sqlite3.Row
         self._connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL")
@@ -140,9 +137,9 @@ class Database:
     def check(self) -> None:
         """Reads every page, once, before this process first writes: writing to damage would spread it."""
         if not self._sound:
-            with folder.storage_errors(self.path), closing(connect(self.path)) as connection:
+            with storage_errors(self.path), closing(connect(self.path)) as connection:
                 if connection.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
-                    raise folder.damaged(self.path)
+                    raise damaged(self.path)
             self._sound = True
 
     def has_table(self, name: str) -> bool:
@@ -150,7 +147,7 @@ class Database:
         return bool(self.value("SELECT 1 FROM sqlite_master WHERE name = ?", name))
 
     def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
-        with self._lock, folder.storage_errors(self.path):
+        with self._lock, storage_errors(self.path):
             return self._connection.execute(sql, [*map(_stored, values)]).fetchall()
 
     def records(self, record: type[Record], sql: str, *values: object) -> list[Record]:
@@ -167,7 +164,7 @@ class Database:
     def write(self, sql: str, *values: object) -> int:
         """Returns the id of the row that it inserted."""
         self.check()
-        with self._lock, folder.storage_errors(self.path):
+        with self._lock, storage_errors(self.path):
             return self._connection.execute(sql, [*map(_stored, values)]).lastrowid or 0
 
     def write_unsynced(self, sql: str, *values: object) -> int:
@@ -213,13 +210,13 @@ class Database:
     def copy(self, target: Path) -> None:
         """As it stood at one moment, with no free pages. Other processes go on writing meanwhile."""
         self.check()
-        folder.create_privately(target)
-        with folder.storage_errors(target), closing(connect(self.path)) as connection:
+        create_privately(target)
+        with storage_errors(target), closing(connect(self.path)) as connection:
             connection.execute("VACUUM INTO ?", (str(target),))
 
     def compact(self) -> None:
         """Rewrites the file from its rows and empties its log, so that neither holds what was deleted."""
-        with folder.storage_errors(self.path), closing(connect(self.path)) as connection:
+        with storage_errors(self.path), closing(connect(self.path)) as connection:
             connection.execute("VACUUM")
             deadline = time.monotonic() + BUSY_SECONDS
             # SQLite waits for readers, but gives up at once if another process is emptying the log too.
@@ -283,9 +280,6 @@ class Table(Generic[Record]):
 
     def __init__(self, db: Database) -> None:
         self._db = db
-
-    def all(self) -> list[Record]:
-        return self._where("true")
 
     def _where(self, condition: str, *values: object) -> list[Record]:
         return self._db.records(self.record, self.select.format(condition), *values)

@@ -1,4 +1,4 @@
-"""The home folder: its privacy, its locks across threads and processes, and its failures in plain words."""
+"""The home folder: keeping it private, and the locks in it, which hold across threads and processes."""
 
 import os
 import sqlite3
@@ -8,47 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from guesthouse.domain.errors import BusyError, StorageError
-
-RESTORE = "Put a backup in its place with `guesthouse restore FILE`"
-
-
-class DamagedError(StorageError):
-    """Trying again will not help."""
-
-
-def damaged(path: Path) -> DamagedError:
-    return DamagedError(f"The database {path} is damaged. {RESTORE}.")
-
-
-@contextmanager
-def storage_errors(path: Path) -> Iterator[None]:
-    """Turns the failures that are the machine's, not the program's, into a StorageError."""
-    try:
-        yield
-    except sqlite3.Error as error:
-        # LangGraph commits after a failed write too, and that second error hides the first.
-        for each in (error, error.__context__):
-            if isinstance(each, sqlite3.Error) and (plain := _storage_error(each, path)):
-                raise plain from error
-        raise
-
-
-def _storage_error(error: sqlite3.Error, path: Path) -> StorageError | None:
-    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    # The last two cases come from Python's own module, which gives no code.
-    if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
-        cause = "is locked by another program. Close that program"
-    elif code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
-        cause = f"cannot be written: the disk is full or failing ({error}). Free some space"
-    elif code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM):
-        cause = f"cannot be opened for writing ({error}). Check its permissions and the free disk space"
-    elif code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or "Could not decode" in str(error):
-        return damaged(path)
-    elif "closed database" in str(error):
-        cause = "has been closed. Start the desk again"
-    else:
-        return None
-    return StorageError(f"The database {path} {cause}.")
+from guesthouse.store.failures import storage_errors
 
 
 @contextmanager

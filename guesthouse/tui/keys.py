@@ -20,7 +20,21 @@ class Action:
     keys: tuple[str, ...]
 
 
-_KEYS = {name: tuple(keys) for name, keys in WORDS["keys"].items()}
+# The footer shows an action's first key. Any other action in data/screen/en.toml is only in the menu.
+_KEYS = {
+    "help": ("f1", "ctrl+o"),
+    "guests": ("f2", "ctrl+g"),
+    "inspect": ("f3", "ctrl+t"),
+    "inbox": ("f4", "ctrl+r"),
+    "ledger": ("f5", "ctrl+l"),
+    "fork": ("f6", "ctrl+f"),
+    "branches": ("f7", "ctrl+n"),
+    "copy_reply": ("f8", "ctrl+y"),
+    "take_over": ("f9", "ctrl+s"),
+    "back": ("escape",),
+    "app.command_palette": ("ctrl+p",),
+    "app.quit": ("ctrl+q",),
+}
 _IN_FOOTER = ("help", "guests", "inspect", "inbox", "ledger", "fork", "app.command_palette", "app.quit")
 ACTIONS = [Action(name, title, does, _KEYS.get(name, ())) for name, (title, does) in WORDS["actions"].items()]
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from guesthouse.desk import upkeep
+from guesthouse.desk import backups
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.home import database_path
 from guesthouse.domain.errors import BusyError
@@ -96,7 +96,7 @@ def test_a_backup_taken_while_another_process_works_is_of_one_moment(desk, open_
     desk.close()
 
     for number in range(6):
-        upkeep.restore(settings, tmp_path / f"{number}.zip")
+        backups.restore(settings, tmp_path / f"{number}.zip")
         with open_desk() as restored:
             restored.recover()
             assert 0 < len(refunds(restored)) == len(said(restored, ANNA)) / 2
@@ -155,7 +155,7 @@ def test_an_unfit_backup_is_refused_and_changes_nothing(backup, run, home, spoil
 
 def restores(settings, backup):
     with pytest.raises(BusyError) as refusal:
-        upkeep.restore(settings, backup)
+        backups.restore(settings, backup)
     return str(refusal.value)
 
 
@@ -176,7 +176,7 @@ def killed_at_a_rename(settings, backup, number):
         return die() if len(done) == number else rename(path, target)
 
     Path.rename = counted
-    upkeep.restore(settings, backup)
+    backups.restore(settings, backup)
 
 
 @pytest.mark.parametrize("number", range(1, 7))

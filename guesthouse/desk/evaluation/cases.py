@@ -115,11 +115,22 @@ class Conversation(Line):
         return _BOOKED.get(self.guest)
 
 
-def _form(key: str) -> str:
-    """What the key's value must be, in words."""
-    lists = {"guests": _BOOKED, "requests": _REQUESTS, "expect": Expected.model_fields}
-    listed = {name: ", ".join(each) for name, each in (lists | {"stay": _StayKeys.model_fields}).items()}
-    return str(data_file("commands")["eval_keys"][key].format_map(listed))
+_FORMS = {
+    "text": 'one message, in double quotes, unless there is a list of "messages"',
+    "messages": "a list of what the guest sends, with none of it empty",
+    "guest": f"one of {', '.join(_BOOKED)}",
+    "now": "a time, like 2027-03-10T15:00",
+    "expect": f"an object with any of {', '.join(Expected.model_fields)}, or {{}} if nothing should happen",
+    "stay": f"an object with any of {', '.join(_StayKeys.model_fields)}",
+    "holds": 'a list like [["double", "2027-04-14", "2027-04-16"]]',
+    "refunded": "an amount, like 150, with no quotes",
+    **dict.fromkeys(("kind", "language"), "a string, in double quotes"),
+    **dict.fromkeys(("after", "routes", "facts", "says", "never"), 'a list of strings, like ["one", "two"]'),
+    **dict.fromkeys(("requests", "may_request"), f"a list of any of {', '.join(_REQUESTS)}"),
+    **dict.fromkeys(("staff", "alarm"), "true or false, with no quotes"),
+    **dict.fromkeys(("today", "check_in", "check_out"), "an ISO date, like 2027-03-10"),
+    **dict.fromkeys(("nights", "guests"), "a whole number, like 2, or null for unknown"),
+}
 
 
 def read_cases(path: Path) -> list[Case | Conversation]:
@@ -165,10 +176,10 @@ def _mistake(error: ValidationError) -> DeskError:
     first = error.errors()[0]
     *outer, key = (one_line(each, 40) for each in first["loc"] if isinstance(each, str))
     if first["type"] == "extra_forbidden":
-        return DeskError(f'"{outer[-1]}" has no key {key!r}. It must be {_form(outer[-1])}.')
+        return DeskError(f'"{outer[-1]}" has no key {key!r}. It must be {_FORMS[outer[-1]]}.')
     if isinstance(cause := first.get("ctx", {}).get("error"), ValueError) and key in ("says", "never"):
         return DeskError(f'"{key}" has a bad regular expression: {cause}.')
-    return DeskError(f'"{key}" must be {_form(key)}.')
+    return DeskError(f'"{key}" must be {_FORMS[key]}.')
 
 
 def _labelled(case: Case) -> Case:

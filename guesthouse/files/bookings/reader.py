@@ -11,29 +11,19 @@ from guesthouse.domain.errors import DeskError, FileError
 from guesthouse.domain.house import House
 from guesthouse.domain.imports import ImportedFile, ImportedStay
 from guesthouse.domain.text import one_line
-from guesthouse.files.bookings.cells import (
+from guesthouse.files.bookings.calendars import is_calendar, read_calendar
+from guesthouse.files.bookings.cells import check_currency, decimal_mark, is_currency, named_room
+from guesthouse.files.bookings.headings import (
     aside,
     cancellation_in,
-    check_currency,
-    decimal_mark,
     find_columns,
     has_stays,
-    is_currency,
     listed,
     meanings,
-    named_room,
     status_of,
 )
 from guesthouse.files.bookings.rows import AMOUNTS, NAMES, Row, RowReader, find_day_first
-from guesthouse.files.bookings.sheets import (
-    HEADING_ROWS,
-    MOST_MEGABYTES,
-    Sheet,
-    csv_sheet,
-    is_calendar,
-    read_calendar,
-    workbook_sheets,
-)
+from guesthouse.files.bookings.sheets import HEADING_ROWS, MOST_MEGABYTES, Sheet, csv_sheet, workbook_sheets
 from guesthouse.files.disk import NOTHING_IMPORTED, decode, read_bytes, refuse_if_any
 from guesthouse.text.words import key_of
 

@@ -16,7 +16,7 @@ from guesthouse.domain.imports import ImportedStay
 from guesthouse.domain.money import LARGEST, ZERO, from_hundredths, to_hundredths
 from guesthouse.domain.stay import Stay
 from guesthouse.files.bookings import cells
-from guesthouse.files.bookings.cells import meanings, status_of
+from guesthouse.files.bookings.headings import meanings, status_of
 from guesthouse.text.words import key_of
 
 AMOUNTS = ("total", "rate", "paid", "balance", "refunded")

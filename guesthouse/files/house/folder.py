@@ -21,7 +21,8 @@ from guesthouse.domain.house import (
 )
 from guesthouse.domain.money import ZERO
 from guesthouse.files.disk import refuse_if_any, write_privately
-from guesthouse.files.house.guides import GUIDES, Section, guide_files, nearest, open_toml, read_guides
+from guesthouse.files.house.guides import GUIDES, guide_files, read_guides
+from guesthouse.files.house.sections import Section, nearest, open_toml
 from guesthouse.settings import SAMPLE_HOUSE
 
 HOUSE_FILE = "house.toml"

@@ -14,7 +14,7 @@ from guesthouse.graph.filing import already_asked, hand_over, submit, withdraw
 from guesthouse.graph.flows import stays
 from guesthouse.graph.output import NodeOutput
 from guesthouse.graph.state import Errand
-from guesthouse.ledger.effects import hold_end
+from guesthouse.ledger.holds import hold_end
 
 _NEARBY_DAYS = 21
 
