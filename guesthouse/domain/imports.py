@@ -3,12 +3,18 @@
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from hashlib import sha256
+from typing import Literal
 
 from guesthouse.domain.ledger import Booking
 from guesthouse.domain.stay import Stay
 
 ERASED_KEY = "erased "
 """How the key of a stay starts once its guest has been erased."""
+OWN_UID = "@guesthouse"
+"""How the UIDs in the desk's own calendars end."""
+
+Block = Literal["blocked", "closed", "echo"]
+"""A calendar's nights with no guest. Closed ones may hide a guest, and an echo is an event of our own."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +36,7 @@ class ImportedStay:
     paid: Decimal | None = None
     refunded: Decimal | None = None
     cancelled: bool = False
+    block: Block | None = None
 
     def remembered(self) -> "ImportedStay":
         """As it is kept for the next import. A digest of the name shows a change, and names nobody."""

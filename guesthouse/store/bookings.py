@@ -115,9 +115,13 @@ class Imports:
         rows = self._db.rows("SELECT booking, key, said FROM imported WHERE source = ?", source.casefold())
         return {row["booking"]: _imported_stay(row["key"], json.loads(row["said"])) for row in rows}
 
+    def sources(self) -> list[str]:
+        return [row["source"] for row in self._db.rows("SELECT DISTINCT source FROM imported")]
+
     def remember(self, source: str, booking: str, row: ImportedStay) -> None:
         said = {field: getattr(row, field) for field in ("reference", "name", "rooms", "guests", "cancelled")}
         said["stay"] = [str(row.stay.check_in), str(row.stay.check_out)]
+        said |= {"block": row.block} if row.block else {}
         amounts = {"total": row.total, "paid": row.paid}
         said |= {field: to_hundredths(amount) for field, amount in amounts.items() if amount is not None}
         sql = "INSERT OR REPLACE INTO imported (source, key, booking, said) VALUES (?, ?, ?, ?)"

@@ -189,8 +189,11 @@ def test_money_already_refunded_cannot_be_refunded_again(home):
 
 
 def test_a_newer_calendar_swaps_and_cancels_its_own_stays(home):
-    a, b, c = home.bring(calendar(event("a", 7, 9), event("b", 9, 12), event("c", 20, 22)), room="2").added
-    report = home.bring(calendar(event("a", 9, 12), event("b", 7, 9), event("d", 20, 23)), room="2")
+    first = calendar(event("a", 7, 9, "Ada"), event("b", 9, 12, "Bo"), event("c", 20, 22))
+    a, b, c = home.bring(first, room="2").added
+    report = home.bring(
+        calendar(event("a", 9, 12, "Ada"), event("b", 7, 9, "Bo"), event("d", 20, 23)), room="2"
+    )
     assert report.changed == (replace(a, stay=b.stay), replace(b, stay=a.stay))
     assert report.cancelled == (replace(c, status="cancelled"),)
     assert home.live[-1] == ("2", june(20, 23))
@@ -243,7 +246,7 @@ def test_a_channels_spreadsheet_and_calendar_make_one_booking(home, order):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_any_file_is_refused_whole_or_settles_in_one_import(home, seed):
-    random, accepted = Random(seed), 0
+    random, accepted, summaries = Random(seed), 0, ["Reserved", "Reserved", "Blocked", "Closed"]
     for _ in range(40):
         home.now += timedelta(hours=6)
         stays = [
@@ -251,7 +254,10 @@ def test_any_file_is_refused_whole_or_settles_in_one_import(home, seed):
             for n in random.sample(range(6), 3)
         ]
         if random.random() < 0.5:
-            text, room = calendar(*(event(*stay) for stay in stays)), random.choice("67")
+            text, room = (
+                calendar(*(event(*stay, random.choice(summaries)) for stay in stays)),
+                random.choice("67"),
+            )
         else:
             rooms, statuses = ["6", "twin", ""], ["", "", "cancelled"]
             rows = (
@@ -275,3 +281,66 @@ def test_any_file_is_refused_whole_or_settles_in_one_import(home, seed):
         home.bring(text, room=room)
         assert home.ledger.bookings.all() == after
     assert accepted > 5
+
+
+@pytest.mark.parametrize("uids", [("1@feed", "2@feed"), ("first", "second")])
+@pytest.mark.parametrize("names", [("Ada", "Bo"), ("Reserved", "Reserved")])
+def test_a_payment_stays_with_its_guest_when_uids_are_renumbered(home, uids, names):
+    ada, bo = home.bring(
+        calendar(event(uids[0], 7, 9, names[0]), event(uids[1], 20, 22, names[1])), room="2"
+    ).added
+    home.edit(ada, paid=Decimal(500))
+    for _ in range(2):
+        home.bring(calendar(event(uids[0], 20, 22, names[1])), room="2")
+        assert home.ledger.bookings.all() == [replace(ada, paid=500, status="cancelled"), bo]
+
+
+@pytest.mark.parametrize(("name", "paid"), [("Bo Sample", 0), ("Ada Sample", 500)])
+def test_a_uid_carries_a_payment_to_a_fuller_name_but_not_to_another(home, name, paid):
+    home.edit(home.bring(calendar(event("a", 7, 9, "Ada")), room="2").added[0], paid=Decimal(500))
+    home.bring(calendar(event("a", 7, 9, name)), room="2")
+    assert [(b.name, b.paid) for b in home.ledger.bookings.during(june(7, 9))] == [(name, paid)]
+
+
+def test_a_block_takes_only_free_nights_and_rolls_on_as_one_booking(home):
+    home.book("2", june(10, 12))
+    assert home.bring(calendar(event("x", 8, 20, "Not available")), room="2").skipped
+    report = home.bring(calendar(event("y", 9, 21, "Not available")), room="2")
+    assert report.added + report.cancelled == ()
+    assert home.live == [("2", june(10, 12)), ("2", june(9, 10)), ("2", june(12, 21))]
+
+
+def test_a_block_gives_way_to_another_channels_guest_and_regrows(home):
+    blocked = calendar(event("x", 8, 20, "Not available"))
+    home.bring(blocked, room="2")
+    (guest,) = home.bring(calendar(event("a", 10, 12), maker="Another"), room="2").added
+    assert [stay for _, stay in home.live] == [june(8, 10), june(12, 20), june(10, 12)]
+    home.edit(guest, status="cancelled")
+    home.bring(blocked, room="2")
+    assert home.live == [("2", june(8, 20))]
+
+
+@pytest.mark.parametrize("status", ["cancellation requested", "Waitlist"])
+def test_an_unknown_status_keeps_its_room_and_is_reported(home, status):
+    report = home.bring(table(row("", "Ada", 4, 7, 9, 1800, status=status)))
+    assert home.live == [("4", june(7, 9))]
+    assert f'row 2: "{status}" is not a status' in report.notes[0]
+
+
+def test_a_request_and_a_block_keep_rooms_but_an_inquiry_and_a_cancelled_row_need_none(home):
+    statuses = {1: "Request", 2: "Black", 3: "Inquiry", 99: "Cancelled"}
+    rows = (f"{n},Guest {n},{n},2027-06-07,2027-06-09,700,{status}\n" for n, status in statuses.items())
+    report = home.bring("Res No,Guest,Unit,Arrival,Departure,Net Amount,Res Status\n" + "".join(rows))
+    assert [(b.external_id, b.name, b.total) for b in report.added] == [("1", "Guest 1", 700), ("2", "", 700)]
+    assert len(report.skipped) == 2
+
+
+@pytest.mark.parametrize(("types", "added"), [(("Reservation", "Adjustment"), 1), (("Agent", "Direct"), 2)])
+def test_only_a_statements_reservations_are_stays(home, types, added):
+    rows = (f"{kind},Ada,2027-06-07,2027-06-09,{100 * n}\n" for n, kind in enumerate(types, 1))
+    assert len(home.bring("Type,Guest,From,To,Amount\n" + "".join(rows)).added) == added
+
+
+def test_the_booker_stands_in_for_a_guest_with_no_name(home):
+    text = "Booked by,Guest name,From,To\nAda,,2027-06-07,2027-06-09\nAda,Bo,2027-06-07,2027-06-09"
+    assert [booking.name for booking in home.bring(text).added] == ["Ada", "Bo"]

@@ -55,8 +55,17 @@ def test_a_summary_gives_a_name_only_where_it_has_one(read, lines, name, referen
     assert (stay.name, stay.reference, stay.total) == (name, reference, None)
 
 
-def test_an_appointment_takes_no_night(read):
-    file = read(calendar("DTSTART:20270614T100000\nDTEND:20270614T110000"))
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "DTSTART:20270614T100000\nDTEND:20270614T110000",
+        "DTSTART:20270614T150000\nDTEND:20270614T150000",
+        "DTSTART:20270614T100000",
+        f"{DATES}\nTRANSP:TRANSPARENT\nRRULE:FREQ=WEEKLY",
+    ],
+)
+def test_an_appointment_a_marker_or_a_note_takes_no_night(read, lines):
+    file = read(calendar(lines))
     assert (file.stays, len(file.skipped)) == ((), 1)
 
 
@@ -90,3 +99,23 @@ def test_a_calendar_that_cannot_be_read_whole_is_refused(read, text, cause):
 def test_a_calendar_needs_one_of_the_houses_rooms(read, room, cause):
     with pytest.raises(DeskError, match=cause):
         read(calendar(DATES), room)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_highest_sequence_of_an_event_wins(read, order):
+    versions = [f"UID:x\n{DATES}\nSEQUENCE:9\nSTATUS:CANCELLED", "UID:x\nDTSTART:20270701\nSEQUENCE:10"]
+    (stay,) = read(calendar(*versions[::order])).stays
+    assert (stay.stay.check_in, stay.cancelled) == (date(2027, 7, 1), False)
+
+
+def test_a_line_after_the_end_is_no_fault_but_half_a_second_calendar_is(read):
+    assert len(read(calendar(DATES) + "<!-- 3 ms -->\n").stays) == 1
+    with pytest.raises(FileError, match="cut short"):
+        read(calendar(DATES) + calendar(DATES)[:-20])
+
+
+def test_a_fold_inside_a_letter_leaves_the_name_whole(tmp_path, house):
+    data = calendar(f"{DATES}\nSUMMARY:มาลี ตัวอย่าง").encode()
+    inside = data.index("ล".encode()) + 1
+    (path := tmp_path / "download").write_bytes(data[:inside] + b"\r\n " + data[inside:])
+    assert read_bookings(path, house, room="2").stays[0].name == "มาลี ตัวอย่าง"

@@ -163,7 +163,6 @@ def test_spellings_of_an_amount(row, written, amount):
         ({"room": "2 x double"}, "not in this house"),
         ({"room": "", "listing": "Quiet loft"}, "--room"),
         ({"guests": "2.5"}, "whole number"),
-        ({"status": "cancellation requested"}, "not a status"),
         ({"reference": "4.41E+09"}, "shortened"),
     ],
 )

@@ -4,6 +4,8 @@ from decimal import Decimal
 
 import pytest
 from openpyxl import Workbook
+from openpyxl.utils.datetime import CALENDAR_MAC_1904
+from openpyxl.worksheet.formula import ArrayFormula
 
 from guesthouse.domain.errors import FileError
 from guesthouse.files.bookings.reader import read_bookings
@@ -47,9 +49,20 @@ def test_every_visible_sheet_with_headings_is_read(path, house):
     assert file.skipped == ("sheet costs: no check-in and check-out headings",)
 
 
-def test_a_formula_with_no_value_is_not_an_empty_cell(path, house):
-    save(path, june=[HEADINGS, [*ROW[:5], "=2*900"]])
-    with pytest.raises(FileError, match="row 2: Total is a formula"):
+def test_a_workbook_may_count_its_days_from_1904(path, house):
+    workbook = Workbook()
+    workbook.epoch = CALENDAR_MAC_1904
+    workbook.active.append(HEADINGS)
+    workbook.active.append([*ROW[:3], date(2027, 6, 7), (date(2027, 6, 9) - date(1904, 1, 1)).days])
+    workbook.save(path)
+    (stay,) = read_bookings(path, house).stays
+    assert (stay.stay.check_in, stay.stay.check_out) == (date(2027, 6, 7), date(2027, 6, 9))
+
+
+@pytest.mark.parametrize("formula", ["=2*900", ArrayFormula("F2:F3", "=2*900")], ids=["plain", "array"])
+def test_a_formula_with_no_value_is_not_an_empty_cell(path, house, formula):
+    save(path, june=[HEADINGS, [*ROW[:5], formula]])
+    with pytest.raises(FileError, match=r"row 2: Total is a formula.*F2"):
         read_bookings(path, house)
 
 

@@ -1,14 +1,15 @@
-"""Gives a file's bookings their rooms and writes them to the ledger: all of them, or none."""
+"""Gives a file's bookings their rooms and writes them to the ledger."""
 
 import re
 from bisect import bisect_right, insort
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from guesthouse.desk.importing.blocks import BareBlocks, fit_blocks
 from guesthouse.desk.importing.matching import (
     Change,
     is_another_booking,
@@ -34,47 +35,103 @@ _FIT_REFERENCE = re.compile(r"[A-Za-z0-9][A-Za-z0-9-]{4,29}")
 def import_bookings(
     ledger: Ledger, house: House, path: Path, *, by: str, dry_run: bool = False, **options: Any
 ) -> ImportReport:
-    """What changed, or a FileError that names each bad row or clash. The options are `read_bookings`'s."""
+    """All or none: a FileError names each bad row or clash. The options are `read_bookings`'s."""
     file = read_bookings(path, house, **options)
-    file = replace(file, stays=tuple(replace(stay, name=mask_cards(stay.name)) for stay in file.stays))
     with ledger.transaction(dry_run=dry_run):
-        changes, skipped = _plan(ledger, house, file, one_line(path.name))
-        _write(ledger, house, file, changes, by)
-    return _report(file, changes, skipped, house, dry_run)
+        plan = _plan(ledger, house, file, one_line(path.name))
+        refuse_if_any(plan.problems, NOTHING_IMPORTED)
+        _write(ledger, house, file, plan, by)
+    return _report(file, plan.changes, plan.skipped, house, dry_run)
 
 
-def _plan(ledger: Ledger, house: House, file: ImportedFile, name: str) -> tuple[list[Change], list[str]]:
+def import_around_clashes(
+    ledger: Ledger, house: House, file: ImportedFile, *, by: str, lately_ours: Collection[date]
+) -> tuple[ImportReport, list[Stay], set[date]]:
+    """Imports what fits of a calendar. Returns the report, the stays that clash and the nights it echoed."""
+    with ledger.transaction():
+        plan = _plan(ledger, house, file, file.source, lately_ours)
+        _write(ledger, house, file, plan, by)
+    return _report(file, plan.changes, plan.skipped, house, False), plan.clashes, plan.echoes
+
+
+@dataclass
+class _Plan:
+    blocks: BareBlocks | None
+    """Those that give way. They do only to a calendar, whose stays can have no other room."""
+    changes: list[Change] = field(default_factory=list)
+    """Those that fit."""
+    skipped: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    clashes: list[Stay] = field(default_factory=list)
+    echoes: set[date] = field(default_factory=set)
+
+
+def _plan(
+    ledger: Ledger, house: House, file: ImportedFile, name: str, lately_ours: Collection[date] = ()
+) -> _Plan:
     today, bookings = ledger.now().astimezone(house.timezone).date(), ledger.bookings.all()
-    changes, skipped, problems = [], [], []
-    for match in match_rows(file, bookings, ledger.imports.last_said(file.source), today):
+    last_said = ledger.imports.last_said(file.source)
+    plan = _Plan(BareBlocks(ledger, bookings) if file.calendar else None)
+    if not file.stays:
+        return plan
+    rows = [replace(stay, name=mask_cards(stay.name)) for stay in file.stays]
+    if file.calendar:
+        fitted = fit_blocks(rows, bookings, last_said, today, lately_ours)
+        rows, plan.skipped, plan.clashes, plan.echoes = (
+            fitted.rows,
+            fitted.skipped,
+            fitted.doubtful,
+            fitted.echoes,
+        )
+    for match in match_rows(replace(file, stays=tuple(rows)), bookings, last_said, today):
         row, booking = match.row, match.booking
         if not booking and row.cancelled:
-            skipped.append(f"{row.place}: cancelled")
+            plan.skipped.append(f"{row.place}: cancelled")
         elif not booking:
-            changes.append(new_booking(row, file))
+            plan.changes.append(new_booking(row, file))
         elif not file.calendar and is_another_booking(match):
-            problems.append(
+            plan.problems.append(
                 f"{name}, {row.place}: {row.reference} was imported before, for another guest and stay. "
                 "If this is a separate list, name it with --source."
             )
         else:
-            changes.append(merge(match, booking, file, house, today))
+            plan.changes.append(merge(match, booking, file, house, today))
+    # A stay that cannot move keeps its old nights, which another may have been about to take.
+    while clashing := _place(plan, bookings, house):
+        for change, clash in clashing:
+            if change.row.block:
+                plan.skipped.append(f"{change.row.place}: {clash}")
+            else:
+                plan.problems.append(f"{name}, {change.row.place}: {clash}")
+                plan.clashes.append(change.new.stay)
+        if not file.calendar:
+            break
+        left_out = {id(change) for change, _ in clashing}
+        plan.changes = [change for change in plan.changes if id(change) not in left_out]
+    return plan
+
+
+def _place(plan: _Plan, bookings: Sequence[Booking], house: House) -> list[tuple[Change, str]]:
+    """Gives rooms to the changes that need one, and returns those that get none, with the reason."""
+    changes = plan.changes
     leaving = {c.old.reference for c in changes if c.old and (c.needs_room or c.new.status == "cancelled")}
+    leaving |= set(plan.blocks.by_reference if plan.blocks else ())
     staying = [b for b in bookings if b.status != "cancelled" and b.reference not in leaving]
     moving = [change for change in changes if change.needs_room]
     clashes = _give_rooms(moving, staying, house)
-    problems += [f"{name}, {moving[index].row.place}: {clashes[index]}" for index in sorted(clashes)]
-    refuse_if_any(problems, NOTHING_IMPORTED)
-    return changes, skipped
+    return [(moving[index], clashes[index]) for index in sorted(clashes)]
 
 
-def _write(ledger: Ledger, house: House, file: ImportedFile, changes: Sequence[Change], by: str) -> None:
+def _write(ledger: Ledger, house: House, file: ImportedFile, plan: _Plan, by: str) -> None:
+    changes = plan.changes
     # Two stays may swap their nights, so every one that moves leaves before any arrives.
     for change in changes:
         if change.old and change.new != change.old:
             ledger.bookings.save(replace(change.old, status="cancelled"))
     # Rows that bring a reference go first, or the desk could give the same one to another row.
     for change in sorted(changes, key=lambda change: not change.row.reference):
+        if plan.blocks and change.needs_room:
+            plan.blocks.make_way(change.new, by)
         if not change.old:
             change.new = _add(ledger, change.new)
         elif change.new != change.old:

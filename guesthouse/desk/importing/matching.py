@@ -3,8 +3,9 @@
 Only the file's changes are taken, so staff's stand.
 """
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
@@ -16,6 +17,9 @@ from guesthouse.domain.stay import Stay
 
 # Shorter ones are running numbers, which every list starts afresh.
 _DISTINCT_REFERENCE = 6
+_POSITION = re.compile(r"\d{1,3}(@.*)?")
+_Own = tuple[ImportedStay, Booking]
+"""A booking from this source, after what the source last said of it."""
 
 
 @dataclass(frozen=True)
@@ -31,16 +35,26 @@ def match_rows(
 ) -> list[Match]:
     """One match for each row, then one that cancels each coming stay that a calendar has dropped."""
     own = [(last_said[booking.reference], booking) for booking in bookings if booking.reference in last_said]
-    file = replace(file, stays=tuple(_without_erased_names(file.stays, own)))
-    listed = {row.key for row in file.stays}
-    by_key = {said.key: Match(said, booking, said) for said, booking in own}
-    dropped = _Dropped([(said, b) for said, b in own if said.key not in listed and b.status != "cancelled"])
+    rows = list(_without_erased_names(file.stays, own))
+    by_key = {said.key: (said, booking) for said, booking in own}
+    known = (
+        _known_events(rows, own, today)
+        if file.calendar
+        else {r: by_key[r.key] for r in rows if r.key in by_key}
+    )
+    listed = {booking.reference for _, booking in known.values()}
+    dropped = _Dropped(
+        [(said, b) for said, b in own if b.reference not in listed and b.status != "cancelled"]
+    )
     others = _Others([booking for booking in bookings if booking.reference not in last_said])
     matches = []
-    for row in file.stays:
-        earlier = by_key.get(row.key) or dropped.take(row, today if file.calendar else date.min)
-        matches.append(replace(earlier, row=row) if earlier else others.take(row, file.calendar))
-    if file.calendar and file.stays:
+    for row in rows:
+        if row in known:
+            matches.append(Match(row, known[row][1], known[row][0]))
+        else:
+            earlier = dropped.take(row, today if file.calendar else date.min)
+            matches.append(earlier or others.take(row, file.calendar))
+    if file.calendar:
         # Channels list only what is still to come, so a stay that has begun may just have passed out.
         matches += [
             Match(replace(said, place=booking.reference, name="", cancelled=True), booking, said)
@@ -50,9 +64,56 @@ def match_rows(
     return matches
 
 
-def _without_erased_names(
-    rows: Sequence[ImportedStay], own: Sequence[tuple[ImportedStay, Booking]]
-) -> Iterator[ImportedStay]:
+def _known_events(rows: Sequence[ImportedStay], own: Sequence[_Own], today: date) -> dict[ImportedStay, _Own]:
+    """Who and when come before the UID, which in some feeds is only an event's position."""
+    by_key, by_content = defaultdict(list), defaultdict(list)
+    for said, booking in sorted(own, key=lambda each: each[1].status == "cancelled"):
+        by_key[said.key].append((said, booking))
+        by_content[_content(said)].append((said, booking))
+    known: dict[ImportedStay, _Own] = {}
+    taken: set[str] = set()
+
+    def pair(row: ImportedStay, candidates: Iterable[_Own]) -> None:
+        found = next((each for each in candidates if each[1].reference not in taken), None)
+        if found and row not in known:
+            known[row] = found
+            taken.add(found[1].reference)
+
+    alike = {row: by_content[_content(row.remembered())] for row in rows}
+    for row in rows:
+        pair(row, (each for each in alike[row] if each[0].key == row.key and not each[0].cancelled))
+    for row in (row for row in rows if not row.cancelled):
+        # Under a new UID, a cancelled stay's nights may have been sold again.
+        same_guest = row.name and _POSITION.fullmatch(row.key)
+        pair(row, (each for each in alike[row] if same_guest or each[1].status != "cancelled"))
+    renumbered = any(said.key != row.key and by_key[row.key] for row, (said, _) in known.items())
+    for row in rows:
+        trusted = not renumbered and not _POSITION.fullmatch(row.key)
+        pair(row, (each for each in by_key[row.key] if _is_same_event(row, *each, trusted, today)))
+    return known
+
+
+def _content(said: ImportedStay) -> object:
+    return said.reference or (said.name, said.stay, bool(said.block))
+
+
+def _is_same_event(
+    row: ImportedStay, said: ImportedStay, booking: Booking, trusted: bool, today: date
+) -> bool:
+    """Whether an event is the stay that had its UID. If in doubt it is not: a payment goes with it."""
+    if row.reference and said.reference:
+        return row.reference == said.reference
+    overlaps = row.stay.overlaps(said.stay)
+    if row.name and said.name:
+        listed, booked = (set(name.casefold().split()) for name in (row.name, booking.name))
+        corrected = overlaps and bool(booked) and (listed <= booked or booked <= listed)
+        return corrected or (row.remembered().name == said.name and (overlaps or said.stay.check_in >= today))
+    if trusted:
+        return overlaps or said.stay.check_in >= today
+    return not row.name and not said.name and (row.stay == said.stay or (overlaps and not booking.paid))
+
+
+def _without_erased_names(rows: Sequence[ImportedStay], own: Sequence[_Own]) -> Iterator[ImportedStay]:
     """An erased guest's row is known only by its last day, rooms and price, and its name stays out."""
     known = {said.key for said, _ in own}
     erased = defaultdict(list)
@@ -64,25 +125,32 @@ def _without_erased_names(
         yield replace(row, key=keys.pop(), name="", reference=None) if keys else row
 
 
+def is_bare_block(said: ImportedStay, booking: Booking) -> bool:
+    """Nights with nobody in them, by the channel's word and by the desk's."""
+    return said.block == "blocked" and not booking.name and not booking.paid
+
+
 class _Dropped:
     """This source's stays whose keys are not in the file. Some are there under a new key: there are
     feeds that make new UIDs each day, and a row with no reference has its date in its key."""
 
-    def __init__(self, stays: Sequence[tuple[ImportedStay, Booking]]) -> None:
-        self.left = {said.key: (said, booking) for said, booking in stays}
-        self._by_night: dict[tuple[str, date], list[ImportedStay]] = defaultdict(list)
-        for said, _ in stays:
+    def __init__(self, stays: Sequence[_Own]) -> None:
+        self.left = {booking.reference: (said, booking) for said, booking in stays}
+        self._by_night: dict[tuple[str, date], list[_Own]] = defaultdict(list)
+        for said, booking in stays:
             for night in said.stay.each_night():
-                self._by_night[said.name, night].append(said)
+                self._by_night[said.name, night].append((said, booking))
 
     def take(self, row: ImportedStay, today: date) -> Match | None:
         name, nights = row.remembered().name, row.stay.each_night()
-        for said in (said for night in nights for said in self._by_night.get((name, night), ())):
+        for said, booking in (each for night in nights for each in self._by_night.get((name, night), ())):
             alike = said.rooms == row.rooms and said.reference in (None, row.reference)
+            alike = alike and not (said.block and not row.block)
             # Nameless nights that only overlap may be another guest's, unless the stay has begun.
             known = row.name or row.reference or said.stay == row.stay or said.stay.check_in < today
-            if alike and known and said.key in self.left:
-                return Match(row, self.left.pop(said.key)[1], said)
+            rolled_on = row.block and is_bare_block(said, booking)
+            if alike and (known or rolled_on) and self.left.pop(booking.reference, None):
+                return Match(row, booking, said)
         return None
 
 

@@ -1,13 +1,16 @@
-"""Reads the iCal file in which a channel lists one room's taken nights."""
+"""Reads and writes the iCal file that lists one room's taken nights."""
 
+import codecs
 import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
+from hashlib import sha256
 from typing import Any
 
 from guesthouse.domain.errors import DeskError, FileError
 from guesthouse.domain.house import House
-from guesthouse.domain.imports import ImportedFile, ImportedStay
+from guesthouse.domain.imports import OWN_UID, Block, ImportedFile, ImportedStay
 from guesthouse.domain.stay import Stay
 from guesthouse.domain.text import one_line
 from guesthouse.files.bookings.cells import local_date
@@ -21,10 +24,36 @@ from guesthouse.text.words import key_of
 _CODE_IN_LINK = re.compile(r"reservations?/details/([A-Z0-9]{6,})")
 _CODE_IN_SUMMARY = re.compile(r"\s*\(((?=[A-Z]*\d|HM)[A-Z0-9]{6,})\)$")
 _LONGEST_NAME = 200
+_LONGEST_EVENT = 36_500
 
 
 def is_calendar(text: str) -> bool:
     return text.lstrip()[:15].upper() == "BEGIN:VCALENDAR"
+
+
+def unfolded(data: bytes) -> bytes:
+    """A calendar's lines are folded by bytes, so a fold can fall inside a letter. Other files are left."""
+    start = data[:1000].removeprefix(codecs.BOM_UTF8).decode("latin-1")
+    return re.sub(rb"\r*\n[ \t]", b"", data) if is_calendar(start) else data
+
+
+def write_calendar(room: str, stays: Iterable[Stay], house: House, now: datetime) -> bytes:
+    """Dates alone. A reference would let whoever reads it claim the booking, so no UID holds one."""
+    from icalendar import Calendar, Event
+
+    calendar = Calendar()
+    calendar.add("VERSION", "2.0")
+    calendar.add("PRODID", "-//guesthouse//Taken nights//EN")
+    for stay in stays:
+        event = Event()
+        digest = sha256(f"{house.name}|{room}|{stay.check_in}".encode()).hexdigest()
+        event.add("UID", digest[:24] + OWN_UID)
+        event.add("DTSTAMP", now.astimezone(UTC))
+        event.add("DTSTART", stay.check_in)
+        event.add("DTEND", stay.check_out)
+        event.add("SUMMARY", "Not available")
+        calendar.add_component(event)
+    return bytes(calendar.to_ical())
 
 
 def read_calendar(text: str, name: str, house: House, room: str | None, source: str | None) -> ImportedFile:
@@ -32,8 +61,9 @@ def read_calendar(text: str, name: str, house: House, room: str | None, source: 
         raise FileError(f"{name} is a calendar, which does not say which room it is for. Pass --room.")
     calendar = _parse(text, name)
     stays: dict[str, ImportedStay] = {}
-    problems, skipped = [], []
-    for number, event in enumerate(calendar.walk("VEVENT"), 1):
+    problems: list[str] = []
+    skipped: list[str] = []
+    for number, event in _in_force(calendar.walk("VEVENT"), skipped):
         try:
             stay = _event(event, f"event {number}", house, room)
         except DeskError as error:
@@ -53,16 +83,37 @@ def read_calendar(text: str, name: str, house: House, room: str | None, source: 
     return ImportedFile(source=source, stays=tuple(stays.values()), calendar=True, skipped=tuple(skipped))
 
 
+def _in_force(events: Sequence[Any], skipped: list[str]) -> Iterator[tuple[int, Any]]:
+    """The newest version of each event that takes up time, with its number in the file."""
+    versions = [
+        (f"{event.get('UID', '')}{event.get('RECURRENCE-ID', '')}", _sequence(event)) for event in events
+    ]
+    newest = dict(sorted(versions))
+    for number, (event, (uid, sequence)) in enumerate(zip(events, versions, strict=True), 1):
+        if uid and sequence < newest[uid]:
+            skipped.append(f"event {number}: replaced by a later version of itself")
+        elif str(event.get("TRANSP", "")).upper() == "TRANSPARENT":
+            skipped.append(f"event {number}: is marked as free, so it takes no night")
+        else:
+            yield number, event
+
+
+def _sequence(event: Any) -> int:
+    sequence = event.get("SEQUENCE")
+    return int(sequence) if isinstance(sequence, int) else 0
+
+
 def _parse(text: str, name: str) -> Any:
     capitals = text.upper()
     if capitals.count("\nBEGIN:VEVENT") > MOST_ROWS:
         raise too_many_rows(name)
     # Half a download would cancel the stays in its other half.
-    if not capitals.rstrip().endswith("END:VCALENDAR"):
+    end = max((found.end() for found in re.finditer("(?i)\nEND:VCALENDAR", text)), default=0)
+    if not end or "BEGIN:V" in text[end:].upper():
         raise FileError(f"{name} is cut short: it does not end with END:VCALENDAR. Download it again.")
     from icalendar import Calendar
 
-    lines = re.sub(r"\n[ \t]", "", text.strip()).split("\n")
+    lines = re.sub(r"\n[ \t]", "", text[:end].strip()).split("\n")
     try:
         calendar = Calendar.from_ical("\r\n".join(line.rstrip() for line in lines).encode())
     except Exception:  # icalendar raises many kinds of error for a broken file.
@@ -90,15 +141,24 @@ def _event(event: Any, place: str, house: House, room: str) -> ImportedStay:
     parts = re.split(r"\s+[-–—]\s+|:\s+", _CODE_IN_SUMMARY.sub("", summary))
     statuses = [meanings("statuses").get(key_of(part)) for part in parts]
     names = [part for part, status in zip(parts, statuses, strict=True) if not status]
+    uid = one_line(str(event.get("UID", "")), 300)
+    block = "echo" if uid.endswith(OWN_UID) else None if code else _block(statuses, summary)
     return ImportedStay(
-        key=one_line(str(event.get("UID", "")), 300) or f"{stay.check_in} {stay.check_out}",
+        key=uid or f"{stay.check_in} {stay.check_out}",
         place=place,
         reference=code[1] if code else None,
-        name="" if "blocked" in statuses else " - ".join(names),
+        name="" if block else " - ".join(names),
         rooms=(room,),
         stay=stay,
         cancelled="cancelled" in statuses or str(event.get("STATUS", "")).upper() == "CANCELLED",
+        block=block,
     )
+
+
+def _block(statuses: Sequence[str | None], summary: str) -> Block | None:
+    if "closed" in statuses or not summary:
+        return "closed"
+    return "blocked" if "blocked" in statuses else None
 
 
 def _stay(event: Any, house: House) -> Stay:
@@ -109,14 +169,17 @@ def _stay(event: Any, house: House) -> Stay:
         elif event.errors and "DURATION" not in event:
             raise ValueError("a line that could not be parsed may have been its end")
         else:
-            end = start + (event["DURATION"].dt if "DURATION" in event else timedelta(1))
+            end = start + (event["DURATION"].dt if "DURATION" in event else timedelta())
         stay = Stay(_day(start, house), _day(end, house))
     except (KeyError, AttributeError, TypeError, ValueError, OverflowError):
         raise DeskError("has no start and end that can be read. Download the calendar again.") from None
     if stay.nights < 0:
         raise DeskError(f"ends on {stay.check_out}, before it starts on {stay.check_in}. Correct its dates.")
-    # A whole-day event that ends on its own day is that one night.
-    return Stay(stay.check_in, stay.check_in + timedelta(1)) if start == end else stay
+    if stay.nights > _LONGEST_EVENT:  # Some feeds close a room until the year 9999.
+        return Stay(stay.check_in, stay.check_in + timedelta(_LONGEST_EVENT))
+    # A whole-day event that ends on its own day is that one night. A moment in the day is a reminder.
+    whole_day = not isinstance(start, datetime) or start.time() == time.min
+    return Stay(stay.check_in, stay.check_in + timedelta(1)) if start == end and whole_day else stay
 
 
 def _day(moment: date, house: House) -> date:

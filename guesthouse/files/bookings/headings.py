@@ -21,7 +21,7 @@ def meanings(key: str) -> Mapping[str, str]:
 
 
 def status_of(written: str) -> str | None:
-    """Confirmed, unsure, blocked or cancelled. "Paid" and "unpaid" both describe a confirmed stay."""
+    """Confirmed, unsure, blocked, closed or cancelled. "Paid" and "unpaid" both mean confirmed."""
     word, statuses = key_of(written), meanings("statuses")
     if word in statuses or word in meanings("payments"):
         return statuses.get(word, "confirmed")
@@ -72,7 +72,7 @@ def _known(heading: str) -> str | None:
         return key_of(heading)
     if field := known.get(key_of(bare)):
         # Free text is not checked later, so "Guest (card number)" must not pass for a name.
-        is_text = field in ("reference", "name", "first_name", "last_name")
+        is_text = field in ("reference", "name", "booker", "first_name", "last_name")
         return key_of(bare) if not is_text or known.get(key_of(aside(heading))) == field else None
     *name, unit = re.split(r"[\s_]+", bare.strip())
     currencies = meanings("currencies")

@@ -11,8 +11,8 @@ from guesthouse.domain.errors import DeskError, FileError
 from guesthouse.domain.house import House
 from guesthouse.domain.imports import ImportedFile, ImportedStay
 from guesthouse.domain.text import one_line
-from guesthouse.files.bookings.calendars import is_calendar, read_calendar
-from guesthouse.files.bookings.cells import check_currency, decimal_mark, is_currency, named_room
+from guesthouse.files.bookings.calendars import is_calendar, read_calendar, unfolded
+from guesthouse.files.bookings.cells import check_currency, decimal_mark, is_blank, is_currency, named_room
 from guesthouse.files.bookings.headings import (
     aside,
     cancellation_in,
@@ -56,7 +56,7 @@ def read_bookings(
             raise FileError(f"{name} {problem}")
     if data.startswith(_ZIP):
         sheets = workbook_sheets(data, name)
-    elif is_calendar(text := decode(data, name, encoding)):
+    elif is_calendar(text := decode(unfolded(data), name, encoding)):
         return read_calendar(text, name, house, room, source)
     else:
         sheets = [csv_sheet(text, name)]
@@ -81,6 +81,7 @@ class _Tables:
         unread = (sheet.name for sheet in sheets if sheet.name not in starts)
         self.skipped += [f"sheet {name}: no check-in and check-out headings" for name in unread]
         rows = [row for s in sheets if s.name in starts for row in self._rows(s, starts[s.name])]
+        rows = list(self._reservations(rows))
         if day_first is None:
             day_first = find_day_first(rows, self.name, self.house, self.notes)
         mark = decimal_mark(row.written[field] for row in rows for field in AMOUNTS if field in row.written)
@@ -95,6 +96,7 @@ class _Tables:
         for number, cells in sheet.rows[start:]:
             place = f"sheet {sheet.name}, row {number}" if sheet.name else f"row {number}"
             row = {name: cells[position] for name, position in columns.items() if position < len(cells)}
+            row |= {end: sheet.date_cell(row[end]) for end in ("check_in", "check_out") if end in row}
             dated = any(map(str.isdecimal, row.get("check_in", "") + row.get("check_out", "")))
             # A sheet may hold a table for each month, with the headings repeated.
             if not dated and has_stays(named := find_columns(cells)):
@@ -108,6 +110,16 @@ class _Tables:
                 self.problems.append(f"{place}: has more cells than headings. {fix}")
             else:
                 yield Row(place, row, labels, _doubt(cells, headings, columns))
+
+    def _reservations(self, rows: list[Row]) -> Iterator[Row]:
+        """A statement of earnings repeats a stay's dates on each payout, fee and refund."""
+        types = [row.written.get("type", "") for row in rows]
+        is_statement = any(key_of(word) in listed("transactions") for cell in types for word in cell.split())
+        for row, kind in zip(rows, types, strict=True):
+            if is_statement and kind and not status_of(kind):
+                self.skipped.append(f'{row.place}: "{kind}" is not a reservation')
+            else:
+                yield row
 
     def _check_headings(self, place: str, headings: list[str], columns: dict[str, int]) -> None:
         if unread := [text for at, text in enumerate(headings) if text and at not in columns.values()]:
@@ -198,6 +210,8 @@ def _remarks(row: Row, stays: list[ImportedStay], house: House) -> Iterator[str]
         yield f"lasts {first.stay.nights} nights. Check its dates."
     if status_of(status := row.written.get("status", "")) == "unsure":
         yield f'is "{status}", and keeps its room like a confirmed booking.'
+    elif not is_blank(status) and not status_of(status):
+        yield f'"{status}" is not a status that the desk knows, so it keeps its room. Check it.'
     if row.written.get("payment") and first.paid is None:
         yield "does not say how much was paid, so no payment was recorded."
 

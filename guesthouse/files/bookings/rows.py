@@ -20,10 +20,10 @@ from guesthouse.files.bookings.headings import meanings, status_of
 from guesthouse.text.words import key_of
 
 AMOUNTS = ("total", "rate", "paid", "balance", "refunded")
-NAMES = ("name", "first_name", "last_name")
+NAMES = ("name", "first_name", "last_name", "booker")
 _PAYMENT = ("paid", "payment", "status")
 _LONGEST_STAY = 1100
-_FAILED_FORMULA = re.compile(r"#(N/A|[A-Z/0]+[!?])")
+_FAILED_FORMULA = re.compile(r"#(N/A|[A-Z/0]+[!?])( in cell \w+)?")
 
 T = TypeVar("T")
 
@@ -58,7 +58,13 @@ class RowReader:
 
     def stays(self, row: Row) -> list[ImportedStay]:
         """One for each room that the row books, with its guests and money shared among them."""
-        stay, choices = self._stay(row), self._rooms(row)
+        stay, status = self._stay(row), row.read("status", status_of)
+        try:
+            choices = self._rooms(row)
+        except DeskError:
+            if status != "cancelled":
+                raise
+            choices = [()]  # It takes no room, and may name one that the house no longer has.
         count = len(choices)
         total, paid = self._money(row, stay.nights * count)
         refunded = row.read("refunded", self._amount)
@@ -69,14 +75,14 @@ class RowReader:
                 key="",
                 place=row.place,
                 reference=row.read("reference", _reference),
-                name=_name(row),
+                name="" if status in ("blocked", "closed") else _name(row),
                 rooms=rooms,
                 stay=stay,
                 guests=_share(self._guests(row), part, count) or None,
                 total=_money_share(total, part, count),
                 paid=_money_share(paid, part, count),
                 refunded=_money_share(refunded, part, count),
-                cancelled=row.read("status", _status) == "cancelled",
+                cancelled=status == "cancelled",
             )
             for part, rooms in enumerate(choices)
         ]
@@ -152,8 +158,8 @@ def _money_share(amount: Decimal | None, part: int, parts: int) -> Decimal | Non
 
 
 def _name(row: Row) -> str:
-    name, first, last = (row.written.get(field, "").rstrip("-–— ") for field in NAMES)
-    given = name or first
+    name, first, last, booker = (row.written.get(field, "").rstrip("-–— ") for field in NAMES)
+    given = name or first or booker
     return (given if last in given.split() else f"{given} {last}").strip()
 
 
@@ -161,12 +167,6 @@ def _reference(cell: str) -> str:
     if re.fullmatch(r"\d([.,]\d+)?E\+\d+", cell):
         raise DeskError(f'"{cell}" was shortened by a spreadsheet. Import the file as it was downloaded.')
     return re.sub(r"^(\d+)\.0$", r"\1", cell)
-
-
-def _status(cell: str) -> str:
-    if status := status_of(cell):
-        return status
-    raise DeskError(f'"{cell}" is not a status that the desk knows. Write confirmed or cancelled.')
 
 
 class _Evidence:

@@ -6,7 +6,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import islice
 
@@ -22,7 +22,10 @@ _MOST_COLUMNS = 200
 _LONGEST_CELL = 500
 _EXCEL_ROWS = 1_048_576
 _SEPARATORS = ",;\t|"
-_UNWORKED = re.compile(rb'<c (r="\w+")(?: s="\d+")?(?: t="n")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+_FORMULA = re.compile(
+    rb"<((?:\w+:)?)c\b([^<>]*)>\s*<\1f\b[^<>]*>(?:[^<]*</\1f>)?\s*(<\1v ?/>|<\1v></\1v>)?\s*</\1c>"
+)
+_DAYS_TO_1904 = 1462
 # The apostrophe that keeps a spreadsheet from running a cell as a formula, and Excel's ="0123".
 _GUARDED = re.compile(r"""'(?=['=+\-@＝＋－＠])(.*)|="(.*)\"""")
 
@@ -35,6 +38,13 @@ class Sheet:
     """The rows that are not empty, each with the number that a spreadsheet shows beside it."""
     separated: bool = False
     """Its cells were split at a separator, so a stray one shifts the rest of a row."""
+    from_1904: bool = False
+    """Its workbook counts days from 1904, as Excel for the Mac did."""
+
+    def date_cell(self, cell: str) -> str:
+        """A date that is a bare count of days is given from 1900, like any other workbook's."""
+        serial = re.fullmatch(r"(\d{5,6})(\.\d+)?", cell) if self.from_1904 else None
+        return str(int(serial[1]) + _DAYS_TO_1904) if serial else cell
 
 
 def too_many_rows(name: str) -> FileError:
@@ -86,7 +96,7 @@ def workbook_sheets(data: bytes, name: str) -> list[Sheet]:
         raise FileError(f"{name} is not an Excel workbook, or is damaged. {fix}") from None
     if sum(len(sheet.rows) - 1 for sheet in sheets) > MOST_ROWS:
         raise too_many_rows(name)
-    return sheets if len(sheets) != 1 else [Sheet("", sheets[0].rows)]
+    return sheets if len(sheets) != 1 else [replace(sheets[0], name="")]
 
 
 def _prepared(data: bytes, name: str) -> io.BytesIO:
@@ -100,9 +110,18 @@ def _prepared(data: bytes, name: str) -> io.BytesIO:
                 content = file.read(part.file_size)
             if sum(b"</c>" in row for row in content.split(b"</row>")) > MOST_ROWS + 1:
                 raise too_many_rows(name)
-            # openpyxl reads it as an empty cell, which would pass for "nothing paid".
-            copy.writestr(part.filename, _UNWORKED.sub(rb'<c \1 t="e"><v>#FORMULA!</v></c>', content))
+            copy.writestr(part.filename, _FORMULA.sub(_as_error, content))
     return prepared
+
+
+def _as_error(cell: re.Match[bytes]) -> bytes:
+    """openpyxl reads a formula with no value as an empty cell, which would pass for "nothing paid"."""
+    prefix, attributes, empty_value = cell.groups()
+    if empty_value and b't="str"' in attributes:  # It was worked out, and came to "".
+        return cell[0]
+    address = re.search(rb' r="(\w+)"', attributes)
+    place, named = (address[0], b" in cell " + address[1]) if address else (b"", b"")
+    return b'<%bc%b t="e"><%bv>#FORMULA!%b</%bv></%bc>' % (prefix, place, prefix, named, prefix, prefix)
 
 
 def _visible_sheets(file: io.BytesIO) -> Iterator[Sheet]:
@@ -115,7 +134,7 @@ def _visible_sheets(file: io.BytesIO) -> Iterator[Sheet]:
             rows = sheet.iter_rows(min_row=1, max_row=_EXCEL_ROWS, max_col=_MOST_COLUMNS, values_only=True)
             numbered = ((number, row) for number, row in enumerate(rows, 1) if row.count(None) < len(row))
             if filled := [(number, cells) for number, row in numbered if (cells := _trimmed(row))]:
-                yield Sheet(one_line(sheet.title), filled)
+                yield Sheet(one_line(sheet.title), filled, from_1904=workbook.epoch.year == 1904)
 
 
 def _trimmed(row: tuple[object, ...]) -> list[str]:
