@@ -13,7 +13,7 @@ from guesthouse.domain.errors import DeskError, FileError
 from guesthouse.domain.house import House
 from guesthouse.embedding.encoder import encoder_is_cached
 from guesthouse.files.house.folder import has_house
-from guesthouse.files.house.guides import GUIDES, read_guides
+from guesthouse.files.house.guides import GUIDES, read_guides, service_prices
 from guesthouse.llm.choice import installed_models, is_none, server_url
 from guesthouse.llm.keeper import ModelKeeper
 from guesthouse.llm.model import ModelError, Prompt
@@ -105,8 +105,7 @@ def _house(settings: Settings) -> Iterator[tuple[Health, str]]:
 
 def _sample_facts(house: House) -> Counter[str]:
     """How many facts of each guide still have the sample's words, in any language."""
-    prices = {service: house.money(price) for service, price in house.services.items()}
-    samples = read_guides(SAMPLE_HOUSE / GUIDES, prices, []).values()
+    samples = read_guides(SAMPLE_HOUSE / GUIDES, service_prices(house), []).values()
     made_up = {words for guide in samples for fact in guide.facts for words in fact.text.values()}
     facts = (fact for guide in house.guides for fact in guide.facts)
     return Counter(fact.guide for fact in facts if made_up.intersection(fact.text.values()))

@@ -1,16 +1,18 @@
 """A house as its owner describes it: rooms, rates, rules and guides, and choosing rooms for a party."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, time
 from decimal import Decimal
 from zoneinfo import ZoneInfo
 
-from guesthouse.domain.money import ZERO, format_money
+from guesthouse.domain.money import ZERO, format_money, percent_of
 from guesthouse.domain.stay import Stay
 from guesthouse.domain.text import Wording
 
 SERVICES = ("pickup", "late_checkout")
+"""Those that the readers know without the owner's words."""
+UNITS = ("trip", "person", "day", "night", "hour", "kg", "item")
 EMERGENCY_NUMBERS = ("ambulance", "police", "fire", "tourist_police")
 BUILT_IN_ROUTES = ("booking", "refund", "complaint", "emergency", "staff", "other")
 
@@ -23,6 +25,15 @@ class Room:
     """What guests are told that this kind of room is called."""
     sleeps: int
     rate: Decimal
+    shared: bool = False
+    """It is one bed in a dorm."""
+    min_age: int = 0
+    extra_bed: Decimal | None = None
+    """The nightly price of one more bed, where the room takes one."""
+
+    @property
+    def capacity(self) -> int:
+        return self.sleeps + (self.extra_bed is not None)
 
 
 @dataclass(frozen=True)
@@ -48,6 +59,54 @@ class CancellationTier:
     """Holds when cancelling at least this many days before check-in."""
     percent: int
     """Of the price, the share that the guest does not owe."""
+    keep_deposit: bool = False
+    """The house keeps the deposit, where that is more than the rest of the price."""
+
+
+@dataclass(frozen=True)
+class Discount:
+    min_nights: int
+    percent: int
+
+
+@dataclass(frozen=True)
+class Deposit:
+    """What a direct booking pays ahead: its first `nights`, or else a `percent` of its price."""
+
+    nights: int
+    percent: int
+    pay_to: Wording
+    """The owner's words on where to pay. Empty if there are none."""
+    promptpay: str = ""
+
+
+@dataclass(frozen=True)
+class Service:
+    price: Decimal
+    name: Wording = field(default_factory=dict)
+    """Empty for one of SERVICES that goes by the desk's own name for it."""
+    unit: str = "trip"
+    """One of UNITS. A trip is charged once."""
+    hours: tuple[time, time] | None = None
+    words: tuple[str, ...] = ()
+    """What else guests call it."""
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """A channel's calendar for one room."""
+
+    room: str
+    url: str = field(repr=False)
+    """A secret: whoever has it can read the channel's bookings."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    held_rooms: int = 8
+    """The most rooms or beds that one guest may hold at a time."""
+    open_refunds: int = 3
+    """The most refund requests that may wait on one booking."""
 
 
 @dataclass(frozen=True)
@@ -106,11 +165,17 @@ class House:
     hold_hours: int
     cancellation: tuple[CancellationTier, ...]
     refunds: RefundPolicy
-    services: Mapping[str, Decimal]
-    """The price of each of SERVICES that the house offers."""
+    services: Mapping[str, Service]
     emergency: Mapping[str, str]
     """The telephone number of each of EMERGENCY_NUMBERS that the owner gave."""
     guides: tuple[Guide, ...]
+    discounts: tuple[Discount, ...] = ()
+    children_free_under: int = 0
+    deposit: Deposit | None = None
+    calendars: tuple[Calendar, ...] = ()
+    refer_to_channels: tuple[str, ...] = ()
+    """The channels whose guests must change or cancel there, as the owner names them."""
+    limits: Limits = Limits()
 
     def money(self, amount: Decimal) -> str:
         return format_money(amount, self.symbol)
@@ -129,8 +194,15 @@ class House:
         seasonal = (s.rates[room.kind] for s in self.seasons if s.holds(night) and room.kind in s.rates)
         return next(seasonal, room.rate)
 
-    def price(self, room: Room, stay: Stay) -> Decimal:
-        return sum((self.rate(room, night) for night in stay.each_night()), ZERO)
+    def discount(self, stay: Stay) -> Discount | None:
+        fitting = (each for each in self.discounts if stay.nights >= each.min_nights)
+        return max(fitting, key=lambda each: each.percent, default=None)
+
+    def price(self, room: Room, stay: Stay, guests: int | None = None) -> Decimal:
+        """Each night at its rate, with an extra bed if the `guests` need it, less the discount."""
+        extra_bed = (room.extra_bed or ZERO) if (guests or 0) > room.sleeps else ZERO
+        full = sum((self.rate(room, night) + extra_bed for night in stay.each_night()), ZERO)
+        return full - percent_of(full, off.percent) if (off := self.discount(stay)) else full
 
     def minimum_stay(self, stay: Stay) -> int:
         seasons = (s for s in self.seasons if any(s.holds(night) for night in stay.each_night()))

@@ -12,7 +12,6 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from guesthouse.domain.house import (
     EMERGENCY_NUMBERS,
-    SERVICES,
     CancellationTier,
     House,
     RefundPolicy,
@@ -21,7 +20,8 @@ from guesthouse.domain.house import (
 )
 from guesthouse.domain.money import ZERO
 from guesthouse.files.disk import refuse_if_any, write_privately
-from guesthouse.files.house.guides import GUIDES, guide_files, read_guides
+from guesthouse.files.house import terms
+from guesthouse.files.house.guides import GUIDES, guide_files, read_guides, service_prices
 from guesthouse.files.house.sections import Section, nearest, open_toml
 from guesthouse.settings import SAMPLE_HOUSE
 
@@ -29,6 +29,7 @@ HOUSE_FILE = "house.toml"
 _MISNAMED = f"{HOUSE_FILE}.txt"
 _SETTINGS = ("name", "currency", "symbol", "timezone", "day_first", "min_nights", "max_nights", "hold_hours")
 _TABLES = ("rooms", "seasons", "cancellation", "refunds", "services", "emergency")
+_TERMS = ("children_free_under", "refer_to_channels", "discounts", "deposit", "calendars", "limits")
 _LEAP_YEAR = 2000
 
 
@@ -42,7 +43,7 @@ def load_house(folder: Path, *, extra: Path | None = None) -> House:
         problems.append(f"{misnamed}: Notepad added .txt to its name. Rename it to {HOUSE_FILE}.")
     top = open_toml(folder / HOUSE_FILE, problems)
     house = _house(top) if top else None
-    prices = {service: house.money(price) for service, price in house.services.items()} if house else {}
+    prices = service_prices(house) if house else {}
     guides = read_guides(folder / GUIDES, prices, problems)
     for name, added in (read_guides(extra / GUIDES, prices, problems) if extra else {}).items():
         guide = guides.get(name, added)
@@ -54,7 +55,7 @@ def load_house(folder: Path, *, extra: Path | None = None) -> House:
 
 
 def _house(top: Section) -> House:
-    top.allow(*_SETTINGS, *_TABLES)
+    top.allow(*_SETTINGS, *_TABLES, *_TERMS)
     name, currency = top.text("name", "Riverside House"), top.text("currency", "THB").upper()
     if currency and not re.fullmatch("[A-Z]{3}", currency):
         top.expected("currency", "a three-letter code", '"THB"')
@@ -64,7 +65,6 @@ def _house(top: Section) -> House:
     rooms = _rooms(top)
     kinds = list(dict.fromkeys(room.kind for room in rooms))
     refunds = top.table("refunds").allow("automatic_limit", "window_days")
-    services = top.table("services").allow(*SERVICES)
     return House(
         name=name,
         currency=currency,
@@ -80,9 +80,15 @@ def _house(top: Section) -> House:
         refunds=RefundPolicy(
             refunds.amount("automatic_limit", ZERO), refunds.whole("window_days", 0, 3650, 30)
         ),
-        services={service: services.amount(service) for service in SERVICES if service in services.values},
+        services=terms.services(top),
         emergency=_emergency(top),
         guides=(),
+        discounts=terms.discounts(top),
+        children_free_under=top.whole("children_free_under", 0, 18, 0),
+        deposit=terms.deposit(top, currency),
+        calendars=terms.calendars(top, rooms),
+        refer_to_channels=top.texts("refer_to_channels", '["Booking.com", "Airbnb"]'),
+        limits=terms.limits(top),
     )
 
 
@@ -109,15 +115,21 @@ def _rooms(top: Section) -> tuple[Room, ...]:
         top.complain("rooms", "are missing. Add a [[rooms]] block with kind, numbers, sleeps and rate.")
     rooms: dict[str, Room] = {}
     for block in top.blocks("rooms"):
-        block.allow("kind", "numbers", "sleeps", "rate", "name")
+        block.allow("kind", "numbers", "sleeps", "rate", "name", "shared", "min_age", "extra_bed")
         kind = block.text("kind", "double").lower()
-        name, sleeps, rate = block.wording("name", kind), block.whole("sleeps", 1, 50), block.amount("rate")
+        shared, min_age = block.flag("shared", False), block.whole("min_age", 0, 99, 0)
+        name, rate = block.wording("name", kind), block.amount("rate")
+        sleeps = block.whole("sleeps", 1, 50, 1 if shared else None)
+        extra_bed = block.amount("extra_bed") if "extra_bed" in block.values else None
+        if shared and (sleeps > 1 or extra_bed is not None):
+            key = "sleeps" if sleeps > 1 else "extra_bed"
+            block.complain(key, "does not fit a dorm. Remove it, and list each bed under numbers.")
         for number in block.texts("numbers", '["1", "2"]', required=True):
             if number.casefold() in rooms:
                 block.complain("numbers", f"lists room {number} a second time. Keep it in one place only.")
             if "," in number:
                 block.complain("numbers", f'has "{number}" as one room. Quote each one: ["1", "2"].')
-            rooms[number.casefold()] = Room(number, kind, name, sleeps, rate)
+            rooms[number.casefold()] = Room(number, kind, name, sleeps, rate, shared, min_age, extra_bed)
     return tuple(rooms.values())
 
 
@@ -149,11 +161,14 @@ def _month_and_day(block: Section, key: str) -> tuple[int, int]:
 def _cancellation(top: Section) -> tuple[CancellationTier, ...]:
     tiers: dict[int, CancellationTier] = {}
     for block in top.blocks("cancellation"):
-        block.allow("days_before", "percent")
+        block.allow("days_before", "percent", "keep_deposit")
         days = block.whole("days_before", 0, 730)
         if days in tiers and block.values.get("days_before") == days:
             block.complain("days_before", f"is {days} in an earlier block too. Remove one of them.")
-        tiers[days] = CancellationTier(days, block.whole("percent", 0, 100))
+        keeps = block.flag("keep_deposit", False)
+        if keeps and "deposit" not in top.values:
+            block.complain("keep_deposit", "needs a deposit. Add [deposit], or remove this line.")
+        tiers[days] = CancellationTier(days, block.whole("percent", 0, 100, 100 if keeps else None), keeps)
     return tuple(tiers[days] for days in sorted(tiers, reverse=True))
 
 

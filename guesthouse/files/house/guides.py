@@ -3,13 +3,12 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import time
 from hashlib import sha256
 from pathlib import Path
 from zlib import crc32
 
 from guesthouse.domain.errors import DeskError
-from guesthouse.domain.house import BUILT_IN_ROUTES, SERVICES, Fact, Guide
+from guesthouse.domain.house import BUILT_IN_ROUTES, SERVICES, Fact, Guide, House
 from guesthouse.domain.text import LANGUAGES, clean, one_line
 from guesthouse.files.disk import make_private_folder, refuse_if_any, write_privately
 from guesthouse.files.house.sections import Section, open_toml
@@ -17,8 +16,7 @@ from guesthouse.text.words import key_of
 
 GUIDES = "guides"
 _DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_HOURS = re.compile(r"(\d\d?)[:.]([0-5]\d)\s*[-–—]\s*(\d\d?)[:.]([0-5]\d)")
-_SERVICE = re.compile(r"\{(" + "|".join(SERVICES) + r")\}")
+_SERVICE = re.compile(r"\{([\w-]+)\}")
 
 
 def guide_name(stem: str) -> str:
@@ -30,6 +28,10 @@ def guide_files(folder: Path) -> list[Path]:
     """Editors and macOS leave hidden copies beside a file. Those are not guides."""
     files = (path for path in folder.glob("*") if path.name.lower().endswith((".toml", ".toml.txt")))
     return sorted(path for path in files if not path.name.startswith((".", "~")))
+
+
+def service_prices(house: House) -> dict[str, str]:
+    return {key: house.money(service.price) for key, service in house.services.items()}
 
 
 def read_guides(folder: Path, prices: Mapping[str, str], problems: list[str]) -> dict[str, Guide]:
@@ -73,7 +75,7 @@ def _fact(guide: str, block: Section) -> Fact:
         text=text,
         asks=block.texts("asks", '["Where can I park?"]'),
         days=_days(block),
-        hours=_hours(block),
+        hours=block.hours("hours"),
         guests_only=block.flag("guests_only", False),
         suits=frozenset(diet.lower() for diet in block.texts("suits", '["vegan"]')),
         contains=frozenset(food.lower() for food in block.texts("contains", '["pork"]')),
@@ -81,9 +83,10 @@ def _fact(guide: str, block: Section) -> Fact:
 
 
 def _priced(fact: Fact, prices: Mapping[str, str]) -> Fact | None:
-    if any(service not in prices for text in fact.text.values() for service in _SERVICE.findall(text)):
+    named = {service for text in fact.text.values() for service in _SERVICE.findall(text)}
+    if named & (set(SERVICES) - set(prices)):
         return None
-    text = {language: _SERVICE.sub(lambda m: prices[m[1]], text) for language, text in fact.text.items()}
+    text = {code: _SERVICE.sub(lambda m: prices.get(m[1], m[0]), text) for code, text in fact.text.items()}
     return replace(fact, text=text)
 
 
@@ -95,17 +98,6 @@ def _days(block: Section) -> frozenset[int]:
             block.complain("days", f'has "{day}". List each day, from: {", ".join(d[:3] for d in _DAYS)}.')
         days |= found
     return frozenset(days)
-
-
-def _hours(block: Section) -> tuple[time, time] | None:
-    if "hours" not in block.values:
-        return None
-    if match := _HOURS.fullmatch(one_line(str(block.values["hours"]))):
-        opens, closes = (int(match[1]), int(match[2])), (int(match[3]), int(match[4]))
-        if opens < (24, 0) and closes <= (24, 0):
-            return time(*opens), time(closes[0] % 24, closes[1])
-    block.expected("hours", "two times on the 24-hour clock", '"16:00-22:00"')
-    return None
 
 
 _LONGEST_QUESTION, _LONGEST_ANSWER = 500, 4000

@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import time
 from decimal import Decimal
 from difflib import get_close_matches
 from pathlib import Path
@@ -20,6 +21,9 @@ _MEGABYTES = 2
 # Web pages and Chinese keyboards give spaces that look ordinary, and that TOML refuses.
 _ODD_SPACE = re.compile("[\u00a0\u2007\u202f\u3000]")
 _HEADER = re.compile(r"\s*\[\[?\s*([\w.-]+)\s*\]\]?\s*(?:#.*)?")
+_HOURS = re.compile(r"(\d\d?)[:.]([0-5]\d)\s*[-–—]\s*(\d\d?)[:.]([0-5]\d)")
+# The rest of a line that may hold a calendar's address, which is a secret.
+_ADDRESS = re.compile(r"(?:(?<=url)\b|\w*:?//|\S*\.ics|\S*[?&]\w+=).*", re.IGNORECASE)
 _POSITION = re.compile(r"(.*) \(at (?:line (\d+), column \d+|end of document)\)", re.DOTALL)
 
 
@@ -53,7 +57,7 @@ def _syntax_problem(path: Path, text: str, message: str) -> str:
     line = lines[number - 1]
     fixes = [fix for pattern, fix in table("toml_fixes")["by_message"].items() if re.search(pattern, message)]
     fixes += [fix for pattern, fix in table("toml_fixes")["by_line"].items() if re.search(pattern, line)]
-    return f"{path}, line {number}: cannot read `{one_line(line, 50)}`. {fixes[0]}"
+    return f"{path}, line {number}: cannot read `{one_line(_ADDRESS.sub('…', line), 50)}`. {fixes[0]}"
 
 
 @dataclass(frozen=True)
@@ -71,7 +75,7 @@ class Section:
     """The key that holds this table, where it is written inside a block."""
 
     def complain(self, key: str, problem: str) -> None:
-        line = self._line(self.prefix or key)
+        line = self._line(self.prefix.partition(".")[0] or key)
         place = f"{self.path}, line {line}" if line else str(self.path)
         name = ".".join(part for part in (self.heading, self.prefix, key) if part)
         self.problems.append(one_line(f"{place}: {one_line(name, 60)} {one_line(problem, 300)}"))
@@ -123,6 +127,16 @@ class Section:
         self.expected(key, "a list of texts in quotes", example)
         return ()
 
+    def hours(self, key: str) -> tuple[time, time] | None:
+        if key not in self.values:
+            return None
+        if match := _HOURS.fullmatch(one_line(str(self.values[key]))):
+            opens, closes = (int(match[1]), int(match[2])), (int(match[3]), int(match[4]))
+            if opens < (24, 0) and closes <= (24, 0):
+                return time(*opens), time(closes[0] % 24, closes[1])
+        self.expected(key, "two times on the 24-hour clock", '"16:00-22:00"')
+        return None
+
     def sentences(self) -> dict[str, str]:
         """What this table says under en, th and zh."""
         texts = {}
@@ -144,9 +158,10 @@ class Section:
         if not isinstance(values, dict):
             self.expected(key, "a table", "{ name = value }")
             values = {}
-        if self.heading or not self._line_of_heading(key):
-            return replace(self, values=values, prefix=key)
-        return replace(self, values=values, heading=key)
+        heading = ".".join(part for part in (self.heading, self.prefix, key) if part)
+        if self.index or not self._line_of_heading(heading):
+            return replace(self, values=values, prefix=f"{self.prefix}.{key}".lstrip("."))
+        return replace(self, values=values, heading=heading, prefix="")
 
     def blocks(self, key: str) -> list["Section"]:
         blocks = self.values.get(key, [])

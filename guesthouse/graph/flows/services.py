@@ -22,5 +22,5 @@ def arrange(out: NodeOutput, part: Part, service: str) -> None:
     if arranged and reference:
         report(out, arranged[-1])
     elif not already_asked(out, signature):
-        price = out.house.services[service]
+        price = out.house.services[service].price
         submit(out, NewRequest("service", signature, {"service": service}, price, out.words, reference))
