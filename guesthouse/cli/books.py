@@ -1,5 +1,6 @@
 """Reading the ledger, keeping it, and moving it in and out of files."""
 
+from collections.abc import Callable
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -21,11 +22,33 @@ from guesthouse.cli.common import (
 )
 from guesthouse.desk import shapes
 from guesthouse.desk.desk import Desk
+from guesthouse.desk.views import Turn
 from guesthouse.domain.ledger import Booking
 from guesthouse.domain.money import ZERO
 from guesthouse.domain.stay import Stay
 
 _force_option = click.option("--force", is_flag=True, help="Replace FILE if it exists.")
+_tell_option = click.option("--tell", is_flag=True, help="Tell the guest, in their language.")
+
+
+def _detail_options(function: Callable[..., None]) -> Callable[..., None]:
+    for option in (
+        click.option("--notes", metavar="TEXT", help="For staff only."),
+        click.option("--source", metavar="NAME", help="Where it was booked, such as Airbnb or walk-in."),
+        click.option("--arrival", metavar="TIME", help="When the guest is expected, like 21:30."),
+        click.option("--phone", metavar="NUMBER", help="The guest's."),
+    ):
+        function = option(function)
+    return function
+
+
+def _out_told(result: object, tell: bool, told: list[Turn]) -> None:
+    """The result as JSON, and what `--tell` sent."""
+    out.json(shapes.record(result) | {"told": told} if tell else result)
+    for turn in told:
+        out.text(f"Told {turn.guest}: {turn.reply}")
+    if tell and not told:
+        out.note("Nobody was told: no guest is linked to this booking.")
 
 
 def _out_booking(desk: Desk, booking: Booking) -> None:
@@ -34,11 +57,15 @@ def _out_booking(desk: Desk, booking: Booking) -> None:
 
 
 @command("ledger")
-def ledger(desk: Desk) -> None:
+@click.option("--search", default="", metavar="TEXT", help="By name, reference, status, phone or any detail.")
+def ledger(desk: Desk, search: str) -> None:
     """List bookings and refunds."""
-    house, bookings, refunds = desk.house, desk.books.bookings(), desk.books.refunds()
+    house, bookings, refunds = desk.house, desk.books.bookings(search), desk.books.refunds()
+    found = {booking.reference for booking in bookings}
+    refunds = [each for each in refunds if each.booking in found]
+    none = "No bookings yet. Bring yours in with `guesthouse import FILE`."
     out.json(shapes.ledger(bookings, refunds))
-    out.bookings(house, bookings, "No bookings yet. Bring yours in with `guesthouse import FILE`.")
+    out.bookings(house, bookings, "No bookings found." if search else none)
     if refunds:
         out.text()
         out.refunds(house, refunds)
@@ -79,14 +106,25 @@ def pay(desk: Desk, booking: str, amount: Decimal, note: str, by: str) -> None:
     _out_booking(desk, desk.books.record_payment(booking, amount, by=by, note=note))
 
 
+@command("received TICKET")
+@click.option("--amount", type=AMOUNT, metavar="N", help="Default: the sum that `show` gives.")
+@click.option("--booking", metavar="BOOKING", help="Default: the first that `show` gives.")
+@by_option
+def received(desk: Desk, ticket: str, **details: Any) -> None:
+    """Record the payment that a guest reported, and tell them."""
+    out.turn(desk.payments.record(ticket, **details))
+
+
 @command("refund BOOKING AMOUNT")
+@_tell_option
 @note_option
 @by_option
-def refund(desk: Desk, booking: str, amount: Decimal, note: str, by: str) -> None:
+def refund(desk: Desk, booking: str, amount: Decimal, tell: bool, note: str, by: str) -> None:
     """Record a refund as owed to the guest."""
-    added = desk.books.add_refund(booking, amount, by=by, note=note)
-    out.json(added)
+    told: list[Turn] = []
+    added = desk.books.add_refund(booking, amount, by=by, note=note, tell=told.append if tell else None)
     out.refunds(desk.house, [added])
+    _out_told(added, tell, told)
     if not out.wants_json():
         out.note(f"Once the money has gone back, run `guesthouse refunded {added.id}`.")
 
@@ -108,10 +146,22 @@ def refunded(desk: Desk, refund: str, note: str, by: str) -> None:
 @click.option("--guests", type=int, metavar="N", help="How many will sleep there.")
 @click.option("--total", type=AMOUNT, metavar="N", help="The price. Default: the house's rates.")
 @click.option("--paid", type=AMOUNT, default="0", metavar="N", help="What has been paid already.")
+@_detail_options
 @by_option
 def book(desk: Desk, name: str, room: str, check_in: date, check_out: date, **details: Any) -> None:
     """Add a confirmed booking."""
     _out_booking(desk, desk.books.add_booking(name, room, Stay(check_in, check_out), **details))
+
+
+@command("edit BOOKING")
+@_detail_options
+@by_option
+def edit(desk: Desk, booking: str, **details: Any) -> None:
+    """Set a booking's phone, arrival time, source or notes.
+
+    What is left out stays as it is, and "" clears one.
+    """
+    _out_booking(desk, desk.books.edit(booking, **details))
 
 
 @command("move BOOKING")
@@ -121,15 +171,18 @@ def book(desk: Desk, name: str, room: str, check_in: date, check_out: date, **de
 @click.option(
     "--total", type=AMOUNT, metavar="N", help="Default: the old price, plus or minus the difference in rates."
 )
+@_tell_option
 @note_option
 @by_option
-def move(desk: Desk, booking: str, **changes: Any) -> None:
+def move(desk: Desk, booking: str, tell: bool, **changes: Any) -> None:
     """Move a booking to another room or other dates.
 
     What is left out stays as it is.
     """
-    house, moved = desk.house, desk.books.move_booking(booking, **changes)
-    _out_booking(desk, moved)
+    told: list[Turn] = []
+    house, moved = desk.house, desk.books.move_booking(booking, tell=told.append if tell else None, **changes)
+    out.bookings(house, [moved])
+    _out_told(moved, tell, told)
     if moved.total and (over := moved.refundable - moved.total) > 0:
         out.note(f"The guest has paid {house.money(over)} more than the new price. {_to_refund(moved, over)}")
 
@@ -138,13 +191,18 @@ def move(desk: Desk, booking: str, **changes: Any) -> None:
 @click.option(
     "--refund", type=AMOUNT, metavar="N", help="Record this much as owed to the guest. Default: nothing."
 )
+@_tell_option
 @note_option
 @by_option
-def cancel(desk: Desk, booking: str, refund: Decimal | None, note: str, by: str) -> None:
+def cancel(desk: Desk, booking: str, refund: Decimal | None, tell: bool, note: str, by: str) -> None:
     """Cancel a booking."""
-    cancelled = desk.books.cancel_booking(booking, by=by, refund=refund or ZERO, note=note)
+    told: list[Turn] = []
+    cancelled = desk.books.cancel_booking(
+        booking, by=by, refund=refund or ZERO, note=note, tell=told.append if tell else None
+    )
     percent, due = desk.books.cancellation_terms(cancelled)
-    _out_booking(desk, cancelled)
+    out.bookings(desk.house, [cancelled])
+    _out_told(cancelled, tell, told)
     if refund is None and cancelled.refundable > 0:
         out.note(
             f"Nothing was refunded. Today the tiers let off {percent}% of the price, "
@@ -167,6 +225,15 @@ def link(desk: Desk, booking: str, guest: str, by: str) -> None:
     linked, name = desk.books.link(booking, guest, by=by), desk.conversations.start(guest).name
     out.json(linked)
     out.text(f"{name} can now see and change {linked.reference}.")
+
+
+@command("unlink BOOKING GUEST")
+@by_option
+def unlink(desk: Desk, booking: str, guest: str, by: str) -> None:
+    """Stop a guest from seeing and changing a booking by chat."""
+    unlinked = desk.books.unlink(booking, guest, by=by)
+    out.json(unlinked)
+    out.text(f"{desk.conversations.guest(guest).name} can no longer see or change {unlinked.reference}.")
 
 
 @command("import FILE", desk=False)
@@ -226,5 +293,21 @@ def _deliver(desk: Desk, data: bytes, file: Path | None, force: bool) -> None:
 _exports = [export_ledger, export_conversation]
 export = click.Group("export", _exports, help="Write out the ledger or a conversation.")
 SECTIONS = {
-    "The ledger": (ledger, today, trail, pay, refund, refunded, book, move, cancel, link, import_file, export)
+    "The ledger": (
+        ledger,
+        today,
+        trail,
+        pay,
+        received,
+        refund,
+        refunded,
+        book,
+        edit,
+        move,
+        cancel,
+        link,
+        unlink,
+        import_file,
+        export,
+    )
 }

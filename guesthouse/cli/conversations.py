@@ -36,6 +36,7 @@ def say(guest: str | None, text: str | None, jsonl: bool) -> None:
         for line in sys.stdin.buffer if sys.stdin else ():
             try:
                 turn = desk.conversations.say(*_message_in(line))
+                desk.recover()
             except DeskError as error:
                 out.write_json({"error": one_line(str(error))})
             else:
@@ -170,6 +171,10 @@ def show(desk: Desk, id: str) -> None:
     out.text()
     most = None if card.most is None else f"At most {house.money(card.most)} can be approved."
     out.text("\n".join(filter(None, (card.rule, most, card.warning))))
+    for stay in card.payable:
+        amount = "AMOUNT" if stay.amount is None else f"{stay.amount:.2f}".removesuffix(".00")
+        record = f"guesthouse received {card.item.id} --booking {stay.bookings[0]} --amount {amount}"
+        out.text(f"To record it on {', '.join(stay.bookings)}, run `{record}`.")
 
 
 @command("approve ID")

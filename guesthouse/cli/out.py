@@ -16,6 +16,7 @@ import click
 from guesthouse.desk import shapes
 from guesthouse.desk.views import Turn
 from guesthouse.domain.conversation import Message
+from guesthouse.domain.details import DETAILS
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import House
 from guesthouse.domain.ledger import Booking, Entry, Refund
@@ -106,16 +107,20 @@ def messages(messages: Iterable[Message], indent: int = 0) -> None:
             text(f"{message.english_label}: {message.english}", indent + 2)
 
 
-def bookings(house: House, bookings: Iterable[Booking], empty: str = "") -> None:
+def bookings(house: House, bookings: Sequence[Booking], empty: str = "") -> None:
+    """A detail has a column only where some booking has it."""
+    details = [name for name in DETAILS if any(getattr(each, name) not in ("", "desk") for each in bookings)]
     rows = (
         (
             *(each.reference, each.name, each.room, each.stay.check_in, each.stay.check_out),
             "lapsed" if each.lapsed else each.status,
             *map(house.money, (each.total, each.paid, each.refunded)),
+            *(getattr(each, name) for name in details),
         )
         for each in bookings
     )
-    table(("Booking", "Guest", "Room", "In", "Out", "Status", "Total", "Paid", "Refunded"), rows, empty)
+    headings = "Booking", "Guest", "Room", "In", "Out", "Status", "Total", "Paid", "Refunded"
+    table((*headings, *map(str.capitalize, details)), rows, empty)
 
 
 def entries(entries: Iterable[Entry]) -> None:

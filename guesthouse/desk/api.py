@@ -51,6 +51,7 @@ class Guesthouse:
 
     def say(self, guest: str, text: str) -> Json:
         """One turn. A new name starts a guest."""
+        self._desk.recover()
         return shapes.record(self._desk.conversations.say(guest, text))
 
     def approve(

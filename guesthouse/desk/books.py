@@ -9,8 +9,11 @@ from typing import Any
 from guesthouse.desk.conversations import staff_name, staff_note
 from guesthouse.desk.home import Home, not_found
 from guesthouse.desk.inbox import Inbox
+from guesthouse.desk.notices import Tell, telling
+from guesthouse.desk.queue import JobQueue
 from guesthouse.desk.views import Day
-from guesthouse.domain.conversation import accepted_name
+from guesthouse.domain.conversation import Notice, accepted_name
+from guesthouse.domain.details import DETAILS, matches, with_details
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import House, Room
 from guesthouse.domain.imports import ImportReport
@@ -27,11 +30,12 @@ _LONGEST_STAY = 3660
 
 
 class Books:
-    def __init__(self, home: Home, inbox: Inbox) -> None:
-        self._home, self._ledger, self._inbox = home, home.ledger, inbox
+    def __init__(self, home: Home, queue: JobQueue, inbox: Inbox) -> None:
+        self._home, self._ledger, self._queue, self._inbox = home, home.ledger, queue, inbox
 
-    def bookings(self) -> list[Booking]:
-        return self._ledger.bookings.all()
+    def bookings(self, search: str = "") -> list[Booking]:
+        bookings = self._ledger.bookings.all()
+        return [booking for booking in bookings if matches(booking, search)] if search else bookings
 
     def booking(self, reference: str) -> Booking:
         if booking := self._ledger.bookings.find(one_line(reference)):
@@ -44,6 +48,15 @@ class Books:
     def during(self, first: date, days: int) -> list[Booking]:
         """Those that keep a room on any of these nights."""
         return self._ledger.bookings.during(Stay(first, first + timedelta(days)))
+
+    def changing(self, first: date, days: int) -> list[Booking]:
+        """What waiting changes hold of these nights, each as a hold. They are no bookings of their own."""
+        return self._ledger.bookings.changing(Stay(first, first + timedelta(days)))
+
+    def linked(self, reference: str) -> list[str]:
+        """The guests who may see it, and who can be told about it."""
+        guests = map(self._home.threads.guests.get, self._ledger.bookings.linked(reference))
+        return [guest.name for guest in guests if guest]
 
     def refunds(self) -> list[Refund]:
         return self._ledger.refunds.all()
@@ -92,9 +105,11 @@ class Books:
         percent = cancellation_percent(self._home.house, booking, self._home.now().date())
         return percent, cancellation_refund(booking, percent)
 
-    def add_refund(self, reference: str, amount: Decimal, *, by: str, note: str = "") -> Refund:
+    def add_refund(
+        self, reference: str, amount: Decimal, *, by: str, note: str = "", tell: Tell = None
+    ) -> Refund:
         """Records it as owed. The tiers and the refund window do not bind staff, but what was paid does."""
-        with self._ledger.transaction():
+        with telling(self._home, self._queue, tell) as notices:
             booking = self.booking(reference)
             if amount <= 0:
                 raise DeskError("A refund must be more than nothing. Give the amount that goes back.")
@@ -102,6 +117,7 @@ class Books:
             added = self._ledger.refunds.add(booking.reference, amount)
             summary = f"Refund {self._home.house.money(amount)} on {booking.reference} ({added})"
             self._log("refund", booking.reference, summary, by, note)
+            notices.append(Notice(about="refund", bookings=[booking.reference], amount=str(amount)))
             return self._ledger.refunds.of_booking(booking.reference)[-1]
 
     def mark_refund_paid(self, refund_id: str, *, by: str, note: str = "") -> Refund:
@@ -126,6 +142,7 @@ class Books:
         guests: int | None = None,
         total: Decimal | None = None,
         paid: Decimal = ZERO,
+        **details: str | None,
     ) -> Booking:
         """Confirmed at once, at the house's rates unless a total is given."""
         house, name = self._home.house, mask_cards(accepted_name(name, "guest"))
@@ -139,9 +156,20 @@ class Books:
         with self._ledger.transaction():
             self._check_free(chosen, stay)
             wanted = Booking("", name, chosen.number, stay, guests, "confirmed", price)
-            booking = self._ledger.bookings.add(wanted)
+            booking = self._ledger.bookings.add(_detailed(wanted, details))
+            self._ledger.bookings.save_details(booking)
             self._log("added", booking.reference, f"Added {booking.reference}: {_terms(house, booking)}", by)
             return self.record_payment(booking.reference, paid, by=by) if paid else booking
+
+    def edit(self, reference: str, *, by: str, **details: str | None) -> Booking:
+        """Its phone, arrival, source or notes. What is None stays, and what is empty is cleared."""
+        with self._ledger.transaction():
+            old = self.booking(reference)
+            new = _detailed(old, details)
+            if changed := [name for name in DETAILS if getattr(new, name) != getattr(old, name)]:
+                self._ledger.bookings.save_details(new)
+                self._log("edited", new.reference, f"Edited {new.reference}: {', '.join(changed)}", by)
+            return new
 
     def move_booking(
         self,
@@ -153,10 +181,11 @@ class Books:
         check_out: date | None = None,
         total: Decimal | None = None,
         note: str = "",
+        tell: Tell = None,
     ) -> Booking:
         """What is not given stays. With no total, the price moves by the difference at the house's rates."""
         house = self._home.house
-        with self._ledger.transaction():
+        with telling(self._home, self._queue, tell) as notices:
             old = self.booking(reference)
             if old.status != "confirmed":
                 way = "Decide its request first" if old.status == "held" else "Add a new booking"
@@ -177,16 +206,21 @@ class Books:
             self._ledger.bookings.save(new)
             was, now = _terms(house, old), _terms(house, new)
             self._log("moved", old.reference, f"Moved {old.reference} to {now} (was {was})", by, note)
+            notices.append(Notice(about="moved", bookings=[old.reference]))
             return new
 
-    def cancel_booking(self, reference: str, *, by: str, refund: Decimal = ZERO, note: str = "") -> Booking:
+    def cancel_booking(
+        self, reference: str, *, by: str, refund: Decimal = ZERO, note: str = "", tell: Tell = None
+    ) -> Booking:
         """Cancelling a hold declines its request, so the guest is told."""
         money, booking = self._home.house.money, self.booking(reference)
         for request in self._ledger.requests.undecided() if booking.status == "held" and not refund else []:
             if request.kind == "booking" and booking.reference in request.bookings:
-                self._inbox.decide(request.id, approved=False, by=by, note=note)
+                turn = self._inbox.decide(request.id, approved=False, by=by, note=note)
+                if tell:
+                    tell(turn)
                 return self.booking(reference)
-        with self._ledger.transaction():
+        with telling(self._home, self._queue, tell) as notices:
             booking = self.booking(reference)
             if booking.status == "cancelled":
                 raise DeskError(f"{booking.reference} is already cancelled.")
@@ -197,6 +231,7 @@ class Books:
             added = self._ledger.refunds.add(booking.reference, refund) if refund else None
             owed = f", refunding {money(refund)} ({added})" if added else ""
             self._log("cancelled", booking.reference, f"Cancelled {booking.reference}{owed}", by, note)
+            notices.append(Notice(about="cancelled", bookings=[booking.reference], amount=str(refund)))
             return self.booking(reference)
 
     def link(self, reference: str, name: str, *, by: str) -> Booking:
@@ -205,6 +240,19 @@ class Books:
             booking, guest = self.booking(reference), self._home.new_or_known_guest(name)
             self._ledger.bookings.link(guest.id, booking.reference)
             self._log("linked", booking.reference, f"Linked {booking.reference} to guest {guest.id}", by)
+            return booking
+
+    def unlink(self, reference: str, name: str, *, by: str) -> Booking:
+        with self._ledger.transaction():
+            booking, guest = self.booking(reference), self._home.guest(name)
+            if guest.id not in self._ledger.bookings.linked(booking.reference):
+                raise DeskError(f"{booking.reference} is not linked to {guest.name}.")
+            for request in self._ledger.requests.open_of(guest.id):
+                if booking.reference in request.bookings:
+                    raise DeskError(f"{guest.name} has {request.id} waiting on it. Decide that first.")
+            self._ledger.bookings.unlink(guest.id, booking.reference)
+            summary = f"Unlinked {booking.reference} from guest {guest.id}"
+            self._log("unlinked", booking.reference, summary, by)
             return booking
 
     def import_file(self, path: Path, *, by: str, **options: Any) -> ImportReport:
@@ -228,6 +276,11 @@ class Books:
 
     def _log(self, kind: str, subject: str, summary: str, by: str, note: str = "") -> None:
         self._ledger.entries.add(kind, subject, summary, by=staff_name(by), note=staff_note(note))
+
+
+def _detailed(booking: Booking, details: dict[str, str | None]) -> Booking:
+    typed = {name: staff_note(words) for name, words in details.items() if words is not None}
+    return with_details(booking, typed)
 
 
 def _room(house: House, number: str) -> Room:

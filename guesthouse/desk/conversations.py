@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from guesthouse.desk.home import Home
+from guesthouse.desk.notices import record_lapses
 from guesthouse.desk.queue import JobQueue
 from guesthouse.desk.views import Profile, Queued, Turn
 from guesthouse.domain.conversation import MAX_MESSAGE, Guest, Message, Role, accepted_name, accepted_text
@@ -48,6 +49,7 @@ class Conversations:
         """Accepts a guest's message, at once and for good. Pass the number to `finish` for its turn."""
         job = message_job("guest", self._cut_if_urgent(text) if len(text) > MAX_MESSAGE else text)
         with self._numbers_if_unread(), self._home.db.transaction():
+            record_lapses(self._home)  # A guest hears of a lapse before the answer that follows it.
             return self._threads.jobs.add(self.start(name).id, "message", job)
 
     def finish(self, name: str, number: int) -> Turn:

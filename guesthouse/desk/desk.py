@@ -9,11 +9,13 @@ from guesthouse.desk.conversations import Conversations
 from guesthouse.desk.forks import Forks
 from guesthouse.desk.home import Home
 from guesthouse.desk.inbox import Inbox
+from guesthouse.desk.notices import record_lapses
+from guesthouse.desk.payments import Payments
 from guesthouse.desk.queue import JobQueue
 from guesthouse.desk.timeline import Timeline
 from guesthouse.desk.upkeep import Upkeep
 from guesthouse.desk.views import Diagram, Listener, Status
-from guesthouse.domain.errors import DeskError
+from guesthouse.domain.errors import DeskError, StorageError
 from guesthouse.domain.house import House
 from guesthouse.settings import Settings
 
@@ -39,7 +41,8 @@ class Desk:
         self.inbox = Inbox(self._home, self._queue)
         self.timeline = Timeline(self._home, self._queue)
         self.forks = Forks(self._home, self._queue, self.timeline, self.inbox)
-        self.books = Books(self._home, self.inbox)
+        self.books = Books(self._home, self._queue, self.inbox)
+        self.payments = Payments(self._home, self._queue, self.inbox, self.books)
         self.upkeep = Upkeep(self._home)
 
     @property
@@ -67,8 +70,19 @@ class Desk:
         return self._home.db.version()
 
     def recover(self) -> list[str]:
-        """Finishes any turn that a process died in, and says why any must wait. Quick where there is none."""
+        """Catches up on lapsed holds, and on turns that a process died in. Says why any must wait.
+
+        Every command starts with it, so it is quick where there is nothing to do.
+        """
+        try:
+            record_lapses(self._home)
+        except StorageError as error:
+            return list(dict.fromkeys([str(error), *self._queue.recover()]))
         return self._queue.recover()
+
+    def tick(self) -> list[str]:
+        """All the timed work of a desk that stays open. Call it every few seconds. Says what must wait."""
+        return self.recover()
 
     def never_wait_for_model(self) -> None:
         """For a desk that stays open, before its first use. Turns go without the model while it loads."""

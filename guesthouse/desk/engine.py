@@ -149,8 +149,8 @@ class GraphRun:
         with storage_errors(home.db.path):
             self._left_at = engine.saver.newest_of_job(str(guest.id), job.id)
             """The job's newest checkpoint, if a process died while running it."""
-        # Recovery must be prompt, and a decision has nothing to read or phrase.
-        model = None if self._left_at or job.kind == "decision" else engine.keeper.for_turn()
+        # Recovery must be prompt, and a decision or a notice has nothing to read or phrase.
+        model = None if self._left_at or job.kind in ("decision", "notice") else engine.keeper.for_turn()
         self.calls = Calls(model, engine.prefix, home.settings.model_seconds, stop)
         self._context = Context(
             guest=guest,
@@ -207,6 +207,10 @@ class GraphRun:
             if parked.values.get("foreign"):  # The reply must be translated.
                 self.calls.use(self._engine.keeper.for_turn())
             self._stream(Command(resume={waiting.id: answer}), start)
+        elif "notice" in details:
+            if start and self._engine.snapshot(self._guest.id, start).values.get("foreign"):
+                self.calls.use(self._engine.keeper.for_turn())
+            self._stream({"incoming": {"role": "assistant", "text": "", "notice": details["notice"]}}, start)
         elif "incoming" in details:
             # Most messages are one question for the guides, so another core searches while this one routes.
             # If that search fails, the node that needs it searches again, and the failure is reported there.

@@ -5,6 +5,7 @@ from typing import get_args
 
 from guesthouse.desk.conversations import message_job, staff_name, staff_note
 from guesthouse.desk.home import Home, not_found
+from guesthouse.desk.payable import payable
 from guesthouse.desk.queue import JobQueue
 from guesthouse.desk.views import Card, InboxItem, Turn
 from guesthouse.domain.conversation import accepted_text
@@ -35,7 +36,10 @@ class Inbox:
         """Urgent first, then the oldest."""
         requests, tickets = self._ledger.requests.undecided(), self._ledger.tickets.open()
         house, names = self._home.house, self._home.threads.guests.names()
-        items = [_request_item(house, self._repriced(each), names.get(each.guest, "")) for each in requests]
+        items = [
+            _request_item(self._ledger, house, self._repriced(each), names.get(each.guest, ""))
+            for each in requests
+        ]
         items += [_ticket_item(each, names.get(each.guest, "")) for each in tickets]
         return sorted(items, key=lambda item: (not item.urgent, item.at))
 
@@ -107,7 +111,10 @@ class Inbox:
 
     def _ticket_card(self, ticket: Ticket) -> Card:
         guest = self._home.guest(self._name(ticket.guest))
+        stays = payable(self._ledger, self._home.house, ticket)
         return Card(
+            payable=stays,
+            warning=data_file("staff")["payments"]["recorded"] if any(each.paid for each in stays) else None,
             item=_ticket_item(ticket, guest.name),
             words=ticket.words,
             bookings=tuple(b for b in self._ledger.bookings.of_guest(guest.id) if b.status != "cancelled"),
@@ -120,7 +127,7 @@ class Inbox:
         house, bookings = self._home.house, tuple(map(self._ledger.bookings.get, request.bookings))
         limit, rule = house.money(house.refunds.automatic_limit), data_file("staff")["requests"][request.kind]
         return Card(
-            item=_request_item(house, request, self._name(request.guest)),
+            item=_request_item(self._ledger, house, request, self._name(request.guest)),
             words=tuple(request.words.splitlines()),
             bookings=bookings,
             rule=rule.format(limit=limit, hours=house.hold_hours, percent=request.terms.get("percent")),
@@ -176,8 +183,10 @@ class Inbox:
         return guest.name if guest else ""
 
 
-def _request_item(house: House, request: Request, guest: str) -> InboxItem:
+def _request_item(ledger: Ledger, house: House, request: Request, guest: str) -> InboxItem:
     summary = summarise(house, request)
+    if holds.has_lapsed(ledger, request):
+        summary = data_file("staff")["holds"]["lapsed"].format(summary=summary)
     return InboxItem(request.id, guest, request.kind, summary, request.amount, False, request.at)
 
 
@@ -203,7 +212,7 @@ def _warning(ledger: Ledger, house: House, request: Request, bookings: tuple[Boo
         others = (b for b in ledger.bookings.of_guest(request.guest) if b.reference not in request.bookings)
         if twice := [b.reference for b in others if b.status != "cancelled" and b.stay.overlaps(stay)]:
             return f"This guest also has {', '.join(twice)} on some of these nights."
-        if any(booking.lapsed for booking in bookings):
+        if holds.has_lapsed(ledger, request):
             return "The hold has lapsed, but the room is still free."
     over = bookings[0].refundable - bookings[0].extras - request.amount if request.kind == "change" else ZERO
     if over > 0:

@@ -32,6 +32,8 @@ def describe(
 
 def _did(node: str, after: Sequence[str], values: Values) -> str:
     match node:
+        case "__start__" if "notice" in values["incoming"]:
+            return "the desk had news for the guest"
         case "__start__":
             return f'{values["incoming"]["role"]} wrote "{one_line(values["incoming"]["text"], 50)}"'
         case "screen":

@@ -51,10 +51,11 @@ def record(value: Any) -> Json:
         case Booking():
             named = {"reference": value.reference, "guest": value.name, "room": value.room}
             dates = _keys(value.stay, "check_in", "check_out")
-            return named | dates | _keys(value, "status", "total", "paid", "refunded", "guests", "lapsed")
+            state = _keys(value, "status", "total", "paid", "refunded", "guests", "lapsed")
+            return named | dates | state | _keys(value, "phone", "arrival", "source", "notes")
         case Card():
             details = _keys(value, "words", "rule", "most", "warning", "bookings", "conversation")
-            return record(value.item) | details
+            return record(value.item) | details | _keys(value, "payable")
         case Moment():
             return dict(plain(value.values))
         case Comparison(parted_at, left, right):

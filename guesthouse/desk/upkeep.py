@@ -143,13 +143,13 @@ class Upkeep:
             return bool(own)
         # Anna's booking may be in the name of Anna Keller, or in none, if no other guest has a part in it.
         alike = on_it <= own or own <= on_it
-        return linked and alike and len(erasure.linked_to(self._db, booking.reference)) == 1
+        return linked and alike and len(self._ledger.bookings.linked(booking.reference)) == 1
 
     def _anonymise(self, booking: Booking, left: list[str]) -> str:
         """Returns its reference. One that a channel gave would lead back to the guest, so it is replaced."""
         reference = booking.reference
         if reference.upper() == (booking.external_id or "").upper():
-            if erasure.linked_to(self._db, reference):
+            if self._ledger.bookings.linked(reference):
                 left.append(
                     f"{reference} keeps its channel's reference, because another guest knows it by that."
                 )

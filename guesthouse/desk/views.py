@@ -74,6 +74,17 @@ class InboxItem:
 
 
 @dataclass(frozen=True)
+class Payable:
+    """One stay that a guest's payment could be for. A party's rooms or beds count as one."""
+
+    bookings: tuple[str, ...]
+    paid: Decimal
+    due: Decimal
+    amount: Decimal | None
+    """What one action records. None where it may have been recorded already, or no sum is known."""
+
+
+@dataclass(frozen=True)
 class Card:
     """All that staff need in order to decide or answer."""
 
@@ -89,6 +100,8 @@ class Card:
     teachable: bool = False
     conversation: tuple[Message, ...] = ()
     """For a ticket, the last few messages."""
+    payable: tuple[Payable, ...] = ()
+    """For a payment's ticket, the likeliest first."""
 
 
 @dataclass(frozen=True)
@@ -225,5 +238,11 @@ class TurnEnded:
     turn: Turn
 
 
-Event = Loading | TurnBegan | NodeBegan | Checkpointed | Drafting | TurnEnded
+@dataclass(frozen=True)
+class HoldLapsed:
+    guest: str
+    request: str
+
+
+Event = HoldLapsed | Loading | TurnBegan | NodeBegan | Checkpointed | Drafting | TurnEnded
 Listener = Callable[[Event], None]

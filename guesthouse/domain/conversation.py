@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, NotRequired, TypedDict
 
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.text import clean, one_line
@@ -88,13 +88,22 @@ class PastTurn:
     at: datetime
 
 
+class Notice(TypedDict):
+    """News that the desk gives a guest unasked. It is put into their language when its turn runs."""
+
+    about: Literal["paid", "moved", "refund", "cancelled", "lapsed"]
+    bookings: list[str]
+    amount: NotRequired[str]
+    request: NotRequired[str]
+
+
 @dataclass(frozen=True)
 class Job:
     """Work that the desk has accepted. It is kept until its turn is complete."""
 
     id: int
     guest: int
-    kind: Literal["message", "decision", "fork"]
+    kind: Literal["message", "decision", "fork", "notice"]
     details: Mapping[str, Any]
 
 

@@ -43,10 +43,30 @@ class Booking:
     source: str = "desk"
     external_id: str | None = None
     """What the imported file called it."""
+    phone: str = ""
+    arrival: str = ""
+    """The time that the guest is expected, as HH:MM."""
+    notes: str = ""
+    """For staff. No guest is told them."""
 
     @property
     def refundable(self) -> Decimal:
         return self.paid - self.refunded
+
+    @property
+    def due(self) -> Decimal:
+        return max(ZERO, self.total - self.paid)
+
+
+@dataclass(frozen=True)
+class ChangeHold:
+    """The nights that a booking would move to, kept from other guests while staff decide."""
+
+    request: str
+    booking: str
+    room: str
+    stay: Stay
+    held_until: datetime
 
 
 @dataclass(frozen=True)

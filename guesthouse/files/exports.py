@@ -14,6 +14,7 @@ from guesthouse.domain.text import clean, one_line
 _HEADINGS = (
     *("reference", "guest", "room", "check_in", "check_out", "nights", "guests", "status"),
     *("total", "paid", "refunded", "refunds_owed", "refunds", "source", "external_id"),
+    *("phone", "arrival_time", "notes"),
 )
 _FORMULA_STARTS = tuple("=+-@＝＋－＠'")
 
@@ -39,7 +40,7 @@ def _row(booking: Booking, refunds: Sequence[Refund]) -> tuple[object, ...]:
         *(booking.guests or "", booking.status),
         *(f"{amount:.2f}" for amount in (booking.total, booking.paid, booking.refunded, owed)),
         " | ".join(f"{r.id} {r.at:%Y-%m-%d} {r.amount:.2f} {r.status}" for r in refunds),
-        *(booking.source, booking.external_id or ""),
+        *(booking.source, booking.external_id or "", booking.phone, booking.arrival, booking.notes),
     )
 
 

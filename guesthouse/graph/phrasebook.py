@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
 
+from guesthouse.domain.conversation import Notice
 from guesthouse.domain.house import House
 from guesthouse.domain.ledger import RULE, Booking, Request
+from guesthouse.domain.money import ZERO
 from guesthouse.domain.requests import repriced, stay_in
 from guesthouse.domain.stay import Stay
 from guesthouse.domain.text import in_language
+from guesthouse.ledger.holds import has_lapsed
 from guesthouse.store.ledger import Ledger
 from guesthouse.text.calendar import spell_date
 from guesthouse.text.words import data_file
@@ -82,6 +85,8 @@ def request_report(phrases: Phrasebook, ledger: Ledger, request: Request) -> str
         report = phrases.listed((booking_report(phrases, booking) for booking in bookings), by="lines")
     else:
         report = phrases(_phrase_for(request, bookings), **values)
+    if (hold := ledger.bookings.change_holds.of(request.id)) and hold.held_until > ledger.now():
+        report = phrases.sentences(report, phrases("waiting.nights_held", until=hold.held_until))
     note = staff_note(ledger, request) if request.state in ("approved", "declined") else None
     return phrases.sentences(report, phrases("request.note", note=note)) if note else report
 
@@ -117,6 +122,30 @@ def booking_report(phrases: Phrasebook, booking: Booking) -> str:
         paid=booking.paid,
         until=booking.held_until,
     )
+
+
+def notice_report(phrases: Phrasebook, ledger: Ledger, notice: Notice) -> str:
+    """Empty where it is no longer true."""
+    bookings = [ledger.bookings.get(reference) for reference in notice["bookings"]]
+    amount = Decimal(notice.get("amount", 0))
+    values = {"reference": phrases.listed(notice["bookings"]), "amount": amount, "stay": bookings[0].stay}
+    match notice["about"]:
+        case "paid":
+            due = sum((booking.due for booking in bookings), ZERO)
+            rest = [phrases("notice.due", amount=due)] if due else []
+            return phrases.sentences(phrases("notice.paid", **values), *rest)
+        case "moved":
+            return phrases.sentences(phrases("notice.moved"), booking_report(phrases, bookings[0]))
+        case "refund":
+            return phrases("refund.owed", **values)
+        case "cancelled":
+            owed = [phrases("refund.owed", **values)] if amount else []
+            return phrases.sentences(phrases("notice.cancelled", **values), *owed)
+        case "lapsed":
+            request = ledger.requests.get(notice["request"])
+            phrase = "notice.change_lapsed" if request.kind == "change" else "notice.lapsed"
+            values["stay"] = stay_in(request.terms)
+            return phrases(phrase, **values) if has_lapsed(ledger, request) else ""
 
 
 def refunds_report(phrases: Phrasebook, ledger: Ledger, guest: int, reference: str) -> str:

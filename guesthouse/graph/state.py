@@ -5,7 +5,7 @@ These keys are stored in every checkpoint, so they are part of the database's fo
 
 from typing import Annotated, Any, Literal, NotRequired, TypedDict, TypeVar
 
-from guesthouse.domain.conversation import Role
+from guesthouse.domain.conversation import Notice, Role
 
 T = TypeVar("T")
 
@@ -16,6 +16,8 @@ class Incoming(TypedDict):
     by: NotRequired[str]
     failed: NotRequired[bool]
     """An earlier run on this message broke, so this one only passes it to staff."""
+    notice: NotRequired[Notice]
+    """Nobody wrote: the desk has news for the guest."""
 
 
 class Line(TypedDict):

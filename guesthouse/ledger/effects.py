@@ -50,7 +50,8 @@ def _approve(ledger: Ledger, house: House, request: Request, decision: Decision)
     check_amount(house, request, next(iter(bookings), None), amount)
     with ledger.transaction():
         changes = {}
-        for booking, share in zip(bookings, _shares(bookings, amount), strict=True):
+        prices = [booking.total - booking.extras for booking in bookings]
+        for booking, share in zip(bookings, shares(prices, amount), strict=True):
             after = _changed(ledger, house, request, booking, share)
             if after != booking:
                 ledger.bookings.save(after)
@@ -96,11 +97,13 @@ def _changed(ledger: Ledger, house: House, request: Request, booking: Booking, a
     return replace(booking, status="confirmed", held_until=None, lapsed=False)
 
 
-def _shares(bookings: list[Booking], amount: Decimal) -> list[Decimal]:
-    """One price spread over a party's rooms, in the proportions of their own."""
-    prices = [to_hundredths(booking.total - booking.extras) for booking in bookings]
-    others = [from_hundredths(to_hundredths(amount) * price // (sum(prices) or 1)) for price in prices[1:]]
-    return [amount - sum(others), *others] if bookings else []
+def shares(sizes: Sequence[Decimal], amount: Decimal) -> list[Decimal]:
+    """One sum spread over a party's rooms, in these proportions. No share is rounded past its size."""
+    left, whole, spread = to_hundredths(amount), sum(map(to_hundredths, sizes)), []
+    for size in map(to_hundredths, reversed(sizes[1:])):
+        spread.append(share := left * size // (whole or 1))
+        left, whole = left - share, whole - size
+    return [from_hundredths(share) for share in (left, *reversed(spread))] if sizes else []
 
 
 class IrreversibleError(DeskError):

@@ -5,8 +5,8 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from guesthouse.domain.house import House
-from guesthouse.domain.ledger import RULE, Booking, Request, RequestState
-from guesthouse.domain.requests import summarise
+from guesthouse.domain.ledger import RULE, Booking, ChangeHold, Request, RequestState
+from guesthouse.domain.requests import stay_in, summarise
 from guesthouse.domain.stay import Stay
 from guesthouse.store.ledger import Ledger
 
@@ -23,6 +23,36 @@ def room_like(ledger: Ledger, house: House, number: str, stay: Stay, booking: Bo
     return number if number in free else next(iter(free), None)
 
 
+def hold_change(ledger: Ledger, house: House, request: Request) -> None:
+    """Keeps the new nights, if there are any and they are free, in place of an earlier change's."""
+    booking, stay = ledger.bookings.get(request.bookings[0]), stay_in(request.terms)
+    ledger.bookings.change_holds.release(booking.reference)
+    room = room_like(ledger, house, request.terms["room"], stay, booking)
+    if room and (room != booking.room or not set(stay.each_night()) <= set(booking.stay.each_night())):
+        hold = ChangeHold(request.id, booking.reference, room, stay, hold_end(ledger, house))
+        ledger.bookings.change_holds.add(hold)
+
+
+def has_lapsed(ledger: Ledger, request: Request) -> bool:
+    """Whether what an open request held has run out. Staff can still approve it while the room is free."""
+    if request.kind == "change":
+        hold = ledger.bookings.change_holds.of(request.id)
+        return hold is not None and hold.held_until <= ledger.now()
+    holding = request.kind == "booking" and request.state == "open" and request.effect is None
+    return holding and any(ledger.bookings.get(reference).lapsed for reference in request.bookings)
+
+
+def unrecorded_lapses(ledger: Ledger) -> list[Request]:
+    """Each attempt's hold lapses once."""
+
+    def is_recorded(request: Request) -> bool:
+        kinds = [each.kind for each in ledger.entries.about(request.id)]
+        return [kind for kind in kinds if kind in ("reopened", "lapsed")][-1:] == ["lapsed"]
+
+    waiting = ledger.requests.undecided()
+    return [request for request in waiting if has_lapsed(ledger, request) and not is_recorded(request)]
+
+
 def reopen(ledger: Ledger, house: House, request: Request) -> int:
     """A new attempt, which staff decide afresh. Its rooms are held again if they are still free."""
     ledger.requests.reopen(request)
@@ -31,6 +61,8 @@ def reopen(ledger: Ledger, house: House, request: Request) -> int:
             if room := room_like(ledger, house, booking.room, booking.stay, booking):
                 until = hold_end(ledger, house)
                 ledger.bookings.save(replace(booking, room=room, status="held", held_until=until))
+    if request.kind == "change" and request.effect is None:
+        hold_change(ledger, house, request)
     return ledger.entries.add("reopened", request.id, summarise(house, request), by=RULE, guest=request.guest)
 
 

@@ -8,15 +8,43 @@ from typing import Any
 
 from guesthouse.domain.house import Room
 from guesthouse.domain.imports import ImportedStay
-from guesthouse.domain.ledger import Booking
+from guesthouse.domain.ledger import Booking, ChangeHold
 from guesthouse.domain.money import from_hundredths, to_hundredths
 from guesthouse.domain.stay import Stay
-from guesthouse.store.database import Database, Table
+from guesthouse.store.database import Database, Table, number_in
 
 _FIRST_REFERENCE = 1041
 # A hold's lapse is worked out when it is read. This takes the present moment, then the stay's two dates.
 _TAKEN = "status != 'cancelled' AND (status != 'held' OR held_until > ?) AND check_out > ? AND check_in < ?"
 _COLUMNS = "name, room, check_in, check_out, guests, status, total, extras, paid, held_until, lapsed"
+
+
+class ChangeHolds(Table[ChangeHold]):
+    """One ends with its request, however that ends, and with its booking."""
+
+    record = ChangeHold
+    select = """
+        SELECT 'R-' || request AS request, booking, room, check_in, check_out, held_until FROM change_holds
+        WHERE request IN (SELECT number FROM requests WHERE state = 'open' AND effect IS NULL)
+        AND EXISTS (SELECT 1 FROM bookings WHERE reference = booking AND status = 'confirmed') AND {}"""
+
+    def of(self, request: str) -> ChangeHold | None:
+        """Even if it has lapsed."""
+        return self._first("change_holds.request = ?", number_in(request, "R"))
+
+    def during(self, stay: Stay) -> list[ChangeHold]:
+        kept = "held_until > ? AND check_out > ? AND check_in < ?"
+        return self._where(kept, self._db.now(), stay.check_in, stay.check_out)
+
+    def add(self, hold: ChangeHold) -> None:
+        self._db.write(
+            "INSERT INTO change_holds VALUES (?, ?, ?, ?, ?, ?)",
+            *(hold.booking, number_in(hold.request, "R"), hold.room),
+            *(hold.stay.check_in, hold.stay.check_out, hold.held_until),
+        )
+
+    def release(self, reference: str) -> None:
+        self._db.write("DELETE FROM change_holds WHERE booking = ?", reference)
 
 
 class Bookings(Table[Booking]):
@@ -27,6 +55,10 @@ class Bookings(Table[Booking]):
         SELECT *, (SELECT ifnull(sum(amount), 0) FROM refunds
                    WHERE booking = reference AND refunds.status != 'reversed') AS refunded
         FROM bookings WHERE {} ORDER BY +id"""
+
+    def __init__(self, db: Database) -> None:
+        super().__init__(db)
+        self.change_holds = ChangeHolds(db)
 
     def find(self, reference: str) -> Booking | None:
         """By the desk's own reference, else by the one that it was imported with."""
@@ -45,12 +77,21 @@ class Bookings(Table[Booking]):
         """Those that keep a room for any of these nights."""
         return self._where(_TAKEN, self._db.now(), stay.check_in, stay.check_out)
 
+    def changing(self, stay: Stay) -> list[Booking]:
+        """Those whose change holds any of these nights, each as a hold on its new room and dates."""
+        return [
+            replace(self.get(h.booking), room=h.room, stay=h.stay, status="held", held_until=h.held_until)
+            for h in self.change_holds.during(stay)
+        ]
+
     def clashes(self, room: str, stay: Stay, ignoring: Collection[str] = ()) -> list[Booking]:
         found = self._where(f"room = ? AND {_TAKEN}", room, self._db.now(), stay.check_in, stay.check_out)
+        found += [booking for booking in self.changing(stay) if booking.room == room]
         return [booking for booking in found if booking.reference not in ignoring]
 
     def free(self, rooms: Sequence[Room], stay: Stay, ignoring: Collection[str] = ()) -> list[Room]:
-        taken = {booking.room for booking in self.during(stay) if booking.reference not in ignoring}
+        keeping = (*self.during(stay), *self.changing(stay))
+        taken = {booking.room for booking in keeping if booking.reference not in ignoring}
         return [room for room in rooms if room.number not in taken]
 
     def add(self, booking: Booking) -> Booking:
@@ -71,6 +112,21 @@ class Bookings(Table[Booking]):
                 f"UPDATE bookings SET ({_COLUMNS}) = (?{', ?' * 10}) WHERE reference = ?",
                 *(*_values(booking), booking.reference),
             )
+
+    def save_details(self, booking: Booking) -> None:
+        """What only staff write. `save` leaves these alone, so no import or reversal undoes them."""
+        self._db.write(
+            "UPDATE bookings SET phone = ?, arrival = ?, notes = ?, source = ? WHERE reference = ?",
+            *(booking.phone, booking.arrival, booking.notes, booking.source, booking.reference),
+        )
+
+    def linked(self, reference: str) -> list[int]:
+        """The guests who may see it."""
+        rows = self._db.rows("SELECT guest FROM links WHERE booking = ? ORDER BY guest", reference)
+        return [row[0] for row in rows]
+
+    def unlink(self, guest: int, reference: str) -> None:
+        self._db.write("DELETE FROM links WHERE guest = ? AND booking = ?", guest, reference)
 
     def link(self, guest: int, reference: str) -> None:
         self._db.write("INSERT OR IGNORE INTO links VALUES (?, ?)", guest, reference)

@@ -9,10 +9,6 @@ from guesthouse.domain.ledger import Booking
 from guesthouse.store.database import Database
 
 
-def linked_to(db: Database, reference: str) -> set[int]:
-    return {row[0] for row in db.rows("SELECT guest FROM links WHERE booking = ?", reference)}
-
-
 def words_of(db: Database, guest: int) -> list[str]:
     """All that they wrote, on any branch."""
     return [row[0] for row in db.rows("SELECT text FROM messages WHERE guest = ? AND role = 'guest'", guest)]
@@ -21,7 +17,10 @@ def words_of(db: Database, guest: int) -> list[str]:
 def mentions(db: Database, name: re.Pattern[str]) -> tuple[list[str], list[str]]:
     """The guests whose conversations hold the name, and the records whose notes or names do."""
     said = db.rows("SELECT name, text FROM messages JOIN guests ON guests.id = guest")
-    noted = db.rows("SELECT subject, note FROM entries UNION SELECT reference, name FROM bookings")
+    noted = db.rows(
+        "SELECT subject, note FROM entries"
+        " UNION SELECT reference, name || ' ' || notes || ' ' || source FROM bookings"
+    )
     guests, records = (sorted({row[0] for row in rows if name.search(row[1])}) for rows in (said, noted))
     return guests, records
 
@@ -50,7 +49,15 @@ def anonymise(db: Database, booking: Booking, reference: str) -> None:
         " WHERE booking = ?",
         *(ERASED_KEY + reference, old),
     )
-    db.write("UPDATE bookings SET name = '', external_id = NULL WHERE reference = ?", old)
+    db.write(
+        "UPDATE bookings SET name = '', external_id = NULL, phone = '', arrival = '', notes = ''"
+        " WHERE reference = ?",
+        old,
+    )
+    # A source that staff typed may say who they were.
+    imported_from = {row[0] for row in db.rows("SELECT source FROM imported WHERE booking = ?", old)}
+    if booking.source.casefold() not in ("desk", *imported_from):
+        db.write("UPDATE bookings SET source = '' WHERE reference = ?", old)
     if reference != old:
         _rename(db, old, reference)
 

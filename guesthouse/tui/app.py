@@ -13,15 +13,17 @@ from textual.theme import Theme
 
 from guesthouse.desk.api import login_name
 from guesthouse.desk.desk import Desk
+from guesthouse.desk.views import Event, HoldLapsed
 from guesthouse.domain.errors import DeskError
 from guesthouse.text.words import data_file
 from guesthouse.tui.keys import ACTIONS, key_name
 from guesthouse.tui.screens.base import DeskScreen, Session, error_message, in_thread, log_failure, start
 from guesthouse.tui.screens.front import FrontScreen
+from guesthouse.tui.text import WORDS, inert
 
 _DARK, _LIGHT = (Theme(**data_file("screen/themes")[each]) for each in ("dark", "light"))
 _POLL_SECONDS = 0.25
-_RECOVER_SECONDS = 2
+_TICK_SECONDS = 2
 _QUIT_SECONDS = 2
 
 
@@ -49,7 +51,8 @@ class GuesthouseApp(App[None]):
 
     def on_front_screen_painted(self) -> None:
         start(self, partial(self._every, _POLL_SECONDS, self._has_changed))
-        start(self, partial(self._every, _RECOVER_SECONDS, self._recover))
+        self.session.desk.listen(self._announce)
+        start(self, partial(self._every, _TICK_SECONDS, self._tick))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         for action in ACTIONS:
@@ -76,9 +79,13 @@ class GuesthouseApp(App[None]):
         self._seen = (desk.version(), id(desk.house), desk.house_notice, desk.status(), desk.now().date())
         return self._seen != before
 
-    def _recover(self) -> None:
-        """Takes up work that another terminal accepted and did not live to finish."""
-        if obstacles := self.session.desk.recover():
+    def _announce(self, event: Event) -> None:
+        if isinstance(event, HoldLapsed):
+            news = WORDS["bookings"]["lapsed"].format(guest=event.guest, request=event.request)
+            self.notify(inert(news), severity="warning", timeout=15, markup=False)
+
+    def _tick(self) -> None:
+        if obstacles := self.session.desk.tick():
             raise DeskError(obstacles[0])
 
     async def _every(self, seconds: float, call: Callable[[], bool | None]) -> None:

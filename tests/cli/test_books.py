@@ -25,6 +25,7 @@ def sheet(tmp_path):
 
 def test_the_ledger_has_the_promised_keys_and_whole_amounts_are_integers(cli):
     assert cli.json("ledger")["bookings"][0] == {
+        **{"phone": "", "arrival": "", "source": "desk", "notes": ""},
         **{"reference": "GH-1041", "guest": ANNA, "room": "3", "status": "confirmed", "lapsed": False},
         **{"check_in": "2027-03-09", "check_out": "2027-03-12", "guests": 2},
         **{"total": 2700, "paid": 2700, "refunded": 0},

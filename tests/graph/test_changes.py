@@ -21,11 +21,11 @@ def test_a_booking_moves_once_the_guest_says_where_to(own_desk):
     assert (booking.stay, booking.total) == (march(20, 23), 2700)
 
 
-def test_a_change_is_checked_again_at_approval(own_desk):
+def test_a_change_is_checked_again_at_approval(own_desk, open_desk):
     book(own_desk, "Bo")
     (request,) = chat(own_desk, "Bo", "Please move my booking to 20 March", "yes").waiting
-    fill(own_desk, march(20, 21))
-    assert "hasn't been changed" in approve(own_desk, request).reply
+    fill(after_the_hold := open_desk(now="2027-03-11T16:00"), march(20, 21))
+    assert "hasn't been changed" in approve(after_the_hold, request).reply
     assert own_desk.books.of_guest("Bo")[0].stay == march(14, 16)
 
 

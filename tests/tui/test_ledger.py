@@ -77,3 +77,23 @@ async def test_staff_move_a_booking_and_refund_what_it_was_overpaid(desk):
         user.app.clear_notifications()
         await submit(user, "#refund", "฿900 is owed", amount="900", note="Left early")
     assert desk.books.booking("GH-1041").refundable == 1800
+
+
+async def test_staff_record_a_reported_payment_then_note_details_and_unlink(desk):
+    stay = Stay(date(2027, 3, 14), date(2027, 3, 15))
+    desk.books.link(desk.books.add_booking("Sample Bo Lind", "1", stay, by=STAFF).reference, "Bo", by=STAFF)
+    desk.conversations.say("Bo", "I have paid 500 baht by bank transfer")
+    async with at_desk(desk, (80, 24)) as user:
+        await user.open_inbox()
+        await user.click("#record_payment")
+        await user.sees("Recorded the payment", "฿500")
+        await user.close()
+        await user.press("f5")
+        await user.sees("1 Sample Bo Lind")
+        await user.click_on("Bookings", within="Tabs")
+        await user.sees("15 Mar")
+        await user.click_on("GH-1044")
+        await submit(user, "#details", "phone 081 234 5678", phone="081 234 5678")
+        user.app.clear_notifications()
+        await submit(user, "#unlink", "Unlinked GH-1044")
+    assert (desk.books.booking("GH-1044").paid, desk.books.of_guest("Bo")) == (500, [])

@@ -14,6 +14,7 @@ from guesthouse.graph.filing import already_asked, hand_over, submit, withdraw
 from guesthouse.graph.flows import reserve, stays
 from guesthouse.graph.output import NodeOutput
 from guesthouse.graph.state import Errand, Part, Question
+from guesthouse.ledger.holds import hold_change
 
 
 def begin(out: NodeOutput, part: Part, wanted: StayRequest) -> None:
@@ -71,14 +72,18 @@ def accept(out: NodeOutput, errand: Errand, text: str) -> None:
     out.set(errand=None)
     if already_asked(out, signature):
         return
-    room = _room_for(out, errand, booking, stay, terms["guests"])
     if not out.is_ahead(booking):
         out.say("change.too_late", reference=booking.reference)
-    elif room and _terms(out, booking, room, stay, terms["guests"]) == terms:
-        submit(out, NewRequest("change", signature, terms, Decimal(terms["price"]), text, booking.reference))
-    else:
-        out.say("booking.changed_meanwhile")
-        offer(out, errand, StayRequest(stay.details(terms["guests"])))
+        return
+    # One transaction, so that nobody takes the nights between the look and the hold.
+    with out.ledger.transaction():
+        room = _room_for(out, errand, booking, stay, terms["guests"])
+        if room and _terms(out, booking, room, stay, terms["guests"]) == terms:
+            new = NewRequest("change", signature, terms, Decimal(terms["price"]), text, booking.reference)
+            hold_change(out.ledger, out.house, submit(out, new))
+            return
+    out.say("booking.changed_meanwhile")
+    offer(out, errand, StayRequest(stay.details(terms["guests"])))
 
 
 def _ask_what_changes(out: NodeOutput, errand: Errand, booking: Booking) -> None:

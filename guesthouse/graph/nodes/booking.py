@@ -24,6 +24,8 @@ def booking(out: NodeOutput) -> None:
 
 def _attend(out: NodeOutput, part: Part, act: acts.Act) -> None:
     errand = out.state.get("errand")
+    if errand and "booking" in errand and errand["booking"] not in {b.reference for b in out.bookings()}:
+        out.set(errand=(errand := None))  # Staff have unlinked it since.
     match act:
         case acts.Yes() if errand and "offer" in errand:
             _ACCEPT[errand["intent"]](out, errand, "\n".join([*errand.get("words", []), part["text"]]))

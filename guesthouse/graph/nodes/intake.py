@@ -55,7 +55,7 @@ def screen(out: NodeOutput) -> None:
 
 
 def after_screen(state: State) -> Literal["classify", "reply"]:
-    silent = state["incoming"]["role"] == "staff" or state["taken_over"]
+    silent = state["incoming"]["role"] != "guest" or state["taken_over"]
     return "reply" if silent and not state["emergency"] else "classify"
 
 

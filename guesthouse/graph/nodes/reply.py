@@ -7,13 +7,19 @@ from decimal import Decimal
 
 from langgraph.graph import END
 
-from guesthouse.domain.conversation import Role
+from guesthouse.domain.conversation import Notice, Role
 from guesthouse.domain.requests import stay_in
 from guesthouse.domain.text import one_line
 from guesthouse.graph.filing import hand_over
 from guesthouse.graph.flows.reserve import offer_stands
 from guesthouse.graph.output import SHOWN, NodeOutput, node
-from guesthouse.graph.phrasebook import booking_report, refunds_report, request_report, staff_note
+from guesthouse.graph.phrasebook import (
+    booking_report,
+    notice_report,
+    refunds_report,
+    request_report,
+    staff_note,
+)
 from guesthouse.graph.state import Ending, Errand, Note, Part, Question, State, Update
 from guesthouse.graph.translation import figures_line, out_of_english
 from guesthouse.text.clauses import size
@@ -28,6 +34,9 @@ def reply(out: NodeOutput) -> None:
     # Read afresh: a takeover silences even a reply that was under way.
     taken_by = out.context.threads.guests.taken_by(out.guest)
     deciding = state.get("decision") is not None
+    if not deciding and (notice := state["incoming"].get("notice")):
+        _announce(out, notice)
+        return
     notes = [note for note in state["notes"] if not taken_by or deciding or note.get("urgent")]
     notes.sort(key=lambda note: (not note.get("urgent"), "asks" in note, note["part"]))
     questions = [note for note in notes if "asks" in note]
@@ -64,6 +73,14 @@ def reply(out: NodeOutput) -> None:
 def after_reply(state: State) -> str:
     """A new message drops a pending interrupt, so every turn parks again while a request is open."""
     return "approval" if state["open_requests"] else END
+
+
+def _announce(out: NodeOutput, notice: Notice) -> None:
+    """Like a decision, it is told during a takeover too, and leaves the open question open."""
+    if text := notice_report(out.phrases, out.ledger, notice):
+        foreign = out.state.get("foreign")
+        sent = out_of_english(out.context, text, foreign) if foreign else text
+        out.record("assistant", sent, None, None if sent == text else text)
 
 
 def _said_once(out: NodeOutput, notes: list[Note]) -> list[Note]:

@@ -8,8 +8,9 @@ from datetime import date, timedelta
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 
-from guesthouse.desk.views import Profile
+from guesthouse.desk.views import Profile, Turn
 from guesthouse.domain.conversation import accepted_name
+from guesthouse.domain.details import DETAILS
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import House
 from guesthouse.domain.ledger import Booking
@@ -22,6 +23,7 @@ from guesthouse.tui.widgets import controls
 from guesthouse.tui.widgets.controls import Choice, Entry, Push
 
 _LABEL = 12
+_WORDS = WORDS["bookings"]
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class Form:
     """For the field that is a choice, each as its label and its value."""
     facts: Sequence[tuple[str, str]] = ()
     """What to know before filling it in, each as its label and its words."""
+    tell: Sequence[tuple[str, str]] = ()
+    """The choices of the field of that name."""
 
 
 class FormScreen(Dialog[str]):
@@ -54,7 +58,8 @@ class FormScreen(Dialog[str]):
                 for key, each in words["fields"].items():
                     value, example = form.values.get(key, ""), each.get("example", "").format_map(form.values)
                     if each.get("choice"):
-                        yield controls.field(each["label"], Choice(form.choices, value, id=key))
+                        choices = form.tell if key == "tell" else form.choices
+                        yield controls.field(each["label"], Choice(choices, form.values.get(key), id=key))
                     else:
                         yield controls.field(each["label"], Entry(value, example, id=key))
             yield from controls.foot(Push(words["button"], "save", classes="main"))
@@ -131,45 +136,74 @@ def record_payment(session: Session, house: House, reference: str) -> Form:
 
 
 def cancel_booking(session: Session, house: House, booking: Booking) -> Form:
-    def cancel(refund: str, note: str) -> str:
+    def cancel(refund: str, note: str, tell: str = "") -> str:
+        told: list[Turn] = []
         amount = parse_amount(refund) if refund else ZERO
-        session.desk.books.cancel_booking(booking.reference, by=session.staff, refund=amount, note=note)
+        session.desk.books.cancel_booking(
+            booking.reference, by=session.staff, refund=amount, note=note, tell=told.append if tell else None
+        )
         owed = f"{house.money(amount)} is owed to the guest" if amount else "Nothing was refunded"
-        return f"Cancelled {booking.reference}. {owed}."
+        return _with_told(f"Cancelled {booking.reference}. {owed}.", told)
 
     facts, values = _facts(house, booking), {"booking": booking.reference}
     if booking.status == "confirmed":
         percent, due = session.desk.books.cancellation_terms(booking)
         facts.append(("Tiers", f"{percent}% off today, which gives back {house.money(due)}"))
         values["refund"] = as_typed(due) if due else ""
-    return Form("cancel_hold" if booking.status == "held" else "cancel_booking", cancel, values, facts=facts)
+    return Form(
+        "cancel_hold" if booking.status == "held" else "cancel_booking",
+        cancel,
+        values,
+        facts=facts,
+        tell=_whether_to_tell(session, booking),
+    )
 
 
 def add_refund(session: Session, house: House, booking: Booking) -> Form:
-    def refund(amount: str, note: str) -> str:
+    def refund(amount: str, tell: str, note: str) -> str:
+        told: list[Turn] = []
         owed = parse_amount(amount)
-        added = session.desk.books.add_refund(booking.reference, owed, by=session.staff, note=note)
-        return f"{added.id}: {house.money(added.amount)} is owed on {added.booking}."
+        added = session.desk.books.add_refund(
+            booking.reference, owed, by=session.staff, note=note, tell=told.append if tell else None
+        )
+        return _with_told(f"{added.id}: {house.money(added.amount)} is owed on {added.booking}.", told)
 
     values = {"booking": booking.reference, "most": house.money(booking.refundable)}
-    return Form("add_refund", refund, values, facts=_facts(house, booking))
+    return Form(
+        "add_refund", refund, values, facts=_facts(house, booking), tell=_whether_to_tell(session, booking)
+    )
 
 
 def move_booking(session: Session, house: House, booking: Booking) -> Form:
     reference, stay = booking.reference, booking.stay
 
-    def move(room: str, check_in: str, check_out: str, total: str, note: str) -> str:
+    def move(room: str, check_in: str, check_out: str, total: str, tell: str, note: str) -> str:
+        told: list[Turn] = []
         first, last, price = _day(check_in), _day(check_out), parse_amount(total) if total else None
         moved = session.desk.books.move_booking(
-            reference, by=session.staff, room=room, check_in=first, check_out=last, total=price, note=note
+            reference,
+            by=session.staff,
+            room=room,
+            check_in=first,
+            check_out=last,
+            total=price,
+            note=note,
+            tell=told.append if tell else None,
         )
         over = moved.refundable - moved.total if moved.total else ZERO
         overpaid = f" The guest has paid {house.money(over)} more than that." if over > 0 else ""
-        return f"Moved {moved.reference}, at {house.money(moved.total)}.{overpaid}"
+        return _with_told(f"Moved {moved.reference}, at {house.money(moved.total)}.{overpaid}", told)
 
     values = {"booking": reference, "check_in": str(stay.check_in), "check_out": str(stay.check_out)}
     values["room"] = (house.room(booking.room) or house.rooms[0]).number
-    return Form("move_booking", move, values, _rooms(house), _facts(house, booking))
+    return Form(
+        "move_booking",
+        move,
+        values,
+        _rooms(house),
+        _facts(house, booking),
+        _whether_to_tell(session, booking),
+    )
 
 
 def link_booking(session: Session, reference: str) -> Form:
@@ -179,12 +213,45 @@ def link_booking(session: Session, reference: str) -> Form:
     return Form("link_booking", link, {"booking": reference})
 
 
+def unlink_booking(session: Session, house: House, booking: Booking) -> Form:
+    def unlink(guest: str) -> str:
+        session.desk.books.unlink(booking.reference, guest, by=session.staff)
+        return str(_WORDS["unlinked"].format(booking=booking.reference, guest=guest))
+
+    guests = [(name, name) for name in session.desk.books.linked(booking.reference)]
+    if not guests:
+        raise DeskError(_WORDS["not_linked"].format(booking=booking.reference))
+    return Form("unlink_booking", unlink, {"booking": booking.reference}, guests, _facts(house, booking))
+
+
+def edit_booking(session: Session, house: House, booking: Booking) -> Form:
+    values = {name: getattr(booking, name) for name in DETAILS}
+
+    def edit(**typed: str) -> str:
+        # What was left alone is not written, in case another terminal has changed it.
+        changed = {name: words for name, words in typed.items() if words != values[name]}
+        session.desk.books.edit(booking.reference, by=session.staff, **changed)
+        return str(_WORDS["edited"].format(booking=booking.reference))
+
+    return Form("edit_booking", edit, values | {"booking": booking.reference}, facts=_facts(house, booking))
+
+
 def mark_paid(session: Session, house: House, refund_id: str) -> Form:
     def mark(refund: str, note: str) -> str:
         paid = session.desk.books.mark_refund_paid(refund, by=session.staff, note=note)
         return f"Marked {paid.id} paid: {house.money(paid.amount)}."
 
     return Form("mark_paid", mark, {"refund": refund_id})
+
+
+def _whether_to_tell(session: Session, booking: Booking) -> list[tuple[str, str]]:
+    if session.desk.books.linked(booking.reference):
+        return [(_WORDS["tell"], "yes"), (_WORDS["keep_quiet"], "")]
+    return [(_WORDS["nobody_to_tell"], "")]
+
+
+def _with_told(done: str, told: Sequence[Turn]) -> str:
+    return "\n".join([done, *(_WORDS["told"].format(guest=turn.guest, reply=turn.reply) for turn in told)])
 
 
 def _facts(house: House, booking: Booking) -> list[tuple[str, str]]:

@@ -11,11 +11,26 @@ from textual.widgets import Label, OptionList
 from guesthouse.desk.views import Card, InboxItem, Turn
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import House
-from guesthouse.domain.money import parse_amount
+from guesthouse.domain.money import ZERO, parse_amount
 from guesthouse.domain.requests import short_dates
 from guesthouse.tui.screens.base import Dialog, Session, error_message
-from guesthouse.tui.text import ACCENT, BAD, GOOD, MUTED, WARNING, Row, Sheet, as_typed, aside, labelled, text
+from guesthouse.tui.text import (
+    ACCENT,
+    BAD,
+    GOOD,
+    MUTED,
+    WARNING,
+    WORDS,
+    Row,
+    Sheet,
+    as_typed,
+    aside,
+    labelled,
+    text,
+)
 from guesthouse.tui.widgets.controls import Choice, Entry, Prose, Push, field, foot
+from guesthouse.tui.widgets.ledger import details_of
+from guesthouse.tui.widgets.payment import PaymentFields
 
 _NO_GUIDE = ("No, only this guest gets it", "")
 _SAVED_AS_IT_IS = "If saved, the next guest gets these exact words."
@@ -48,6 +63,7 @@ class InboxScreen(Dialog[str]):
                     yield amount
                     note = Entry(placeholder="optional; the guest reads it", id="note")
                     yield field("Note", note, "for-request")
+                    yield PaymentFields()
                     answer = Prose(id="answer-text", compact=True, placeholder="the guest reads this")
                     yield field("Answer", answer, "for-ticket")
                     yield field("Save it", Choice([_NO_GUIDE], id="guide"), "for-question")
@@ -57,6 +73,7 @@ class InboxScreen(Dialog[str]):
             yield from foot(
                 Push("Approve", "decide(True)", id="approve", classes="good for-request"),
                 Push("Decline", "decide(False)", id="decline", classes="bad for-request"),
+                Push(WORDS["payment"]["button"], "record_payment", classes="good for-payment"),
                 Push("Send answer", "answer", classes="good for-ticket"),
                 Push("Close ticket", "close_ticket", classes="for-ticket"),
                 Push("Open chat", "chat"),
@@ -101,6 +118,8 @@ class InboxScreen(Dialog[str]):
         before, self.card, self._guest = self.card, card, card.item.guest
         self.query_one("#facts", Sheet).show(_card_rows(card, house))
         self.query_one("#most", Label).update(text(f"at most {house.money(card.most)}" if card.most else ""))
+        self.query_one(PaymentFields).show(card, house)
+        self.query(".for-payment").set(display=bool(card.payable))
         if before and (before.item.id, before.attempt) == (card.item.id, card.attempt):
             return
         amount = card.item.amount
@@ -109,7 +128,9 @@ class InboxScreen(Dialog[str]):
         self.query(".for-request > Label").first(Label).update("Refund" if goes_back else "Price")
         self.query_one("#note", Entry).value = ""
         self.query_one(Prose).clear()
-        self.query_one(Choice).offer([_NO_GUIDE, *((f"To the {g.name} guide", g.name) for g in house.guides)])
+        self.query_one("#guide", Choice).offer(
+            [_NO_GUIDE, *((f"To the {g.name} guide", g.name) for g in house.guides)]
+        )
         self._offer("ticket" if card.item.kind == "ticket" else "request", teachable=card.teachable)
 
     def _clear(self, rows: list[Row]) -> None:
@@ -122,6 +143,7 @@ class InboxScreen(Dialog[str]):
         self.query_one("#chat").display = self._guest is not None
         self.query(".for-request").set(display=kind == "request")
         self.query(".for-ticket").set(display=kind == "ticket")
+        self.query(".for-payment").set(display=bool(self.card and self.card.payable))
         self.query(".for-question").set(display=teachable)
 
     @on(OptionList.OptionHighlighted)
@@ -157,11 +179,21 @@ class InboxScreen(Dialog[str]):
         self._settle("Approved" if approved else "Declined", decide)
 
     def action_answer(self) -> None:
-        words, guide = self.query_one(Prose).text, self.query_one(Choice).chosen or None
+        words, guide = self.query_one(Prose).text, self.query_one("#guide", Choice).chosen or None
         self._settle(
             f"Saved to the {guide} guide, and answered" if guide else "Answered",
             lambda card: self.desk.inbox.answer(card.item.id, words, by=self.session.staff, guide=guide),
         )
+
+    def action_record_payment(self) -> None:
+        fields, staff = self.query_one(PaymentFields), self.session.staff
+        stay, typed = fields.stay, fields.typed
+
+        def record(card: Card) -> Turn:
+            amount = parse_amount(typed) if typed else ZERO
+            return self.desk.payments.record(card.item.id, by=staff, amount=amount, seen=stay)
+
+        self._settle(WORDS["payment"]["recorded"], record)
 
     def action_close_ticket(self) -> None:
         self._settle("Closed", lambda card: self.desk.inbox.close(card.item.id, by=self.session.staff))
@@ -199,6 +231,8 @@ def _card_rows(card: Card, house: House) -> Iterator[Row]:
         yield labelled("Booking", f"{booking.reference} ({booking.status}), {stay}")
         paid = f"{money(booking.paid)} of {money(booking.total)}"
         yield labelled("Paid", f"{paid}, {money(booking.refunded)} refunded")
+        if details := details_of(booking):
+            yield labelled(WORDS["bookings"]["details"], details)
     yield labelled("Note" if item.kind == "ticket" else "Rule", card.rule)
     if card.warning:
         yield labelled("Mind", text((card.warning, WARNING)))

@@ -15,7 +15,7 @@ from guesthouse.tui.screens.base import Dialog, Session
 from guesthouse.tui.screens.forms import Form, FormScreen
 from guesthouse.tui.text import MUTED, WORDS, Row, Sheet, aside, labelled, shortened, text, titled
 from guesthouse.tui.widgets.controls import Entry, Push, field, foot
-from guesthouse.tui.widgets.ledger import MOST_DAYS, Chart, Records, entry_line
+from guesthouse.tui.widgets.ledger import MOST_DAYS, Chart, Records, days_fitting, details_of, entry_line
 
 _MOST_ROWS = 200
 _LATEST = 10
@@ -23,7 +23,13 @@ _DAYS_BEFORE = 2
 _AROUND_A_TABLE = 5  # The frame, its padding and a scrollbar.
 _TAB_OF_FORM = {None: "rooms", "add": "rooms", "paid": "refunds"}
 # These start from one booking's own figures, so its reference cannot be retyped in them.
-_FORMS_OF_A_BOOKING = {"cancel": forms.cancel_booking, "move": forms.move_booking, "refund": forms.add_refund}
+_FORMS_OF_A_BOOKING = {
+    "cancel": forms.cancel_booking,
+    "move": forms.move_booking,
+    "refund": forms.add_refund,
+    "details": forms.edit_booking,
+    "unlink": forms.unlink_booking,
+}
 
 
 class LedgerScreen(Dialog[None]):
@@ -34,6 +40,7 @@ class LedgerScreen(Dialog[None]):
         self._form_wanted = form
         self._weeks = 0
         self._house: House | None = None
+        self._listed: dict[str, Booking] = {}
 
     def compose(self) -> ComposeResult:
         with self.frame("Ledger", "full"):
@@ -44,11 +51,15 @@ class LedgerScreen(Dialog[None]):
                         yield titled("Arriving today", "in")
                         yield titled("Leaving today", "out")
                         yield titled("Refunds owed", "owed")
+                    yield titled(WORDS["bookings"]["one_night"], "one-night")
                     yield titled("Latest in the trail", "latest")
                 with TabPane("Bookings", id="bookings"):
-                    yield field("Search", Entry(placeholder="name, reference or status", id="search"))
+                    yield field("Search", Entry(placeholder=WORDS["bookings"]["search"], id="search"))
                     yield Records("booking-list")
                     yield Sheet(id="left-out")
+                    with Horizontal(id="chosen"):
+                        yield Sheet(id="noted")
+                        yield from (Push(**each) for each in WORDS["bookings"]["buttons"])
                 with TabPane("Refunds", id="refunds"):
                     yield Records("refund-list")
                 with TabPane("Trail", id="trail"), VerticalScroll():
@@ -74,19 +85,26 @@ class LedgerScreen(Dialog[None]):
         day = await self.read(self.desk.books.today)
         first = day.day + timedelta(7 * self._weeks - _DAYS_BEFORE)
         bookings = await self.read(lambda: self.desk.books.during(first, MOST_DAYS))
-        self.query_one(Chart).show(house.rooms, bookings, first, day.day)
+        changing = await self.read(lambda: self.desk.books.changing(first, MOST_DAYS))
+        self.query_one(Chart).show(house.rooms, [*bookings, *changing], first, day.day)
+        shown = first + timedelta(days_fitting(self.size.width - _AROUND_A_TABLE))
+        brief = _one_night_rows(each for each in bookings if each.stay.check_in < shown)
+        self.query_one("#one-night", Sheet).show(brief)
+        self.query_one("#one-night").display = bool(brief)
         owed = (text(house.money(each.amount), (f" on {each.booking}", MUTED)) for each in day.refunds_owed)
-        self.query_one("#in", Sheet).show(_guest_rows(house, day.arrivals))
+        self.query_one("#in", Sheet).show(_guest_rows(house, day.arrivals, arriving=True))
         self.query_one("#out", Sheet).show(_guest_rows(house, day.departures))
         self.query_one("#owed", Sheet).show([*map(Row, owed)] or [aside("None")])
         await self._entries("#latest", _LATEST)
 
     async def _bookings(self, house: House) -> None:
         wanted, today = self.query_one("#search", Entry).value.strip().casefold(), self.desk.now().date()
-        found = await self.read(lambda: _matching(self.desk.books.bookings(), wanted, today))
+        found = await self.read(lambda: _nearest_first(self.desk.books.bookings(wanted), today))
         name_width = max(16, self.size.width - 84)
-        records = [_booking_record(house, each, name_width) for each in found[:_MOST_ROWS]]
+        records = [_booking_record(house, each, name_width, today) for each in found[:_MOST_ROWS]]
         self.query_one("#booking-list", Records).show(records, self.size.width - _AROUND_A_TABLE)
+        self._listed = {each.reference: each for each in found[:_MOST_ROWS]}
+        self._show_chosen()
         more = f"The first {_MOST_ROWS} of {len(found):,}. Search for the rest."
         note = more if found else "No bookings found."
         self.query_one("#left-out", Sheet).show([] if 0 < len(found) <= _MOST_ROWS else [aside(note)])
@@ -112,6 +130,12 @@ class LedgerScreen(Dialog[None]):
     @on(events.Resize)
     def _redraw(self) -> None:
         self.reload()
+
+    @on(Records.RowHighlighted, "#booking-list")
+    def _show_chosen(self) -> None:
+        booking = self._listed.get(self.query_one("#booking-list", Records).chosen)
+        line = text((booking.name, "bold"), f" {details_of(booking)}") if booking else text()
+        self.query_one("#noted", Sheet).show([Row(line)])
 
     def on_chart_picked(self, event: Chart.Picked) -> None:
         self.set_focus(None)
@@ -147,23 +171,34 @@ class LedgerScreen(Dialog[None]):
             )
 
 
-def _matching(bookings: Iterable[Booking], wanted: str, today: date) -> list[Booking]:
+def _nearest_first(bookings: Iterable[Booking], today: date) -> list[Booking]:
     """Those still to end come first, and the nearest to today first of all."""
-    found = (each for each in bookings if wanted in f"{each.reference} {each.name} {each.status}".casefold())
-    return sorted(found, key=lambda each: (each.stay.check_out < today, abs(each.stay.check_in - today)))
+    return sorted(bookings, key=lambda each: (each.stay.check_out < today, abs(each.stay.check_in - today)))
 
 
-def _booking_record(house: House, booking: Booking, name_width: int) -> tuple[str, ...]:
+def _booking_record(house: House, booking: Booking, name_width: int, today: date) -> tuple[str, ...]:
     who = booking.reference, shortened(booking.name or "blocked", name_width)
-    stay = booking.room, f"{booking.stay.check_in:%d %b %y}", str(booking.stay.nights), booking.status
+    first, last = booking.stay.check_in, booking.stay.check_out
+    dates = f"{first:%d %b}" if first.year == today.year else f"{first:%d %b %y}", f"{last:%d %b}"
+    stay = booking.room, *dates, str(booking.stay.nights), booking.status
     refunded = house.money(booking.refunded) if booking.refunded else ""
     return *who, *stay, house.money(booking.total), house.money(booking.paid), refunded
 
 
-def _guest_rows(house: House, bookings: Iterable[Booking]) -> list[Row]:
+def _one_night_rows(bookings: Iterable[Booking]) -> list[Row]:
+    """By night, the names that one cell of the chart has no room for."""
+    nights: dict[date, list[str]] = {}
+    for each in sorted(bookings, key=lambda each: (each.stay.check_in, each.room)):
+        if each.stay.nights == 1 and each.name:
+            nights.setdefault(each.stay.check_in, []).append(f"{each.room} {each.name}")
+    return [labelled(f"{night:%a} {night.day}", " · ".join(guests), 8) for night, guests in nights.items()]
+
+
+def _guest_rows(house: House, bookings: Iterable[Booking], *, arriving: bool = False) -> list[Row]:
     rows = []
     for booking in bookings:
         due = f" owes {house.money(booking.total - booking.paid)}" if booking.total > booking.paid else ""
         room = text((f"{booking.room} ", "bold"))
-        rows.append(Row(text(booking.name or "blocked", (due, "$text-warning")), room))
+        expected = f" {booking.arrival}" if booking.arrival and arriving else ""
+        rows.append(Row(text(booking.name or "blocked", (expected, MUTED), (due, "$text-warning")), room))
     return rows or [aside("Nobody")]

@@ -11,6 +11,7 @@ from textual.content import Content
 from textual.message import Message
 from textual.widgets import DataTable
 
+from guesthouse.domain.details import DETAILS
 from guesthouse.domain.house import Room
 from guesthouse.domain.ledger import Booking, Entry
 from guesthouse.tui.text import ACCENT, MUTED, WORDS, Lines, fitted, inert, text
@@ -20,6 +21,10 @@ _NARROWEST = 4
 _MARGIN, _DAY, _HEADER = 11, 4, 2
 _CONFIRMED = "$background on $secondary"
 _HELD = "italic $foreground on $panel"
+
+
+def days_fitting(width: int) -> int:
+    return min(MOST_DAYS, (width - _MARGIN) // _DAY)
 
 
 class Chart(Lines):
@@ -42,8 +47,7 @@ class Chart(Lines):
         self.refresh(layout=True)
 
     def _lines(self, width: int) -> list[Content]:
-        count = min(MOST_DAYS, (width - _MARGIN) // _DAY)
-        days = [self._first + timedelta(number) for number in range(count)]
+        days = [self._first + timedelta(number) for number in range(days_fitting(width))]
         styles = [f"reverse {ACCENT}" if day == self._today else MUTED for day in days]
         names = [f"{day:%b}" if day.day == 1 else f"{day:%a}"[:2] for day in days]
         header = [
@@ -69,10 +73,13 @@ class Chart(Lines):
             if (booking := self._sleeping(room, days[at])) is None:
                 row, at = row + text(("  · ", "$frame")), at + 1
                 continue
-            nights = min((booking.stay.check_out - days[at]).days, len(days) - at)
+            # What a change holds may run on from its booking's own nights, or up to them.
+            ends = (end for end in range(at, len(days)) if self._sleeping(room, days[end]) is not booking)
+            nights = next(ends, len(days)) - at
             held = booking.status == "held"
-            edge = "▌" if booking.stay.check_in == days[at] else "‹"
+            edge = "▌" if at or booking.stay.check_in == days[at] else "‹"
             label = text(f"{edge}{'?' if held else ''}{booking.name or 'blocked'}")
+            label = label.truncate(_DAY) if nights == 1 else label  # An ellipsis would take a third of it.
             row += fitted(label, nights * _DAY).stylize(_HELD if held else _CONFIRMED)
             at += nights
         return row
@@ -120,6 +127,14 @@ class Records(DataTable[Text]):
             widest = max(self._table.get("elastic", ()), key=widths.__getitem__, default=None)
             if widest and widths[widest] > _NARROWEST:
                 widths[widest] -= 1
+        if sum(widths.values()) + len(widths) > width:
+            widths.pop(self._table.get("last_resort", ""), None)
+
+
+def details_of(booking: Booking) -> str:
+    """What staff have noted on it, in one line."""
+    noted = {name: getattr(booking, name) for name in DETAILS}
+    return " · ".join(WORDS["bookings"][name].format(v) for name, v in noted.items() if v not in ("", "desk"))
 
 
 def entry_line(entry: Entry) -> Content:
