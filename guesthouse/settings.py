@@ -35,6 +35,8 @@ class Settings:
     """Fixes the clock, in the house's time zone: 2027-03-10T15:00."""
     model_seconds: float = 45
     """How long one model call may take."""
+    replies: str = "review"
+    """Whether staff release each reply to a channel, or with "auto" it is sent at once."""
     tracing_notice: str | None = None
     """Says that LangSmith is on. A shell may have it on for another project, so the owner is always told."""
 
@@ -50,6 +52,7 @@ class Settings:
             ollama_host=environment.get("OLLAMA_HOST") or None,
             now=environment.get("GUESTHOUSE_NOW") or None,
             model_seconds=_seconds(environment.get("GUESTHOUSE_MODEL_SECONDS")) or cls.model_seconds,
+            replies=_replies(environment.get("GUESTHOUSE_REPLIES") or cls.replies),
             tracing_notice=_tracing_notice(environment),
         )
 
@@ -59,6 +62,12 @@ def _tracing_notice(environment: Mapping[str, str]) -> str | None:
     if switch is None or environment[switch] != "true":
         return None
     return f"Guests' words are sent to LangSmith. To stop that, unset {switch}."
+
+
+def _replies(typed: str) -> str:
+    if typed not in ("review", "auto"):
+        raise ValueError(f"GUESTHOUSE_REPLIES is {typed!r}. Give review or auto.")
+    return typed
 
 
 def _seconds(typed: str | None) -> float | None:

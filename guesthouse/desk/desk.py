@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Self
 
 from guesthouse.desk.books import Books
+from guesthouse.desk.contacts import Contacts
 from guesthouse.desk.conversations import Conversations
 from guesthouse.desk.forks import Forks
 from guesthouse.desk.home import Home
@@ -12,6 +13,7 @@ from guesthouse.desk.inbox import Inbox
 from guesthouse.desk.notices import record_lapses
 from guesthouse.desk.payments import Payments
 from guesthouse.desk.queue import JobQueue
+from guesthouse.desk.reception import Reception
 from guesthouse.desk.timeline import Timeline
 from guesthouse.desk.upkeep import Upkeep
 from guesthouse.desk.views import Diagram, Listener, Status
@@ -43,6 +45,9 @@ class Desk:
         self.forks = Forks(self._home, self._queue, self.timeline, self.inbox)
         self.books = Books(self._home, self._queue, self.inbox)
         self.payments = Payments(self._home, self._queue, self.inbox, self.books)
+        self.contacts = Contacts(self._home, self._queue)
+        self.reception = Reception(self._home, self._queue)
+        self.outbox = self._queue.outbox
         self.upkeep = Upkeep(self._home)
 
     @property

@@ -12,7 +12,7 @@ from guesthouse.desk.inbox import Inbox
 from guesthouse.desk.queue import JobQueue
 from guesthouse.desk.timeline import Timeline, short_id
 from guesthouse.desk.views import ForkPlan, Turn
-from guesthouse.domain.conversation import Branch, Guest, Step, accepted_name
+from guesthouse.domain.conversation import MAX_MESSAGE, Branch, Guest, Step, accepted_name
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.ledger import Decision, Entry
 from guesthouse.ledger import holds
@@ -103,6 +103,7 @@ class Forks:
             branch = self._free_name(guest, branch)
             self._guests.add_branch(guest.id, branch, source.name, step.id)
             self._guests.switch(guest.id, branch)
+            self._queue.outbox.follow_branch(guest.id, step.id)
             holds.reconcile(self._ledger, house, guest.id, waiting)
             first = {"summary": f"Forked from {source.name} at {short_id(step.id)}", "caused": reversed_by}
             last = jobs.add(guest.id, "fork", first | self._first_job(guest, step, values, action))
@@ -121,6 +122,7 @@ class Forks:
             target = self._home.branch(guest, branch)
             waiting = engine.snapshot(guest.id, target.tip).values["open_requests"] if target.tip else []
             self._guests.switch(guest.id, target.name)
+            self._queue.outbox.follow_branch(guest.id, target.tip)
             holds.reconcile(self._ledger, house, guest.id, waiting)
 
     def rename(self, name: str, branch: str, new_name: str) -> None:
@@ -146,7 +148,8 @@ class Forks:
             case Again(edited=str(text)) | Continue(message=str(text)) if not _at_rest(step):
                 return message_job("guest", text)
             case Again():
-                return {"summary": message_job(**self._queue.engine.arriving(guest.id, step.id))["summary"]}
+                said = self._queue.engine.arriving(guest.id, step.id)["text"]
+                return {"summary": message_job("guest", said[:MAX_MESSAGE])["summary"]}
             case Reroute():
                 parts = self._rerouted(values["parts"], action)
                 return {"parts": parts, "summary": f"Rerouted to {action.route}"}

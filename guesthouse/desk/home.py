@@ -14,11 +14,12 @@ from guesthouse.domain.stay import Stay
 from guesthouse.domain.text import one_line
 from guesthouse.files.house.folder import has_house, house_stamp, load_house
 from guesthouse.settings import SAMPLE_HOUSE, Settings
+from guesthouse.store.channels import Channels
 from guesthouse.store.database import Database
 from guesthouse.store.folder import home_in_use
 from guesthouse.store.ledger import Ledger
 from guesthouse.store.threads import Threads
-from guesthouse.text.masking import mask_cards
+from guesthouse.text.masking import mask_cards, mask_name
 from guesthouse.text.words import data_file
 
 OWN_DATABASE, SAMPLE_DATABASE = "desk.sqlite3", "sample.sqlite3"
@@ -61,6 +62,7 @@ class Home:
             opened.callback(self.db.close)
             self.ledger = Ledger(self.db)
             self.threads = Threads(self.db)
+            self.channels = Channels(self.db)
             if self.is_sample:
                 add_sample_guests(self.ledger, self.threads, self._house)
             self._opened = opened.pop_all()
@@ -83,13 +85,18 @@ class Home:
             return datetime.now(zone)
         return fixed.astimezone(zone) if fixed.tzinfo else fixed.replace(tzinfo=zone)
 
+    def find_guest(self, name: str) -> Guest | None:
+        find, name = self.threads.guests.find, one_line(name)
+        # The first release stored some phone numbers masked.
+        return find(mask_name(name)) or find(mask_cards(name))
+
     def guest(self, name: str) -> Guest:
-        if guest := self.threads.guests.find(mask_cards(one_line(name))):
+        if guest := self.find_guest(name):
             return guest
         raise DeskError(f"There is no guest named {one_line(name, 80)!r}. `guesthouse guests` lists them.")
 
     def new_or_known_guest(self, name: str) -> Guest:
-        name = mask_cards(accepted_name(name, "guest"))
+        name = mask_name(accepted_name(name, "guest"))
         with self.db.transaction():
             return self.threads.guests.find(name) or self.threads.guests.add(name)
 

@@ -8,8 +8,9 @@ from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
 from guesthouse.desk.home import Home
+from guesthouse.desk.outbox import Outbox
 from guesthouse.desk.views import Turn, TurnBegan, TurnEnded, Usage
-from guesthouse.domain.conversation import Guest, Job
+from guesthouse.domain.conversation import MAX_MESSAGE, Guest, Job
 from guesthouse.domain.errors import BusyError, DeskError, StorageError
 from guesthouse.ledger import holds
 from guesthouse.store import erasure
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from guesthouse.desk.engine import Engine, GraphRun
 
 _CLOSING_SECONDS = 2
+_MOST_IN_A_BURST = 6
 
 
 @contextmanager
@@ -33,6 +35,7 @@ class JobQueue:
     def __init__(self, home: Home) -> None:
         self._home = home
         self._threads = home.threads
+        self.outbox = Outbox(home)
         self.loaded: Engine | None = None
         self._loading = threading.Lock()
         self._stops: dict[int, threading.Event] = {}
@@ -53,6 +56,10 @@ class JobQueue:
         with _already_accepted(), self._threads.lock(guest):
             self._work(guest, until=job)
         return self.result(job)
+
+    def drain(self, guest: int) -> None:
+        with self._threads.lock(guest):
+            self._work(guest)
 
     def result(self, job: int) -> Turn:
         result = self._threads.history.result(job)
@@ -115,6 +122,9 @@ class JobQueue:
             if guest is None or (until is not None and jobs[0].id > until):
                 return
             engine = self.engine
+            if "contact" in jobs[0].details and "joined" not in jobs[0].details:
+                self._join_burst(jobs)
+                continue
             if (incoming := jobs[0].details.get("incoming")) and not engine.is_emergency(incoming["text"]):
                 engine.finder()
             self._stops[guest_id] = threading.Event()
@@ -122,6 +132,22 @@ class JobQueue:
                 self._take_turn(engine, guest, jobs[0])
             finally:
                 del self._stops[guest_id]
+
+    def _join_burst(self, jobs: list[Job]) -> None:
+        """Makes one job of a contact's waiting messages. Only once: a job that has begun must not grow."""
+        first, incoming = jobs[0], dict(jobs[0].details["incoming"])
+        with self._home.db.transaction():
+            for job in jobs[1:_MOST_IN_A_BURST]:
+                if job.details.get("contact") != first.details["contact"]:
+                    break
+                both = incoming, job.details["incoming"]
+                if len(text := "\n".join(each["text"] for each in both)) > MAX_MESSAGE:
+                    break
+                if any("read" in each for each in both):
+                    incoming["read"] = "\n".join(each.get("read", each["text"]) for each in both).strip()
+                incoming["text"] = text
+                self._threads.jobs.remove(job)
+            self._threads.jobs.update(first, {**first.details, "incoming": incoming, "joined": True})
 
     def _take_turn(self, engine: "Engine", guest: Guest, job: Job) -> None:
         from guesthouse.desk.engine import GraphRun
@@ -159,6 +185,7 @@ class JobQueue:
             self._threads.history.add_turn(job, steps, asdict(turn), run.trace)
             self._threads.guests.advance(job.guest, turn.checkpoint, job.id)
             self._threads.jobs.remove(job)
+            self.outbox.write(job, turn, run.values.get("last_message"))
             if run.broke and job.kind == "decision":
                 # It goes back to the inbox, as a new attempt.
                 request = ledger.requests.get(job.details["request"])

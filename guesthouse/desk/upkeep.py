@@ -23,7 +23,7 @@ from guesthouse.ledger import holds
 from guesthouse.store import erasure
 from guesthouse.store.database import with_side_files
 from guesthouse.store.folder import LOCKS
-from guesthouse.text.masking import mask_cards
+from guesthouse.text.masking import mask_name
 
 _MOST_DAYS = 36500
 # How names in the home begin: SQLite's side files and the older log add to the end.
@@ -88,8 +88,8 @@ class Upkeep:
 
     def erasable(self, name: str, spare: Collection[str] = ()) -> Erasure:
         """What `erase` would do. It changes nothing."""
-        ledger, name = self._ledger, mask_cards(one_line(name))
-        guest = self._home.threads.guests.find(name)
+        ledger, name = self._ledger, mask_name(one_line(name))
+        guest = self._home.find_guest(name)
         linked = ledger.bookings.of_guest(guest.id) if guest else []
         theirs = [each for each in ledger.bookings.all() if self._is_theirs(each, name, each in linked)]
         if guest is None and not theirs:

@@ -126,7 +126,7 @@ class Complain:
 
 @dataclass(frozen=True)
 class Person:
-    why: Literal["asked", "waiting", "answer", "unread", "unknown", "failed"] = "asked"
+    why: Literal["asked", "waiting", "answer", "unread", "unknown", "failed", "attachment"] = "asked"
     """They ask for one, press for a reply or answer staff; or the desk cannot read it, place it or go on."""
 
 

@@ -14,8 +14,19 @@ RefundStatus = Literal["owed", "paid", "reversed"]
 RequestKind = Literal["booking", "change", "cancellation", "refund", "service"]
 RequestState = Literal["open", "shelved", "approved", "declined", "withdrawn", "failed", "reversed"]
 UrgentKind = Literal["emergency", "lockout"]
+ChannelKind = Literal["attachment", "delivery", "flood"]
 TicketKind = Literal[
-    UrgentKind, "complaint", "question", "person", "payment", "task", "arrival", "price", "booking", "unclear"
+    UrgentKind,
+    ChannelKind,
+    "complaint",
+    "question",
+    "person",
+    "payment",
+    "task",
+    "arrival",
+    "price",
+    "booking",
+    "unclear",
 ]
 
 RULE = "rule"

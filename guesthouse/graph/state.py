@@ -14,6 +14,10 @@ class Incoming(TypedDict):
     role: Role
     text: str
     by: NotRequired[str]
+    read: NotRequired[str]
+    """Where the text also stands for a file, a place or an edit, which go to staff: the words to act on."""
+    language: NotRequired[str]
+    """The channel's guess."""
     failed: NotRequired[bool]
     """An earlier run on this message broke, so this one only passes it to staff."""
     notice: NotRequired[Notice]

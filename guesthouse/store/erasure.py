@@ -26,7 +26,12 @@ def mentions(db: Database, name: re.Pattern[str]) -> tuple[list[str], list[str]]
 
 
 def drop_guest(db: Database, guest: int) -> None:
-    """Their branches, messages, jobs, turns, steps, requests, decisions, tickets and links go with them."""
+    """Their branches, messages, jobs, turns, steps, requests, decisions, tickets and links go with them.
+
+    So do their contacts, files and outbox, and any conversation that was merged into theirs.
+    """
+    for row in db.rows("SELECT earlier FROM merges WHERE guest = ?", guest):
+        drop_guest(db, row[0])
     db.write("UPDATE entries SET note = '' WHERE guest = ?", guest)
     db.write("DELETE FROM guests WHERE id = ?", guest)
     for table in filter(db.has_table, ("checkpoints", "writes")):

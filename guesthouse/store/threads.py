@@ -40,6 +40,11 @@ class Guests(Table[Guest]):
             self.switch(guest, FIRST_BRANCH)
             return self._where("guests.id = ?", guest)[0]
 
+    def rename(self, guest: int, name: str) -> None:
+        self._db.write(
+            "UPDATE guests SET name = ?, folded_name = ? WHERE id = ?", name, name.casefold(), guest
+        )
+
     def taken_by(self, guest: int) -> str | None:
         name: str | None = self._db.value("SELECT taken_by FROM guests WHERE id = ?", guest)
         return name
@@ -133,6 +138,9 @@ class Jobs(Table[Job]):
 
     def guests(self) -> list[int]:
         return [row[0] for row in self._db.rows("SELECT DISTINCT guest FROM jobs")]
+
+    def update(self, job: Job, details: Mapping[str, Any]) -> None:
+        self._db.write("UPDATE jobs SET details = ? WHERE id = ?", details, job.id)
 
     def remove(self, job: Job) -> None:
         self._db.write("DELETE FROM jobs WHERE id = ?", job.id)

@@ -8,6 +8,8 @@ _GAP = r"[\s.\-–—．－\u200b]{1,3}"
 _RUN = re.compile(rf"\d+(?:{_GAP}\d+)*")
 _GROUP = re.compile(r"\d+")
 _DIGITS = range(13, 20)
+# At most 15 digits. The cards that are so short have 14 or 15, and start with 3.
+_PHONE = re.compile(r"\d{13}|[^3]\d{13,14}")
 _DATE = re.compile(r"(?<!\d)(?:\d{4}|\d\d?)([.-])\d\d?\1(?:\d{4}|\d\d?)(?!\1?\d)")
 _CODE = r"[^\d\n•]{0,12})\d{3,4}(?!\d)"
 _CARD_CODE = re.compile(rf"((?:(?<![a-z])(?:cvv|cvc|ccv|cvn)2?|รหัสหลังบัตร|เลขหลังบัตร){_CODE}", re.IGNORECASE)
@@ -30,6 +32,11 @@ def mask_cards(text: str) -> str:
     if masked != text:
         masked = _BARE_CODE.sub(r"\1•••", _OTHER_CODE.sub(r"\1•••", masked))
     return _CARD_CODE.sub(r"\1•••", masked)
+
+
+def mask_name(name: str) -> str:
+    """A guest may be named by a phone number, and two of those must not be masked into one."""
+    return name if _PHONE.fullmatch("".join(_GROUP.findall(name))) else mask_cards(name)
 
 
 def _mask_run(run: re.Match[str]) -> str:

@@ -14,7 +14,7 @@ _TOPICS: dict[type, TicketKind] = {
     acts.Task: "task",
     acts.Ask: "question",
 }
-_WHY: dict[str, TicketKind] = {"unread": "unclear", "unknown": "question"}
+_WHY: dict[str, TicketKind] = {"unread": "unclear", "unknown": "question", "attachment": "attachment"}
 
 
 @node

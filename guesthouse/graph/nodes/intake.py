@@ -34,18 +34,21 @@ def screen(out: NodeOutput) -> None:
     memory, english = recall(out.store, out.guest), None
     out.set(**_NEW_TURN, taken_over=context.threads.guests.taken_by(out.guest) is not None)
     if role == "guest" and not incoming.get("failed"):
-        words, is_alarming = unwrap(text, context.guest.name), context.readers().embedded.alarming_words
+        said = incoming.get("read", text)
+        words, is_alarming = unwrap(said, context.guest.name), context.readers().embedded.alarming_words
         shown, searched = detect_language(words), unquoted(text)
         foreign = None if shown in LANGUAGES or memory.chosen else foreign
         wordy = shown == "other" or (foreign and any(map(str.isalpha, words)))
         # No model call may hold the emergency numbers up.
         if wordy and not is_alarming(searched) and (translated := into_english(context, words)):
             foreign, english = translated
-        learned = _learned(memory, english or words, shown)
+        learned = _learned(
+            memory, english or words, shown or (None if memory.language else incoming.get("language"))
+        )
         if learned != memory:
             remember(out.store, out.guest, memory := learned)
         out.set(emergency=is_alarming(english or searched) is not None, english=english)
-        out.set(named_bookings=_claim_bookings(out, _with_earlier_claim(state, text)))
+        out.set(named_bookings=_claim_bookings(out, _with_earlier_claim(state, said)))
     elif role == "staff" and foreign and detect_language(text) != "other":
         sent = out_of_english(context, text, foreign)
         text, english = sent, text if sent != text else None
@@ -69,7 +72,12 @@ def classify(out: NodeOutput) -> None:
     if state["emergency"]:
         context.model.use(None)  # No model call may hold the numbers up.
     english, situation = state.get("english"), situation_of(out)
-    words = english or unwrap(incoming["text"], context.guest.name)
+    said = incoming["text"] if state["emergency"] else incoming.get("read", incoming["text"])
+    part = Part(text=incoming["text"], route="staff", intent="", confidence=1.0, by="rule")
+    attached = [with_act(part, acts.Person("attachment"))] if "read" in incoming else []
+    if attached and not said:
+        return out.set(parts=attached)
+    words = english or unwrap(said, context.guest.name)
     readings = context.readers().embedded.read(words, situation)
     readings = [reread(reading, situation, context.model.line) for reading in readings]
     if english:  # Whoever labelled it, these are the model's words.
@@ -77,7 +85,7 @@ def classify(out: NodeOutput) -> None:
     read = validate(readings, situation)
     parts = [new_part(reading, act, situation) for reading, act in read]
     if state["emergency"]:
-        return out.set(parts=parts[:1] if state["taken_over"] else parts)
+        return out.set(parts=parts[:1] + attached if state["taken_over"] or attached else parts)
     topic = state.get("topic")
     parts = [part | {"told": topic.get("told", [])} if topic and "after" in part else part for part in parts]
     if code := next((act.code for _, act in read if isinstance(act, acts.Language)), None):
@@ -85,7 +93,7 @@ def classify(out: NodeOutput) -> None:
         out.set(language=code, foreign=None)
         # The guest could not read the last answer, so it is given again.
         parts += [topic | {"told": []}] if topic and situation.last_question and len(parts) == 1 else []
-    return out.set(parts=parts)
+    return out.set(parts=parts + attached)
 
 
 def after_classify(state: State) -> list[str]:

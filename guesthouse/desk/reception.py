@@ -1,0 +1,152 @@
+"""Taking in what a channel delivers, and the files that come with it."""
+
+from typing import Any
+
+from guesthouse.desk.contacts import free_name
+from guesthouse.desk.home import Home, not_found
+from guesthouse.desk.outbox import phrasebook, tell_staff
+from guesthouse.desk.queue import JobQueue
+from guesthouse.domain.channels import MAX_ATTACHMENT, Attachment, Contact, Exchange, Incoming, channel_title
+from guesthouse.domain.conversation import MAX_MESSAGE
+from guesthouse.domain.errors import DeskError
+from guesthouse.domain.text import LANGUAGES, clean, one_line
+from guesthouse.text.masking import mask_cards
+from guesthouse.text.words import data_file
+
+MOST_STORED = 1_000_000_000
+"""Bytes of guests' files, in all."""
+_LONGEST = 10_000
+_CAPTIONED = ("photo", "voice", "video", "file")
+
+
+class Reception:
+    def __init__(self, home: Home, queue: JobQueue) -> None:
+        self._home, self._queue = home, queue
+        self._contacts, self._attachments = home.channels.contacts, home.channels.attachments
+
+    def is_new(self, message: Incoming) -> bool:
+        contact = self._contacts.find(message.channel, message.address)
+        return contact is None or not self._contacts.has_received(contact.id, message.key)
+
+    def receive(self, message: Incoming) -> Contact | None:
+        """Commits the message as a job, and loads nothing slow. Pass the contact's guest to `answer`.
+
+        None for a redelivery, an empty message, or an edit that changes no word.
+        """
+        words = _words(message)
+        if not words and message.kind in ("text", "edit"):
+            return None
+        with self._home.db.transaction():
+            if not self.is_new(message):
+                return None
+            contact = self._contact(message)
+            if message.kind == "edit" and self._contacts.has_written(contact.id, words):
+                return None
+            incoming: dict[str, Any] = {"role": "guest", "text": words}
+            if message.kind != "text" or len(words) > MAX_MESSAGE:
+                incoming["text"] = f"[{self._label(contact, message)}] {words}".strip()
+                incoming["read"] = words if message.kind in _CAPTIONED and len(words) <= MAX_MESSAGE else ""
+            if message.language in LANGUAGES:
+                incoming["language"] = message.language
+            self._contacts.receive(
+                contact.id, message.key, words if message.kind == "text" else incoming["text"]
+            )
+            summary = f'"{one_line(incoming["text"], 70)}"'
+            job = {"incoming": incoming, "summary": summary, "contact": contact.id}
+            self._home.threads.jobs.add(contact.guest, "message", job)
+            return contact
+
+    def answer(self, guest: int) -> None:
+        """Runs all that waits for the guest. Their replies go to the outbox."""
+        self._queue.drain(guest)
+
+    def unanswered(self) -> list[int]:
+        return self._home.threads.jobs.guests()
+
+    def is_emergency(self, message: Incoming) -> bool:
+        """It may have to load the encoder."""
+        return bool(words := _words(message)) and self._queue.engine.is_emergency(words)
+
+    def turn_away(self, message: Incoming, *, crowded: bool, tell: bool) -> str:
+        """For a message past a limit: the contact's own, or, if `crowded`, that on everybody together.
+
+        It goes on staff's one ticket, and has no turn. Returns the line for the guest. `tell` sends it too.
+        """
+        from guesthouse.text.languages import detect_language
+
+        words = _words(message)
+        language = next(
+            each for each in (message.language, detect_language(words), "en") if each in LANGUAGES
+        )
+        line = phrasebook(self._home, language or "en")("channel.too_many")
+        with self._home.db.transaction():
+            floods = [each for each in self._home.ledger.tickets.open() if each.kind == "flood"]
+            reported = crowded and bool(floods)
+            if self.is_new(message) and (tell or not reported):
+                contact = self._contact(message)
+                self._contacts.receive(contact.id, message.key, "")
+                if not reported:
+                    tell_staff(
+                        self._home, contact.guest, "flood", one_line(words, 300) or f"[{message.kind}]"
+                    )
+                if tell:
+                    self._home.channels.replies.add(contact.id, line, language or "en", "waiting")
+        return line
+
+    def exchanges(self, channel: str, address: str, after: int = 0) -> list[Exchange]:
+        """Only what this contact wrote and was sent, whatever has been forked or merged."""
+        contact = self._contacts.find(channel, address)
+        return self._contacts.exchanges(contact.id, after) if contact else []
+
+    def attachments(self, name: str) -> list[Attachment]:
+        return self._attachments.of_guest(self._home.guest(name).id)
+
+    def attachment(self, attachment_id: str) -> tuple[Attachment, bytes]:
+        if (found := self._attachments.find(attachment_id)) is None:
+            raise not_found("attachment", attachment_id, listed_by="attachments GUEST")
+        if found.problem:
+            raise DeskError(f"{found.id} could not be kept: {found.problem} Ask the guest to send it again.")
+        if found.size is None:
+            raise DeskError(f"{found.id} has not been fetched yet. `guesthouse serve` does that.")
+        return found, self._attachments.content(found.id)
+
+    def unfetched(self) -> list[Attachment]:
+        return self._attachments.unfetched()
+
+    def fetched(self, attachment: str, content: bytes, media_type: str) -> None:
+        if len(content) > MAX_ATTACHMENT:
+            self.not_fetched(attachment, f"It is over {MAX_ATTACHMENT // 10**6} MB.")
+        elif self._attachments.total_size() + len(content) > MOST_STORED:
+            self.not_fetched(attachment, f"Guests' files have reached {MOST_STORED // 10**9} GB.")
+        else:
+            self._attachments.fill(attachment, content, one_line(media_type.partition(";")[0], 100).lower())
+
+    def not_fetched(self, attachment: str, problem: str) -> None:
+        self._attachments.give_up(attachment, one_line(problem, 200))
+
+    def _contact(self, message: Incoming) -> Contact:
+        if contact := self._contacts.find(message.channel, message.address):
+            return contact
+        # The channel is in the name, so a stranger never takes one that staff would type for somebody else.
+        shown = mask_cards(one_line(message.name[:500], 50)) or "Guest"
+        guest = self._home.threads.guests.add(free_name(self._home, shown, channel_title(message.channel)))
+        return self._contacts.add(guest.id, message.channel, message.address)
+
+    def _label(self, contact: Contact, message: Incoming) -> str:
+        """What stands for it in the transcript. A file is stored, or noted to be fetched."""
+        label: str = data_file("staff")["received"][message.kind]
+        if not message.source and message.content is None:
+            return label
+        attachment = self._attachments.add(contact.id, message.kind, message.source)
+        if message.content is not None:
+            self.fetched(attachment, message.content, message.media_type)
+        return f"{label} {attachment}"
+
+
+def _words(message: Incoming) -> str:
+    text, half = message.text, _LONGEST // 2
+    text = clean(text if len(text) <= _LONGEST else f"{text[:half]} […] {text[-half:]}")
+    if not text.strip(" \n\u200b\u200c\u200d\u2060"):
+        return ""
+    # One coordinate in ten would pass for a card number.
+    return text if message.kind == "location" else mask_cards(text)

@@ -1,0 +1,1 @@
+"""`guesthouse serve`: the front end through which guests reach the desk themselves."""
