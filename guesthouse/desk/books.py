@@ -19,7 +19,7 @@ from guesthouse.domain.house import House, Room
 from guesthouse.domain.imports import ImportReport
 from guesthouse.domain.ledger import Booking, Entry, Refund
 from guesthouse.domain.money import ZERO
-from guesthouse.domain.refunds import cancellation_percent, cancellation_refund
+from guesthouse.domain.refunds import cancellation_refund, cancellation_terms
 from guesthouse.domain.requests import short_dates
 from guesthouse.domain.stay import Stay
 from guesthouse.domain.text import one_line
@@ -102,8 +102,9 @@ class Books:
 
     def cancellation_terms(self, booking: Booking) -> tuple[int, Decimal]:
         """The percent of the price that cancelling today lets off, and the refund that comes to."""
-        percent = cancellation_percent(self._home.house, booking, self._home.now().date())
-        return percent, cancellation_refund(booking, percent)
+        percent, deposit = cancellation_terms(self._home.house, booking, self._home.now().date())
+        let_off = round(100 - 100 * deposit / booking.total) if deposit else percent
+        return let_off, cancellation_refund(booking, percent, deposit)
 
     def add_refund(
         self, reference: str, amount: Decimal, *, by: str, note: str = "", tell: Tell = None
@@ -150,9 +151,9 @@ class Books:
         _check_nights(stay)
         if guests is not None and guests < 1:
             raise DeskError("A booking is for at least one guest. Give the number, or leave it out.")
-        if guests is not None and guests > chosen.sleeps:
+        if guests is not None and guests > chosen.capacity:
             raise DeskError(f"Room {chosen.number} sleeps only {chosen.sleeps}. Add a booking for each room.")
-        price = house.price(chosen, stay) if total is None else total
+        price = house.price(chosen, stay, guests) if total is None else total
         with self._ledger.transaction():
             self._check_free(chosen, stay)
             wanted = Booking("", name, chosen.number, stay, guests, "confirmed", price)
@@ -193,7 +194,7 @@ class Books:
             chosen = _room(house, old.room if room is None else room)
             stay = Stay(check_in or old.stay.check_in, check_out or old.stay.check_out)
             _check_nights(stay)
-            if chosen.number != old.room and (old.guests or 0) > chosen.sleeps:
+            if chosen.number != old.room and (old.guests or 0) > chosen.capacity:
                 raise DeskError(
                     f"Room {chosen.number} sleeps {chosen.sleeps}, and {old.reference} is for {old.guests}. "
                     "Choose a larger room."
@@ -304,7 +305,7 @@ def _moved_price(house: House, old: Booking, room: Room, stay: Stay) -> Decimal:
     if not old.total:
         return ZERO
     if old_room := house.room(old.room):
-        price = old.total + house.price(room, stay) - house.price(old_room, old.stay)
+        price = old.total + house.price(room, stay, old.guests) - house.price(old_room, old.stay, old.guests)
         if price > old.extras:
             return price
     raise DeskError(f"The house's rates give no new price for {old.reference}. Give its total.")

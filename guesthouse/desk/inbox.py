@@ -126,6 +126,8 @@ class Inbox:
     def _request_card(self, request: Request) -> Card:
         house, bookings = self._home.house, tuple(map(self._ledger.bookings.get, request.bookings))
         limit, rule = house.money(house.refunds.automatic_limit), data_file("staff")["requests"][request.kind]
+        if "deposit" in request.terms:
+            rule = data_file("staff")["requests"]["keeps_deposit"]
         return Card(
             item=_request_item(self._ledger, house, request, self._name(request.guest)),
             words=tuple(request.words.splitlines()),

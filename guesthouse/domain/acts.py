@@ -27,6 +27,10 @@ class StayRequest:
     rooms: int | None = None
     month: date | None = None
     """The first of the month that is being spoken of, while there is no day of arrival."""
+    children: tuple[int | None, ...] = ()
+    """The age of each child that the message speaks of, where it gives one."""
+    leaning: Literal["family", "room", "friends"] | None = None
+    """What the message suggests of dorm beds: never unasked, only if no room is free, or first."""
 
 
 @dataclass(frozen=True)

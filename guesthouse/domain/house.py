@@ -1,9 +1,10 @@
 """A house as its owner describes it: rooms, rates, rules and guides, and choosing rooms for a party."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, time
 from decimal import Decimal
+from itertools import product
 from zoneinfo import ZoneInfo
 
 from guesthouse.domain.money import ZERO, format_money, percent_of
@@ -209,8 +210,14 @@ class House:
         return max([self.min_nights, *(season.min_nights for season in seasons)])
 
 
-def price_of(house: House, rooms: Sequence[Room], stay: Stay) -> Decimal:
-    return sum((house.price(room, stay) for room in rooms), ZERO)
+def price_of(house: House, rooms: Sequence[Room], stay: Stay, guests: int = 0) -> Decimal:
+    shares = zip(rooms, share_party(rooms, guests), strict=True)
+    return sum((house.price(room, stay, party) for room, party in shares), ZERO)
+
+
+def free_children(house: House, guests: int, ages: Sequence[int | None]) -> int:
+    """Each shares a paying guest's bed, so at most half of a party stays free."""
+    return min(guests // 2, sum(age is not None and age < house.children_free_under for age in ages))
 
 
 def choose_rooms(
@@ -220,9 +227,9 @@ def choose_rooms(
     # The cheapest choice for each number of rooms and of beds; beds beyond the party make no difference.
     best: dict[tuple[int, int], tuple[Decimal, tuple[Room, ...]]] = {(0, 0): (ZERO, ())}
     for room in free:
-        price = house.price(room, stay)
-        for (taken, beds), (cost, rooms) in list(best.items()):
-            key = (taken + 1, min(guests, beds + room.sleeps))
+        prices = {sleeps: house.price(room, stay, sleeps) for sleeps in (room.sleeps, room.capacity)}
+        for ((taken, beds), (cost, rooms)), (sleeps, price) in product(list(best.items()), prices.items()):
+            key = (taken + 1, min(guests, beds + sleeps))
             if key not in best or cost + price < best[key][0]:
                 best[key] = (cost + price, (*rooms, room))
     enough = sorted(key for key in best if key[1] == guests and count in (None, key[0]))
@@ -230,9 +237,21 @@ def choose_rooms(
 
 
 def share_party(rooms: Sequence[Room], guests: int) -> list[int]:
-    """How many sleep in each room, leaving none empty while there are guests for it."""
+    """How many sleep in each room, leaving none empty. Those left over get the cheapest extra beds."""
     shares = []
     for position, room in enumerate(rooms, start=1):
         shares.append(max(1, min(room.sleeps, guests - (len(rooms) - position))))
         guests -= shares[-1]
+    extra_beds = sorted((room.extra_bed, at) for at, room in enumerate(rooms) if room.extra_bed is not None)
+    for _, at in extra_beds[: max(guests, 0)]:
+        shares[at] += 1
     return shares
+
+
+def deposit_for(house: House, rooms: Iterable[Room], stay: Stay, price: Decimal) -> Decimal:
+    """First nights are taken at their rates, before any discount. It is never more than the price."""
+    if house.deposit is None:
+        return ZERO
+    nights = list(stay.each_night())[: house.deposit.nights]
+    first = sum((house.rate(room, night) for room in rooms for night in nights), ZERO)
+    return min(price, first + percent_of(price, house.deposit.percent))

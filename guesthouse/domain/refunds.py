@@ -4,6 +4,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Literal
 
+from guesthouse.domain.deposits import deposit_of
 from guesthouse.domain.house import House, RefundPolicy
 from guesthouse.domain.ledger import Booking
 from guesthouse.domain.money import ZERO, percent_of
@@ -21,14 +22,20 @@ def judge_refund(booking: Booking, amount: Decimal, policy: RefundPolicy, today:
     return "automatic" if booking.refunded + amount <= policy.automatic_limit else "staff"
 
 
-def cancellation_percent(house: House, booking: Booking, today: date) -> int:
-    """The share of the price that a guest who cancels today does not owe."""
+def cancellation_terms(house: House, booking: Booking, today: date) -> tuple[int, Decimal]:
+    """For a guest who cancels today: the share of the price that is let off, and any deposit that is kept."""
     notice = (booking.stay.check_in - today).days
     reached = [tier for tier in house.cancellation if notice >= tier.days_before]
-    return max(reached, key=lambda tier: tier.days_before).percent if reached else 0
+    if not reached:
+        return 0, ZERO
+    tier = max(reached, key=lambda tier: tier.days_before)
+    deposit = deposit_of(house, booking) if tier.keep_deposit else ZERO
+    return tier.percent, deposit if deposit > booking.total - percent_of(
+        booking.total, tier.percent
+    ) else ZERO
 
 
-def cancellation_refund(booking: Booking, percent: int) -> Decimal:
-    """What was paid, less the share of the price that the house keeps."""
-    kept = booking.total - percent_of(booking.total, percent)
+def cancellation_refund(booking: Booking, percent: int, deposit: Decimal = ZERO) -> Decimal:
+    """What was paid, less what the house keeps: its share of the price, or the deposit."""
+    kept = max(deposit, booking.total - percent_of(booking.total, percent))
     return max(ZERO, booking.refundable - kept)

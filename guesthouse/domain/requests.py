@@ -51,7 +51,8 @@ def repriced(request: Request, bookings: Sequence[Booking]) -> Request:
     """A waiting cancellation keeps its tier, but its refund follows what has been paid and refunded since."""
     if request.kind != "cancellation" or request.state != "open" or request.effect is not None:
         return request
-    return replace(request, amount=cancellation_refund(bookings[0], request.terms["percent"]))
+    percent, deposit = request.terms["percent"], Decimal(request.terms.get("deposit", 0))
+    return replace(request, amount=cancellation_refund(bookings[0], percent, deposit))
 
 
 def gives_money_back(request: Request) -> bool:

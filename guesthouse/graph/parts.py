@@ -131,6 +131,7 @@ def situation_of(out: NodeOutput) -> Situation:
         errand=errand["intent"] if errand else None,
         draft=stays.known_details(state),
         month=date.fromisoformat(errand["month"]) if errand and "month" in errand else None,
+        children=tuple(errand.get("children", ())) if errand else (),
         offer=_offer(errand),
         booked=booking.stay.details(booking.guests or 1) if booking else None,
         has_stay=bool(out.stays_ahead()),

@@ -7,6 +7,7 @@ from datetime import date, datetime
 from decimal import Decimal
 
 from guesthouse.domain.conversation import Notice
+from guesthouse.domain.deposits import deposit_due
 from guesthouse.domain.house import House
 from guesthouse.domain.ledger import RULE, Booking, Request
 from guesthouse.domain.money import ZERO
@@ -42,8 +43,21 @@ class Phrasebook:
 
     def rooms(self, kinds: list[str]) -> str:
         names = {room.kind: room.name for room in self.house.rooms}
-        each = (self.count(n, "room", room=names.get(kind, kind)) for kind, n in Counter(kinds).items())
+        dorms = {room.kind for room in self.house.rooms if room.shared}
+        each = (
+            self.count(number, "bed" if kind in dorms else "room", room=names.get(kind, kind))
+            for kind, number in Counter(kinds).items()
+        )
         return self.listed(each, by="and")
+
+    def deposit(self, amount: Decimal) -> list[str]:
+        """What is due ahead, and where to pay it."""
+        if not amount or not (rules := self.house.deposit):
+            return []
+        where = self._words(rules.pay_to or (rules.promptpay and f"PromptPay {rules.promptpay}")).rstrip(
+            ".。"
+        )
+        return [self("price.deposit", amount=amount), *([self("price.pay_to", where=where)] if where else [])]
 
     def emergency_numbers(self) -> str:
         numbers = (self(f"emergency.{who}", number=number) for who, number in self.house.emergency.items())
@@ -87,6 +101,9 @@ def request_report(phrases: Phrasebook, ledger: Ledger, request: Request) -> str
         report = phrases(_phrase_for(request, bookings), **values)
     if (hold := ledger.bookings.change_holds.of(request.id)) and hold.held_until > ledger.now():
         report = phrases.sentences(report, phrases("waiting.nights_held", until=hold.held_until))
+    if request.kind == "booking":
+        due = deposit_due(phrases.house, bookings, phrases.today)
+        report = phrases.sentences(report, *phrases.deposit(due))
     note = staff_note(ledger, request) if request.state in ("approved", "declined") else None
     return phrases.sentences(report, phrases("request.note", note=note)) if note else report
 
@@ -112,8 +129,9 @@ def _phrase_for(request: Request, bookings: list[Booking]) -> str:
 
 def booking_report(phrases: Phrasebook, booking: Booking) -> str:
     room = phrases.house.room(booking.room)
+    status = "confirmed_bed" if room and room.shared and booking.status == "confirmed" else booking.status
     return phrases(
-        f"status.{'lapsed' if booking.lapsed else booking.status}",
+        f"status.{'lapsed' if booking.lapsed else status}",
         reference=booking.reference,
         room=room.name if room else "",
         number=booking.room,

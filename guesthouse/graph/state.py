@@ -73,6 +73,8 @@ class Errand(TypedDict):
     """The booking that this room would be on top of."""
     room: NotRequired[str | None]
     rooms: NotRequired[int | None]
+    children: NotRequired[list[int | None]]
+    leaning: NotRequired[str]
     month: NotRequired[str]
     """The first of the month that the guest has named, until they give a day."""
     replaces: NotRequired[str]

@@ -212,6 +212,8 @@ def alters_offer(text: str, situation: Situation) -> bool:
         return False
     offer, wanted = situation.offer, read_request(text, situation, situation.offer.details)
     other_kind = bool(wanted.kinds) and not set(wanted.kinds) & set(offer.kinds)
+    if any(age is not None and age not in situation.children for age in wanted.children):
+        return True
     return wanted.details != offer.details or other_kind or wanted.rooms not in (None, len(offer.kinds))
 
 

@@ -4,15 +4,17 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
+from typing import Literal
 
 from guesthouse.domain.acts import StayRequest
 from guesthouse.domain.house import Room
 from guesthouse.domain.stay import StayDetails
 from guesthouse.reading.situation import Situation
 from guesthouse.text.grammar.items import Rooms, beside
+from guesthouse.text.grammar.party import bare_ages, children_in
 from guesthouse.text.grammar.rules import parse
 from guesthouse.text.grammar.stays import Question, read_stay
-from guesthouse.text.words import fold, table
+from guesthouse.text.words import any_of, fold, table
 
 # A bare number is a date or a count, and "garden" may be the one outside, so each needs a word for room.
 _BEFORE_A_NUMBER = r"(?:\broom (?:no\.? |number |#)?|ห้อง(?:เบอร์|หมายเลข) ?)"
@@ -33,18 +35,42 @@ def read_request(text: str, situation: Situation, known: StayDetails | None = No
     house, asked = situation.house, next((each for each in FIELDS if each == situation.asked), None)
     known, month = known or StayDetails(), situation.month
     read = partial(read_stay, today=situation.today, known=known, asked=asked, day_first=house.day_first)
-    stay, plain = read(text, month=month), _as_rooms(text, house.rooms)
+    stay, items = read(text, month=month), parse(text)
+    children = children_in(items)
+    if house.children_free_under and situation.offer and None in situation.children and not any(children):
+        children = bare_ages(items) or children
+    rooms = _meant(text, house.rooms, with_children=bool(children or situation.children))
+    plain = _as_rooms(text, rooms)
     room, count, details = read_room(text, house.rooms), read_room_count(plain), stay.details
-    kinds = (room.kind,) if room else read_room_kinds(text, house.rooms)
+    kinds = (room.kind,) if room else read_room_kinds(text, rooms)
     if kinds:
         # "A loft for 3" gives the party, as "a room for 3" does. And three beds are for three people.
         beds = count if all(each.sleeps == 1 for each in house.rooms if each.kind in kinds) else None
         party = read(plain).details.guests
         details = replace(details, guests=max(party or 0, beds or 0) or details.guests)
-    mentioned = stay.mentioned or bool(kinds or count)
-    return StayRequest(
-        details, mentioned, stay.problem, room.number if room else None, kinds, count, stay.month
-    )
+    gives_ages = situation.errand == "new" and any(age is not None for age in children)
+    mentioned, number = stay.mentioned or bool(kinds or count) or gives_ages, room.number if room else None
+    leaning = _leaning(text, details.guests) if any(each.shared for each in house.rooms) else None
+    return StayRequest(details, mentioned, stay.problem, number, kinds, count, stay.month, children, leaning)
+
+
+def _meant(text: str, rooms: Sequence[Room], *, with_children: bool) -> Sequence[Room]:
+    """Without the dorms, where "bed" alone would name them though it means a bed in a room."""
+    private = [room for room in rooms if not room.shared]
+    if not private or len(private) == len(rooms):
+        return rooms
+    if not (with_children or any(any_of("rooms", key).search(text) for key in ("family", "private_beds"))):
+        return rooms
+    named = read_room_kinds(re.sub(r"\bbeds?\b", "", fold(text)), rooms)
+    return rooms if any(room.shared and room.kind in named for room in rooms) else private
+
+
+def _leaning(text: str, guests: int | None) -> Literal["family", "room", "friends"] | None:
+    if any_of("rooms", "family").search(text):
+        return "family"
+    if "room" in parse(text):
+        return "room"
+    return "friends" if (guests or 0) > 2 and any_of("rooms", "friends").search(text) else None
 
 
 def read_room(text: str, rooms: Sequence[Room]) -> Room | None:
@@ -109,7 +135,7 @@ def _as_rooms(text: str, rooms: Sequence[Room]) -> str:
 
 
 def _named(rooms: Sequence[Room]) -> _Named:
-    return frozenset((room.kind, *room.name.values()) for room in rooms)
+    return frozenset((room.kind, *room.name.values(), *["dorm bed"] * room.shared) for room in rooms)
 
 
 @lru_cache(maxsize=4)

@@ -62,6 +62,8 @@ class Situation:
     """What the guest has said of that matter's dates and party."""
     month: date | None = None
     """The month that they named for it, if they have yet to give a day."""
+    children: tuple[int | None, ...] = ()
+    """The ages of the children in its party."""
     offer: Offer | None = None
     booked: StayDetails | None = None
     """Of the guest's booking, where it is plain which one they mean."""

@@ -7,7 +7,7 @@ from guesthouse.domain.acts import StayRequest
 from guesthouse.domain.house import Room
 from guesthouse.domain.ledger import Booking, NewRequest
 from guesthouse.domain.money import ZERO
-from guesthouse.domain.refunds import cancellation_percent, cancellation_refund
+from guesthouse.domain.refunds import cancellation_refund, cancellation_terms
 from guesthouse.domain.requests import stay_in, stay_terms
 from guesthouse.domain.stay import Stay
 from guesthouse.graph.filing import already_asked, hand_over, submit, withdraw
@@ -97,15 +97,16 @@ def _room_for(out: NodeOutput, errand: Errand, booking: Booking, stay: Stay, gue
     own = out.house.room(booking.room)
     free = out.ledger.bookings.free(out.house.rooms, stay, ignoring=[booking.reference])
     kinds, number = stays.kinds_wished(errand), errand.get("room")
-    fitting = [room for room in free if room.sleeps >= guests and (not kinds or room.kind in kinds)]
+    fitting = [room for room in free if room.capacity >= guests and (not kinds or room.kind in kinds)]
     fitting = [room for room in fitting if number in (None, room.number)]
+    fitting = [room for room in fitting if kinds or not room.shared or (own and own.shared)]
     return min(fitting, key=lambda r: (r != own, own is None or r.kind != own.kind, r.rate), default=None)
 
 
 def _terms(out: NodeOutput, booking: Booking, room: Room, stay: Stay, guests: int) -> dict[str, Any]:
     """The price moves by the difference at the house's rates, so an agreed discount is kept."""
-    was = out.house.price(out.house.room(booking.room) or room, booking.stay)
-    price = max(ZERO, booking.total - booking.extras + out.house.price(room, stay) - was)
+    was = out.house.price(out.house.room(booking.room) or room, booking.stay, booking.guests)
+    price = max(ZERO, booking.total - booking.extras + out.house.price(room, stay, guests) - was)
     return {**stay_terms(stay), "guests": guests, "room": room.number, "price": f"{price:.2f}"}
 
 
@@ -136,7 +137,9 @@ def _offer_cancellation(out: NodeOutput, errand: Errand, text: str) -> None:
         references = out.phrases.listed(request.bookings if request else [booking.reference])
         values = {"reference": references, "stay": booking.stay, "percent": terms["percent"]}
         values |= {"paid": booking.refundable, "amount": Decimal(terms["refund"])}
-        phrase = "cancel.hold" if request else "cancel.quote" if booking.refundable else "cancel.unpaid"
+        values["deposit"] = Decimal(terms.get("deposit", 0))
+        quote = "cancel.keeps_deposit" if "deposit" in terms else "cancel.quote"
+        phrase = "cancel.hold" if request else quote if booking.refundable else "cancel.unpaid"
         out.ask({"about": "confirm"}, phrase, **values)
 
 
@@ -157,5 +160,6 @@ def accept_cancellation(out: NodeOutput, errand: Errand, text: str) -> None:
 
 
 def _refund_terms(out: NodeOutput, booking: Booking) -> dict[str, Any]:
-    percent = cancellation_percent(out.house, booking, out.today)
-    return {"percent": percent, "refund": f"{cancellation_refund(booking, percent):.2f}"}
+    percent, deposit = cancellation_terms(out.house, booking, out.today)
+    kept = {"deposit": f"{deposit:.2f}"} if deposit else {}
+    return {"percent": percent, "refund": f"{cancellation_refund(booking, percent, deposit):.2f}", **kept}

@@ -1,17 +1,17 @@
 """A new booking: quote what is really free, and on the guest's yes hold it and ask staff."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from decimal import Decimal
 from typing import Any
 
 from guesthouse.domain.acts import Book, StayRequest
-from guesthouse.domain.house import Room, choose_rooms, price_of, share_party
+from guesthouse.domain.house import Room, choose_rooms, free_children, price_of, share_party
 from guesthouse.domain.ledger import Booking, NewRequest
 from guesthouse.domain.requests import stay_in, stay_terms
 from guesthouse.domain.stay import Stay
 from guesthouse.graph.filing import already_asked, hand_over, submit, withdraw
-from guesthouse.graph.flows import stays
+from guesthouse.graph.flows import quote, stays
 from guesthouse.graph.output import NodeOutput
 from guesthouse.graph.state import Errand
 from guesthouse.ledger.holds import hold_end
@@ -28,11 +28,12 @@ def begin(out: NodeOutput, act: Book) -> None:
 
 
 def offer(out: NodeOutput, errand: Errand, wanted: StayRequest, *, with_rates: bool = False) -> None:
-    errand = stays.with_wishes(errand, wanted)
-    if (wanted.details.guests or 0) > sum(room.sleeps for room in _offerable(out, errand, 2)):
+    errand = _with_party(out, stays.with_wishes(errand, wanted), wanted)
+    beds = sum(room.capacity for room in _offerable(out, errand, 2))
+    if _paying(out, errand, wanted.details.guests or 1) > beds:
         out.set(errand=None)
         stays.keep_details(out, wanted.details)
-        hand_over(out, "booking", out.words, "ticket.large_party")
+        hand_over(out, "booking", out.words, "ticket.large_party" if beds else "ticket.unclear")
         return
     out.set(errand=errand)
     if not (sound := stays.gather(out, wanted, earliest=out.tonight)):
@@ -64,12 +65,12 @@ def accept(out: NodeOutput, errand: Errand, text: str) -> None:
         if replaced and already_asked(out, signature):
             return
         rooms = _rooms_for(out, errand, stay, guests)
-        if stay.check_in >= out.tonight and _terms(out, rooms, stay, guests) == quoted:
+        if stay.check_in >= out.tonight and _terms(out, errand, rooms, stay, guests) == quoted:
             if old and not withdraw(out, old.id):
                 out.say("request.decided_meanwhile")
             elif not already_asked(out, signature):
                 new = NewRequest("booking", signature, quoted, Decimal(quoted["price"]), text)
-                request = submit(out, new, hold=lambda: _hold(out, rooms, stay, guests))
+                request = submit(out, new, hold=lambda: _hold(out, rooms, stay, _paying(out, errand, guests)))
                 out.set(booking=request.bookings[0] if len(rooms) == 1 else None)
             return
     out.say("booking.changed_meanwhile")
@@ -82,14 +83,40 @@ def offer_stands(out: NodeOutput) -> bool:
     if not errand or errand["intent"] != "new" or "offer" not in errand:
         return True
     stay, guests = stay_in(errand["offer"]), errand["offer"]["guests"]
-    return _terms(out, _rooms_for(out, errand, stay, guests), stay, guests) == errand["offer"]
+    return _terms(out, errand, _rooms_for(out, errand, stay, guests), stay, guests) == errand["offer"]
+
+
+def _with_party(out: NodeOutput, errand: Errand, wanted: StayRequest) -> Errand:
+    """The errand with the party's children, and with whether dorm beds would suit it."""
+    held = out.ledger.requests.get(errand["replaces"]).terms if "replaces" in errand else {}
+    children = errand.get("children", held.get("children", []))
+    before = stays.known_details(out.state).guests
+    joining = (wanted.details.guests or before) - before if before else 0
+    if wanted.children:
+        children = [*(children if joining == len(wanted.children) else []), *wanted.children]
+    elif joining < 0:
+        children = []  # Nobody knows who has dropped out.
+    if children or "children" in errand or "children" in held:
+        errand = errand | {"children": children}
+    leanings = (
+        each for each in ("family", "room", "friends") if each in (errand.get("leaning"), wanted.leaning)
+    )
+    return errand | {"leaning": leaning} if (leaning := next(leanings, None)) else errand
+
+
+def _paying(out: NodeOutput, errand: Errand, guests: int) -> int:
+    return guests - free_children(out.house, guests, errand.get("children", []))
+
+
+def _old_enough(errand: Errand, room: Room) -> bool:
+    return all((age or 0) >= room.min_age for age in errand.get("children", []))
 
 
 def _mention_rates(out: NodeOutput, errand: Errand) -> None:
     """So that "have you a room, and how much is it?" gets an answer before every detail is known."""
     house, details = out.house, stays.known_details(out.state)
     night = details.check_in or out.tonight
-    rooms = list(house.rooms)
+    rooms = _offerable(out, errand, 1)
     if details.check_in:
         rooms = out.ledger.bookings.free(rooms, Stay(night, night + timedelta(1)))
     rooms = [room for room in rooms if room.kind in stays.kinds_wished(errand)] or rooms
@@ -110,10 +137,11 @@ def _nearest(out: NodeOutput, stay: Stay) -> Iterator[Stay]:
 
 
 def _offerable(out: NodeOutput, errand: Errand, guests: int) -> list[Room]:
-    """A party is never split among single beds unless it asks for them."""
-    wished = stays.kinds_wished(errand)
-    rooms = [room for room in out.house.rooms if guests == 1 or room.sleeps > 1 or room.kind in wished]
-    return rooms or list(out.house.rooms)
+    """Unless it asks, a family gets no dorm beds, and no party is split among rooms for one."""
+    wished, family = stays.kinds_wished(errand), errand.get("children") or errand.get("leaning") == "family"
+    rooms = [room for room in out.house.rooms if _old_enough(errand, room)]
+    rooms = [room for room in rooms if room.kind in wished or not (room.shared and family)]
+    return [r for r in rooms if guests == 1 or r.shared or r.capacity > 1 or r.kind in wished] or rooms
 
 
 def _rooms_for(out: NodeOutput, errand: Errand, stay: Stay, guests: int) -> tuple[Room, ...]:
@@ -122,37 +150,59 @@ def _rooms_for(out: NodeOutput, errand: Errand, stay: Stay, guests: int) -> tupl
     free = out.ledger.bookings.free(_offerable(out, errand, guests), stay, ignoring=own)
     named = [room for room in free if room.number == errand.get("room")]
     liked = [room for room in free if room.kind in stays.kinds_wished(errand)]
-    choices = ((rooms, count) for count in (errand.get("rooms"), None) for rooms in (named, liked, free))
-    return next(filter(None, (choose_rooms(out.house, rooms, stay, guests, n) for rooms, n in choices)), ())
+    beds, private = [room for room in free if room.shared], [room for room in free if not room.shared]
+    leaning, paying = errand.get("leaning"), _paying(out, errand, guests)
+    first = beds if leaning == "friends" else private if guests > 1 or leaning else free
+    for count in (errand.get("rooms"), None):
+        for rooms in (named, liked, first, private, beds, free):
+            # A dorm is sold to the party's size, however many of them were asked for.
+            wanted = None if rooms is liked and all(room.shared for room in rooms) else count
+            if chosen := choose_rooms(out.house, rooms, stay, paying, wanted):
+                return chosen
+    return ()
 
 
-def _terms(out: NodeOutput, rooms: tuple[Room, ...], stay: Stay, guests: int) -> dict[str, Any]:
-    price, kinds = price_of(out.house, rooms, stay), [room.kind for room in rooms]
-    return {**stay_terms(stay), "guests": guests, "kinds": kinds, "price": f"{price:.2f}"}
+def _terms(
+    out: NodeOutput, errand: Errand, rooms: tuple[Room, ...], stay: Stay, guests: int
+) -> dict[str, Any]:
+    price, kinds = price_of(out.house, rooms, stay, _paying(out, errand, guests)), [r.kind for r in rooms]
+    children = {"children": errand["children"]} if errand.get("children") else {}
+    return {**stay_terms(stay), "guests": guests, "kinds": kinds, "price": f"{price:.2f}", **children}
 
 
 def _quote(
     out: NodeOutput, errand: Errand, rooms: tuple[Room, ...], stay: Stay, guests: int, instead_of: Stay
 ) -> None:
-    phrases, terms = out.phrases, _terms(out, rooms, stay, guests)
+    phrases, terms = out.phrases, _terms(out, errand, rooms, stay, guests)
     out.set(errand=errand | {"offer": terms})
     sentences = [phrases("booking.nearest", stay=instead_of)] if stay != instead_of else []
     if not _as_wished(errand, rooms):
-        sentences.append(phrases("booking.other_rooms"))
+        wished = [room for room in out.house.rooms if room.kind in stays.kinds_wished(errand)]
+        barred = [room for room in wished if not _old_enough(errand, room)]
+        sentences += _least_ages(out, barred) or [phrases("booking.other_rooms")]
     offered = phrases.rooms(terms["kinds"])
     if errand.get("room"):
         numbers = phrases.listed(room.number for room in rooms)
         offered = phrases("booking.numbered", rooms=offered, numbers=numbers)
     quoted = {"rooms": offered, "stay": stay, "price": Decimal(terms["price"])}
     sentences.append(phrases("booking.quote", guests=phrases.count(guests, "guest"), **quoted))
-    out.note(text=phrases.sentences(*sentences), asks={"about": "confirm"})
+    sentences += _least_ages(out, rooms)
+    sentences += quote.explain(phrases, rooms, stay, guests, errand.get("children", []))
+    out.note(text=phrases.sentences(*sentences, phrases("booking.shall_hold")), asks={"about": "confirm"})
+
+
+def _least_ages(out: NodeOutput, rooms: Sequence[Room]) -> list[str]:
+    said = (
+        out.phrases("booking.min_age", room=room.name, age=room.min_age) for room in rooms if room.min_age
+    )
+    return list(dict.fromkeys(said))
 
 
 def _as_wished(errand: Errand, rooms: tuple[Room, ...]) -> bool:
     if (kinds := stays.kinds_wished(errand)) and not any(room.kind in kinds for room in rooms):
         return False
-    numbers = [room.number for room in rooms]
-    return errand.get("room") in (None, *numbers) and errand.get("rooms") in (None, len(rooms))
+    counted = errand.get("rooms") in (None, len(rooms)) or bool(kinds and rooms[0].shared)
+    return errand.get("room") in (None, *(room.number for room in rooms)) and counted
 
 
 def _signature(errand: Errand, stay: Stay, guests: int) -> str:
@@ -163,7 +213,7 @@ def _signature(errand: Errand, stay: Stay, guests: int) -> str:
 def _hold(out: NodeOutput, rooms: tuple[Room, ...], stay: Stay, guests: int) -> list[str]:
     guest, until, references = out.context.guest, hold_end(out.ledger, out.house), []
     for room, party in zip(rooms, share_party(rooms, guests), strict=True):
-        price = out.house.price(room, stay)
+        price = out.house.price(room, stay, party)
         hold = Booking("", guest.name, room.number, stay, party, "held", price, held_until=until)
         references.append(out.ledger.bookings.add(hold).reference)
         out.ledger.bookings.link(guest.id, references[-1])

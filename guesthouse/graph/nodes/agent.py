@@ -112,8 +112,12 @@ def check_availability(out: NodeOutput, step: AgentStep) -> AgentStep:
     if stay is None or stay.nights > out.house.max_nights:
         return step | {"result": []}
     guests = (booked[0].guests if booked else known_details(out.state).guests) or 1
-    rooms = choose_rooms(out.house, out.ledger.bookings.free(out.house.rooms, stay), stay, guests)
-    kinds, price = out.phrases.rooms([room.kind for room in rooms]), price_of(out.house, rooms, stay)
+    in_dorm = any(room.shared and room.number == each.room for room in out.house.rooms for each in booked)
+    suitable = [
+        room for room in out.house.rooms if not room.shared or in_dorm or (guests == 1 and not booked)
+    ]
+    rooms = choose_rooms(out.house, out.ledger.bookings.free(suitable, stay), stay, guests)
+    kinds, price = out.phrases.rooms([room.kind for room in rooms]), price_of(out.house, rooms, stay, guests)
     findings = [out.phrases("agent.free" if rooms else "agent.full", stay=stay, rooms=kinds, price=price)]
     return step | {"result": findings, "findings": findings}
 

@@ -85,9 +85,12 @@ def _give_status(out: NodeOutput, part: Part) -> None:
 def _explain_policy(out: NodeOutput) -> None:
     phrases = out.phrases
     tiers = sorted((tier for tier in out.house.cancellation if tier.percent), key=lambda t: -t.days_before)
-    sentences = [
-        phrases("refund.tier", days=phrases.count(t.days_before, "day"), percent=t.percent) for t in tiers
-    ]
+    sentences = []
+    for tier in tiers:
+        phrase = "refund.tier_deposit" if tier.keep_deposit else "refund.tier"
+        if tier.keep_deposit and tier.percent == 100:
+            phrase = "refund.deposit_kept" if tier.days_before else "refund.deposit_kept_after"
+        sentences.append(phrases(phrase, days=phrases.count(tier.days_before, "day"), percent=tier.percent))
     if not tiers or tiers[-1].days_before:
         sentences.append(phrases("refund.last_tier" if tiers else "refund.no_tiers"))
     sentences.append(phrases("refund.window", days=out.house.refunds.window_days))

@@ -7,7 +7,7 @@ data/words/grammar.toml. `{name:...}` captures, and spaces mean nothing.
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cache, partial
 from typing import Literal
@@ -69,6 +69,7 @@ class People:
     count: int | None
     """None for "the kids"."""
     who: Who
+    ages: tuple[int, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from guesthouse.text.grammar.items import (
     beside,
 )
 
-_ADULT_AGE = 18
+_ADULT_AGE, _MOST_CHILDREN = 18, 20
 _SPEAKER = ("self", "me")
 _JOINING = ("and", "with", "comma")
 _DETERMINERS = ("my", "a", "the")
@@ -45,13 +45,22 @@ def _extra_people(found: Captures) -> Item:
 
 
 def _ages(found: Captures) -> list[Item]:
-    minors = sum(age < _ADULT_AGE or found.has("month") for age in found.numbers("ages"))
+    ages = (age // 12 if found.has("month") else age for age in found.numbers("ages"))
+    minors = tuple(age for age in ages if age < _ADULT_AGE)
     if not minors:
         return list(found.symbols("n") + found.symbols("child"))
-    count = found.number("n") or minors
+    count = found.number("n") or len(minors)
     if found.symbols("child"):
-        return [People(count, "children")]
-    return [People(count, "ages" if found.has("aged") else "aged")]
+        return [People(count, "children", minors)]
+    return [People(count, "ages" if found.has("aged") else "aged", minors)]
+
+
+def _listed_ages(found: Captures) -> list[Item]:
+    """Bare numbers after some children are their ages, if there is one for each."""
+    ages = found.numbers("ages")
+    if len(ages) != found.count() or max(ages) >= _ADULT_AGE:
+        return found.all_symbols()
+    return [*found.all_symbols()[:2], "aged", *found.symbols("ages")]
 
 
 # These run before the rules for dates, so that an age is never a day or a count.
@@ -61,6 +70,11 @@ AGE_RULES: list[Rule] = [
     (
         "((?<=child)|(?<=children)) word? is AGES (age|year|(?!UNIT|TH|MONTH|word))",
         lambda f: ["aged", *f.symbols("ages")],
+    ),
+    (
+        r"((?<!adult)|(?<=`\d` adult)) {n:D} (child|children) comma? AGES"
+        "(?!UNIT|TH|MONTH|TO|of|clock|thing|age|month|word)",
+        _listed_ages,
     ),
     ("aged AGES month? (age|year)?", _ages),
     ("((?<=and)|(?<=with)) {n:D} {ages:D} month? age {child:child|children}?", _ages),
@@ -81,6 +95,10 @@ PARTY_RULES: list[Rule] = [
     ("{who:companion|children} further {n:N} people", _people),
     ("(another|further|add|cut) (more|my)? {n:COUNT}? (WHO|me)", _extra_people),
     ("we is {n:N} companions (?!and|with)", lambda f: People(f.count(), "everyone")),
+    (
+        "(START|(?<=for)) {n:N} companions (?!comma? (and|with) (my|me|self))",
+        lambda f: People(f.count(), "everyone"),
+    ),
     ("group is? {n:N} (people|(?!WHO))", lambda f: People(f.count(), "everyone")),
     ("{who:adult|children|companion} {n:N} people", _people),
     # "2 adults 1 child" and "adults 2 children 1" differ only in what comes first.
@@ -119,6 +137,21 @@ def count_party(items: Sequence[Item], known: int | None) -> int | None:
     if size is not None and size < 1:
         raise UnclearError("impossible")
     return size
+
+
+def children_in(items: Sequence[Item]) -> tuple[int | None, ...]:
+    """Each child's age, or None where it is not given. "The kids" count as one."""
+    ages = [age for item in items if isinstance(item, People) for age in item.ages]
+    named = (i for i in _with_aged_children(items) if isinstance(i, People) and i.who == "children")
+    count = min(sum(1 if each.count is None else each.count for each in named), _MOST_CHILDREN)
+    return (*ages, *[None] * (count - len(ages)))[:_MOST_CHILDREN]
+
+
+def bare_ages(items: Sequence[Item]) -> tuple[int, ...]:
+    """For an answer to "how old are they?", which holds small numbers and no other figure."""
+    ages = tuple(int(item) for item in items if isinstance(item, str) and item.isdecimal())
+    others = any(not isinstance(item, str | People) for item in items)
+    return () if others or any(age >= _ADULT_AGE for age in ages) else ages[:_MOST_CHILDREN]
 
 
 def _with_aged_children(items: Sequence[Item]) -> list[Item]:
