@@ -23,6 +23,9 @@ from guesthouse.cli.common import (
 from guesthouse.desk import shapes
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.views import Turn
+from guesthouse.domain.errors import FileError
+from guesthouse.domain.house import House
+from guesthouse.domain.imports import ImportReport
 from guesthouse.domain.ledger import Booking
 from guesthouse.domain.money import ZERO
 from guesthouse.domain.stay import Stay
@@ -64,11 +67,15 @@ def ledger(desk: Desk, search: str) -> None:
     found = {booking.reference for booking in bookings}
     refunds = [each for each in refunds if each.booking in found]
     none = "No bookings yet. Bring yours in with `guesthouse import FILE`."
-    out.json(shapes.ledger(bookings, refunds))
+    calendars = desk.calendars.statuses()
+    out.json(shapes.ledger(bookings, refunds) | ({"calendars": calendars} if calendars else {}))
     out.bookings(house, bookings, "No bookings found." if search else none)
     if refunds:
         out.text()
         out.refunds(house, refunds)
+    if calendars:
+        out.text()
+        out.table(("Calendar", "Age", "Problem"), ((c.name, c.age, c.problem or "") for c in calendars), "")
 
 
 @command("today")
@@ -254,6 +261,29 @@ def import_file(file: Path, dry_run: bool, day_first: bool, month_first: bool, *
         if desk.is_sample:
             out.note("This is the sample house. Run `guesthouse init` before you import your own bookings.")
     out.json(report)
+    _out_report(house, report)
+
+
+@command("sync")
+@by_option
+def sync(desk: Desk, by: str) -> None:
+    """Fetch and import the channels' calendars."""
+    synced = desk.calendars.sync(by=by)
+    out.json(synced)
+    if not synced:
+        out.text("There are no calendars to fetch. Add each to house.toml, under [[calendars]].")
+    for each in synced:
+        if each.report:
+            out.text(f"{each.calendar.name}:")
+            _out_report(desk.house, each.report)
+            for clash in each.calendar.clashes:
+                out.text(f"Clash {clash} is in the inbox: `guesthouse show {clash}`.")
+    failed = (each.calendar for each in synced if not each.report)
+    if problems := tuple(f"{each.name} is unchanged ({each.age}). {each.problem}" for each in failed):
+        raise FileError(problems[0], problems)
+
+
+def _out_report(house: House, report: ImportReport) -> None:
     changes = {"added": report.added, "changed": report.changed, "cancelled": report.cancelled}
     for outcome, bookings in changes.items():
         if bookings:
@@ -264,7 +294,7 @@ def import_file(file: Path, dry_run: bool, day_first: bool, month_first: bool, *
         out.text(line)
     outcomes = changes | {"unchanged": report.unchanged, "skipped": report.skipped}
     counts = ", ".join(f"{len(each):,} {outcome}" for outcome, each in outcomes.items())
-    out.text(f"{counts}. This was a dry run, so nothing was kept." if dry_run else f"{counts}.")
+    out.text(f"{counts}. This was a dry run, so nothing was kept." if report.dry_run else f"{counts}.")
 
 
 @command("ledger [FILE]", json=False)
@@ -282,6 +312,13 @@ def export_conversation(desk: Desk, guest: str, file: Path | None, branch: str |
     _deliver(desk, desk.conversations.export(guest, branch), file, force)
 
 
+@command("calendar ROOM [FILE]", json=False)
+@_force_option
+def export_calendar(desk: Desk, room: str, file: Path | None, force: bool) -> None:
+    """Write a room's taken nights as iCal, with no names, to FILE or stdout."""
+    _deliver(desk, desk.calendars.export(room), file, force)
+
+
 def _deliver(desk: Desk, data: bytes, file: Path | None, force: bool) -> None:
     if file is None or file == Path("-"):
         out.raw(data)
@@ -290,8 +327,8 @@ def _deliver(desk: Desk, data: bytes, file: Path | None, force: bool) -> None:
         out.text(f"Wrote {file}.")
 
 
-_exports = [export_ledger, export_conversation]
-export = click.Group("export", _exports, help="Write out the ledger or a conversation.")
+_exports = [export_ledger, export_conversation, export_calendar]
+export = click.Group("export", _exports, help="Write out the ledger, a conversation or a room's calendar.")
 SECTIONS = {
     "The ledger": (
         ledger,
@@ -308,6 +345,7 @@ SECTIONS = {
         link,
         unlink,
         import_file,
+        sync,
         export,
     )
 }

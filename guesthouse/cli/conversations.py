@@ -159,7 +159,9 @@ def show(desk: Desk, id: str) -> None:
     """Show a request or ticket, with its booking and the rule."""
     card, house = desk.inbox.card(id), desk.house
     out.json(card)
-    out.text(f"{card.item.id}: {card.item.summary}\n\n{card.item.guest} wrote:")
+    out.text(f"{card.item.id}: {card.item.summary}")
+    if card.words:
+        out.text(f"\n{card.item.guest} wrote:")
     for words in card.words:
         out.text(words, indent=2)
     if len(card.conversation) > 2:

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Self
 
 from guesthouse.desk.books import Books
+from guesthouse.desk.calendars import Calendars
 from guesthouse.desk.contacts import Contacts
 from guesthouse.desk.conversations import Conversations
 from guesthouse.desk.forks import Forks
@@ -48,6 +49,7 @@ class Desk:
         self.contacts = Contacts(self._home, self._queue)
         self.reception = Reception(self._home, self._queue)
         self.outbox = self._queue.outbox
+        self.calendars = Calendars(self._home)
         self.upkeep = Upkeep(self._home)
 
     @property

@@ -3,6 +3,7 @@
 from decimal import Decimal
 from typing import get_args
 
+from guesthouse.desk.clashes import clash_card, clash_item, close_clash, open_clash
 from guesthouse.desk.conversations import message_job, staff_name, staff_note
 from guesthouse.desk.home import Home, not_found
 from guesthouse.desk.payable import payable
@@ -41,9 +42,12 @@ class Inbox:
             for each in requests
         ]
         items += [_ticket_item(each, names.get(each.guest, "")) for each in tickets]
+        items += map(clash_item, self._ledger.clashes.open())
         return sorted(items, key=lambda item: (not item.urgent, item.at))
 
     def card(self, item: str) -> Card:
+        if clash := open_clash(self._ledger, item):
+            return clash_card(self._ledger, clash)
         if self._ledger.tickets.find(item):
             return self._ticket_card(self._open_ticket(item))
         return self._request_card(self._undecided(item))
@@ -98,7 +102,10 @@ class Inbox:
     def close(self, ticket_id: str, *, by: str, note: str = "") -> None:
         """Closes the ticket, and tells the guest nothing."""
         with self._ledger.transaction():
-            self._close(self._open_ticket(ticket_id), "Closed", by, staff_note(note))
+            if clash := open_clash(self._ledger, ticket_id):
+                close_clash(self._ledger, clash, staff_name(by), staff_note(note))
+            else:
+                self._close(self._open_ticket(ticket_id), "Closed", by, staff_note(note))
 
     def teach(self, guide: str, question: str, answer: str) -> str:
         """Saves a fact to a guide, and returns its id."""
@@ -168,6 +175,8 @@ class Inbox:
 
     def _open_ticket(self, ticket_id: str) -> Ticket:
         ticket = self._ledger.tickets.find(ticket_id)
+        if clash := self._ledger.clashes.find(ticket_id):
+            raise DeskError(f"{clash.id} is a calendar's clash, with no guest to answer. Close it instead.")
         if ticket is None:
             raise not_found("ticket", ticket_id, listed_by="inbox")
         if not ticket.open:

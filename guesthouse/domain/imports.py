@@ -1,6 +1,8 @@
 """Bookings as a file gives them, and what importing that file did."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from decimal import Decimal
 from hashlib import sha256
 from typing import Literal
@@ -69,3 +71,30 @@ class ImportReport:
     """Each row that was left out, with the reason."""
     notes: tuple[str, ...]
     """What was assumed, and what staff should look at."""
+
+
+@dataclass(frozen=True)
+class Feed:
+    """How the fetching of one channel's calendar stands."""
+
+    digest: str
+    source: str | None = None
+    """None until it has been read once."""
+    tried_at: datetime | None = None
+    synced_at: datetime | None = None
+    problem: str | None = None
+    """Why the last try failed."""
+    echoes: Mapping[str, str] = field(default_factory=dict)
+    """The nights of ours that it repeats, each with the last day on which it was still ours."""
+
+
+@dataclass(frozen=True)
+class Clash:
+    """Nights that a channel lists as sold, and that the desk had given to somebody else."""
+
+    id: str
+    source: str
+    room: str
+    stay: Stay
+    open: bool
+    at: datetime

@@ -17,6 +17,7 @@ from guesthouse.domain.ledger import (
     TicketKind,
 )
 from guesthouse.store.bookings import Bookings, Imports
+from guesthouse.store.calendars import Clashes, Feeds
 from guesthouse.store.database import Database, Table, number_in
 
 UNDECIDED = (
@@ -196,3 +197,5 @@ class Ledger:
         self.tickets = Tickets(db)
         self.entries = Entries(db)
         self.imports = Imports(db)
+        self.feeds = Feeds(db)
+        self.clashes = Clashes(db)

@@ -24,6 +24,7 @@ from guesthouse.tui.text import WORDS, inert
 _DARK, _LIGHT = (Theme(**data_file("screen/themes")[each]) for each in ("dark", "light"))
 _POLL_SECONDS = 0.25
 _TICK_SECONDS = 2
+_SYNC_CHECK_SECONDS = 10
 _QUIT_SECONDS = 2
 
 
@@ -53,6 +54,7 @@ class GuesthouseApp(App[None]):
         start(self, partial(self._every, _POLL_SECONDS, self._has_changed))
         self.session.desk.listen(self._announce)
         start(self, partial(self._every, _TICK_SECONDS, self._tick))
+        start(self, partial(self._every, _SYNC_CHECK_SECONDS, self._sync))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         for action in ACTIONS:
@@ -87,6 +89,9 @@ class GuesthouseApp(App[None]):
     def _tick(self) -> None:
         if obstacles := self.session.desk.tick():
             raise DeskError(obstacles[0])
+
+    def _sync(self) -> bool:
+        return bool(self.session.desk.calendars.sync_due())
 
     async def _every(self, seconds: float, call: Callable[[], bool | None]) -> None:
         last_failure = None

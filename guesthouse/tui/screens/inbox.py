@@ -75,7 +75,7 @@ class InboxScreen(Dialog[str]):
                 Push("Decline", "decide(False)", id="decline", classes="bad for-request"),
                 Push(WORDS["payment"]["button"], "record_payment", classes="good for-payment"),
                 Push("Send answer", "answer", classes="good for-ticket"),
-                Push("Close ticket", "close_ticket", classes="for-ticket"),
+                Push("Close ticket", "close_ticket", id="close-ticket", classes="for-ticket"),
                 Push("Open chat", "chat"),
             )
 
@@ -145,6 +145,8 @@ class InboxScreen(Dialog[str]):
         self.query(".for-ticket").set(display=kind == "ticket")
         self.query(".for-payment").set(display=bool(self.card and self.card.payable))
         self.query(".for-question").set(display=teachable)
+        if self.card and not self.card.item.guest:  # A calendar's clash has nobody to answer.
+            self.query(".for-ticket, #chat").exclude("#close-ticket").set(display=False)
 
     @on(OptionList.OptionHighlighted)
     @on(OptionList.OptionSelected)
@@ -223,7 +225,9 @@ def _card_rows(card: Card, house: House) -> Iterator[Row]:
     item, money = card.item, house.money
     yield Row(text((item.summary, BAD if item.urgent else ACCENT)))
     yield Row()
-    yield labelled("Guest", text(item.guest, (f" · {item.at.day} {item.at:%b %H:%M}", MUTED)))
+    yield labelled(
+        "Guest" if item.guest else "Found", text(item.guest, (f" · {item.at.day} {item.at:%b %H:%M}", MUTED))
+    )
     for number, words in enumerate(card.words):
         yield labelled("Then" if number else "Wrote", f"“{words}”")
     for booking in card.bookings:

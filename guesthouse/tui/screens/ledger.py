@@ -8,12 +8,13 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import TabbedContent, TabPane
 
+from guesthouse.desk.calendars import CalendarStatus
 from guesthouse.domain.house import House
 from guesthouse.domain.ledger import Booking
 from guesthouse.tui.screens import forms
 from guesthouse.tui.screens.base import Dialog, Session
 from guesthouse.tui.screens.forms import Form, FormScreen
-from guesthouse.tui.text import MUTED, WORDS, Row, Sheet, aside, labelled, shortened, text, titled
+from guesthouse.tui.text import MUTED, WARNING, WORDS, Row, Sheet, aside, labelled, shortened, text, titled
 from guesthouse.tui.widgets.controls import Entry, Push, field, foot
 from guesthouse.tui.widgets.ledger import MOST_DAYS, Chart, Records, days_fitting, details_of, entry_line
 
@@ -47,6 +48,7 @@ class LedgerScreen(Dialog[None]):
             with TabbedContent(initial=_TAB_OF_FORM.get(self._form_wanted, "bookings")):
                 with TabPane("Rooms", id="rooms"), VerticalScroll():
                     yield Chart()
+                    yield titled("Calendars", "calendars")
                     with Horizontal(id="today"):
                         yield titled("Arriving today", "in")
                         yield titled("Leaving today", "out")
@@ -95,6 +97,9 @@ class LedgerScreen(Dialog[None]):
         self.query_one("#in", Sheet).show(_guest_rows(house, day.arrivals, arriving=True))
         self.query_one("#out", Sheet).show(_guest_rows(house, day.departures))
         self.query_one("#owed", Sheet).show([*map(Row, owed)] or [aside("None")])
+        calendars = await self.read(self.desk.calendars.statuses)
+        self.query("#calendars, #sync").set(display=bool(calendars))
+        self.query_one("#calendars", Sheet).show([*map(_calendar_row, calendars)])
         await self._entries("#latest", _LATEST)
 
     async def _bookings(self, house: House) -> None:
@@ -146,6 +151,9 @@ class LedgerScreen(Dialog[None]):
         self._weeks = self._weeks + step if step else 0
         self.reload()
 
+    def action_sync(self) -> None:
+        self.submit(lambda: self.desk.calendars.sync(by=self.session.staff), lambda _: self.reload())
+
     def action_form(self, name: str) -> None:
         if (house := self._house) is None:
             return
@@ -183,6 +191,11 @@ def _booking_record(house: House, booking: Booking, name_width: int, today: date
     stay = booking.room, *dates, str(booking.stay.nights), booking.status
     refunded = house.money(booking.refunded) if booking.refunded else ""
     return *who, *stay, house.money(booking.total), house.money(booking.paid), refunded
+
+
+def _calendar_row(calendar: CalendarStatus) -> Row:
+    age = (f" · {calendar.age}", WARNING if calendar.stale else MUTED)
+    return Row(text(calendar.name, age, (f" · {calendar.problem}" if calendar.problem else "", WARNING)))
 
 
 def _one_night_rows(bookings: Iterable[Booking]) -> list[Row]:

@@ -84,7 +84,7 @@ class Banner(Bar):
         if item:
             self.set_class(item.urgent, "urgent")
             count = f" ({waiting})" if waiting > 1 else ""
-            whose = "" if item.guest == guest else f"{shortened(item.guest, 20)}: "
+            whose = "" if item.guest in (guest, "") else f"{shortened(item.guest, 20)}: "
             self.say((f"NEEDS STAFF{count} ", "bold"), f" {whose}{item.summary}")
 
 
