@@ -8,6 +8,7 @@ import click
 from guesthouse.cli import out
 from guesthouse.cli.common import by_option, command, current_settings
 from guesthouse.cli.evaluation import evaluate
+from guesthouse.cli.setup import setup
 from guesthouse.desk import backups
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.upkeep import Erasure
@@ -17,7 +18,7 @@ from guesthouse.files.house.folder import copy_sample_house
 
 _NEXT = """Next:
 1. Edit house.toml: your rooms, rates and rules.
-2. Rewrite or delete the files in guides. Until you do, guests are told the sample's made-up facts.
+2. Rewrite or delete the files in guides. Until you rename the house, guests are told their made-up facts.
 3. Run `guesthouse doctor` to check them.
 4. Run `guesthouse import FILE --dry-run` to bring in your bookings."""
 _yes_option = click.option("--yes", is_flag=True, help="Do not ask first.")
@@ -127,4 +128,4 @@ def _out_erasure(desk: Desk, erasure: Erasure, heading: str) -> None:
         )
 
 
-SECTIONS = {"Setting up": (init, doctor, evaluate), "Upkeep": (backup, restore, prune, erase)}
+SECTIONS = {"Setting up": (setup, init, doctor, evaluate), "Upkeep": (backup, restore, prune, erase)}

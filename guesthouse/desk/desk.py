@@ -20,6 +20,7 @@ from guesthouse.desk.upkeep import Upkeep
 from guesthouse.desk.views import Diagram, Listener, Status
 from guesthouse.domain.errors import DeskError, StorageError
 from guesthouse.domain.house import House
+from guesthouse.files.house.folder import has_house
 from guesthouse.settings import Settings
 
 
@@ -60,6 +61,11 @@ class Desk:
     def house_notice(self) -> str | None:
         """Why an edit to the house files was not taken up."""
         return self._home.house_notice
+
+    @property
+    def is_superseded(self) -> bool:
+        """It runs the sample, and the home has since got a house of its own, which a new Desk would open."""
+        return self.is_sample and has_house(self.settings.home)
 
     def now(self) -> datetime:
         return self._home.now()

@@ -6,13 +6,14 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from guesthouse.desk.home import database_path, house_of, parse_time, refuse_if_half_restored
 from guesthouse.domain.errors import DeskError, FileError
 from guesthouse.domain.house import House
 from guesthouse.embedding.encoder import encoder_is_cached
-from guesthouse.files.house.folder import has_house
+from guesthouse.files.house.folder import has_house, sample_name
 from guesthouse.files.house.guides import GUIDES, read_guides, service_prices
 from guesthouse.llm.choice import installed_models, is_none, server_url
 from guesthouse.llm.keeper import ModelKeeper
@@ -94,20 +95,25 @@ def _house(settings: Settings) -> Iterator[tuple[Health, str]]:
     size = f"{len(house.rooms)} room(s), and {facts} fact(s) in {len(house.guides)} guide(s)"
     found = f"{house.name}, in {home}: {size}."
     if not has_house(home):
-        yield "note", f"{home} has none, so the sample runs. `guesthouse init` starts yours."
-    elif left := _sample_facts(house):
+        yield (
+            "note",
+            f"{home} has none, so the sample runs. Set yours up on the screen, or with `guesthouse init`.",
+        )
+    elif left := _sample_facts(house, home):
         where = ", ".join(f"{guide} ({count})" for guide, count in left.items())
-        way = f"Guests are told them as true. Rewrite or delete them in {home / GUIDES}."
+        told = "Guests are told them as true" if house.name == sample_name() else "Guests are not told them"
+        way = f"{told}. Rewrite or delete them in {home / GUIDES}."
         yield "note", f"{found} Still the sample's made-up facts: {where}. {way}"
     else:
         yield "ok", found
 
 
-def _sample_facts(house: House) -> Counter[str]:
+def _sample_facts(house: House, home: Path) -> Counter[str]:
     """How many facts of each guide still have the sample's words, in any language."""
     samples = read_guides(SAMPLE_HOUSE / GUIDES, service_prices(house), []).values()
     made_up = {words for guide in samples for fact in guide.facts for words in fact.text.values()}
-    facts = (fact for guide in house.guides for fact in guide.facts)
+    written = read_guides(home / GUIDES, service_prices(house), []).values()
+    facts = (fact for guide in written for fact in guide.facts)
     return Counter(fact.guide for fact in facts if made_up.intersection(fact.text.values()))
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Awaitable, Callable, Hashable, Iterable
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -37,6 +37,7 @@ class GuesthouseApp(App[None]):
         desk.never_wait_for_model()
         self.session = Session(desk, staff or login_name())
         self._seen: Hashable = None
+        self._opened: Desk | None = None
         self.register_theme(_DARK)
         self.register_theme(_LIGHT)
         chosen = os.environ.get("TEXTUAL_THEME", "")
@@ -51,10 +52,11 @@ class GuesthouseApp(App[None]):
         return FrontScreen(self.session)
 
     def on_front_screen_painted(self) -> None:
-        start(self, partial(self._every, _POLL_SECONDS, self._has_changed))
         self.session.desk.listen(self._announce)
-        start(self, partial(self._every, _TICK_SECONDS, self._tick))
-        start(self, partial(self._every, _SYNC_CHECK_SECONDS, self._sync))
+        if not self._opened:  # The first paint of a desk opened later finds these running.
+            start(self, partial(self._every, _POLL_SECONDS, self._look))
+            start(self, partial(self._every, _TICK_SECONDS, partial(in_thread, self._tick)))
+            start(self, partial(self._every, _SYNC_CHECK_SECONDS, partial(in_thread, self._sync)))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         for action in ACTIONS:
@@ -75,6 +77,21 @@ class GuesthouseApp(App[None]):
             await asyncio.wait_for(self.session.sending.acquire(), _QUIT_SECONDS)
         self.exit()
 
+    async def _look(self) -> bool:
+        """Once the owner has a house, it takes the sample's place, as soon as no dialog is open."""
+        if isinstance(front := self.screen, FrontScreen) and (sample := self.session.desk).is_superseded:
+            desk = self._opened = await in_thread(lambda: Desk(sample.settings))
+            desk.never_wait_for_model()
+            self.session.desk = desk
+            await front.start_afresh()
+            front.tell(WORDS["setup"]["switched"].format(house=desk.house.name))
+            await in_thread(sample.close)
+        return await in_thread(self._has_changed)
+
+    def on_unmount(self) -> None:
+        if self._opened:
+            self._opened.close()
+
     def _has_changed(self) -> bool:
         """Whether anything has changed, here or in another terminal. Reading the house takes up edits."""
         desk, before = self.session.desk, self._seen
@@ -93,11 +110,11 @@ class GuesthouseApp(App[None]):
     def _sync(self) -> bool:
         return bool(self.session.desk.calendars.sync_due())
 
-    async def _every(self, seconds: float, call: Callable[[], bool | None]) -> None:
+    async def _every(self, seconds: float, call: Callable[[], Awaitable[bool | None]]) -> None:
         last_failure = None
         while True:
             try:
-                changed, last_failure = await in_thread(call), None
+                changed, last_failure = await call(), None
             except Exception as error:
                 if repr(error) != last_failure:
                     self.notify(error_message(error), severity="error", markup=False)

@@ -2,17 +2,19 @@
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from difflib import get_close_matches
+from functools import lru_cache
 from pathlib import Path
 from zoneinfo import ZoneInfo, available_timezones
 
 from guesthouse.domain.house import (
     EMERGENCY_NUMBERS,
     CancellationTier,
+    Guide,
     House,
     RefundPolicy,
     Room,
@@ -24,6 +26,7 @@ from guesthouse.files.house import terms
 from guesthouse.files.house.guides import GUIDES, guide_files, read_guides, service_prices
 from guesthouse.files.house.sections import Section, nearest, open_toml
 from guesthouse.settings import SAMPLE_HOUSE
+from guesthouse.text.words import data_file
 
 HOUSE_FILE = "house.toml"
 _MISNAMED = f"{HOUSE_FILE}.txt"
@@ -51,7 +54,31 @@ def load_house(folder: Path, *, extra: Path | None = None) -> House:
         guides[name] = replace(guide, facts=tuple(facts.values()))
     refuse_if_any(problems)
     assert house
+    if folder != SAMPLE_HOUSE and house.name != sample_name():
+        guides = {name: _without_the_sample(guide, prices) for name, guide in guides.items()}
     return replace(house, guides=tuple(guides.values()))
+
+
+def sample_name() -> str:
+    return str(data_file("house/house")["name"])
+
+
+def _without_the_sample(guide: Guide, prices: Mapping[str, str]) -> Guide:
+    """What `init` copied is made up. A house with a name of its own tells only what its owner rewrote."""
+    made_up = _sample_words(tuple(prices.items()))
+    facts = (
+        replace(fact, text={code: text for code, text in fact.text.items() if (fact.id, text) not in made_up})
+        for fact in guide.facts
+    )
+    return replace(guide, facts=tuple(fact for fact in facts if fact.text))
+
+
+@lru_cache(maxsize=1)
+def _sample_words(prices: tuple[tuple[str, str], ...]) -> frozenset[tuple[str, str]]:
+    guides = read_guides(SAMPLE_HOUSE / GUIDES, dict(prices), []).values()
+    return frozenset(
+        (fact.id, text) for guide in guides for fact in guide.facts for text in fact.text.values()
+    )
 
 
 def _house(top: Section) -> House:

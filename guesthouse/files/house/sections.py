@@ -33,6 +33,14 @@ def nearest(word: str, known: Collection[str]) -> str:
     return f"Did you mean {close[0]}?" if close else f"Use one of: {', '.join(known)}."
 
 
+def read_hours(written: str) -> tuple[time, time] | None:
+    if match := _HOURS.fullmatch(written):
+        opens, closes = (int(match[1]), int(match[2])), (int(match[3]), int(match[4]))
+        if opens < (24, 0) and closes <= (24, 0):
+            return time(*opens), time(closes[0] % 24, closes[1])
+    return None
+
+
 def open_toml(path: Path, problems: list[str]) -> "Section | None":
     """The top of the file, or None if it cannot be parsed."""
     try:
@@ -130,10 +138,8 @@ class Section:
     def hours(self, key: str) -> tuple[time, time] | None:
         if key not in self.values:
             return None
-        if match := _HOURS.fullmatch(one_line(str(self.values[key]))):
-            opens, closes = (int(match[1]), int(match[2])), (int(match[3]), int(match[4]))
-            if opens < (24, 0) and closes <= (24, 0):
-                return time(*opens), time(closes[0] % 24, closes[1])
+        if hours := read_hours(one_line(str(self.values[key]))):
+            return hours
         self.expected(key, "two times on the 24-hour clock", '"16:00-22:00"')
         return None
 

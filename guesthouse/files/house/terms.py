@@ -12,12 +12,16 @@ from guesthouse.files.house.sections import Section, nearest
 _PROMPTPAY = re.compile(r"(?:0|66)\d{9}|\d{13}|\d{15}")
 _ADDRESS = re.compile(r"(?:https?|webcal)://[^\s/?#]+\S*", re.IGNORECASE)
 # A request is known by its service's key, so that must be no other request's or ticket's kind.
-_RESERVED = (*get_args(RequestKind), *get_args(TicketKind))
+RESERVED = (*get_args(RequestKind), *get_args(TicketKind))
 
 
 def discounts(top: Section) -> tuple[Discount, ...]:
     blocks = (block.allow("min_nights", "percent") for block in top.blocks("discounts"))
     return tuple(Discount(each.whole("min_nights", 1, 365), each.whole("percent", 1, 100)) for each in blocks)
+
+
+def is_promptpay(written: str) -> bool:
+    return bool(_PROMPTPAY.fullmatch(re.sub("[-+ ]", "", written)))
 
 
 def deposit(top: Section, currency: str) -> Deposit | None:
@@ -28,7 +32,7 @@ def deposit(top: Section, currency: str) -> Deposit | None:
     if ("nights" in given) == ("percent" in given):
         top.complain("deposit", "needs either nights or percent. Keep one line, like nights = 1.")
     promptpay = table.text("promptpay", "081-234-5678") if "promptpay" in given else ""
-    if promptpay and not _PROMPTPAY.fullmatch(re.sub("[-+ ]", "", promptpay)):
+    if promptpay and not is_promptpay(promptpay):
         table.expected("promptpay", "a mobile number, or an id of 13 or 15 digits", '"081-234-5678"')
     elif promptpay and currency != "THB":
         table.complain("promptpay", f"takes only baht, and this house charges {currency}. Remove the line.")
@@ -43,7 +47,7 @@ def deposit(top: Section, currency: str) -> Deposit | None:
 def services(top: Section) -> dict[str, Service]:
     table, found = top.table("services"), {}
     for key, value in table.values.items():
-        if key in _RESERVED or not re.fullmatch(r"[\w-]{1,40}", key):
+        if key in RESERVED or not re.fullmatch(r"[\w-]{1,40}", key):
             table.complain(key, "cannot be a service's key. Use another short word, like scooter.")
         elif isinstance(value, dict):
             found[key] = _service(key, table.table(key))

@@ -78,8 +78,12 @@ class Session:
 class DeskScreen(Screen[T]):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.session, self.desk = session, session.desk
+        self.session = session
         self._stale = asyncio.Event()
+
+    @property
+    def desk(self) -> Desk:
+        return self.session.desk
 
     def on_mount(self) -> None:
         self.reload()

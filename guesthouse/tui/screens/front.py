@@ -20,8 +20,19 @@ from guesthouse.tui.screens.dialogs import GuestsScreen, HelpScreen, ModelsScree
 from guesthouse.tui.screens.fork import ForkScreen
 from guesthouse.tui.screens.inbox import InboxScreen
 from guesthouse.tui.screens.ledger import LedgerScreen
+from guesthouse.tui.screens.setup import SetupScreen
 from guesthouse.tui.view_model import SUGGESTIONS, RunningTurn, Selection, ViewModel, read_view
-from guesthouse.tui.widgets.bars import PANELS, Banner, HintBar, PanelTabs, PastBar, StatusBar, Tools, TopBar
+from guesthouse.tui.widgets.bars import (
+    PANELS,
+    Banner,
+    HintBar,
+    PanelTabs,
+    PastBar,
+    SetupBar,
+    StatusBar,
+    Tools,
+    TopBar,
+)
 from guesthouse.tui.widgets.conversation import Composer, Conversation
 from guesthouse.tui.widgets.graph import GraphPicture
 from guesthouse.tui.widgets.history import HistoryPanel, HistoryTree
@@ -54,13 +65,14 @@ class FrontScreen(DeskScreen[None]):
         self.progress: str | None = "Starting. You can type already."
         self._starting = True
         self._as_staff = False
-        self._hints = True
+        self._hints = self._offers_setup = True
         self._panel = "chat"
         self._draw_due = False
 
     def compose(self) -> ComposeResult:
         self._arrange("chat")
         yield TopBar()
+        yield SetupBar()
         yield PanelTabs()
         yield PastBar()
         with Horizontal(id="body"):
@@ -83,6 +95,14 @@ class FrontScreen(DeskScreen[None]):
     def on_mount(self) -> None:
         self.desk.listen(self._post_desk_event)
 
+    async def start_afresh(self) -> None:
+        """For when the session has another desk. Nothing of the last one stays on the screen."""
+        self.selection, self.view, self.running, self._starting = Selection(), None, {}, True
+        await self.recompose()
+        self.desk.listen(self._post_desk_event)
+        self.action_panel("chat")
+        self.reload()
+
     def on_resize(self) -> None:
         self.action_panel("chat" if self.query_one(Composer).has_focus else self._panel, focus=False)
 
@@ -96,8 +116,9 @@ class FrontScreen(DeskScreen[None]):
 
     async def load(self) -> None:
         selection, ended = self.selection, [(name, run) for name, run in self.running.items() if run.ended]
-        view = await self.read(lambda: read_view(self.desk, selection))
-        if selection != self.selection:
+        desk = self.desk
+        view = await self.read(lambda: read_view(desk, selection))
+        if selection != self.selection or desk is not self.desk:
             return
         for name, run in ended:
             if self.running.get(name) is run:
@@ -119,6 +140,7 @@ class FrontScreen(DeskScreen[None]):
         moment, changed = (live.moment, live.changed) if live and live.moment else (view.moment, view.changed)
         self.set_class(bool(view.past), "-past")
         self.query_one(TopBar).show(view)
+        self.query_one(SetupBar).display = self._offers_setup and self.desk.is_sample and not view.messages
         self.query_one(PastBar).show(view)
         self.query_one(Conversation).show(view, live)
         self.query_one(Banner).show(self.first_in_inbox(), len(view.inbox), self.guest_name)
@@ -317,6 +339,10 @@ class FrontScreen(DeskScreen[None]):
         self._hints = False
         self.draw()
 
+    def action_hide_setup(self) -> None:
+        self._offers_setup = False
+        self.draw()
+
     # These open another screen, or make one call and say how it went.
 
     def action_help(self) -> None:
@@ -334,6 +360,9 @@ class FrontScreen(DeskScreen[None]):
 
     def action_ledger(self, form: str | None = None) -> None:
         self.app.push_screen(LedgerScreen(self.session, form))
+
+    def action_setup(self) -> None:
+        self.app.push_screen(SetupScreen(self.session))
 
     def action_staff_name(self) -> None:
         self.app.push_screen(forms.staff_name(self.session), lambda _: self.reload())

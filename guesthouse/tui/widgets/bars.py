@@ -50,6 +50,13 @@ class TopBar(Bar):
         self.chip("inbox").set_class(bool(waiting), "warn")
 
 
+class SetupBar(Bar):
+    def compose(self) -> ComposeResult:
+        yield Static(text(WORDS["setup"]["banner"]), classes="words")
+        yield Chip(WORDS["setup"]["offer"], "setup", classes="main")
+        yield Chip("×", "hide_setup", classes="quiet")
+
+
 class PanelTabs(Bar):
     """Where there is room for only one panel at a time."""
 

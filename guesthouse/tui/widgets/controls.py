@@ -7,8 +7,9 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
+from textual.geometry import Size
 from textual.widget import Widget
-from textual.widgets import Button, Input, Label, RadioButton, Select, Static, TextArea
+from textual.widgets import Button, Checkbox, Input, Label, RadioButton, Select, Static, TextArea
 
 from guesthouse.domain.text import one_line
 from guesthouse.tui.text import ACCENT, MUTED, inert, text
@@ -55,6 +56,19 @@ class Radio(RadioButton):
     @property
     def _button(self) -> Content:
         return text(("(•)", ACCENT) if self.value else ("( )", MUTED))
+
+
+class Tick(Checkbox):
+    """Textual's own differs only in colour when it is on."""
+
+    def __init__(self, value: bool, *, id: str) -> None:
+        super().__init__(value=value, id=id, compact=True)
+
+    def get_content_width(self, container: Size, viewport: Size) -> int:
+        return self.render().cell_length
+
+    def render(self) -> Content:
+        return text("[x]" if self.value else "[ ]")
 
 
 class Choice(Select[str]):

@@ -1,0 +1,24 @@
+"""The set-up form, and the desk's change from the sample to the owner's house."""
+
+from guesthouse.files.house.folder import has_house
+from guesthouse.tui.screens.setup import SetupScreen
+from tests.desk.test_setup import SEASIDE
+from tests.tui.driving import at_desk
+
+
+async def test_a_manuals_values_take_effect_only_once_seen_and_saved(desk, settings):
+    async with at_desk(desk, (80, 24), loaded=False) as user:
+        await user.sees("Set up yours")
+        assert user.box.has_focus
+        user.app.push_screen(form := SetupScreen(user.app.session, SEASIDE))
+        await user.sees("Casa Azul")
+        await user.fill("#the-house-timezone", "Lisbo")
+        await user.sees("Type the capital")
+        await user.press("n")
+        await user.until(lambda: "Type the capital" not in user.screen)
+        for page in ("rooms", "seasons", "paying", "services", "cancelling", "emergency"):
+            await form.action_save()
+            assert (form.page, has_house(settings.home)) == (page, False)
+        await user.click("#save")
+        await user.sees("The front desk of Casa Azul", "No guest has written yet")
+        assert "Set up yours" not in user.screen and not user.app.session.desk.is_sample
