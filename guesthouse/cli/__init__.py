@@ -6,12 +6,18 @@ from collections.abc import Sequence
 
 import click
 
-from guesthouse.cli import books, conversations, home, out, timeline
+from guesthouse.cli import books, conversations, home, out, serving, timeline
 from guesthouse.cli.common import MODEL, current_settings, logged
 from guesthouse.desk.desk import Desk
 from guesthouse.domain.errors import DeskError, FileError
 
-_SECTIONS = {**conversations.SECTIONS, **timeline.SECTIONS, **books.SECTIONS, **home.SECTIONS}
+_SECTIONS = {
+    **conversations.SECTIONS,
+    **serving.SECTIONS,
+    **timeline.SECTIONS,
+    **books.SECTIONS,
+    **home.SECTIONS,
+}
 _MOST_PROBLEMS = 20
 _INTERRUPTED = 130
 

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from datetime import datetime
 from typing import Self
 
+from guesthouse.desk.attachments import Attachments
 from guesthouse.desk.books import Books
 from guesthouse.desk.calendars import Calendars
 from guesthouse.desk.contacts import Contacts
@@ -49,6 +50,7 @@ class Desk:
         self.payments = Payments(self._home, self._queue, self.inbox, self.books)
         self.contacts = Contacts(self._home, self._queue)
         self.reception = Reception(self._home, self._queue)
+        self.attachments = Attachments(self._home)
         self.outbox = self._queue.outbox
         self.calendars = Calendars(self._home)
         self.upkeep = Upkeep(self._home)

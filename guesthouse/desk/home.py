@@ -24,6 +24,8 @@ from guesthouse.text.words import data_file
 
 OWN_DATABASE, SAMPLE_DATABASE = "desk.sqlite3", "sample.sqlite3"
 TAUGHT = "taught"
+OPENED = "opened"
+"""Copies of guests' files, for other programs to show."""
 RESTORING = "restoring"
 """This folder exists only while a restore swaps the files."""
 

@@ -1,7 +1,8 @@
 """Replies on their way to a channel: writing them, staff's review, and what the sender reports back."""
 
+import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 from guesthouse.desk.home import Home, not_found
 from guesthouse.desk.views import Turn
@@ -15,7 +16,7 @@ from guesthouse.text.masking import mask_cards
 
 # About 20 hours at the longest back-off, so that every try is inside the day for which LINE knows its key.
 MOST_ATTEMPTS = 1200
-_MOST_WORDS = 20
+_MOST_WORDS, _LOCK_TRIES = 20, 5
 _SETTLED = {
     "waiting": "{id} is already on its way.",
     "sent": "{id} has already been sent.",
@@ -115,14 +116,21 @@ class Outbox:
     def sending(self) -> Iterator[None]:
         """Held by the one process that sends."""
         with ExitStack() as held:
-            try:
-                held.enter_context(self._channels.lock())
-            except BusyError:
-                raise BusyError(
-                    "`guesthouse serve` is already running for this house. Stop it first."
-                ) from None
+            # A terminal holds the lock for an instant when it looks for a server.
+            for _ in range(_LOCK_TRIES):
+                with suppress(BusyError):
+                    held.enter_context(self._channels.lock())
+                    break
+                time.sleep(0.02)
+            else:
+                raise BusyError("`guesthouse serve` is already running for this house. Stop it first.")
             self._channels.set_setting("replies", self._home.settings.replies)
             yield
+
+    def is_served(self) -> bool:
+        with suppress(BusyError), self._channels.lock():
+            return False
+        return True
 
     def due(self) -> list[Reply]:
         """The next for each contact. Only emergency numbers pass an earlier reply."""

@@ -75,6 +75,8 @@ class JobQueue:
         obstacles = []
         for guest in self._threads.jobs.guests():
             try:
+                if self._is_the_servers(guest):
+                    continue
                 with suppress(BusyError), _already_accepted(), self._threads.lock(guest, wait=False):
                     self._work(guest)
             except StorageError as error:
@@ -115,6 +117,11 @@ class JobQueue:
         if self.loaded and not self._stops:
             self.loaded.close()
         return not self._stops
+
+    def _is_the_servers(self, guest: int) -> bool:
+        """A running server may be waiting for the rest of a burst."""
+        jobs = self._threads.jobs.of_guest(guest)
+        return any("contact" in job.details for job in jobs) and self.outbox.is_served()
 
     def _work(self, guest_id: int, until: int | None = None) -> None:
         while not self._closing and (jobs := self._threads.jobs.of_guest(guest_id)):

@@ -1,20 +1,18 @@
-"""Taking in what a channel delivers, and the files that come with it."""
+"""Taking in what a channel delivers: each message once, as a job."""
 
 from typing import Any
 
+from guesthouse.desk.attachments import Attachments
 from guesthouse.desk.contacts import free_name
-from guesthouse.desk.home import Home, not_found
+from guesthouse.desk.home import Home
 from guesthouse.desk.outbox import phrasebook, tell_staff
 from guesthouse.desk.queue import JobQueue
-from guesthouse.domain.channels import MAX_ATTACHMENT, Attachment, Contact, Exchange, Incoming, channel_title
+from guesthouse.domain.channels import Contact, Exchange, Incoming, channel_title
 from guesthouse.domain.conversation import MAX_MESSAGE
-from guesthouse.domain.errors import DeskError
 from guesthouse.domain.text import LANGUAGES, clean, one_line
 from guesthouse.text.masking import mask_cards
 from guesthouse.text.words import data_file
 
-MOST_STORED = 1_000_000_000
-"""Bytes of guests' files, in all."""
 _LONGEST = 10_000
 _CAPTIONED = ("photo", "voice", "video", "file")
 
@@ -98,32 +96,6 @@ class Reception:
         contact = self._contacts.find(channel, address)
         return self._contacts.exchanges(contact.id, after) if contact else []
 
-    def attachments(self, name: str) -> list[Attachment]:
-        return self._attachments.of_guest(self._home.guest(name).id)
-
-    def attachment(self, attachment_id: str) -> tuple[Attachment, bytes]:
-        if (found := self._attachments.find(attachment_id)) is None:
-            raise not_found("attachment", attachment_id, listed_by="attachments GUEST")
-        if found.problem:
-            raise DeskError(f"{found.id} could not be kept: {found.problem} Ask the guest to send it again.")
-        if found.size is None:
-            raise DeskError(f"{found.id} has not been fetched yet. `guesthouse serve` does that.")
-        return found, self._attachments.content(found.id)
-
-    def unfetched(self) -> list[Attachment]:
-        return self._attachments.unfetched()
-
-    def fetched(self, attachment: str, content: bytes, media_type: str) -> None:
-        if len(content) > MAX_ATTACHMENT:
-            self.not_fetched(attachment, f"It is over {MAX_ATTACHMENT // 10**6} MB.")
-        elif self._attachments.total_size() + len(content) > MOST_STORED:
-            self.not_fetched(attachment, f"Guests' files have reached {MOST_STORED // 10**9} GB.")
-        else:
-            self._attachments.fill(attachment, content, one_line(media_type.partition(";")[0], 100).lower())
-
-    def not_fetched(self, attachment: str, problem: str) -> None:
-        self._attachments.give_up(attachment, one_line(problem, 200))
-
     def _contact(self, message: Incoming) -> Contact:
         if contact := self._contacts.find(message.channel, message.address):
             return contact
@@ -139,7 +111,7 @@ class Reception:
             return label
         attachment = self._attachments.add(contact.id, message.kind, message.source)
         if message.content is not None:
-            self.fetched(attachment, message.content, message.media_type)
+            Attachments(self._home).fetched(attachment, message.content, message.media_type)
         return f"{label} {attachment}"
 
 

@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from guesthouse.desk.views import Card, Comparison, Day, InboxItem, Moment, Profile, Side
+from guesthouse.domain.channels import Attachment, Reply
 from guesthouse.domain.conversation import Branch, Guest, Message, PastTurn, Step
 from guesthouse.domain.imports import ImportReport
 from guesthouse.domain.ledger import Booking, Entry, Refund
@@ -15,6 +16,7 @@ Json = dict[str, Any]
 
 # Named one by one, so that a new field is not promised by accident. A record that is not here is given whole.
 _PROMISED: dict[type, tuple[str, ...]] = {
+    Attachment: ("id", "kind", "media_type", "size", "problem", "at"),
     Branch: ("name", "tip", "current"),
     Day: ("day", "arrivals", "departures", "refunds_owed"),
     Entry: ("number", "at", "by", "kind", "subject", "summary", "note", "reversed_by"),
@@ -56,6 +58,10 @@ def record(value: Any) -> Json:
         case Card():
             details = _keys(value, "words", "rule", "most", "warning", "bookings", "conversation")
             return record(value.item) | details | _keys(value, "payable")
+        case Reply():
+            return {"guest": value.name} | _keys(
+                value, "id", "channel", "state", "text", "by", "problem", "at"
+            )
         case Moment():
             return dict(plain(value.values))
         case Comparison(parted_at, left, right):

@@ -3,6 +3,7 @@
 import mmap
 import os
 import re
+import shutil
 from collections.abc import Collection, Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
@@ -11,7 +12,7 @@ from pathlib import Path
 
 from guesthouse.desk import backups
 from guesthouse.desk.conversations import staff_name
-from guesthouse.desk.home import OWN_DATABASE, RESTORING, SAMPLE_DATABASE, TAUGHT, Home
+from guesthouse.desk.home import OPENED, OWN_DATABASE, RESTORING, SAMPLE_DATABASE, TAUGHT, Home
 from guesthouse.domain.conversation import Guest
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.ledger import Booking, Refund
@@ -134,6 +135,7 @@ class Upkeep:
                 bookings=tuple(map(ledger.bookings.get, references)),
                 owed=tuple(refund for refund in ledger.refunds.owed() if refund.booking in references),
             )
+        shutil.rmtree(self._home.settings.home / OPENED, ignore_errors=True)
         erasure.sweep(db)
         return replace(erased, left=(*left, *self._mentions(erased.name)))
 

@@ -47,7 +47,7 @@ class Sender:
         # Taken before the reading: work that ends meanwhile would be read as still to do.
         self._busy = {key: task for key, task in self._busy.items() if not task.done()}
         desk = self._desk
-        replies, files = await asyncio.to_thread(lambda: (desk.outbox.due(), desk.reception.unfetched()))
+        replies, files = await asyncio.to_thread(lambda: (desk.outbox.due(), desk.attachments.unfetched()))
         now = time.monotonic()
         self._not_before = {key: moment for key, moment in self._not_before.items() if moment > now}
         for reply in replies:
@@ -93,7 +93,7 @@ class Sender:
             await asyncio.to_thread(outbox.sent, reply, wording, external_id)
 
     async def _fetch(self, attachment: Attachment) -> None:
-        reception = self._desk.reception
+        attachments = self._desk.attachments
         for attempt in range(_MOST_FETCHES):
             try:
                 content, media_type = await self._channels[attachment.channel].fetch(attachment.source)
@@ -102,5 +102,5 @@ class Sender:
                     break
                 await asyncio.sleep(back_off(attempt, error))
             else:
-                return await asyncio.to_thread(reception.fetched, attachment.id, content, media_type)
-        return await asyncio.to_thread(reception.not_fetched, attachment.id, str(error))
+                return await asyncio.to_thread(attachments.fetched, attachment.id, content, media_type)
+        return await asyncio.to_thread(attachments.not_fetched, attachment.id, str(error))

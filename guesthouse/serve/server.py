@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import threading
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -34,6 +35,7 @@ class Server:
         self.sender = Sender(desk, self.channels)
         self._taken, self._told = limits.LastMinute(), limits.LastMinute()
         self._last_heard: dict[int, float] = {}
+        self._ready = False
         self._answering: set[int] = set()
         self._tasks: set[asyncio.Task[None]] = set()
         # Apart, so that neither a webhook nor an emergency waits behind a model call.
@@ -95,7 +97,9 @@ class Server:
 
     @asynccontextmanager
     async def _lifespan(self, _: Starlette) -> AsyncIterator[None]:
-        self.start(partial(asyncio.to_thread, self.desk.load))
+        # A model can take minutes to load, and stopping must not wait for that.
+        threading.Thread(target=self._load, daemon=True).start()
+        self.start(partial(asyncio.to_thread, self.desk.tick), every=_RECOVER_SECONDS)
         self.start(self._recover, every=_RECOVER_SECONDS)
         self.start(self.sender.step, every=_SEND_SECONDS)
         for channel in self.channels.values():
@@ -107,9 +111,16 @@ class Server:
             pool.shutdown(wait=False, cancel_futures=True)
         await self.sender.settle(_CLOSING_SECONDS)
 
+    def _load(self) -> None:
+        try:
+            self.desk.load()
+            self._ready = True
+        except Exception:
+            _log.exception("The desk could not be loaded")
+
     async def _health(self, _: Request) -> Response:
         await asyncio.to_thread(self.desk.version)
-        return JSONResponse({"status": "ok", "ready": self.desk.status() is not None})
+        return JSONResponse({"status": "ok", "ready": self._ready})
 
     async def _webhook(self, channel: Channel, request: Request) -> Response:
         body = await limits.read_body(request)

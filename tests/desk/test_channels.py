@@ -96,7 +96,7 @@ def test_a_photo_is_kept_acknowledged_and_put_before_staff(auto):
     writes(auto, kind="photo", content=b"slip", media_type="image/png", language="th")
     assert "ได้รับแล้ว" in deliver(auto)[0]
     assert auto.inbox.items()[0].summary.endswith("[Photo M-1]")
-    assert auto.reception.attachment("M-1")[1] == b"slip"
+    assert auto.attachments.content("M-1")[1] == b"slip"
 
 
 def test_an_edit_is_never_a_new_request(auto):
@@ -154,7 +154,9 @@ def test_a_merged_guest_has_both_contacts_and_erasing_them_leaves_nothing_of_eit
     assert [name for name, _ in auto.contacts.all()] == ["Anna Okapi"] * 2
     assert [booking.name for booking in auto.books.of_guest("Anna Okapi")] == ["Anna Okapi"]
     assert said(auto, "Anna (LINE 2) (earlier)")[0] == ("guest", FAMILY_ROOM)
+    viewed = auto.attachments.copy_to_view("M-1")
     auto.upkeep.erase("Anna Okapi", by="Noi")
+    assert not viewed.exists()
     auto.close()
     stored = b"".join(path.read_bytes() for path in settings.home.glob("*.sqlite3*"))
     traces = (b"Uzebra", b"Uyak", b"quokka", b"narwhal", b"Okapi", b"(LINE", FAMILY_ROOM.encode())
