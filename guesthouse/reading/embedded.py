@@ -36,6 +36,8 @@ _MOST_CLAUSES, _MOST_PARTS = 30, 6
 
 # A false alarm costs a guest four phone numbers, so an emergency need not be the likeliest reading.
 _ALARM, _ALARM_IN_DOUBT, _ALARM_IN_CLAUSE, _PLAIN_ALARM = 0.25, 0.4, 0.6, 0.8
+# Short of an alarm, a piece that scores this is put before staff.
+_WORRY = 0.6
 # The encoder hears danger in any remark about a person that it cannot place, so spelling counts for more.
 _ALARM_SPELLING = 0.7
 _TERSE, _BRIEF, _CALM = 2, 14, 0.003
@@ -64,7 +66,7 @@ class EmbeddedReader:
         families = np.array([family(label) for label in self._labels])
         self._same_family = (families[:, None] == families).astype(np.float32)
         # The graph reads each message twice: for an emergency, then for its requests.
-        self.alarming_words = lru_cache(maxsize=8)(self._alarming_words)
+        self._danger = lru_cache(maxsize=8)(self._find_danger)
 
     def read(self, text: str, situation: Situation) -> list[Reading]:
         """One reading or more, in the order written. Between them they hold the whole text."""
@@ -93,10 +95,17 @@ class EmbeddedReader:
             for request, (start, end) in zip(requests, pairwise([0, *cuts, len(text)]), strict=True)
         ]
 
-    def _alarming_words(self, text: str) -> str | None:
+    def alarming_words(self, text: str) -> str | None:
         """The words that tell of an emergency, if any do."""
+        return self._danger(text)[0]
+
+    def worrying_words(self, text: str) -> str | None:
+        """Words that may tell of one, whether or not the rest of the message bears them out."""
+        return self._danger(text)[1]
+
+    def _find_danger(self, text: str) -> tuple[str | None, str | None]:
         if sign := _SIGNS.search(text):
-            return sign[0]
+            return sign[0], sign[0]
         words = _words_of(text, clauses(text))
         pieces = [*words, *_tails(text), *(tail for each in words for tail in _tails(each))]
         pieces = [piece for piece in dict.fromkeys(pieces) if piece and piece != text]
@@ -118,7 +127,10 @@ class EmbeddedReader:
         in_clause = _SURE if wary else _PLAIN_ALARM if calm else _ALARM_IN_CLAUSE
         least |= {each: in_clause for each in words if size(each) > 1}
         alarms = (each for each, share in zip(pieces, rest, strict=True) if share >= least.get(each, np.inf))
-        return next(alarms, text if alarmed else None)
+        worries = (
+            each for each, share in zip(pieces, rest, strict=True) if share >= _WORRY and size(each) > 1
+        )
+        return next(alarms, text if alarmed else None), next(worries, text if whole >= _ALARM else None)
 
     def _in_context(self, texts: Sequence[str], situation: Situation) -> list[Vectors]:
         """Each text's probabilities, given the conversation, the date grammar and the guides."""

@@ -18,6 +18,7 @@ from guesthouse.text.words import any_of
 Read = tuple[Reading, Act]
 
 _BESIDE_AN_EMERGENCY = ("ask", "task", "book", "change", "cancel", "refund")
+_WITH_A_TICKET = (acts.Emergency, acts.Person, acts.Task, acts.Complain)
 _ONLY_A_DAY = 3
 _CALLS_OFF = {acts.Refund: "refund", acts.Cancel: "cancellation", acts.Change: "change", acts.Task: "task"}
 
@@ -43,6 +44,15 @@ def validate(readings: Sequence[Reading], situation: Situation) -> list[Read]:
     read = _with_refund_settled(_each(_joined(readings, situation), situation), situation)
     read = _with_yes_settled(_with_one_errand(_without_taken_back(read, situation)), whole, situation)
     return [each for each in read if not _is_aside(each[1], situation)] or read[-1:]
+
+
+def with_worry(read: list[Read], words: str | None) -> list[Read]:
+    """Words that may tell of an emergency are read by staff, and the message's requests are still served."""
+    seen = any(isinstance(act, _WITH_A_TICKET) and not getattr(act, "service", None) for _, act in read)
+    if not words or seen:
+        return read
+    worry = (Reading(words, "context", 1.0, by="rule"), acts.Person("unread"))
+    return [*(each for each in read if not isinstance(each[1], acts.Chat | acts.Unclear)), worry]
 
 
 def _is_aside(act: Act, situation: Situation) -> bool:

@@ -14,7 +14,7 @@ from guesthouse.graph.translation import into_english, out_of_english
 from guesthouse.reading.claims import find_references, gives_surname
 from guesthouse.reading.model import reread
 from guesthouse.reading.unwrap import unquoted, unwrap
-from guesthouse.reading.validate import validate
+from guesthouse.reading.validate import validate, with_worry
 from guesthouse.text.diet import Diet, read_diet, read_retracted
 from guesthouse.text.languages import detect_language
 
@@ -82,7 +82,8 @@ def classify(out: NodeOutput) -> None:
     readings = [reread(reading, situation, context.model.line) for reading in readings]
     if english:  # Whoever labelled it, these are the model's words.
         readings = [replace(reading, by="model") for reading in readings]
-    read = validate(readings, situation)
+    worry = context.readers().embedded.worrying_words(english or unquoted(incoming["text"]))
+    read = with_worry(validate(readings, situation), worry)
     parts = [new_part(reading, act, situation) for reading, act in read]
     if state["emergency"]:
         return out.set(parts=parts[:1] + attached if state["taken_over"] or attached else parts)
