@@ -2,9 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
 from decimal import Decimal
 
 from guesthouse.desk.views import Payable
+from guesthouse.domain.deposits import deposit_due
 from guesthouse.domain.house import House
 from guesthouse.domain.ledger import Booking, Ticket
 from guesthouse.domain.money import ZERO
@@ -30,10 +33,10 @@ def payable(ledger: Ledger, house: House, ticket: Ticket) -> tuple[Payable, ...]
         return not named, stay.check_out < today, stay.check_in
 
     said = _sum_named(house, ticket)
-    return tuple(_payable(house, stays[stay], said) for stay in sorted(stays, key=likelihood))
+    return tuple(_payable(house, stays[stay], said, today) for stay in sorted(stays, key=likelihood))
 
 
-def _payable(house: House, bookings: Sequence[Booking], said: Decimal | None) -> Payable:
+def _payable(house: House, bookings: Sequence[Booking], said: Decimal | None, today: date) -> Payable:
     paid, due = sum((each.paid for each in bookings), ZERO), sum((each.due for each in bookings), ZERO)
     if paid:
         # The guest may mean a payment that is recorded already. A balance above all of those cannot be one.
@@ -41,7 +44,9 @@ def _payable(house: House, bookings: Sequence[Booking], said: Decimal | None) ->
     elif said:
         amount = None if 0 < due < said else said
     else:
-        amount = due or None
+        # A hold that has lapsed can still be confirmed, so it still owes its deposit.
+        standing = (replace(each, status="held") for each in bookings)
+        amount = deposit_due(house, standing, today) or due or None
     return Payable(tuple(each.reference for each in bookings), paid, due, amount)
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import time
 
 from guesthouse.domain.errors import DeskError
+from guesthouse.domain.house import House
 from guesthouse.domain.ledger import Booking
 from guesthouse.domain.text import one_line
 
@@ -37,6 +38,14 @@ def matches(booking: Booking, wanted: str) -> bool:
     fields = booking.reference, booking.name, status, *(getattr(booking, name) for name in DETAILS)
     written = " ".join(fields).casefold()
     return all(word in written for word in wanted.split())
+
+
+def channel_in(house: House, words: str) -> str | None:
+    """Of the channels that take their own changes, the one named, as in the source "Airbnb Inc, room 3"."""
+    for channel in house.refer_to_channels:
+        if re.search(rf"(?<![a-z]){re.escape(channel)}(?![a-z])", words, re.IGNORECASE):
+            return channel
+    return None
 
 
 def _digits(words: str) -> str:

@@ -150,3 +150,15 @@ def test_a_move_that_leaves_a_stay_overpaid_says_so(cli):
     assert "฿1,800" in ran.out and "`guesthouse refund GH-1041 900`" in ran.err
     assert cli.json("move", "GH-1041", "--total", "2700")["total"] == 2700
     assert "as it is" in cli.refusal("move", "GH-1041")
+
+
+def test_staff_edit_find_tell_and_unlink_a_booking(cli):
+    assert cli.json("edit", "GH-1042", "--phone", "081 234 5678")["phone"] == "081 234 5678"
+    assert [each["reference"] for each in cli.json("ledger", "--search", "2345678")["bookings"]] == [
+        "GH-1042"
+    ]
+    (turn,) = cli.json("cancel", "GH-1042", "--refund", "900", "--tell")["told"]
+    assert "฿900" in turn["reply"]
+    cli.text("unlink", "GH-1042", turn["guest"])
+    assert cli.json("refund", "GH-1042", "100", "--tell")["told"] == []
+    assert "not linked" in cli.refusal("unlink", "GH-1042", turn["guest"])

@@ -132,3 +132,24 @@ def test_staff_tell_a_guest_in_the_guests_language_and_never_their_own_note(desk
     replies = [text for _, text in said(desk, "Bo")[2:]]
     assert replies == [turn.reply for turn in told] and "private" not in "".join(replies)
     assert "ห้อง 2" in replies[0] and "฿100" in replies[1] and "ยกเลิก" in replies[2] and "฿700" in replies[2]
+
+
+def test_a_channels_guest_is_sent_there_only_where_the_house_says_so(own_desk, settings):
+    file = settings.home / "house.toml"
+    file.write_text('refer_to_channels = ["Airbnb"]\n' + file.read_text("utf-8"), "utf-8")
+    unpaid_stay(own_desk, "Bo", source="airbnb Inc, room 1")
+    unpaid_stay(own_desk, "Cy", "2", source="Agoda")
+    unpaid_stay(own_desk, "Ed", "3", source="Airbnb")
+    for guest, wish in (("Bo", "I need to cancel my booking"), ("Ed", "Please move my booking to 25 March")):
+        assert "through Airbnb" in chat(own_desk, guest, wish).reply
+    assert own_desk.inbox.items() == []
+    assert chat(own_desk, "Cy", "I need to cancel my booking", "yes").waiting
+    assert "If you booked through Airbnb" in chat(own_desk, "Di", "Please cancel my Airbnb booking").reply
+
+
+def test_a_card_starts_with_the_deposit_where_the_guest_names_no_sum(own_desk, settings):
+    with (settings.home / "house.toml").open("a", encoding="utf-8") as file:
+        file.write('\n[deposit]\nnights = 1\npay_to = "at the bank"\n')
+    hold(own_desk, "Bo")
+    own_desk.payments.record(reported(own_desk, "Bo", "I have paid by bank transfer"), by="Staff")
+    assert [(each.status, each.paid) for each in own_desk.books.of_guest("Bo")] == [("held", 900)]

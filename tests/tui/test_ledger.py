@@ -85,6 +85,7 @@ async def test_staff_record_a_reported_payment_then_note_details_and_unlink(desk
     desk.conversations.say("Bo", "I have paid 500 baht by bank transfer")
     async with at_desk(desk, (80, 24)) as user:
         await user.open_inbox()
+        await user.sees("GH-1044: ฿0 paid, ฿900 left")
         await user.click("#record_payment")
         await user.sees("Recorded the payment", "฿500")
         await user.close()

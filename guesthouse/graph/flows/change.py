@@ -4,6 +4,7 @@ from decimal import Decimal
 from typing import Any
 
 from guesthouse.domain.acts import StayRequest
+from guesthouse.domain.details import channel_in
 from guesthouse.domain.house import Room
 from guesthouse.domain.ledger import Booking, NewRequest
 from guesthouse.domain.money import ZERO
@@ -18,7 +19,7 @@ from guesthouse.ledger.holds import hold_change
 
 
 def begin(out: NodeOutput, part: Part, wanted: StayRequest) -> None:
-    if not (booking := stays.which_booking(out, part)):
+    if not (booking := _desks_to_alter(out, part)):
         return
     out.set(asked=None, errand=None)
     if request := stays.hold_request(out, booking):
@@ -34,6 +35,18 @@ def begin(out: NodeOutput, part: Part, wanted: StayRequest) -> None:
         offer(out, {"intent": "change", "booking": booking.reference}, wanted)
     else:
         out.say("change.too_late", reference=booking.reference)
+
+
+def _desks_to_alter(out: NodeOutput, part: Part) -> Booking | None:
+    """The booking that is meant, unless the house leaves its changes to the channel that sold it."""
+    if not stays.bookings_meant(out) and (named := channel_in(out.house, out.words)):
+        out.say("referral.if_booked", channel=named)
+    booking = stays.which_booking(out, part)
+    if booking and out.is_ahead(booking) and (channel := channel_in(out.house, booking.source)):
+        out.set(asked=None, errand=None)
+        out.say("referral.booked", reference=booking.reference, channel=channel)
+        return None
+    return booking
 
 
 def offer(out: NodeOutput, errand: Errand, wanted: StayRequest) -> None:
@@ -115,7 +128,7 @@ def _signature(booking: Booking, terms: dict[str, Any]) -> str:
 
 
 def begin_cancellation(out: NodeOutput, part: Part) -> None:
-    if booking := stays.which_booking(out, part):
+    if booking := _desks_to_alter(out, part):
         _offer_cancellation(out, {"intent": "cancel", "booking": booking.reference}, part["text"])
 
 

@@ -9,20 +9,23 @@ from guesthouse.domain.house import House
 from guesthouse.tui.text import WORDS, as_typed
 from guesthouse.tui.widgets.controls import Choice, Entry, field
 
+_WORDS = WORDS["payment"]
+
 
 class PaymentFields(VerticalGroup):
     def __init__(self) -> None:
         super().__init__(classes="for-payment")
         self._ticket = ""
-        self._stays: tuple[Payable, ...] = ()
+        self._stays: dict[str, Payable] = {}
+        """By their labels."""
 
     def compose(self) -> ComposeResult:
-        yield field(WORDS["payment"]["booking"], Choice([("", "0")], id="paid-for"), "paid-for")
-        yield field(WORDS["payment"]["amount"], Entry(id="received"))
+        yield field(_WORDS["booking"], Choice([("", "")], id="paid-for"))
+        yield field(_WORDS["amount"], Entry(id="received"))
 
     @property
     def stay(self) -> Payable | None:
-        return self._stays[int(self.query_one(Choice).chosen)] if self._stays else None
+        return self._stays.get(self.query_one(Choice).chosen)
 
     @property
     def typed(self) -> str:
@@ -30,18 +33,19 @@ class PaymentFields(VerticalGroup):
 
     def show(self, card: Card, house: House) -> None:
         """What was typed stays until the ticket, or what is owed, changes."""
-        if (card.item.id, card.payable) == (self._ticket, self._stays):
+        if (card.item.id, card.payable) == (self._ticket, tuple(self._stays.values())):
             return
-        self._ticket, self._stays = card.item.id, card.payable
-        labels = [
-            WORDS["payment"]["stay"].format(bookings=", ".join(each.bookings), due=house.money(each.due))
-            for each in self._stays
-        ]
-        self.query_one(Choice).offer((label, str(at)) for at, label in enumerate(labels or [""]))
-        self.query_one(".paid-for").display = len(labels) > 1
+        self._ticket, self._stays = card.item.id, {_label(stay, house): stay for stay in card.payable}
+        self.query_one(Choice).offer((label, label) for label in self._stays or [""])
         self._suggest()
 
     @on(Choice.Changed)
     def _suggest(self) -> None:
-        amount = self.stay.amount if self.stay else None
-        self.query_one(Entry).value = "" if amount is None else as_typed(amount)
+        stay, entry = self.stay, self.query_one(Entry)
+        entry.value = as_typed(stay.amount) if stay and stay.amount else ""
+        entry.placeholder = _WORDS["another" if stay and stay.paid else "unknown"]
+
+
+def _label(stay: Payable, house: House) -> str:
+    paid, due = house.money(stay.paid), house.money(stay.due)
+    return str(_WORDS["stay"].format(bookings=", ".join(stay.bookings), paid=paid, due=due))
