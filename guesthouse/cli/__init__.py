@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import click
 
-from guesthouse.cli import books, conversations, home, out, serving, timeline
+from guesthouse.cli import books, conversations, guides, home, out, serving, timeline
 from guesthouse.cli.common import MODEL, current_settings, logged
 from guesthouse.desk.desk import Desk
 from guesthouse.domain.errors import DeskError, FileError
@@ -16,6 +16,7 @@ _SECTIONS = {
     **serving.SECTIONS,
     **timeline.SECTIONS,
     **books.SECTIONS,
+    **guides.SECTIONS,
     **home.SECTIONS,
 }
 _MOST_PROBLEMS = 20

@@ -10,6 +10,7 @@ from guesthouse.desk.calendars import Calendars
 from guesthouse.desk.contacts import Contacts
 from guesthouse.desk.conversations import Conversations
 from guesthouse.desk.forks import Forks
+from guesthouse.desk.guides import Guides
 from guesthouse.desk.home import Home
 from guesthouse.desk.inbox import Inbox
 from guesthouse.desk.notices import record_lapses
@@ -53,6 +54,7 @@ class Desk:
         self.attachments = Attachments(self._home)
         self.outbox = self._queue.outbox
         self.calendars = Calendars(self._home)
+        self.guides = Guides(settings.home)
         self.upkeep = Upkeep(self._home)
 
     @property

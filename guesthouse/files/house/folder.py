@@ -23,7 +23,7 @@ from guesthouse.domain.house import (
 from guesthouse.domain.money import ZERO
 from guesthouse.files.disk import refuse_if_any, write_privately
 from guesthouse.files.house import terms
-from guesthouse.files.house.guides import GUIDES, guide_files, read_guides, service_prices
+from guesthouse.files.house.guides import GUIDES, LEARNT, guide_files, read_guides, service_prices
 from guesthouse.files.house.sections import Section, nearest, open_toml
 from guesthouse.settings import SAMPLE_HOUSE
 from guesthouse.text.words import data_file
@@ -216,6 +216,8 @@ def copy_sample_house(home: Path) -> list[Path]:
     """Copies the sample's files into `home`, and returns those written. It never overwrites."""
     # house.toml comes last, so a copy that was cut short is not taken for a house.
     sources = [*guide_files(SAMPLE_HOUSE / GUIDES), SAMPLE_HOUSE / HOUSE_FILE]
+    if any(f'id = "{LEARNT}'.encode() in path.read_bytes() for path in guide_files(home / GUIDES)):
+        sources = sources[-1:]  # The sample's facts never join those of the owner's manual.
     missing = {home / source.relative_to(SAMPLE_HOUSE): source for source in sources}
     missing = {target: source for target, source in missing.items() if not os.path.lexists(target)}
     for target, source in missing.items():

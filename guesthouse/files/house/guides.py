@@ -1,7 +1,8 @@
 """The guides: one TOML file of facts each, read from a folder and added to by staff."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
@@ -15,6 +16,8 @@ from guesthouse.files.house.sections import Section, open_toml
 from guesthouse.text.words import key_of
 
 GUIDES = "guides"
+LEARNT = "learnt-"
+"""How the id of a fact from a manual starts."""
 _DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _SERVICE = re.compile(r"\{([\w-]+)\}")
 
@@ -51,11 +54,11 @@ def read_guides(folder: Path, prices: Mapping[str, str], problems: list[str]) ->
 
 
 def _guide(name: str, top: Section, prices: Mapping[str, str]) -> Guide:
-    top.allow("title", "phrase", "facts")
+    top.allow("title", "phrase", "dropped", "facts")
     title, phrase = top.wording("title", name.replace("-", " ").capitalize()), top.flag("phrase", True)
     facts: dict[str, Fact] = {}
     for block in top.blocks("facts"):
-        fact = _fact(name, block)
+        fact = read_fact(name, block)
         if fact.id in facts and "id" in block.values:
             block.complain("id", "is also the id of an earlier fact. Change one, or remove the line.")
         facts[fact.id] = fact
@@ -63,7 +66,7 @@ def _guide(name: str, top: Section, prices: Mapping[str, str]) -> Guide:
     return Guide(name, title, tuple(fact for fact in priced if fact), phrase)
 
 
-def _fact(guide: str, block: Section) -> Fact:
+def read_fact(guide: str, block: Section) -> Fact:
     block.allow("id", *LANGUAGES, "asks", "days", "hours", "guests_only", "suits", "contains")
     text = block.sentences()
     if not text:
@@ -100,7 +103,7 @@ def _days(block: Section) -> frozenset[int]:
     return frozenset(days)
 
 
-_LONGEST_QUESTION, _LONGEST_ANSWER = 500, 4000
+LONGEST_QUESTION, LONGEST_ANSWER = 500, 4000
 _NEW_GUIDE = "# Answers that staff have saved. Edit them, or add facts of your own.\n"
 # Anything that leaves the folder, hides the file, or that Windows refuses as a name.
 _UNFIT_NAME = re.compile(r'^$|^[.~]|[<>:"/\\|?*.]|.{51}|^(con|prn|aux|nul|com\d|lpt\d)$')
@@ -108,30 +111,42 @@ _UNFIT_NAME = re.compile(r'^$|^[.~]|[<>:"/\\|?*.]|.{51}|^(con|prn|aux|nul|com\d|
 
 def teach(folder: Path, guide: str, question: str, answer: str, language: str) -> str:
     """Adds a fact to folder/guides/<guide>.toml and returns its id. The same question replaces its answer."""
-    from filelock import FileLock
-
-    name, question, answer = guide_name(guide), one_line(question, _LONGEST_QUESTION), clean(answer)
+    name, question, answer = guide_name(guide), one_line(question, LONGEST_QUESTION), clean(answer)
     if not question or not answer:
         raise DeskError("There is nothing to save. Give both a question and its answer.")
-    if len(answer) > _LONGEST_ANSWER:
-        raise DeskError(f"The answer is over {_LONGEST_ANSWER:,} characters. Shorten it.")
-    guides = folder / GUIDES
+    if len(answer) > LONGEST_ANSWER:
+        raise DeskError(f"The answer is over {LONGEST_ANSWER:,} characters. Shorten it.")
+    path = guide_path(folder / GUIDES, guide)
+    key = "taught-" + sha256((key_of(question) or question).encode()).hexdigest()[:8]
+    fact = {"id": key, language if language in LANGUAGES else "en": answer}
+    with locked(folder / GUIDES):
+        write_privately(path, _with_fact(path, fact, question).encode())
+    return f"{name}/{key}"
+
+
+def guide_path(guides: Path, guide: str) -> Path:
+    """Where that guide is, or would be."""
+    name = guide_name(guide)
     path = next((p for p in guide_files(guides) if guide_name(p.stem) == name), None)
     if name in BUILT_IN_ROUTES or (not path and _UNFIT_NAME.search(name)):
         raise DeskError(
             f'"{one_line(guide, 60)}" cannot be the name of a guide. Use a plain word, like house.'
         )
     # A link is followed, so that a guide kept in a shared folder stays there.
-    path = (path or guides / f"{name}.toml").resolve()
-    key = "taught-" + sha256((key_of(question) or question).encode()).hexdigest()[:8]
-    fact = {"id": key, language if language in LANGUAGES else "en": answer}
+    return (path or guides / f"{name}.toml").resolve()
+
+
+@contextmanager
+def locked(guides: Path) -> Iterator[None]:
+    """No other terminal changes a guide meanwhile."""
+    from filelock import FileLock
+
     try:
         make_private_folder(guides)
         with FileLock(guides / ".lock", timeout=10, mode=0o600):
-            write_privately(path, _with_fact(path, fact, question).encode())
+            yield
     except OSError:
         raise DeskError(f"{guides} cannot be written to. Check its permissions, then try again.") from None
-    return f"{name}/{key}"
 
 
 def _with_fact(path: Path, fact: dict[str, str], question: str) -> str:

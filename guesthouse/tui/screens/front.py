@@ -18,6 +18,7 @@ from guesthouse.tui.screens.base import DeskScreen, Session, error_message, in_t
 from guesthouse.tui.screens.branches import BranchesScreen, CompareScreen
 from guesthouse.tui.screens.dialogs import GuestsScreen, HelpScreen, ModelsScreen
 from guesthouse.tui.screens.fork import ForkScreen
+from guesthouse.tui.screens.guides import GuidesScreen, LearnScreen
 from guesthouse.tui.screens.inbox import InboxScreen
 from guesthouse.tui.screens.ledger import LedgerScreen
 from guesthouse.tui.screens.setup import SetupScreen
@@ -363,6 +364,16 @@ class FrontScreen(DeskScreen[None]):
 
     def action_setup(self) -> None:
         self.app.push_screen(SetupScreen(self.session))
+
+    def action_guides(self) -> None:
+        self.app.push_screen(GuidesScreen(self.session), lambda learn: self.action_learn() if learn else None)
+
+    def action_learn(self) -> None:
+        def learnt(manual: str | None) -> None:
+            if manual:
+                self.app.push_screen(SetupScreen(self.session, manual))
+
+        self.app.push_screen(LearnScreen(self.session), learnt)
 
     def action_staff_name(self) -> None:
         self.app.push_screen(forms.staff_name(self.session), lambda _: self.reload())
