@@ -122,6 +122,21 @@ def received(desk: Desk, ticket: str, **details: Any) -> None:
     out.turn(desk.payments.record(ticket, **details))
 
 
+@command("deposit BOOKING [FILE]")
+@_force_option
+def deposit(desk: Desk, booking: str, file: Path | None, force: bool) -> None:
+    """Show the deposit that is due, and write its PromptPay QR code to FILE as PNG."""
+    due = desk.deposits.due(booking)
+    if file:
+        desk.upkeep.save_export(file, desk.deposits.qr_png(booking), overwrite=force)
+    out.json(due)
+    out.text(f"{desk.house.money(due.amount)} is due on {', '.join(due.bookings)}.")
+    if where := due.pay_to or due.promptpay:
+        out.text(f"Where to pay: {where}")
+    if file:
+        out.text(f"Wrote {file}.")
+
+
 @command("refund BOOKING AMOUNT")
 @_tell_option
 @note_option
@@ -335,6 +350,7 @@ SECTIONS = {
         today,
         trail,
         pay,
+        deposit,
         received,
         refund,
         refunded,

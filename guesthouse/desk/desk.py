@@ -9,6 +9,7 @@ from guesthouse.desk.books import Books
 from guesthouse.desk.calendars import Calendars
 from guesthouse.desk.contacts import Contacts
 from guesthouse.desk.conversations import Conversations
+from guesthouse.desk.deposits import Deposits
 from guesthouse.desk.forks import Forks
 from guesthouse.desk.guides import Guides
 from guesthouse.desk.home import Home
@@ -55,6 +56,7 @@ class Desk:
         self.outbox = self._queue.outbox
         self.calendars = Calendars(self._home)
         self.guides = Guides(settings.home)
+        self.deposits = Deposits(self._home, self.books)
         self.upkeep = Upkeep(self._home)
 
     @property

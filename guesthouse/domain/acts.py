@@ -89,6 +89,14 @@ class Task:
     service: str | None = None
     """One that the house sells."""
     urgent: bool = False
+    units: int | None = None
+    """How many of the service's unit, such as days or people."""
+    times: int = 1
+    """The 2 in "2 scooters for 3 days"."""
+    day: date | None = None
+    out_of_hours: bool = False
+    only_price: bool = False
+    """The guest asks what the service costs, and orders nothing."""
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,10 @@ def summarise(house: House, request: Request, amount: Decimal | None = None) -> 
         case "change":
             return f"Change {bookings} to {short_dates(stay_in(request.terms))}, {money}"
         case "service":
-            service = SERVICE_NAMES[request.terms["service"]].capitalize()
+            name = request.terms.get("name") or SERVICE_NAMES[request.terms["service"]]
+            count = f" × {request.terms['count']}" if "count" in request.terms else ""
+            day = f", {date.fromisoformat(request.terms['day']):%a %d %b}" if request.terms.get("day") else ""
+            service = f"{name[0].upper()}{name[1:]}{count}{day}"
             return f"{service}, {money}" + (f", on {bookings}" if bookings else "")
 
 

@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 
 from guesthouse.domain import acts
 from guesthouse.domain.acts import Act
+from guesthouse.domain.house import SERVICES
 from guesthouse.domain.ledger import Request
 from guesthouse.domain.requests import stay_in
 from guesthouse.graph.flows import stays
@@ -25,6 +26,7 @@ _LOOKUPS = {"refund": "refund.status", "policy": "refund.policy"}
 _LABELS = {
     **{"booking.": "book", "booking.new": "book", "booking.continue": "details", "booking.drop": "withdraw"},
     **{"booking.pickup": "service.pickup", "booking.late_checkout": "service.late_checkout"},
+    "booking.service": "task",
     **{"booking.add": "context", "refund.add": "context", "refund.": "refund.ask", "other.": "chat.offtopic"},
     **{f"refund.{intent}": f"refund.{intent}" for intent in ("ask", "policy", "status")},
     **{f"other.{intent}": f"chat.{intent}" for intent in ("greeting", "thanks", "bye", "offtopic")},
@@ -78,7 +80,7 @@ def _route(reading: Reading, act: Act, situation: Situation) -> str:
         case acts.Addition():
             return "booking.add" if matter in situation.waiting else "staff"
         case acts.Task(service) if service:
-            return f"booking.{service}"
+            return f"booking.{service if service in SERVICES else 'service'}"
         case acts.Ask() | acts.Task():
             return _guide(reading, act, situation)
         case acts.Chat(kind):

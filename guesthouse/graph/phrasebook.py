@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
+from typing import Any
 
 from guesthouse.domain.conversation import Notice
 from guesthouse.domain.deposits import deposit_due
@@ -59,6 +60,21 @@ class Phrasebook:
         )
         return [self("price.deposit", amount=amount), *([self("price.pay_to", where=where)] if where else [])]
 
+    def service(self, terms: Mapping[str, Any]) -> str:
+        """What a request is for, with its day and how its price comes about."""
+        offered = self.house.services.get(terms["service"])
+        name = self._words((offered and offered.name) or terms.get("name") or "")
+        name = self("service.own", name=name) if name else self(f"service.{terms['service']}")
+        details: list[object] = [date.fromisoformat(terms["day"])] if terms.get("day") else []
+        if "count" in terms:
+            details.append(self("service.count", count=terms["count"], rate=Decimal(terms["rate"])))
+        return self("service.detailed", service=name, details=self.listed(details)) if details else name
+
+    def service_hours(self, key: str) -> list[str]:
+        if not (service := self.house.services.get(key)) or not service.hours:
+            return []
+        return [self("service.hours", opens=f"{service.hours[0]:%H:%M}", closes=f"{service.hours[1]:%H:%M}")]
+
     def emergency_numbers(self) -> str:
         numbers = (self(f"emergency.{who}", number=number) for who, number in self.house.emergency.items())
         return self.listed(numbers)
@@ -92,7 +108,7 @@ def request_report(phrases: Phrasebook, ledger: Ledger, request: Request) -> str
     if "kinds" in request.terms:
         values["rooms"] = phrases.rooms(request.terms["kinds"])
     if "service" in request.terms:
-        values["service"] = phrases(f"service.{request.terms['service']}")
+        values["service"] = phrases.service(request.terms)
 
     if request.effect is not None and request.kind in ("booking", "change"):
         # Staff may have moved or cancelled it since, so the booking speaks for itself.
@@ -101,6 +117,8 @@ def request_report(phrases: Phrasebook, ledger: Ledger, request: Request) -> str
         report = phrases(_phrase_for(request, bookings), **values)
     if (hold := ledger.bookings.change_holds.of(request.id)) and hold.held_until > ledger.now():
         report = phrases.sentences(report, phrases("waiting.nights_held", until=hold.held_until))
+    if request.kind == "service" and request.state in ("open", "approved"):
+        report = phrases.sentences(report, *phrases.service_hours(request.subject))
     if request.kind == "booking":
         due = deposit_due(phrases.house, bookings, phrases.today)
         report = phrases.sentences(report, *phrases.deposit(due))

@@ -54,7 +54,9 @@ class Part(TypedDict):
 class Question(TypedDict):
     """What the guest was last asked. "route" is what they meant, and "staff" whatever staff wrote."""
 
-    about: Literal["check_in", "nights", "guests", "confirm", "reference", "amount", "route", "staff"]
+    about: Literal[
+        "check_in", "nights", "guests", "confirm", "reference", "amount", "units", "route", "staff"
+    ]
     part: NotRequired[Part]
     """The request to take up again once the guest has answered."""
     text: NotRequired[str]

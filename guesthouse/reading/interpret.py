@@ -5,6 +5,7 @@ from dataclasses import replace
 from guesthouse.domain import acts
 from guesthouse.domain.acts import Act
 from guesthouse.reading.rooms import FIELDS, read_request
+from guesthouse.reading.services import own_service_act, service_for, service_task
 from guesthouse.reading.situation import Reading, Situation
 from guesthouse.text.clauses import clauses, is_about_own_stay, is_question, size, without_joiner
 from guesthouse.text.diet import speaks_of_own_diet
@@ -43,6 +44,8 @@ LEANING = ("yes", "yes.book", "ok", "no", "later", "details", "context", "ask.fo
 def act_for(reading: Reading, situation: Situation) -> Act:
     """What one reading means, taken by itself."""
     label, text = reading.label, reading.text
+    if own := own_service_act(reading, situation):
+        return own
     small_talk = reading.family in ("chat", "ok", "yes") or label == "refund.mention"
     least = _OFF_TOPIC if label == "chat.offtopic" else _SMALL_TALK if small_talk else _UNDERSTOOD
     if reading.confidence < least:
@@ -78,11 +81,14 @@ def act_for(reading: Reading, situation: Situation) -> Act:
             return refund_act(reading, situation)
         case ["service", service]:
             # In doubt it is a task, which staff can read and which charges nothing.
-            return acts.Task(service if reading.plain and service in situation.house.services else None)
+            key = service_for(service, situation.house) if reading.plain else None
+            return service_task(key, text, situation) if key else acts.Task()
         case ["task", *_]:
             return acts.Task()
         case ["withdraw", *_] if not situation.waiting and read_request(text, situation).details.check_in:
             return acts.Person("unread")  # A new date is news, even where there is nothing to call off.
+        case ["withdraw", "pickup"]:
+            return acts.Withdraw(service_for("pickup", situation.house) or "pickup")
         case ["withdraw", *what]:
             return acts.Withdraw(what[0].replace("cancel", "cancellation") if what else None)
         case ["ask", "follow_up"] if not situation.last_question and situation.with_staff:
@@ -125,7 +131,8 @@ def _adds_to_request(reading: Reading, situation: Situation) -> bool:
         return bool(
             any_of("clauses", "corrections").search(reading.text) and read_amounts(reading.text)
         ) and not (reading.family == "withdraw" and _is_denied(reading.text))
-    return situation.with_staff == "pickup" and reading.label == "arrival"
+    pickup = service_for("pickup", situation.house) or "pickup"
+    return situation.with_staff == pickup and reading.label == "arrival"
 
 
 def _stay_act(reading: Reading, situation: Situation) -> Act:

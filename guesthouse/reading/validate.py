@@ -10,6 +10,7 @@ from guesthouse.domain import acts
 from guesthouse.domain.acts import Act
 from guesthouse.reading.interpret import LEANING, act_for, alters_offer, gives_details, refund_act
 from guesthouse.reading.rooms import FIELDS, read_request
+from guesthouse.reading.services import own_service_act, read_units, with_their_details
 from guesthouse.reading.situation import Reading, Situation
 from guesthouse.text.clauses import is_question, size
 from guesthouse.text.grammar.amounts import read_amounts, read_refund_amount
@@ -41,7 +42,9 @@ def validate(readings: Sequence[Reading], situation: Situation) -> list[Read]:
         return [(whole, acts.Person("answer")), *_each(others, situation)]
     if resumed := _resumed(whole, readings, situation):
         return [resumed]
-    read = _with_refund_settled(_each(_joined(readings, situation), situation), situation)
+    read = _with_refund_settled(
+        _each(_joined(with_their_details(readings, situation), situation), situation), situation
+    )
     read = _with_yes_settled(_with_one_errand(_without_taken_back(read, situation)), whole, situation)
     return [each for each in read if not _is_aside(each[1], situation)] or read[-1:]
 
@@ -81,6 +84,8 @@ def _resumed(whole: Reading, readings: Sequence[Reading], situation: Situation) 
         return (whole, named) if other_sum and whole.family != "withdraw" else None
     if situation.asked == "route":
         return (pending, act_for(pending, situation)) if whole.family in ("yes", "ok") else None
+    if situation.asked == "units":
+        return _with_units(whole, readings, pending, situation)
     answers = ("lookup", "context", "book", "haggle", "paid", "yes", pending.family)
     if situation.asked == "amount" and read_refund_amount(whole.text):
         if all(each.family in answers or not each.plain for each in readings):
@@ -94,9 +99,25 @@ def _resumed(whole: Reading, readings: Sequence[Reading], situation: Situation) 
     return None
 
 
+def _with_units(
+    whole: Reading, readings: Sequence[Reading], pending: Reading, situation: Situation
+) -> Read | None:
+    """The answer to "for how many days?". One that gives no number goes to staff."""
+    task = act_for(pending, situation)
+    if any(each.family in ("no", "withdraw", "cancel") and each.plain for each in readings):
+        return whole, acts.Chat("fine")
+    turned_away = any(each.plain and each.label not in (*LEANING, "book", "change") for each in readings)
+    if isinstance(task, acts.Task) and task.service and not (turned_away and size(whole.text) > _ONLY_A_DAY):
+        units = read_units(whole.text, situation.house.services[task.service], asked=True)
+        if units:
+            return pending, replace(task, units=units)
+    return None if turned_away else (whole, acts.Person("unread"))
+
+
 def _joined(readings: Sequence[Reading], situation: Situation) -> list[Reading]:
     """The dates may be in one sentence and the party in another, but a message asks for one stay."""
     stay = [each for each in readings if each.family in ("book", "change") or gives_details(each, situation)]
+    stay = [each for each in stay if not own_service_act(each, situation)]
     # One end of the stay may be in a clause that, by itself, reads as news of an arrival.
     wider = [each for each in readings if each in stay or each.label == "arrival"]
     if stay and not _has_both_ends(stay, situation) and _has_both_ends(wider, situation):

@@ -47,6 +47,11 @@ class Requests(Table[Request]):
     def open_of(self, guest: int) -> list[Request]:
         return self._where("guest = ? AND state = 'open'", guest)
 
+    def booked_with(self, reference: str) -> tuple[str, ...]:
+        """The booking, and the other rooms or beds that its guest asked for with it."""
+        requests = self._where("kind = 'booking' AND bookings LIKE ?", f'%"{reference}"%')
+        return next((each.bookings for each in requests if reference in each.bookings), (reference,))
+
     def like(self, guest: int, signature: str) -> list[Request]:
         return self._where("guest = ? AND signature = ?", guest, signature)
 

@@ -1,13 +1,18 @@
 """Dorms, discounts, children, deposits and services, at a house that has them all."""
 
+import json
 from decimal import Decimal
 
 import pytest
 
+from guesthouse.cli import main
+from guesthouse.desk.deposits import qr_text
+from guesthouse.domain.errors import DeskError
 from tests.files.test_terms import PAI
 from tests.front_desk import approve, chat, march, paid_stay
+from tests.tui.driving import at_desk
 
-TEN_NIGHTS = "A garden bungalow for ten nights from 10 January, for 2 people"
+TEN_NIGHTS = "A garden bungalow for ten nights from 10 January"
 APRIL = "from 15 to 18 April"
 
 
@@ -23,8 +28,10 @@ def held(desk):
 
 
 def test_a_quote_shows_its_working_and_the_deposit_and_so_does_the_confirmation(desk):
-    reply = chat(desk, "Bo", TEN_NIGHTS).reply
-    assert all(each in reply for each in ("฿8,100", "10 nights at ฿900", "10%", "deposit of ฿900", "Wise"))
+    for reply in (chat(desk, "Bo", message).reply for message in (TEN_NIGHTS, "2 people")):
+        assert all(
+            each in reply for each in ("฿8,100", "10 nights at ฿900", "10%", "deposit of ฿900", "Wise")
+        )
     approve(desk, chat(desk, "Bo", "yes").waiting[0])
     confirmation = desk.conversations.transcript("Bo")[-1].text
     assert all(each in confirmation for each in ("confirmed", "deposit of ฿900", "081-000-0000"))
@@ -35,6 +42,7 @@ def test_a_quote_shows_its_working_and_the_deposit_and_so_does_the_confirmation(
     [
         ([f"We are three friends, do you have anything {APRIL}?"], [("D1", 600), ("D2", 600), ("D3", 600)]),
         ([f"Dorm beds for three friends {APRIL}"], [("D1", 600), ("D2", 600), ("D3", 600)]),
+        ([f"We're 3 friends and want the dorm {APRIL}"], [("D1", 600), ("D2", 600), ("D3", 600)]),
         ([f"A room for three friends {APRIL}"], [("B1", 2700)]),
         ([f"Do you have a room for 1 person {APRIL}?"], [("B1", 2100)]),
         ([f"We need 3 beds for 2 adults and a 9 year old {APRIL}"], [("B1", 2700)]),
@@ -63,3 +71,63 @@ def test_a_late_cancellation_keeps_the_deposit_and_no_more(desk):
     assert "keep the deposit of ฿700" in chat(desk, "Bo", "Please cancel my booking").reply
     approve(desk, chat(desk, "Bo", "yes").waiting[0])
     assert desk.books.booking(booking.reference).refunded == Decimal(1400)
+
+
+def requests(desk):
+    return [(item.kind, item.amount) for item in desk.inbox.items() if item.kind != "ticket"]
+
+
+@pytest.mark.parametrize(
+    ("messages", "prices"),
+    [
+        (["Can we book the lod cave tour for tomorrow, 2 people"], [1200]),
+        (["I'd like to rent 2 motorbikes for 3 days"], [900]),
+        (["ขอเช่ามอเตอร์ไซค์ 2 วันค่ะ"], [300]),
+        (["I want to rent a scooter", "4"], [600]),
+        (["I want to rent a scooter for 2 days", "Sorry, I need a scooter for 3 days"], [450]),
+        (["I want to rent a scooter for 2 days", "Please cancel the scooter"], []),
+        (["Can you pick us up from the bus station at 4pm?"], [100]),
+        (["Can you pick us up from the bus station at 11pm?"], []),
+        (["My scooter has had a flat tyre for 2 days"], []),
+        (["Can you call a taxi to the cave for 2 people?"], []),
+        (["We don't need a scooter for 3 days"], []),
+    ],
+)
+def test_a_service_is_requested_at_its_units_price_and_only_when_it_is_ordered(desk, messages, prices):
+    paid_stay(desk, "Bo", march(9, 14), "B1")
+    chat(desk, "Bo", *messages)
+    assert requests(desk) == [("service", price) for price in prices]
+
+
+def test_an_approved_service_goes_on_the_booking_and_asking_its_price_orders_nothing(desk):
+    booking = paid_stay(desk, "Bo", march(9, 14), "B1")
+    assert "฿150 a day" in chat(desk, "Bo", "How much is a scooter?").reply and not desk.inbox.items()
+    turn = chat(desk, "Bo", "Can I rent a scooter for 3 days from tomorrow?")
+    assert "3 × ฿150" in turn.reply
+    approve(desk, turn.waiting[0])
+    assert desk.books.booking(booking.reference).extras == 450
+
+
+def test_one_qr_code_asks_for_what_a_whole_party_still_owes(desk, tmp_path, capsys):
+    approve(desk, chat(desk, "Bo", f"3 dorm beds {APRIL}", "yes").waiting[0])
+    first, *_, last = (each.reference for each in desk.books.of_guest("Bo"))
+    desk.books.record_payment(first, Decimal(250), by="Staff")
+    assert main(["deposit", last, str(tmp_path / "qr.png"), "--json"]) == 0
+    due = json.loads(capsys.readouterr().out)
+    assert (due["amount"], len(due["bookings"])) == (350, 3)
+    # The id in its international form, then the sum.
+    assert "0066810000000" in due["payload"] and "5406350.00" in due["payload"]
+    assert (tmp_path / "qr.png").read_bytes().startswith(b"\x89PNG")
+    desk.books.record_payment(first, Decimal(350), by="Staff")
+    assert desk.deposits.of_guest("Bo") == []
+    with pytest.raises(DeskError, match="No deposit is due"):
+        desk.deposits.qr_png(last)
+
+
+async def test_the_whole_qr_code_fits_a_small_terminal(desk):
+    booking = desk.books.add_booking("Bo", "B1", march(20, 22), by="Staff")
+    desk.books.link(booking.reference, "Bo", by="Staff")
+    async with at_desk(desk, (80, 24), loaded=False) as user:
+        await user.sees("Bo")
+        await user.app.screen.run_action("deposit")
+        await user.sees("฿700 is due", *qr_text(desk.deposits.due(booking.reference).payload).splitlines())

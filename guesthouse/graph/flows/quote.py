@@ -33,11 +33,10 @@ def _items(
     house, full = phrases.house, ZERO
     shares = zip(rooms, share_party(rooms, guests), strict=True)
     extra_beds = Counter(room.extra_bed or ZERO for room, party in shares if party > room.sleeps)
-    kinds = Counter((room.kind, *(house.rate(room, night) for night in stay.each_night())) for room in rooms)
-    for (kind, *nightly), number in kinds.items():
-        rates = Counter(map(Decimal, nightly))
-        full += number * sum(rates.elements())
-        yield _item(phrases, phrases.rooms([str(kind)] * number) if len(rooms) > 1 else "", number, rates)
+    alike = Counter((room.kind, tuple(house.rate(room, day) for day in stay.each_night())) for room in rooms)
+    for (kind, rates), number in alike.items():
+        full += number * sum(rates)
+        yield _item(phrases, phrases.rooms([kind] * number) if len(rooms) > 1 else "", number, Counter(rates))
     for rate, number in extra_beds.items():
         full += number * rate * stay.nights
         yield _item(phrases, phrases.count(number, "extra_bed"), number, Counter({rate: stay.nights}))

@@ -37,7 +37,7 @@ def offer(out: NodeOutput, errand: Errand, wanted: StayRequest, *, with_rates: b
         return
     out.set(errand=errand)
     if not (sound := stays.gather(out, wanted, earliest=out.tonight)):
-        if with_rates and wanted.problem is None:
+        if with_rates and wanted.problem is None and not _mention_total(out, errand):
             _mention_rates(out, errand)
         return
     stay, guests = sound
@@ -110,6 +110,23 @@ def _paying(out: NodeOutput, errand: Errand, guests: int) -> int:
 
 def _old_enough(errand: Errand, room: Room) -> bool:
     return all((age or 0) >= room.min_age for age in errand.get("children", []))
+
+
+def _mention_total(out: NodeOutput, errand: Errand) -> bool:
+    """One room of a named kind has its price before the party is known."""
+    house, details, kinds = out.house, stays.known_details(out.state), stays.kinds_wished(errand)
+    stay = details.stay
+    if not stay or details.guests or len(kinds) != 1 or errand.get("rooms") not in (None, 1):
+        return False
+    rooms = [room for room in _offerable(out, errand, 1) if room.kind in kinds and not room.shared]
+    rooms = [room for room in rooms if errand.get("room") in (None, room.number)]
+    bookable = house.minimum_stay(stay) <= stay.nights <= house.max_nights
+    if not (bookable and (free := out.ledger.bookings.free(rooms, stay)[:1])):
+        return False
+    phrases, price = out.phrases, house.price(free[0], stay)
+    total = phrases("booking.total", rooms=phrases.rooms(kinds), sleeps=free[0].sleeps, price=price)
+    out.note(text=phrases.sentences(total, *quote.explain(phrases, free, stay, 1, [])))
+    return True
 
 
 def _mention_rates(out: NodeOutput, errand: Errand) -> None:

@@ -47,7 +47,7 @@ def _attend(out: NodeOutput, part: Part, act: acts.Act) -> None:
         case acts.Lookup():
             look_up(out, part)
         case acts.Task(service) if service:
-            services.arrange(out, part, service)
+            services.arrange(out, part, service, act)
         case acts.Withdraw(what):
             call_off(out, what)
         case acts.Addition():

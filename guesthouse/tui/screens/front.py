@@ -16,6 +16,7 @@ from guesthouse.tui import keys
 from guesthouse.tui.screens import forms
 from guesthouse.tui.screens.base import DeskScreen, Session, error_message, in_thread, start
 from guesthouse.tui.screens.branches import BranchesScreen, CompareScreen
+from guesthouse.tui.screens.deposit import DepositScreen
 from guesthouse.tui.screens.dialogs import GuestsScreen, HelpScreen, ModelsScreen
 from guesthouse.tui.screens.fork import ForkScreen
 from guesthouse.tui.screens.guides import GuidesScreen, LearnScreen
@@ -374,6 +375,10 @@ class FrontScreen(DeskScreen[None]):
                 self.app.push_screen(SetupScreen(self.session, manual))
 
         self.app.push_screen(LearnScreen(self.session), learnt)
+
+    def action_deposit(self) -> None:
+        if guest := self._guest_needed():
+            self.app.push_screen(DepositScreen(self.session, guest))
 
     def action_staff_name(self) -> None:
         self.app.push_screen(forms.staff_name(self.session), lambda _: self.reload())
