@@ -9,6 +9,7 @@ from guesthouse.reading.services import own_service_act, service_for, service_ta
 from guesthouse.reading.situation import Reading, Situation
 from guesthouse.text.clauses import clauses, is_about_own_stay, is_question, size, without_joiner
 from guesthouse.text.diet import speaks_of_own_diet
+from guesthouse.text.figures import TIME, figures
 from guesthouse.text.grammar.amounts import names_only, read_amounts, read_refund_amount
 from guesthouse.text.languages import detect_language, language_asked_for
 from guesthouse.text.words import any_of
@@ -159,6 +160,12 @@ def _stay_act(reading: Reading, situation: Situation) -> Act:
     afterthought = situation.holding and fresh.mentioned and not (fresh.details.check_in or fresh.problem)
     if label == "change" or just_asked or (afterthought and label != "book.price"):
         return acts.Change(read_request(text, situation, situation.booked))
+    # Somebody who has a room seldom wants another, and would give its dates or its kind.
+    if situation.has_stay and not (fresh.details.stay or fresh.kinds):
+        if any(figure.unit == TIME for figure in figures(text)):
+            return acts.Arrival()
+        if not reading.plain:
+            return acts.Person("unread")
     return acts.Book(fresh, price=label == "book.price")
 
 

@@ -21,6 +21,7 @@ _TIMED = re.compile(rf"{_TIME} +(?P<name>\S+) +")
 # As WeChat and Telegram do: a line with the name and the time, then the message.
 _NAME_LINE = re.compile(rf"(?P<name>[^\d?？]{{1,40}}?),? \[?(?:{_STAMP}|{_TIME})\]?[:：]?", re.I)
 _NAMED = re.compile(r"(?P<name>[^\d:：,.?!，。]{1,40})[:：]\s*(?=\S)")
+_SENDER = re.compile(r'[^\s:：]{1,12}[:：] ?"?(?P<name>[^"<@\n]{1,40})"? ?<[^\s<>@]{1,64}@')
 _POSTSCRIPT = re.compile(r"p\.? ?s\b|ป\.?ล\.", re.I)
 _MOST_NAME_WORDS, _MOST_SIGNATURE_LINES, _LONGEST_SIGNATURE_LINE = 4, 6, 12
 
@@ -28,14 +29,20 @@ _MOST_NAME_WORDS, _MOST_SIGNATURE_LINES, _LONGEST_SIGNATURE_LINE = 4, 6, 12
 def unwrap(text: str, guest: str = "") -> str:
     """The text as it came, if nothing else would be left of it."""
     lines = _without_mail([line.strip() for line in text.splitlines()])
-    lines = _without_signature(_without_stamps(lines, guest), guest)
+    lines = _without_signature(_without_stamps(lines, guest), _sender(text) or guest)
     return "\n".join(filter(None, lines)) or text
 
 
 def unquoted(text: str) -> str:
     """Less only what a mail quotes or signs off with. An emergency is looked for in all the rest."""
     lines = _without_mail([line.strip() for line in text.splitlines()])
-    return "\n".join(filter(None, _without_signature(lines, None))) or text
+    return "\n".join(filter(None, _without_signature(lines, _sender(text)))) or text
+
+
+def _sender(text: str) -> str | None:
+    """The name in a mail's first header, which is the one that it is signed with."""
+    found = _SENDER.match(text)
+    return found["name"].strip() if found else None
 
 
 def _without_mail(lines: list[str]) -> list[str]:

@@ -100,3 +100,15 @@ def test_a_reply_that_calls_something_off_does_not_also_say_that_nothing_changed
 def test_a_reply_says_once_that_staff_will_answer(desk):
     turn = chat(desk, ANNA, "Please bring two more pillows. Do you have a piano I could practise on?")
     assert len(topics(desk)) == 2 and turn.reply.count("staff") == 1
+
+
+def test_a_time_from_a_guest_who_has_a_room_starts_no_new_booking(desk):
+    turn = chat(desk, ANNA, "we are stuck at a wedding so it will be until 11.15pm on the 14th I'm afraid")
+    assert topics(desk) and "arrive?" not in turn.reply
+
+
+def test_a_mail_signed_with_its_senders_name_is_not_read_past_the_name(desk):
+    mail = (
+        "From: Ida Voss <ida@example.com>\nSubject: Hello\n\nWhen is breakfast?\n\nIda\nVoss Ambulance Hire"
+    )
+    assert chat(desk, "Bo", mail).routes == ["house"]
