@@ -110,7 +110,7 @@ class House(RuleBasedStateMachine):
         return books.bookings(), books.refunds(), books.entries(1), self.desk.inbox.items()
 
     @contextmanager
-    def acting(self, guest=None, *, continues=False):
+    def acting(self, guest=None, *, continues=False, time_passes=False):
         """A refusal changes nothing. Anything else keeps off other branches and other guests' bookings."""
         branches, books, blobs = self.branches(), self.books(), set(self.sql("SELECT * FROM checkpoints"))
         try:
@@ -124,6 +124,9 @@ class House(RuleBasedStateMachine):
         for key, (current, transcript, checkpoints) in branches.items():
             if continues and current and key[0] == guest:
                 assert now[key][1][: len(transcript)] == transcript
+            elif time_passes and current:
+                assert now[key][1][: len(transcript)] == transcript
+                assert all("has lapsed" in text for _, text in now[key][1][len(transcript) :])
             else:
                 assert now[key][1:] == (transcript, checkpoints)
         assert blobs <= set(self.sql("SELECT * FROM checkpoints"))
@@ -252,7 +255,7 @@ class House(RuleBasedStateMachine):
     @rule(hours=st.sampled_from([0, 1, 25, 25, 120]))
     def restart_later(self, hours):
         later = replace(self.desk.settings, now=(self.desk.now() + timedelta(hours=hours)).isoformat())
-        with self.acting():
+        with self.acting(time_passes=True):
             self.desk.close()
             self.desk = Desk(later)
             assert self.desk.recover() == []
