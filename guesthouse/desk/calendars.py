@@ -56,8 +56,10 @@ class Calendars:
 
         house, now = self._home.house, self._home.now()
         number = named_room(one_line(room), house)
-        taken = self._ledger.bookings.clashes(number, Stay(now.date(), date.max))
-        return write_calendar(number, sorted((b.stay for b in taken), key=lambda s: s.check_in), house, now)
+        bookings = self._ledger.bookings
+        taken = [*bookings.during(Stay(now.date(), date.max)), *bookings.held_for_changes(now.date())]
+        stays = sorted((each.stay for each in taken if each.room == number), key=lambda stay: stay.check_in)
+        return write_calendar(number, stays, house, now)
 
     def statuses(self) -> list[CalendarStatus]:
         return [self._status(number, each) for number, each in enumerate(self._home.house.calendars, 1)]

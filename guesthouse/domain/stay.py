@@ -21,6 +21,12 @@ class Stay:
         """Check-out day is free for the next guest."""
         return self.check_in < other.check_out and other.check_in < self.check_out
 
+    def without(self, other: "Stay") -> list["Stay"]:
+        """Its nights before the other's, and after."""
+        before = Stay(self.check_in, min(self.check_out, other.check_in))
+        after = Stay(max(self.check_in, other.check_out), self.check_out)
+        return [part for part in (before, after) if part.nights > 0]
+
     def shifted(self, days: int) -> "Stay":
         return Stay(self.check_in + timedelta(days), self.check_out + timedelta(days))
 

@@ -84,6 +84,15 @@ class Bookings(Table[Booking]):
             for h in self.change_holds.during(stay)
         ]
 
+    def held_for_changes(self, today: date) -> list[Booking]:
+        """Like `changing`, less the nights that each booking has already, so that none overlap."""
+        held = []
+        for hold in self.changing(Stay(today, date.max)):
+            booking = self.get(hold.reference)
+            parts = hold.stay.without(booking.stay) if hold.room == booking.room else [hold.stay]
+            held += [replace(hold, stay=part) for part in parts]
+        return held
+
     def clashes(self, room: str, stay: Stay, ignoring: Collection[str] = ()) -> list[Booking]:
         found = self._where(f"room = ? AND {_TAKEN}", room, self._db.now(), stay.check_in, stay.check_out)
         found += [booking for booking in self.changing(stay) if booking.room == room]

@@ -8,11 +8,12 @@ import pytest
 
 from guesthouse.desk.importing.apply import import_bookings
 from guesthouse.domain.errors import FileError
-from guesthouse.domain.ledger import Booking
+from guesthouse.domain.ledger import Booking, ChangeHold, NewRequest
 from guesthouse.domain.stay import Stay
 from guesthouse.files.exports import ledger_csv
 from guesthouse.store.database import Database
 from guesthouse.store.ledger import Ledger
+from guesthouse.store.threads import Threads
 from tests.files.test_calendars import calendar
 
 
@@ -344,3 +345,33 @@ def test_only_a_statements_reservations_are_stays(home, types, added):
 def test_the_booker_stands_in_for_a_guest_with_no_name(home):
     text = "Booked by,Guest name,From,To\nAda,,2027-06-07,2027-06-09\nAda,Bo,2027-06-07,2027-06-09"
     assert [booking.name for booking in home.bring(text).added] == ["Ada", "Bo"]
+
+
+def test_a_party_in_a_dorm_gets_a_bed_each_and_nobody_gets_one_unasked(home):
+    beds = [
+        replace(home.house.rooms[0], number=f"D{n}", kind="dorm", name={}, sleeps=1, shared=True)
+        for n in range(4)
+    ]
+    home.house = replace(home.house, rooms=(*beds, *home.house.rooms))
+    added = home.bring(
+        table(row("", "Ada", "dorm", 7, 9, 1500, guests=3), row("", "Bo", "", 7, 9, 900))
+    ).added
+    assert [(b.room, b.total) for b in added] == [("D0", 500), ("D1", 500), ("D2", 500), ("1", 900)]
+
+
+def test_the_nights_that_a_waiting_change_holds_are_taken(home):
+    ada, guest = home.book("2", june(7, 9)), Threads(home.db).guests.add("Sample Ada")
+    request = home.ledger.requests.add(
+        guest.id, NewRequest("change", "", {}, Decimal(0), ""), [ada.reference]
+    )
+    hold = ChangeHold(
+        request=request.id,
+        booking=ada.reference,
+        room="2",
+        stay=june(7, 12),
+        held_until=home.now + timedelta(1),
+    )
+    home.ledger.bookings.change_holds.add(hold)
+    assert not home.bring(calendar(event("echo", 7, 12, "Not available")), room="2").added
+    with pytest.raises(FileError, match=f"clashes with {ada.reference}"):
+        home.bring(calendar(event("a", 10, 12)), room="2")

@@ -75,14 +75,11 @@ def _plan(
     if not file.stays:
         return plan
     rows = [replace(stay, name=mask_cards(stay.name)) for stay in file.stays]
+    keeping = [*bookings, *ledger.bookings.held_for_changes(today)]
     if file.calendar:
-        fitted = fit_blocks(rows, bookings, last_said, today, lately_ours)
-        rows, plan.skipped, plan.clashes, plan.echoes = (
-            fitted.rows,
-            fitted.skipped,
-            fitted.doubtful,
-            fitted.echoes,
-        )
+        fitted = fit_blocks(rows, keeping, last_said, today, lately_ours)
+        rows, plan.skipped = fitted.rows, fitted.skipped
+        plan.clashes, plan.echoes = fitted.doubtful, fitted.echoes
     for match in match_rows(replace(file, stays=tuple(rows)), bookings, last_said, today):
         row, booking = match.row, match.booking
         if not booking and row.cancelled:
@@ -97,7 +94,7 @@ def _plan(
         else:
             plan.changes.append(merge(match, booking, file, house, today))
     # A stay that cannot move keeps its old nights, which another may have been about to take.
-    while clashing := _place(plan, bookings, house):
+    while clashing := _place(plan, keeping, house):
         for change, clash in clashing:
             if change.row.block:
                 plan.skipped.append(f"{change.row.place}: {clash}")
@@ -241,23 +238,24 @@ def _give_rooms(changes: Sequence[Change], staying: Iterable[Booking], house: Ho
 def _choices(change: Change, house: House) -> list[Room]:
     named, party = change.row.rooms, change.new.guests or 1
     rooms = [room for room in house.rooms if not named or room.number in (*named, change.new.room)]
-    large_enough = [room for room in rooms if room.sleeps >= party or room.number == change.new.room]
+    large_enough = [room for room in rooms if room.capacity >= party or room.number == change.new.room]
     # An owner who names a room that is too small has an extra bed.
     return large_enough or (rooms if named else [])
 
 
-def _waste(room: Room, booking: Booking, chart: _Chart) -> tuple[bool, int, date]:
-    """Its own room first, then the smallest, then the one whose free nights are of least use to others."""
-    return room.number != booking.room, room.sleeps, chart.next(room.number, booking.stay).check_in
+def _waste(room: Room, booking: Booking, chart: _Chart) -> tuple[object, ...]:
+    """Its own room first, then the smallest private one, then that whose free nights are of least use."""
+    size = room.shared, room.sleeps < (booking.guests or 1), room.sleeps
+    return room.number != booking.room, size, chart.next(room.number, booking.stay).check_in
 
 
 def _settle(change: Change, room: Room, house: House) -> None:
     new = change.new
-    total = house.price(room, new.stay) + new.extras if change.needs_price else new.total
+    total = house.price(room, new.stay, new.guests) + new.extras if change.needs_price else new.total
     change.new = replace(new, room=room.number, total=total)
     if change.needs_price:
         change.notes.append(f"has no total, so it was priced at the house's rates: {house.money(total)}.")
-    if (new.guests or 0) > room.sleeps:
+    if (new.guests or 0) > room.capacity:
         change.notes.append(f"has {new.guests} guests in room {room.number}, which sleeps {room.sleeps}.")
 
 

@@ -31,7 +31,7 @@ def fit_blocks(
 ) -> Fitted:
     """One room's events, with each block cut down to the nights that nothing else has."""
     live = [each for each in bookings if each.status != "cancelled" and (each.room,) == rows[0].rooms]
-    others = [each for each in live if each.reference not in last_said]
+    others = [each for each in live if each.reference not in last_said or each.status == "held"]
     listed = [row for row in rows if not row.cancelled]
     ours = _nights(each.stay for each in others)
     taken = ours | set(lately_ours) | _nights(row.stay for row in listed if not row.block)
@@ -75,8 +75,10 @@ class BareBlocks:
         """Takes these nights out of them. Each is remembered as cut, so its own calendar can regrow it."""
         ledger = self._ledger
         for block in ledger.bookings.clashes(guest.room, guest.stay, [guest.reference]):
+            if block.status == "held":  # A waiting change to a stay that this import cancels or moves.
+                continue
             source, said = self.by_reference[block.reference]
-            rest = list(_runs(_nights([block.stay]) - _nights([guest.stay])))
+            rest = block.stay.without(guest.stay)
             kept = replace(block, stay=rest[0]) if rest else replace(block, status="cancelled")
             self._remember(kept, source, replace(said, stay=kept.stay, cancelled=not rest))
             ledger.bookings.save(kept)

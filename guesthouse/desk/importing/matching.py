@@ -315,5 +315,6 @@ def _take_details(change: Change, before: ImportedStay, house: House) -> None:
                 f"{new.reference} has {house.money(new.paid)} paid at the desk, which stands."
             )
     if (old := change.old) and change.needs_room and row.total is None and (room := house.room(old.room)):
-        change.needs_price = bool(old.total) and old.total == house.price(room, old.stay) + old.extras
+        at_our_rates = house.price(room, old.stay, old.guests) + old.extras
+        change.needs_price = bool(old.total) and old.total == at_our_rates
     change.new = new

@@ -119,6 +119,9 @@ class RowReader:
         choices = choices or row.read("kind", partial(cells.room_choices, house=self.house, by_kind=True))
         choices = choices or [()]
         count = row.read("room_count", cells.read_count) or len(choices)
+        beds = {room.number for room in self.house.rooms if room.shared}
+        if len(choices) == 1 and len(choices[0]) > 1 and beds.issuperset(choices[0]):
+            count = max(count, self._guests(row))  # A dorm is sold by the bed.
         if count > len(self.house.rooms) or len(choices) not in (1, count):
             raise DeskError(
                 f"books {count} rooms, which does not fit the rooms named. Give each its own row."
