@@ -158,6 +158,8 @@ class Inbox:
             raise DeskError(
                 f"{ticket.id} is a ticket, which needs an answer: `guesthouse answer {ticket.id} TEXT`."
             )
+        if clash := self._ledger.clashes.find(request_id):
+            raise DeskError(f"{clash.id} is a calendar's clash. Move or cancel a stay, or close it.")
         if request is None:
             raise not_found("request", request_id, listed_by="inbox")
         if request.state in _NO_LONGER_OPEN:

@@ -375,3 +375,10 @@ def test_the_nights_that_a_waiting_change_holds_are_taken(home):
     assert not home.bring(calendar(event("echo", 7, 12, "Not available")), room="2").added
     with pytest.raises(FileError, match=f"clashes with {ada.reference}"):
         home.bring(calendar(event("a", 10, 12)), room="2")
+
+
+def test_a_block_fits_around_a_guest_who_has_arrived_and_left_the_feed(home):
+    home.bring(calendar(event("a", 2, 7, "Ada")), room="2")
+    home.now += timedelta(days=4)
+    home.bring(calendar(event("a", 5, 9, "Not available")), room="2")
+    assert home.live == [("2", june(2, 7)), ("2", june(7, 9))]

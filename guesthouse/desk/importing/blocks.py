@@ -35,6 +35,10 @@ def fit_blocks(
     listed = [row for row in rows if not row.cancelled]
     ours = _nights(each.stay for each in others)
     taken = ours | set(lately_ours) | _nights(row.stay for row in listed if not row.block)
+    # A guest who has arrived stays in the ledger, even once their own calendar has dropped them.
+    own = (b for b in live if b.reference in last_said and not last_said[b.reference].block)
+    arrived = (b.stay for b in own if b.stay.check_in < today)
+    taken |= _nights(s for s in arrived if not any(s.overlaps(row.stay) for row in listed if not row.block))
     blocked = _nights(row.stay for row in listed if row.block)
     guests = (each.stay for each in others if each.name)
     cut_through = _nights(stay for stay in guests if any(n >= today for n in _nights([stay]) - blocked))

@@ -104,6 +104,10 @@ def _is_same_event(
     if row.reference and said.reference:
         return row.reference == said.reference
     overlaps = row.stay.overlaps(said.stay)
+    if row.block and (said.name or said.reference):
+        return False
+    if said.block and not row.block:
+        return overlaps
     if row.name and said.name:
         listed, booked = (set(name.casefold().split()) for name in (row.name, booking.name))
         corrected = overlaps and bool(booked) and (listed <= booked or booked <= listed)

@@ -115,7 +115,7 @@ class InboxScreen(Dialog[str]):
         options.display = bool(items)
 
     def _show(self, card: Card, house: House) -> None:
-        before, self.card, self._guest = self.card, card, card.item.guest
+        before, self.card, self._guest = self.card, card, card.item.guest or None
         self.query_one("#facts", Sheet).show(_card_rows(card, house))
         self.query_one("#most", Label).update(text(f"at most {house.money(card.most)}" if card.most else ""))
         self.query_one(PaymentFields).show(card, house)
@@ -146,7 +146,7 @@ class InboxScreen(Dialog[str]):
         self.query(".for-payment").set(display=bool(self.card and self.card.payable))
         self.query(".for-question").set(display=teachable)
         if self.card and not self.card.item.guest:  # A calendar's clash has nobody to answer.
-            self.query(".for-ticket, #chat").exclude("#close-ticket").set(display=False)
+            self.query(".for-ticket").exclude("#close-ticket").set(display=False)
 
     @on(OptionList.OptionHighlighted)
     @on(OptionList.OptionSelected)
@@ -210,7 +210,8 @@ class InboxScreen(Dialog[str]):
                 reply = turn.reply if turn else ""
                 told = labelled("Told", reply) if reply else aside("The guest was sent nothing.")
                 outcome = Row(text((f"{verb} {card.item.id}", GOOD)))
-                self._clear([outcome, Row(), labelled("Guest", card.item.guest), told])
+                details = [Row(), labelled("Guest", card.item.guest), told] if card.item.guest else []
+                self._clear([outcome, *details])
 
         self.submit(lambda: act(card), settled)
 
@@ -225,9 +226,8 @@ def _card_rows(card: Card, house: House) -> Iterator[Row]:
     item, money = card.item, house.money
     yield Row(text((item.summary, BAD if item.urgent else ACCENT)))
     yield Row()
-    yield labelled(
-        "Guest" if item.guest else "Found", text(item.guest, (f" · {item.at.day} {item.at:%b %H:%M}", MUTED))
-    )
+    at = f"{item.at.day} {item.at:%b %H:%M}"
+    yield labelled("Guest", text(item.guest, (f" · {at}", MUTED))) if item.guest else labelled("Found", at)
     for number, words in enumerate(card.words):
         yield labelled("Then" if number else "Wrote", f"“{words}”")
     for booking in card.bookings:

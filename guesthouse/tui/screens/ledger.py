@@ -48,12 +48,12 @@ class LedgerScreen(Dialog[None]):
             with TabbedContent(initial=_TAB_OF_FORM.get(self._form_wanted, "bookings")):
                 with TabPane("Rooms", id="rooms"), VerticalScroll():
                     yield Chart()
-                    yield titled("Calendars", "calendars")
                     with Horizontal(id="today"):
                         yield titled("Arriving today", "in")
                         yield titled("Leaving today", "out")
                         yield titled("Refunds owed", "owed")
                     yield titled(WORDS["bookings"]["one_night"], "one-night")
+                    yield titled("Calendars", "calendars")
                     yield titled("Latest in the trail", "latest")
                 with TabPane("Bookings", id="bookings"):
                     yield field("Search", Entry(placeholder=WORDS["bookings"]["search"], id="search"))
@@ -70,9 +70,10 @@ class LedgerScreen(Dialog[None]):
 
     async def load(self) -> None:
         tab = self.query_one(TabbedContent).active or "rooms"
-        for button in self.query(Push).exclude("#close"):
+        for button in self.query(Push).exclude("#close, #sync"):
             button.display = button.has_class(f"for-{tab}")
         house = self._house = await self.read(lambda: self.desk.house)
+        self.query_one("#sync").display = tab == "rooms" and bool(house.calendars)
         loaders = {"rooms": self._rooms, "bookings": self._bookings, "refunds": self._refunds}
         await (loaders[tab](house) if tab in loaders else self._entries("#entries", _MOST_ROWS))
         if form := self._form_wanted:
@@ -98,7 +99,7 @@ class LedgerScreen(Dialog[None]):
         self.query_one("#out", Sheet).show(_guest_rows(house, day.departures))
         self.query_one("#owed", Sheet).show([*map(Row, owed)] or [aside("None")])
         calendars = await self.read(self.desk.calendars.statuses)
-        self.query("#calendars, #sync").set(display=bool(calendars))
+        self.query_one("#calendars").display = bool(calendars)
         self.query_one("#calendars", Sheet).show([*map(_calendar_row, calendars)])
         await self._entries("#latest", _LATEST)
 
