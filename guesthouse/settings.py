@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 from platformdirs import user_cache_path, user_data_path
@@ -21,6 +21,19 @@ LANGSMITH_SWITCHES = (
 )
 
 
+@dataclass(frozen=True)
+class Account:
+    """The house's account with a messaging service. Each field is GUESTHOUSE_CHANNEL_FIELD."""
+
+    channel: str
+    token: str = field(repr=False)
+    secret: str = field(repr=False)
+    verify: str = field(repr=False)
+    url: str = field(repr=False)
+    phone_id: str
+    staff: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     home: Path
@@ -37,6 +50,8 @@ class Settings:
     """How long one model call may take."""
     replies: str = "review"
     """Whether staff release each reply to a channel, or with "auto" it is sent at once."""
+    accounts: tuple[Account, ...] = ()
+    """The channels whose token is set."""
     tracing_notice: str | None = None
     """Says that LangSmith is on. A shell may have it on for another project, so the owner is always told."""
 
@@ -53,8 +68,17 @@ class Settings:
             now=environment.get("GUESTHOUSE_NOW") or None,
             model_seconds=_seconds(environment.get("GUESTHOUSE_MODEL_SECONDS")) or cls.model_seconds,
             replies=_replies(environment.get("GUESTHOUSE_REPLIES") or cls.replies),
+            accounts=_accounts(environment),
             tracing_notice=_tracing_notice(environment),
         )
+
+
+def _accounts(environment: Mapping[str, str]) -> tuple[Account, ...]:
+    def account(channel: str) -> Account:
+        variables = (f"GUESTHOUSE_{channel}_{each.name}".upper() for each in fields(Account)[1:])
+        return Account(channel, *(environment.get(variable, "").strip() for variable in variables))
+
+    return tuple(each for each in map(account, ("telegram", "line", "whatsapp")) if each.token)
 
 
 def _tracing_notice(environment: Mapping[str, str]) -> str | None:

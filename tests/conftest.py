@@ -1,4 +1,4 @@
-"""Fixtures for every test. No test touches the user's own home or Ollama."""
+"""Fixtures for every test. No test touches the user's own home, Ollama or channels."""
 
 import gc
 import os
@@ -33,8 +33,9 @@ def _own_environment(tmp_path, monkeypatch):
     monkeypatch.setenv("GUESTHOUSE_CACHE", str(CACHE))
     monkeypatch.setenv("GUESTHOUSE_MODEL", "none")
     monkeypatch.setenv("GUESTHOUSE_NOW", NOW)
-    for tracing in LANGSMITH_SWITCHES:
-        monkeypatch.delenv(tracing, raising=False)
+    tokens = [f"GUESTHOUSE_{channel}_TOKEN" for channel in ("TELEGRAM", "LINE", "WHATSAPP")]
+    for switch in (*LANGSMITH_SWITCHES, *tokens):
+        monkeypatch.delenv(switch, raising=False)
 
 
 @pytest.fixture(scope="session")

@@ -12,6 +12,7 @@ from guesthouse.cli.setup import setup
 from guesthouse.desk import backups
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.upkeep import Erasure
+from guesthouse.domain.channels import channel_title
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.text import one_line
 from guesthouse.files.house.folder import copy_sample_house
@@ -42,14 +43,21 @@ def init() -> None:
 
 @command("doctor", desk=False)
 def doctor() -> None:
-    """Check Ollama, the model, the encoder, the house and the database."""
+    """Check Ollama, the model, the encoder, the house, the database and the channels."""
     from guesthouse.desk.doctor import examine
 
-    findings = examine(current_settings())
+    findings = examine(settings := current_settings())
+    if settings.accounts:
+        from guesthouse.serve import services
+
+        findings += services.examine(settings)
     out.json(findings)
     out.table((), ((each.status, each.check, each.detail) for each in findings))
     if broken := [each for each in findings if each.status == "broken"]:
-        raise DeskError(f"The {broken[0].check} needs attention. {broken[0].detail}")
+        channels = {each.channel: f"{channel_title(each.channel)} channel" for each in settings.accounts}
+        raise DeskError(
+            f"The {channels.get(broken[0].check, broken[0].check)} needs attention. {broken[0].detail}"
+        )
 
 
 def _confirm(question: str, yes: bool) -> None:

@@ -6,11 +6,13 @@ from itertools import count
 from guesthouse.desk.conversations import staff_name
 from guesthouse.desk.home import Home
 from guesthouse.desk.queue import JobQueue
-from guesthouse.domain.channels import Contact
+from guesthouse.domain.channels import Contact, channel_title
 from guesthouse.domain.conversation import Guest, accepted_name
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.text import one_line
-from guesthouse.text.masking import mask_name
+from guesthouse.text.masking import mask_cards, mask_name
+
+_NAMELESS = "Guest"
 
 
 def free_name(home: Home, name: str, note: str) -> str:
@@ -18,6 +20,11 @@ def free_name(home: Home, name: str, note: str) -> str:
     taken = {each.casefold() for each in home.threads.guests.names().values()}
     names = (f"{name} ({note})" if number == 1 else f"{name} ({note} {number})" for number in count(1))
     return next(each for each in names if each.casefold() not in taken)
+
+
+def labelled(home: Home, shown: str, channel: str) -> str:
+    """The channel is in the name, so a stranger never takes one that staff would type for somebody else."""
+    return free_name(home, mask_cards(one_line(shown[:500], 50)) or _NAMELESS, channel_title(channel))
 
 
 class Contacts:
@@ -29,6 +36,20 @@ class Contacts:
         """Each with its guest's name."""
         contacts, names = self._contacts.all(), self._guests.names()
         return [(names[each.guest], each) for each in contacts if each.guest in names]
+
+    def lacks_name(self, channel: str, address: str) -> bool:
+        return self._nameless(channel, address) is not None
+
+    def give_name(self, channel: str, address: str, shown: str) -> None:
+        """For a channel that tells the display name apart from the message. A name from staff stays."""
+        with self._home.db.transaction():
+            if guest := self._nameless(channel, address):
+                self._rename_bookings(guest, name := labelled(self._home, shown, channel))
+                self._guests.rename(guest.id, name)
+
+    def _nameless(self, channel: str, address: str) -> Guest | None:
+        guest = (contact := self._contacts.find(channel, address)) and self._guests.get(contact.guest)
+        return guest if guest and guest.name.startswith(f"{_NAMELESS} ({channel_title(channel)}") else None
 
     def rename(self, name: str, new_name: str, *, by: str) -> Guest:
         """Their own bookings that were made in the old name follow."""

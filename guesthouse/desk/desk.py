@@ -16,6 +16,7 @@ from guesthouse.desk.home import Home
 from guesthouse.desk.inbox import Inbox
 from guesthouse.desk.notices import record_lapses
 from guesthouse.desk.payments import Payments
+from guesthouse.desk.phones import Phones
 from guesthouse.desk.queue import JobQueue
 from guesthouse.desk.reception import Reception
 from guesthouse.desk.timeline import Timeline
@@ -57,6 +58,7 @@ class Desk:
         self.calendars = Calendars(self._home)
         self.guides = Guides(settings.home)
         self.deposits = Deposits(self._home, self.books)
+        self.phones = Phones(self._home, self.inbox, self.outbox, self.payments)
         self.upkeep = Upkeep(self._home)
 
     @property

@@ -90,14 +90,19 @@ class Inbox:
 
     def answer(self, ticket_id: str, text: str, *, by: str, guide: str | None = None) -> Turn:
         """Sends the answer and closes the ticket. With a guide, the next guest who asks gets it too."""
+        return self._queue.finish(*self.record_answer(ticket_id, text, by=by, guide=guide))
+
+    def record_answer(
+        self, ticket_id: str, text: str, *, by: str, guide: str | None = None
+    ) -> tuple[int, int]:
+        """Commits it, with no wait for the guest's lock. Returns the guest and the job."""
         job = message_job("staff", text, staff_name(by))
         with self._ledger.transaction():
             ticket = self._open_ticket(ticket_id)
             if guide is not None:
                 self.teach(guide, ticket.words[0], text)
             self._close(ticket, "Answered", by, "")
-            number = self._home.threads.jobs.add(ticket.guest, "message", job)
-        return self._queue.finish(ticket.guest, number)
+            return ticket.guest, self._home.threads.jobs.add(ticket.guest, "message", job)
 
     def close(self, ticket_id: str, *, by: str, note: str = "") -> None:
         """Closes the ticket, and tells the guest nothing."""

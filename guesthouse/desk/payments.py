@@ -27,6 +27,17 @@ class Payments:
         seen: Payable | None = None,
     ) -> Turn:
         """Records it, closes the ticket and tells the guest. With `seen`, a stale card records nothing."""
+        return self._queue.finish(*self.commit(ticket, by, amount, booking, seen))
+
+    def commit(
+        self,
+        ticket: str,
+        by: str,
+        amount: Decimal | None = None,
+        booking: str | None = None,
+        seen: Payable | None = None,
+    ) -> tuple[int, int]:
+        """As `record`, with no wait for the guest's lock. Returns the guest, and the job that tells them."""
         ledger, money = self._home.ledger, self._home.house.money
         with ledger.transaction():
             card = self._inbox.card(ticket)
@@ -50,8 +61,7 @@ class Payments:
             self._inbox.close(card.item.id, by=by)
             guest = self._home.guest(card.item.guest).id
             notice = Notice(about="paid", bookings=list(stay.bookings), amount=str(amount))
-            job = queue_notice(self._home, guest, notice)
-        return self._queue.finish(guest, job)
+            return guest, queue_notice(self._home, guest, notice)
 
     def _chosen(self, card: Card, booking: str | None) -> Payable:
         if card.item.topic != "payment":

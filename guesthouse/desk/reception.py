@@ -3,11 +3,11 @@
 from typing import Any
 
 from guesthouse.desk.attachments import Attachments
-from guesthouse.desk.contacts import free_name
+from guesthouse.desk.contacts import labelled
 from guesthouse.desk.home import Home
 from guesthouse.desk.outbox import phrasebook, tell_staff
 from guesthouse.desk.queue import JobQueue
-from guesthouse.domain.channels import Contact, Exchange, Incoming, channel_title
+from guesthouse.domain.channels import Contact, Exchange, Incoming
 from guesthouse.domain.conversation import MAX_MESSAGE
 from guesthouse.domain.text import LANGUAGES, clean, one_line
 from guesthouse.text.masking import mask_cards
@@ -99,9 +99,7 @@ class Reception:
     def _contact(self, message: Incoming) -> Contact:
         if contact := self._contacts.find(message.channel, message.address):
             return contact
-        # The channel is in the name, so a stranger never takes one that staff would type for somebody else.
-        shown = mask_cards(one_line(message.name[:500], 50)) or "Guest"
-        guest = self._home.threads.guests.add(free_name(self._home, shown, channel_title(message.channel)))
+        guest = self._home.threads.guests.add(labelled(self._home, message.name, message.channel))
         return self._contacts.add(guest.id, message.channel, message.address)
 
     def _label(self, contact: Contact, message: Incoming) -> str:

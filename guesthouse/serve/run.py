@@ -11,6 +11,7 @@ from guesthouse.desk.desk import Desk
 from guesthouse.domain.errors import DeskError
 from guesthouse.serve.channel import Channel
 from guesthouse.serve.server import Server
+from guesthouse.serve.services import switched_on
 from guesthouse.serve.web import WebChat
 
 _CLOSING_SECONDS = 3
@@ -18,7 +19,7 @@ _CLOSING_SECONDS = 3
 
 def channels_of(desk: Desk) -> list[Channel]:
     """Those that are switched on."""
-    return [WebChat()]
+    return [WebChat(), *switched_on(desk.settings)]
 
 
 def run(desk: Desk, host: str, port: int, announce: Callable[[Server, int], None]) -> None:

@@ -75,6 +75,10 @@ class Server:
             self.start(partial(self._answer_if_urgent, contact.guest, event))
         return None
 
+    def answer_now(self, guest: int) -> None:
+        """Runs what staff have committed for the guest, with no wait for a burst to end."""
+        self.start(lambda: asyncio.wrap_future(self._turns.submit(self.desk.reception.answer, guest)))
+
     def start(self, work: Callable[[], Awaitable[object]], every: float | None = None) -> None:
         """In the background, until the server stops. A failure is logged, once while it repeats."""
 
