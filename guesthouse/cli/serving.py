@@ -84,7 +84,7 @@ def outbox(desk: Desk, guest: str | None) -> None:
 @command("release REPLY [TEXT]")
 @by_option
 def release(desk: Desk, reply: str, text: str | None, by: str) -> None:
-    """Send a reply that waits for review or has failed, or TEXT in its place."""
+    """Send a reply that has not gone, or TEXT in its place."""
     released = desk.outbox.release(reply, by=by, text=text)
     out.json(released)
     out.text(f"Released {released.id}. `guesthouse serve` sends it.")

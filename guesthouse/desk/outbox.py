@@ -97,10 +97,10 @@ class Outbox:
         return [reply for reply in later if reply.state == "sent" and reply.message not in kept]
 
     def release(self, reply_id: str, *, by: str, text: str | None = None) -> Reply:
-        """Sends one that waits for review, or tries a failed one again. New words go as staff's own."""
+        """Sends one that waits for review, has failed or was dropped. New words go as staff's own."""
         by = mask_cards(accepted_name(by, "member of staff"))
         with self._home.db.transaction():
-            reply = self._in_state(reply_id, "review", "failed")
+            reply = self._in_state(reply_id, "review", "failed", "dropped")
             words = reply.text if text is None else mask_cards(accepted_text(text))
             self._replies.release(reply, words, reply.by if words == reply.text else by)
             return self._in_state(reply_id, "waiting")

@@ -8,6 +8,7 @@ from datetime import date
 from guesthouse.desk import views
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.views import Event, InboxItem, Moment, Queued, Status
+from guesthouse.domain.channels import Attachment, Reply
 from guesthouse.domain.conversation import FIRST_BRANCH, Branch, Guest, Message, PastTurn, Step
 from guesthouse.domain.errors import DeskError, StorageError
 from guesthouse.domain.house import House
@@ -64,6 +65,11 @@ class ViewModel:
     unread: int
     forked: bool
     """Whether any guest is on a fork."""
+    to_review: tuple[Reply, ...] = ()
+    """Replies that wait for staff or have failed: this guest's first, then the oldest."""
+    replies: tuple[Reply, ...] = ()
+    """How each reply that is shown has fared on its channel."""
+    files: tuple[Attachment, ...] = ()
     guest: Guest | None = None
     bookings: tuple[Booking, ...] = ()
     messages: tuple[Message, ...] = ()
@@ -109,7 +115,9 @@ def read_view(desk: Desk, selection: Selection) -> ViewModel:
     """It blocks, so it runs off the UI loop."""
     guests = desk.conversations.guests()
     guest = next((each for each in guests if each.name == selection.guest), None) or _opening_guest(guests)
+    to_review = [reply for reply in desk.outbox.unsent() if reply.state != "waiting"]
     view = ViewModel(
+        to_review=tuple(sorted(to_review, key=lambda reply: reply.guest != (guest and guest.id))),
         house=desk.house,
         today=desk.now().date(),
         notices=tuple(filter(None, (desk.house_notice, desk.settings.tracing_notice))),
@@ -142,6 +150,8 @@ def read_view(desk: Desk, selection: Selection) -> ViewModel:
         messages=tuple(messages[-shown:]),
         earlier=len(messages) > shown,
         queued=tuple(queued),
+        replies=tuple(desk.outbox.of_guest(guest.name, messages[0].id if messages else 0)),
+        files=tuple(desk.attachments.of_guest(guest.name)),
     )
 
 

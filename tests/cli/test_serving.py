@@ -10,7 +10,7 @@ def test_staff_review_replies_save_files_and_say_who_is_who(cli, desk, tmp_path)
     waiting = {each["guest"]: each["id"] for each in cli.json("outbox")}
     assert cli.json("release", waiting["Ben (web)"], "At eight.", "--by", "Noi")["by"] == "Noi"
     assert cli.json("drop", waiting["Ben (LINE)"])["state"] == "dropped"
-    assert "dropped" in cli.refusal("release", waiting["Ben (LINE)"])
+    assert "dropped" in cli.refusal("drop", waiting["Ben (LINE)"])
     assert "no reply" in cli.refusal("drop", "O-99")
 
     assert cli.json("attachment", "M-1")["file"].endswith("M-1.bin")

@@ -9,6 +9,7 @@ from textual.widgets import RadioSet
 from guesthouse.desk.forks import Action, Again, Continue, Decide, Reroute
 from guesthouse.desk.timeline import short_id
 from guesthouse.desk.views import ForkPlan
+from guesthouse.domain.channels import Reply
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.money import parse_amount
 from guesthouse.domain.text import one_line
@@ -51,6 +52,7 @@ class ForkScreen(Dialog[str]):
         for row in self.query(".optional"):
             row.display = row.has_class(f"for-{way}")
         plan = await self.read(lambda: self.desk.forks.plan(self._guest, self._checkpoint, _STARTS.get(way)))
+        self._show_sent(await self.read(lambda: self.desk.outbox.sent_since(self._guest, plan.step.id)))
         self._show_effects(plan, way)
         self.planned = way, plan
 
@@ -94,10 +96,18 @@ class ForkScreen(Dialog[str]):
             field("Note", note, "optional for-approve for-decline"),
             field("Message", Prose(here.message or "", id="message", compact=True), "optional for-edit"),
             Vertical(Sheet(id="since"), field("", ledger), id="ledger", classes="spaced"),
+            Sheet(id="sent", classes="spaced"),
             field("Branch name", Entry(placeholder=here.name, id="name"), "spaced"),
         )
         self._here = here
         self.query_one("#way").focus()
+
+    def _show_sent(self, sent: list[Reply]) -> None:
+        words = WORDS["review"]
+        lines = [text((words["cannot_rewind"], WARNING)), *(text(f"• {one_line(r.text, 120)}") for r in sent)]
+        rows = [labelled("" if at else words["sent"], line, _LABEL) for at, line in enumerate(lines)]
+        self.query_one("#sent", Sheet).show(rows)
+        self.query_one("#sent").display = bool(sent)
 
     def _show_effects(self, plan: ForkPlan, way: str) -> None:
         lines = [text(f"• {entry.summary}") for entry in plan.effects]

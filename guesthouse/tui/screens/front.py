@@ -12,8 +12,9 @@ from textual.widgets import Footer, OptionList
 
 from guesthouse.desk.desk import diagram
 from guesthouse.desk.views import Event, InboxItem, Loading, Profile, TurnBegan, TurnEnded
+from guesthouse.domain.channels import Reply
 from guesthouse.tui import keys
-from guesthouse.tui.screens import forms
+from guesthouse.tui.screens import channels, forms
 from guesthouse.tui.screens.base import DeskScreen, Session, error_message, in_thread, start
 from guesthouse.tui.screens.branches import BranchesScreen, CompareScreen
 from guesthouse.tui.screens.deposit import DepositScreen
@@ -23,6 +24,7 @@ from guesthouse.tui.screens.guides import GuidesScreen, LearnScreen
 from guesthouse.tui.screens.inbox import InboxScreen
 from guesthouse.tui.screens.ledger import LedgerScreen
 from guesthouse.tui.screens.setup import SetupScreen
+from guesthouse.tui.text import WORDS
 from guesthouse.tui.view_model import SUGGESTIONS, RunningTurn, Selection, ViewModel, read_view
 from guesthouse.tui.widgets.bars import (
     PANELS,
@@ -30,6 +32,7 @@ from guesthouse.tui.widgets.bars import (
     HintBar,
     PanelTabs,
     PastBar,
+    ReviewBar,
     SetupBar,
     StatusBar,
     Tools,
@@ -84,6 +87,7 @@ class FrontScreen(DeskScreen[None]):
                     yield Conversation()
                     yield RouteStrip()
                     yield Banner()
+                    yield ReviewBar()
                     yield HintBar()
                     yield Composer()
                     yield Tools()
@@ -146,6 +150,7 @@ class FrontScreen(DeskScreen[None]):
         self.query_one(PastBar).show(view)
         self.query_one(Conversation).show(view, live)
         self.query_one(Banner).show(self.first_in_inbox(), len(view.inbox), self.guest_name)
+        self.query_one(ReviewBar).show(view)
         self.query_one(HintBar).show(view, wanted=self._hints)
         self.query_one(Composer).show(view, self.session.staff if self._as_staff else None)
         self.query_one(Tools).show(view, as_staff=self._as_staff, working=bool(running and not running.ended))
@@ -200,6 +205,8 @@ class FrontScreen(DeskScreen[None]):
         self._hints = self._hints and not view.forked
 
     def _announce(self, before: ViewModel, view: ViewModel) -> None:
+        if {reply.id for reply in view.to_review} - {reply.id for reply in before.to_review}:
+            self.app.bell()
         known = {item.id for item in before.inbox}
         if new := [item for item in view.inbox if item.id not in known]:
             self.app.bell()
@@ -427,6 +434,45 @@ class FrontScreen(DeskScreen[None]):
         if replies:
             self.app.copy_to_clipboard(replies[-1].text)
         self.tell("Copied the last reply." if replies else "There is no reply to copy yet.")
+
+    def action_release_reply(self) -> None:
+        if reply := self._reply_to_review():
+            self.perform(lambda: self.desk.outbox.release(reply.id, by=self.session.staff))
+
+    def action_edit_reply(self) -> None:
+        if reply := self._reply_to_review():
+            self.app.push_screen(channels.EditReplyScreen(self.session, reply))
+
+    def action_drop_reply(self) -> None:
+        if reply := self._reply_to_review():
+            self.perform(lambda: self.desk.outbox.drop(reply.id))
+
+    def action_files(self) -> None:
+        if self.view and self.view.files and (guest := self.guest_name):
+            dialog = channels.open_file(self.session, guest, self.view.files)
+            self.app.push_screen(dialog, lambda saved: self.notify(saved, markup=False) if saved else None)
+        else:
+            self.tell(WORDS["review"]["no_files"])
+
+    def action_rename_guest(self) -> None:
+        if guest := self._guest_needed():
+            self.app.push_screen(channels.rename_guest(self.session, guest), self.open_guest)
+
+    def action_merge_guest(self) -> None:
+        if guest := self._guest_needed():
+            self.app.push_screen(channels.merge_guest(self.session, guest), self.open_guest)
+
+    def _reply_to_review(self) -> Reply | None:
+        """One that is not on the screen is brought there first."""
+        if not self.view or not self.view.to_review:
+            self.tell(WORDS["review"]["none"])
+        elif (reply := self.view.to_review[0]).name != self.guest_name or self.view.past:
+            self.open_guest(reply.name)
+        elif not self.query_one("#chat").display:
+            self.action_panel("chat")
+        else:
+            return reply
+        return None
 
     def _guest_needed(self) -> str | None:
         if self.guest_name is None:

@@ -6,6 +6,7 @@ from textual.widgets import Static
 
 from guesthouse.desk.timeline import short_id
 from guesthouse.desk.views import InboxItem
+from guesthouse.domain.text import one_line
 from guesthouse.tui.keys import key_for
 from guesthouse.tui.text import ACCENT, MUTED, WARNING, WORDS, Row, Sheet, aside, shortened, text
 from guesthouse.tui.view_model import ViewModel
@@ -95,6 +96,29 @@ class Banner(Bar):
             self.say((f"NEEDS STAFF{count} ", "bold"), f" {whose}{item.summary}")
 
 
+class ReviewBar(Bar):
+    """The next reply that needs staff. Another guest's must be opened before it can be sent."""
+
+    def compose(self) -> ComposeResult:
+        words = WORDS["review"]
+        yield Static(classes="words")
+        yield Chip("", "release_reply", classes="main")
+        yield Chip(f"{words['edit']} {key_for('edit_reply')}", "edit_reply")
+        yield Chip(f"{words['drop']} {key_for('drop_reply')}", "drop_reply")
+
+    def show(self, view: ViewModel) -> None:
+        self.display = bool(view.to_review)
+        if view.to_review:
+            reply, words = view.to_review[0], WORDS["review"]
+            here = view.guest is not None and reply.guest == view.guest.id and not view.past
+            count = f" ({len(view.to_review)})" if len(view.to_review) > 1 else ""
+            self.say((f"{words[reply.state]}{count} ", "bold"), one_line(reply.text) if here else reply.name)
+            self.chip("release_reply").relabel(
+                f"{words['send' if here else 'open']} {key_for('release_reply')}"
+            )
+            self.chip("edit_reply").display = self.chip("drop_reply").display = here
+
+
 class HintBar(Bar):
     def compose(self) -> ComposeResult:
         yield Static(classes="words")
@@ -133,6 +157,7 @@ class Tools(Bar):
         yield Chip("Take over", "take_over")
         yield Chip("As staff", "switch_role")
         yield Chip("Memory", "memory")
+        yield Chip(WORDS["actions"]["files"][0], "files")
         yield Static(classes="words")
         yield Chip(f"Stop {key_for('back')}", "stop", classes="bad")
         yield Chip("Send", "send", classes="main")
@@ -142,6 +167,7 @@ class Tools(Bar):
         self.chip("take_over").relabel("Hand back" if taken else "Take over")
         self.chip("take_over").set_class(taken, "warn")
         self.chip("switch_role").relabel("As guest" if as_staff else "As staff")
+        self.chip("files").display = bool(view.files)
         self.chip("stop").display = working
 
 

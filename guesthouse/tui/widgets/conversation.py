@@ -10,13 +10,15 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical, VerticalScroll
 from textual.widgets import OptionList, TextArea
 
+from guesthouse.domain.channels import Reply, channel_title
 from guesthouse.domain.conversation import Message
 from guesthouse.tui import keys
-from guesthouse.tui.text import ACCENT, MUTED, WARNING, WORDS, Row, Sheet, aside, clock, fitted, text
+from guesthouse.tui.text import ACCENT, BAD, MUTED, WARNING, WORDS, Row, Sheet, aside, clock, fitted, text
 from guesthouse.tui.view_model import SUGGESTIONS, RunningTurn, ViewModel
 from guesthouse.tui.widgets.controls import Chip, Prose
 
 _COLOURS = {"guest": "bold $text-secondary", "assistant": ACCENT, "staff": "bold $text-accent"}
+_REPLY_COLOURS = {"review": WARNING, "waiting": WARNING, "failed": BAD}
 # Messages that scroll out of the page stay mounted up to this many more, so a reader keeps their place.
 _SLACK = 40
 
@@ -26,11 +28,16 @@ def said(role: str, by: str | None, words: str, when: str) -> list[Row]:
     return [Row(text((role.title(), _COLOURS[role]), (f"{name} · {when}", MUTED))), Row(text(words))]
 
 
-def _bubble(message: Message, today: date) -> Sheet:
+def _rows(message: Message, reply: Reply | None, today: date) -> list[Row]:
     rows = said(message.role, message.by, message.text, clock(message.at, today))
     if message.english:
         rows.append(Row(text((f"{message.english_label}: ", WARNING), message.english)))
-    return Sheet(rows, classes=f"bubble {message.role}")
+    if reply:
+        if reply.text != message.text:
+            rows.append(Row(text((WORDS["review"]["edited"].format(by=reply.by), WARNING), " ", reply.text)))
+        state = WORDS["replies"][reply.state].format(channel=channel_title(reply.channel))
+        rows.append(Row(text((f"{state} {reply.problem or ''}", _REPLY_COLOURS.get(reply.state, MUTED)))))
+    return rows
 
 
 class Draft(Sheet):
@@ -43,6 +50,7 @@ class Conversation(VerticalScroll):
     def __init__(self) -> None:
         super().__init__(classes="panel")
         self._bubbles: dict[int, Sheet] = {}
+        self._replies: dict[int | None, Reply] = {}
         self._showing: object = None
         self._queued: list[Sheet] = []
 
@@ -72,6 +80,7 @@ class Conversation(VerticalScroll):
             self._showing = showing
             self._drop(list(self._bubbles))
             self.anchor()  # It stays at the end as it grows, until the reader scrolls away.
+        self._show_replies(view)
         self._show_messages(view.messages, view.today)
         self._show_queue(view, running)
         self._show_draft(running)
@@ -87,13 +96,24 @@ class Conversation(VerticalScroll):
         title = Row(text((f"The front desk of {view.house.name}", "bold")))
         self.query_one("#greeting", Sheet).show([title, Row(), aside(invitation)])
 
+    def _show_replies(self, view: ViewModel) -> None:
+        """A message never changes, but what became of it on its channel does."""
+        before, self._replies = self._replies, {reply.message: reply for reply in view.replies}
+        for each in view.messages:
+            if each.id in self._bubbles and (reply := self._replies.get(each.id)) != before.get(each.id):
+                self._bubbles[each.id].show(_rows(each, reply, view.today))
+
     def _show_messages(self, messages: Sequence[Message], today: date) -> None:
         holder, first = self.query_one("#said"), messages[0].id if messages else 0
         older = [number for number in self._bubbles if number < first]
         if first not in self._bubbles or len(older) > _SLACK or self.is_vertical_scroll_end:
             self._drop(older)
         top = min(self._bubbles, default=0)
-        new = {each.id: _bubble(each, today) for each in messages if each.id not in self._bubbles}
+        new = {
+            each.id: Sheet(_rows(each, self._replies.get(each.id), today), classes=f"bubble {each.role}")
+            for each in messages
+            if each.id not in self._bubbles
+        }
         if above := [bubble for number, bubble in new.items() if number < top]:
             holder.mount_all(above, before=0)
             self.release_anchor()
