@@ -42,6 +42,8 @@ _url_option = click.option(
 @click.option("--qr", type=FILE, metavar="FILE", help="Also save the QR code, as a PNG to print.")
 def serve(host: str, port: int, url: str | None, qr: Path | None) -> None:
     """Run the web chat and the other channels, until stopped."""
+    if qr and qr.suffix.lower() != ".png":
+        raise click.UsageError("--qr takes a name that ends in .png.")
     import segno
 
     from guesthouse.serve.run import run
@@ -54,7 +56,7 @@ def serve(host: str, port: int, url: str | None, qr: Path | None) -> None:
         code, drawn, image = segno.make_qr(link), io.StringIO(), io.BytesIO()
         if qr:
             code.save(image, kind="png", scale=20)
-            desk.upkeep.save_export(qr, image.getvalue(), overwrite=False)
+            desk.upkeep.save_export(qr, image.getvalue(), overwrite=True)
         code.terminal(drawn, compact=True, border=2)
         out.text(f"Web chat: {link}\n{drawn.getvalue()}")
         out.text(f"Channels: {', '.join(map(channel_title, server.channels))}. {_MODES[desk.outbox.mode()]}")
@@ -67,6 +69,17 @@ def serve(host: str, port: int, url: str | None, qr: Path | None) -> None:
 
     with Desk(current_settings()) as desk:
         run(desk, host, port, announce)
+
+
+@command("addresses")
+@_url_option
+@click.option("--renew", is_flag=True, help="Make new ones. The old ones stop working.")
+def addresses(desk: Desk, url: str | None, renew: bool) -> None:
+    """List the secret address at which `serve` offers each room's calendar."""
+    base, tokens = url or f"http://127.0.0.1:{_PORT}", desk.calendars.tokens(renew=renew)
+    rows = [(room, f"{base}/calendar/{token}.ics") for room, token in tokens.items()]
+    out.json([{"room": room, "url": address} for room, address in rows])
+    out.table(("Room", "Calendar"), rows)
 
 
 @command("outbox [GUEST]")
@@ -106,7 +119,7 @@ def contacts(desk: Desk) -> None:
     out.table(("Guest", "Channel", "Address"), rows, "Nobody has written through a channel yet.")
 
 
-@command("rename-guest GUEST NAME")
+@command("name GUEST NAME")
 @by_option
 def rename_guest(desk: Desk, guest: str, name: str, by: str) -> None:
     """Give a guest another name."""
@@ -145,5 +158,16 @@ def attachment(desk: Desk, id: str, file: Path | None, force: bool) -> None:
 
 
 SECTIONS = {
-    "Channels": (serve, outbox, release, drop, contacts, rename_guest, merge, attachments, attachment)
+    "Channels": (
+        serve,
+        addresses,
+        outbox,
+        release,
+        drop,
+        contacts,
+        rename_guest,
+        merge,
+        attachments,
+        attachment,
+    )
 }

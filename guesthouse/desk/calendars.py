@@ -1,5 +1,7 @@
 """Calendars both ways: each room's taken nights for the channels, and theirs fetched into the ledger."""
 
+import hmac
+import secrets
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
@@ -60,6 +62,21 @@ class Calendars:
         taken = [*bookings.during(Stay(now.date(), date.max)), *bookings.held_for_changes(now.date())]
         stays = sorted((each.stay for each in taken if each.room == number), key=lambda stay: stay.check_in)
         return write_calendar(number, stays, house, now)
+
+    def tokens(self, *, renew: bool = False) -> dict[str, str]:
+        """For each room, the part of its calendar's address that cannot be guessed. One tells no other."""
+        channels = self._home.channels
+        if renew or not channels.setting("calendars"):
+            with self._ledger.transaction():
+                if renew or not channels.setting("calendars"):
+                    channels.set_setting("calendars", secrets.token_hex(32))
+        key, rooms = str(channels.setting("calendars")).encode(), self._home.house.rooms
+        return {room.number: hmac.digest(key, room.number.encode(), "sha256").hex()[:32] for room in rooms}
+
+    def export_at(self, token: str) -> bytes | None:
+        given = token.encode(errors="replace")
+        rooms = [room for room, known in self.tokens().items() if hmac.compare_digest(known.encode(), given)]
+        return self.export(rooms[0]) if rooms else None
 
     def statuses(self) -> list[CalendarStatus]:
         return [self._status(number, each) for number, each in enumerate(self._home.house.calendars, 1)]

@@ -91,6 +91,8 @@ class Upkeep:
         """What `erase` would do. It changes nothing."""
         ledger, name = self._ledger, mask_name(one_line(name))
         guest = self._home.find_guest(name)
+        if guest and self._home.channels.contacts.is_merged(guest.id):
+            raise DeskError(f"{guest.name} was merged into another guest. Erase that one, which erases both.")
         linked = ledger.bookings.of_guest(guest.id) if guest else []
         theirs = [each for each in ledger.bookings.all() if self._is_theirs(each, name, each in linked)]
         if guest is None and not theirs:

@@ -41,7 +41,7 @@ class Server:
         # Apart, so that neither a webhook nor an emergency waits behind a model call.
         self._turns, self._urgent_turns = ThreadPoolExecutor(_TURNS_AT_ONCE), ThreadPoolExecutor(2)
         self._screening = ThreadPoolExecutor(1)
-        routes = [Route("/health", self._health)]
+        routes = [Route("/health", self._health), Route("/calendar/{token}.ics", self._calendar)]
         for channel in channels:
             if channel.webhook:
                 routes.append(Route(f"/{channel.name}", partial(self._webhook, channel), methods=["POST"]))
@@ -104,6 +104,7 @@ class Server:
         # A model can take minutes to load, and stopping must not wait for that.
         threading.Thread(target=self._load, daemon=True).start()
         self.start(partial(asyncio.to_thread, self.desk.tick), every=_RECOVER_SECONDS)
+        self.start(partial(asyncio.to_thread, self.desk.calendars.sync_due), every=_RECOVER_SECONDS)
         self.start(self._recover, every=_RECOVER_SECONDS)
         self.start(self.sender.step, every=_SEND_SECONDS)
         for channel in self.channels.values():
@@ -125,6 +126,11 @@ class Server:
     async def _health(self, _: Request) -> Response:
         await asyncio.to_thread(self.desk.version)
         return JSONResponse({"status": "ok", "ready": self._ready})
+
+    def _calendar(self, request: Request) -> Response:
+        if (calendar := self.desk.calendars.export_at(request.path_params["token"])) is None:
+            return PlainTextResponse("Not Found", 404)
+        return Response(calendar, media_type="text/calendar", headers={"Cache-Control": "no-store"})
 
     async def _webhook(self, channel: Channel, request: Request) -> Response:
         body = await limits.read_body(request)

@@ -17,8 +17,8 @@ def test_staff_review_replies_save_files_and_say_who_is_who(cli, desk, tmp_path)
     cli.text("attachment", "M-1", tmp_path / "slip")
     assert (tmp_path / "slip").read_bytes() == b"slip"
 
-    assert "already a guest" in cli.refusal("rename-guest", "Ben (web)", "ben (line)")
-    cli.text("rename-guest", "Ben (web)", "Ben Ito")
+    assert "already a guest" in cli.refusal("name", "Ben (web)", "ben (line)")
+    cli.text("name", "Ben (web)", "Ben Ito")
     cli.text("merge", "Ben (LINE)", "Ben Ito")
     assert [each["guest"] for each in cli.json("contacts")] == ["Ben Ito", "Ben Ito"]
     assert [each["id"] for each in cli.json("attachments", "Ben Ito")] == ["M-1"]

@@ -154,6 +154,8 @@ def test_a_merged_guest_has_both_contacts_and_erasing_them_leaves_nothing_of_eit
     assert [name for name, _ in auto.contacts.all()] == ["Anna Okapi"] * 2
     assert [booking.name for booking in auto.books.of_guest("Anna Okapi")] == ["Anna Okapi"]
     assert said(auto, "Anna (LINE 2) (earlier)")[0] == ("guest", FAMILY_ROOM)
+    with pytest.raises(DeskError, match="erases both"):
+        auto.upkeep.erase("Anna (LINE 2) (earlier)", by="Noi")
     viewed = auto.attachments.copy_to_view("M-1")
     auto.upkeep.erase("Anna Okapi", by="Noi")
     assert not viewed.exists()

@@ -133,3 +133,14 @@ def test_a_terminal_leaves_a_channels_messages_to_the_server_while_it_runs(desk)
         assert desk.outbox.unsent() == []
     desk.recover()
     assert len(desk.outbox.unsent()) == 1
+
+
+async def test_a_rooms_calendar_is_only_at_its_current_address_and_holds_no_name(desk):
+    old, tokens = desk.calendars.tokens()["3"], desk.calendars.tokens(renew=True)
+    async with serving(desk) as visitor, visitor() as client:
+        calendar = (await client.get(f"/calendar/{tokens['3']}.ics")).text
+        assert "20270312" in calendar and "Anna" not in calendar
+        assert [(await client.get(f"/calendar/{each}.ics")).status_code for each in (old, "3", "ก")] == [
+            404
+        ] * 3
+    assert len(set(tokens.values())) == len(desk.house.rooms)
