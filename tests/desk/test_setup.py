@@ -71,11 +71,27 @@ def test_a_thai_manual_is_noticed(tmp_path):
     assert (list(house.seasons[0].rates.values()), house.deposit.promptpay) == ([650, 1000], "089-000-0000")
 
 
+def test_a_room_may_be_named_by_a_heading_or_a_row_and_a_season_by_a_heading():
+    found = notice(
+        "Notes\n\nThe Hayloft\nA king-size double. Sleeps 2. £95 per night.\n\nFamily room 301, max 4 - £120\n\n"
+        "Room|Sleeps|Price\nAttic|3|£70\n\nSUMMER (1 July - 31 August)\nHayloft £115\nAttic £80"
+    )
+    rooms = [(room["name"], room["numbers"], room["sleeps"], room["rate"]) for room in found["rooms"]]
+    assert rooms == [
+        ("hayloft", "H1", "2", "95"),
+        ("family room", "301", "4", "120"),
+        ("attic", "A1", "3", "70"),
+    ]
+    (summer,) = found["seasons"]
+    assert (summer["name"], summer["rate:hayloft"], summer["rate:attic"]) == ("Summer", "115", "80")
+
+
 def test_other_prices_and_seasons_are_not_taken_for_rates():
     found = notice(
         "Towels are 20 baht in the dorm. No pickup, a taxi is 300 baht. Rainy season is June-October."
     )
     assert set(found) == {"house"}
+    assert "services" not in notice("Bicycle shed: 4912")
 
 
 def test_saving_an_untouched_form_changes_nothing(home):

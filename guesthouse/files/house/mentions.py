@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cache
 
-from guesthouse.domain.money import parse_amount
 from guesthouse.domain.text import clean
 from guesthouse.text.calendar import MONTHS
 from guesthouse.text.words import table
@@ -23,6 +23,7 @@ class Statement:
     text: str
     heading: str
     line: int
+    is_row: bool = False
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Price:
     amount: str
     start: int
     end: int
+    has_currency: bool
 
 
 @cache
@@ -45,7 +47,7 @@ def says(name: str, text: str) -> bool:
 
 
 def as_count(written: str) -> int:
-    return int(table("house_rules")["numbers"].get(written.lower(), written))
+    return int(written if written.isdecimal() else table("house_rules")["numbers"].get(written.casefold(), 0))
 
 
 def count(name: str, text: str) -> int | None:
@@ -67,16 +69,14 @@ def statements(manual: str) -> Iterator[Statement]:
             columns = cells
         elif len(cells) > 1:
             named = (f"{column} {cell}" for column, cell in zip(columns[1:], cells[1:], strict=False))
-            yield Statement(
-                "; ".join([cells[0], *(named if columns else cells[1:])])[:_LONGEST], heading, number
-            )
+            row = "; ".join([cells[0], *(named if columns else cells[1:])])
+            yield Statement(row[:_LONGEST], heading, number, is_row=True)
         else:
-            sentences = [each.strip()[:_LONGEST] for each in _SENTENCE_END.split(line) if each.strip()] or [
-                ""
-            ]
-            label = sentences[0].partition(":")[0]
-            if written.startswith("#") or line.endswith(":"):
-                heading = line
+            sentences = [each.strip()[:_LONGEST] for each in _SENTENCE_END.split(line) if each.strip()]
+            label = "".join(sentences[:1]).partition(":")[0]
+            opens_a_season = len(sentences) == 1 and date_range(label) and not (prices(line) or "%" in line)
+            if written.startswith("#") or line.endswith(":") or opens_a_season:
+                heading = "".join(sentences[:1])
             elif len(label.split()) <= _HEADING_WORDS and not re.search(r"\d", label):
                 heading = label
             yield from (Statement(sentence, heading, number) for sentence in sentences)
@@ -89,10 +89,13 @@ def prices(text: str) -> list[Price]:
         before, after = text[: number.start()], text[number.end() :]
         sign = re.search(f"(?:{pattern('money_before').pattern}) ?$", before, re.IGNORECASE)
         word = pattern("money_after").match(after.removeprefix(" "))
-        amount = parse_amount(re.sub(r"[,.](?=\d{3})", "", number[1])) * (1000 if number[2] else 1)
+        plain = re.sub(r"[,.](?=\d{3})", "", number[1]).replace(",", ".")
+        amount = Decimal(plain) * (1000 if number[2] else 1)
         bare = pattern("after_price").match(after) and not says("before_count", before)
-        if sign or word or (bare and amount >= _SMALLEST_BARE_PRICE and not re.search("[A-Za-z-]$", before)):
-            found.append(Price(str(amount), sign.start() if sign else number.start(), number.end()))
+        is_code = plain.startswith("0") or re.search("[A-Za-z-]$", before)
+        if sign or word or (bare and amount >= _SMALLEST_BARE_PRICE and not is_code):
+            start, marked = sign.start() if sign else number.start(), bool(sign or word or number[2])
+            found.append(Price(str(amount), start, number.end(), marked))
     return found
 
 

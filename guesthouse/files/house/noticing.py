@@ -115,14 +115,20 @@ def _mentions(text: str) -> Iterator[tuple[_Room, str]]:
 def _rooms(said: Sequence[Statement]) -> list[_Room]:
     rooms: list[_Room] = []
     last: tuple[_Room, int] | None = None
-    for each in said:
+    for before, each in pairwise([Statement("", "", -1), *said]):
         if date_range(each.heading) or (date_range(each.text) and not _room_at(each.text)):
             last = None
             continue
         mentions = list(_mentions(each.text))
+        if each.is_row and not mentions and prices(each.text) and says("sleeps", each.text):
+            name, _, rest = each.text.partition(";")
+            mentions = [(_Room(name.lower()), rest)]
+        if len(mentions) == 1 and (mentions[0][0].count or 1) == 1 and _is_under_its_name(each, before):
+            mentions[0][0].name = before.text.lower().removeprefix("the ").strip(":")
         for room, rest in mentions:
             known = _named(rooms, room.name)
-            if known is None and (room.count or prices(rest) or says("sleeps", rest) or not rest):
+            described = prices(rest) or says("sleeps", rest) or room.name in before.text.lower()
+            if known is None and (room.count or described or not rest):
                 rooms.append(known := room)
             if known:
                 known.count, known.numbers = known.count or room.count, known.numbers or room.numbers
@@ -139,9 +145,16 @@ def _rooms(said: Sequence[Statement]) -> list[_Room]:
         pieces = [piece for text in room.said for piece in _PIECE.split(text) if not says("extra_bed", piece)]
         usual = [price for piece in pieces if not says("season", piece) for price in prices(piece)]
         seasonal = [price.amount for piece in pieces for price in prices(piece)]
+        usual.sort(key=lambda price: not price.has_currency)
         room.rate = usual[0].amount if usual else min(seasonal, key=Decimal, default="")
     plain = len(rooms) > 1
     return [room for room in rooms if (room.rate or room.count) and not (plain and room.name == "room")]
+
+
+def _is_under_its_name(each: Statement, before: Statement) -> bool:
+    """As in "The Hayloft", and on the next line "A double with a view"."""
+    is_first = before.text == before.heading and 0 < before.line < each.line and not each.is_row
+    return is_first and not says("about_rooms", before.text) and not prices(each.text)
 
 
 def _named(rooms: Sequence[_Room], name: str) -> _Room | None:
@@ -163,7 +176,7 @@ def _room_rows(rooms: Sequence[_Room], extra_bed: str) -> Iterator[Row]:
     taken: set[str] = set()
     for room in rooms:
         text, shared = "; ".join(room.said), says("dorm", room.name)
-        listed = pattern("numbers").search(text)
+        listed = pattern("numbers").search(text) or pattern("own_number").match(text)
         numbers = room.numbers or (_numbers(listed[1]) if listed and not prices(listed[0])[1:] else [])
         many = room.count or count("count", text) or 1
         if shared:
@@ -197,15 +210,19 @@ def _seasons(said: Sequence[Statement], rooms: Sequence[_Room]) -> list[Row]:
         name = " ".join(
             pattern("season_filler").sub("", re.split("[,;]", before.strip(", "))[-1]).strip(" :(-–").split()
         )
-        under = [
-            other.text for other in said[at + 1 :] if date_range(other.heading) and other.heading == each.text
-        ]
+        under = [other.text for other in said[at + 1 : at + _MOST_ROWS] if other.heading == each.text]
         text = "; ".join([before, after, *under])
+        rest = " ".join(other.text for other in said[at + 1 : at + 2] if other.line == each.line)
         rates = _rates(text, rooms) or _rates_beside_rooms(name, rooms)
         if any(rates.get(RATE + room.name, room.rate) != room.rate for room in rooms):
-            row = {"name": name[:40] or "Season", "from": month_day(first), "to": month_day(last), **rates}
+            row = {
+                "name": (name.capitalize() if name.isupper() else name)[:40] or "Season",
+                "from": month_day(first),
+                "to": month_day(last),
+                **rates,
+            }
             length = ((last[0] - first[0]) * 31 + last[1] - first[1]) % (12 * 31)
-            seasons.append((length, row | {"min_nights": str(count("min_nights", text) or "")}))
+            seasons.append((length, row | {"min_nights": str(count("min_nights", f"{text} {rest}") or "")}))
     # Where two overlap the first wins, so a holiday must come before the season around it.
     return [row for _, row in sorted(seasons, key=lambda season: season[0])]
 
@@ -303,7 +320,9 @@ def _services(said: Sequence[Statement]) -> Iterator[Row]:
                 yield {"key": key, "name": name, "price": price, "hours": opening_hours(each.text)}
         if known or not says("service", f"{each.heading} {each.text}") or says("refused", each.text):
             continue
-        for piece in _PIECE.split(each.text):
+        # Without a currency anywhere, the number after "Bicycle shed" is more likely its code.
+        has_currency = any(price.has_currency for price in prices(each.text))
+        for piece in _PIECE.split(each.text) if has_currency else ():
             if not (amounts := prices(piece)) or says("deposit", piece):
                 continue
             label, _, name = piece[: amounts[0].start].strip(" :-–").rpartition(": ")
@@ -351,7 +370,10 @@ def _emergency(said: Sequence[Statement]) -> Row:
     numbers: Row = {}
     for service, words in table("house_rules")["emergency"].items():
         number = r"(\+?\d[\d -]{1,14}\d)"
-        orders = (rf"(?:{words})[^\d,;/]{{0,25}}?{number}", rf"{number} \(?(?:for )?(?:{words})")
+        orders = (
+            rf"(?:{words})[^\d,;/]{{0,25}}?{number}",
+            rf"{number} \(?(?:(?:for|in) (?:an? )?)?(?:{words})",
+        )
         matches = (re.search(order, each.text, re.IGNORECASE) for order in orders for each in said)
         if found := next(filter(None, matches), None):
             numbers[service] = found[1]
