@@ -10,6 +10,7 @@ import click
 
 from guesthouse.cli import out
 from guesthouse.cli.common import command, current_settings
+from guesthouse.cli.setup import list_noticed
 from guesthouse.desk.guides import CHANGES, USUAL_GUIDE, Guides, Lesson, Proposal, revised, worded
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import Fact
@@ -61,7 +62,8 @@ def learn(file: Path, guide: str, yes: bool, dry_run: bool, asks: bool, encoding
         | ({"was": in_language(each.before.text, "en")} if each.before and each.change == "changed" else {})
         for each in lesson.proposals
     ]
-    out.json({"guide": lesson.guide, "dry_run": dry_run, **counts, "facts": facts})
+    noticed = list_noticed(lesson.manual)
+    out.json({"guide": lesson.guide, "dry_run": dry_run, **counts, "facts": facts, "noticed": noticed})
     if guides.await_a_house and not dry_run:
         out.note(_WAITING)
 

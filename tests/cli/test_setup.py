@@ -4,6 +4,8 @@ from contextlib import closing
 
 import pytest
 
+from guesthouse.files.house.folder import has_house, load_house
+from tests.desk.test_setup import MANUALS
 from tests.fake_ollama import HTML, MODEL, Page
 
 
@@ -108,3 +110,14 @@ def test_doctor_notes_the_samples_facts_until_they_are_gone(cli, settings):
         guide.unlink()
     cli.text("teach", "house", "Is there a piano?", "There is a piano in the hall.")
     assert examined(cli)[1]["house"][0] == "ok"
+
+
+def test_what_a_manual_says_of_rates_takes_effect_only_by_setup_with_yes(cli, settings):
+    manual = MANUALS / "seaside.md"
+    assert cli.json("learn", manual, "--yes")["noticed"]["rooms.1"]["rate"] == "80"
+    assert cli.json("setup", manual)["problems"] == ["house.timezone: This must be filled in."]
+    assert "house.timezone" in cli.refusal("setup", manual, "--yes")
+    assert "Use one of" in cli.refusal("setup", "--set", "rooms.1.price=85")
+    assert not has_house(settings.home)
+    cli.text("setup", manual, "--set", "house.timezone=Lisbon", "--set", "rooms.1.rate=85", "--yes")
+    assert load_house(settings.home).room("1").rate == 85
