@@ -30,11 +30,10 @@ def setup(file: Path | None, settings: tuple[str, ...], yes: bool) -> None:
     for setting in settings:
         _set(draft.filled, setting)
     problems = [f"{_place(each.part, each.row)}.{each.field}: {each.message}" for each in check(draft.filled)]
-    values = _listed(draft.filled)
     if yes:
         refuse_if_any(problems, "Nothing was saved.")
         house.save(draft, draft.filled)
-    out.json({"saved": yes, "values": values, "problems": problems})
+    out.json({"saved": yes, "values": _listed(draft.filled), "problems": problems})
     for problem in problems:
         out.text(problem)
     out.text("Saved." if yes else "Nothing was saved. Put a value right with --set, and save with --yes.")

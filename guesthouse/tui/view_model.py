@@ -57,6 +57,7 @@ class BranchHistory:
 @dataclass(frozen=True, kw_only=True)
 class ViewModel:
     house: House
+    is_sample: bool
     today: date
     notices: tuple[str, ...]
     status: Status | None
@@ -119,6 +120,7 @@ def read_view(desk: Desk, selection: Selection) -> ViewModel:
     view = ViewModel(
         to_review=tuple(sorted(to_review, key=lambda reply: reply.guest != (guest and guest.id))),
         house=desk.house,
+        is_sample=desk.is_sample,
         today=desk.now().date(),
         notices=tuple(filter(None, (desk.house_notice, desk.settings.tracing_notice))),
         status=desk.status(),

@@ -73,7 +73,8 @@ def test_a_thai_manual_is_noticed(tmp_path):
 
 def test_a_room_may_be_named_by_a_heading_or_a_row_and_a_season_by_a_heading():
     found = notice(
-        "Notes\n\nThe Hayloft\nA king-size double. Sleeps 2. £95 per night.\n\nFamily room 301, max 4 - £120\n\n"
+        "Notes\n\nThe Hayloft\nA king-size double. Sleeps 2. £95 per night.\n\n"
+        "Family room 301, max 4 - £120\n\n"
         "Room|Sleeps|Price\nAttic|3|£70\n\nSUMMER (1 July - 31 August)\nHayloft £115\nAttic £80"
     )
     rooms = [(room["name"], room["numbers"], room["sleeps"], room["rate"]) for room in found["rooms"]]

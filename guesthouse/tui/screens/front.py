@@ -146,7 +146,7 @@ class FrontScreen(DeskScreen[None]):
         moment, changed = (live.moment, live.changed) if live and live.moment else (view.moment, view.changed)
         self.set_class(bool(view.past), "-past")
         self.query_one(TopBar).show(view)
-        self.query_one(SetupBar).display = self._offers_setup and self.desk.is_sample and not view.messages
+        self.query_one(SetupBar).display = self._offers_setup and view.is_sample and not view.messages
         self.query_one(PastBar).show(view)
         self.query_one(Conversation).show(view, live)
         self.query_one(Banner).show(self.first_in_inbox(), len(view.inbox), self.guest_name)
@@ -247,12 +247,7 @@ class FrontScreen(DeskScreen[None]):
 
     @on(OptionList.OptionSelected, "#suggestions")
     def _suggested(self, event: OptionList.OptionSelected) -> None:
-        words = SUGGESTIONS[event.option_index]["text"]
-        # In an owner's own house the guest is real, so nothing is sent in their name by one click.
-        if self.desk.is_sample:
-            self._send(words, as_staff=False)
-        else:
-            self.query_one(Composer).put_back(words)
+        self._send(SUGGESTIONS[event.option_index]["text"], as_staff=False)
         self.query_one(Composer).focus()
 
     def on_history_tree_chosen(self, event: HistoryTree.Chosen) -> None:

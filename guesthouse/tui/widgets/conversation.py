@@ -89,10 +89,12 @@ class Conversation(VerticalScroll):
         empty = self.query_one("#welcome").display = not (view.messages or view.queued or view.past)
         if not empty:
             return
-        self.query_one(OptionList).display = view.guest is not None
+        # The suggestions are about the sample, and an owner's guest is real: no click may speak for them.
+        self.query_one(OptionList).display = view.guest is not None and view.is_sample
         self.query_one("#new_guest").display = view.guest is None
         words = WORDS["welcome"]
-        invitation = words["guest"].format(guest=view.guest.name) if view.guest else words["nobody"]
+        to_write = words["guest" if view.is_sample else "own_guest"]
+        invitation = to_write.format(guest=view.guest.name) if view.guest else words["nobody"]
         title = Row(text((f"The front desk of {view.house.name}", "bold")))
         self.query_one("#greeting", Sheet).show([title, Row(), aside(invitation)])
 
