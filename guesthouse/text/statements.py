@@ -13,6 +13,8 @@ _HEADING = re.compile(r"(#{1,6}) +(.*)")
 _BULLET = re.compile(r"(?:[-*–—>]|\d{1,2}[.)])\s+|[•◦▪▫■●○‣·✓✔➢\ue000-\uf8ff]\s*")
 _RULE = re.compile(r"[\W_]*|(?i:page )?\d{1,2}(?: ?(?:of|/) ?\d{1,2})?(?<!24/7)")
 _ENDED = re.compile(r"[.!?:。！？：][\"”’)]*$")
+# How a letter opens and closes: "Dear guest," and "Best wishes," over a name.
+_GREETING = re.compile(r"\A[^\d\n,]{1,30},\n(?=\s*[A-Z])|\n\n[^\d\n,]{1,30},\n+[^\d\n.]{1,30}\Z")
 _GOES_ON = re.compile(r"[a-z\d(\u3400-\u9fff]")
 _SENTENCE_END = re.compile(r"[.!?]+[\"”’)]*\s+|[。！？]+[”）]*\s*")
 _LABEL = re.compile(r"([^:：.!?。]{1,40}?) ?(?::\s+|：\s*)(?=\S)")
@@ -46,7 +48,7 @@ class _Line:
 
 
 def statements(manual: str, subjects: Subjects) -> list[Statement]:
-    lines = _lines(manual, subjects)
+    lines = _lines(_GREETING.sub("", manual.strip()), subjects)
     _mark_headings(lines)
     title = lines.pop(0).text if _has_title(lines) else ""
     all_private = bool(any_of("manual", "guests_only").search(title))
@@ -73,7 +75,9 @@ def _gives_a_code(text: str) -> bool:
             r"(:|=|\bis) *\S", text[code.end() :]
         )
         return bool((given or (lock and re.search(r"\d", text))) and (lock or not network))
-    return bool(lock and _bare_figures(text))
+    figures = _bare_figures(text)
+    odd = any(len(each) > 3 and not each.endswith("00") for each in figures)
+    return bool((lock and figures) or (odd and any_of("manual", "ways_in").search(text)))
 
 
 def _bare_figures(text: str) -> set[str]:
@@ -218,7 +222,8 @@ def _sentences(text: str, subjects: Subjects = lambda _: []) -> list[str]:
     abbreviated = {match.end() for match in any_of("clauses", "abbreviations").finditer(text)}
     cuts = [0]
     for end in _SENTENCE_END.finditer(text):
-        before, after = text[cuts[-1] : end.start()], text[end.end() :]
+        before = text[max(cuts[-1], end.start() - _LONGEST_JOINED) : end.start()]
+        after = text[end.end() : end.end() + _LONGEST_JOINED]
         in_brackets = before.count("(") > before.count(")") and ")" not in end[0] and ")" in after
         initial = re.search(r"(?<!\w)[A-Z]$|[\u0e01-\u0e2e]$", before)
         if after and not (in_brackets or initial or end.start() + 1 in abbreviated):

@@ -62,6 +62,7 @@ def test_lines_cut_at_a_pages_edge_say_the_same_and_get_no_other_heading(width):
         ),
         ("No pool\nFree parking\nQuiet after 10pm", ["No pool", "Free parking", "Quiet after 10pm"]),
         ("The dorm has lockers. High season 900 / 250.", ["The dorm has lockers.", "High season 900 / 250."]),
+        ("Dear all,\n\nNo pets.\n\nSee you soon,\nNoi", ["No pets."]),
         ("Free parking. No pets.", ["Free parking.", "No pets."]),
         ("Is there a lift?\nNo, only stairs.", ["Is there a lift? No, only stairs."]),
         ("We do laundry. 40 baht per kg. Back next day.", ["We do laundry. 40 baht per kg. Back next day."]),
@@ -79,6 +80,7 @@ def test_headings_lists_and_questions_give_statements_that_stand_alone(manual, e
         "The door code is 4471#.",
         "Locker combination 12-34-56",
         "Front gate: 0912",
+        "The key is in the tin by the porch, and its number is 6621.",
         "Key box by the door, PIN 1 2 3 4",
         "The door password is mango.",
         "Type A1234B on the keypad, that is the code.",
@@ -93,7 +95,13 @@ def test_a_code_and_what_is_said_to_be_for_guests_are_for_guests_only(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["The gate is locked at 22:00.", "A locker is 100 baht.", "Postcode 58130.", "Wifi password lotus888."],
+    [
+        "The gate is locked at 22:00.",
+        "A locker is 100 baht.",
+        "Postcode 58130.",
+        "A lost key costs 1000.",
+        "Wifi password lotus888.",
+    ],
 )
 def test_a_time_a_price_a_postcode_and_the_wifi_are_for_anyone(text):
     assert not is_for_guests_only(text)

@@ -54,6 +54,7 @@ class TopBar(Bar):
 class SetupBar(Bar):
     def compose(self) -> ComposeResult:
         yield Static(text(WORDS["setup"]["banner"]), classes="words")
+        yield Chip(WORDS["guides"]["learn"], "learn")
         yield Chip(WORDS["setup"]["offer"], "setup", classes="main")
         yield Chip("×", "hide_setup", classes="quiet")
 
