@@ -113,6 +113,9 @@ def situation_of(out: NodeOutput) -> Situation:
     asked, errand, topic = state.get("asked"), state.get("errand"), state.get("topic")
     meant = stays.bookings_meant(out)
     booking = meant[0] if len(meant) == 1 else None
+    hold = stays.hold_request(out, booking) if booking else None
+    # A hold is changed whole, with its other beds and any child who stays free.
+    party = hold.terms["guests"] if hold else (booking and booking.guests) or 1
     question = topic if topic and node_for(topic) == "supervisor" else None
     matter = out.with_staff()
     earlier = [line["text"] for line in state["messages"][:-1] if line["role"] != "guest"]
@@ -135,9 +138,9 @@ def situation_of(out: NodeOutput) -> Situation:
         month=date.fromisoformat(errand["month"]) if errand and "month" in errand else None,
         children=tuple(errand.get("children", ())) if errand else (),
         offer=_offer(errand),
-        booked=booking.stay.details(booking.guests or 1) if booking else None,
+        booked=booking.stay.details(party) if booking else None,
         has_stay=bool(out.stays_ahead()),
-        holding=booking is not None and stays.hold_request(out, booking) is not None,
+        holding=hold is not None,
         names_booking=state.get("named_bookings") is not None,
         waiting=tuple(ledger.requests.get(each).subject for each in state.get("open_requests", [])),
         with_staff=matter.subject if isinstance(matter, Request) else matter.kind if matter else None,

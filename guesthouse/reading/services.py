@@ -24,8 +24,9 @@ _DAY = 24 * 60
 def own_service_act(reading: Reading, situation: Situation) -> acts.Act | None:
     """None unless the words order, call off or ask the price of one of the owner's own services."""
     text, house = fold(reading.text), situation.house
-    if not (named := _named(text, house)) and (asked := _named(fold(situation.last_question or ""), house)):
-        # In "I'd like one for two days", "one" is the service that the guest has just asked about.
+    earlier = "" if situation.errand else fold(situation.last_question or situation.desk_said)
+    if not (named := _named(text, house)) and len(asked := _named(earlier, house)) == 1:
+        # "I'd like one" means the service that was just spoken of, unless a room is being discussed.
         name = next(iter(asked.values()))[0]
         text = any_of("services", "stands_for_it").sub(name, text, count=1)
         named = _named(text, house)

@@ -35,6 +35,7 @@ def test_a_quote_shows_its_working_and_the_deposit_and_so_does_the_confirmation(
     approve(desk, chat(desk, "Bo", "yes").waiting[0])
     confirmation = desk.conversations.transcript("Bo")[-1].text
     assert all(each in confirmation for each in ("confirmed", "deposit of ฿900", "081-000-0000"))
+    assert "deposit of ฿900" in chat(desk, "Bo", "Is my booking confirmed?").reply
 
 
 @pytest.mark.parametrize(
@@ -47,13 +48,19 @@ def test_a_quote_shows_its_working_and_the_deposit_and_so_does_the_confirmation(
         ([f"Do you have a room for 1 person {APRIL}?"], [("B1", 2100)]),
         ([f"We need 3 beds for 2 adults and a 9 year old {APRIL}"], [("B1", 2700)]),
         ([f"The dorm for 2 adults and a 16 year old {APRIL}, please"], [("B1", 2700)]),
-        ([f"We are 2 adults and 3 kids (4, 7 and 10). Do you have something {APRIL}?"], [("F1", 3600)]),
+        ([f"Any space {APRIL} for 2 adults and 3 children (5, 8 and 12)?"], [("F1", 3600)]),
         ([f"A bungalow for 2 adults and 1 child {APRIL}", "she is 3"], [("B1", 2100)]),
     ],
 )
 def test_a_party_gets_what_suits_it_and_pays_for_the_beds_that_it_needs(desk, messages, rooms):
     chat(desk, "Bo", *messages, "yes")
     assert held(desk) == rooms
+
+
+def test_a_child_still_stays_free_when_the_hold_is_changed(desk):
+    chat(desk, "Bo", f"A garden bungalow {APRIL} for 2 adults and a 2 year old", "yes")
+    reply = chat(desk, "Bo", "make it 4 nights").reply
+    assert all(each in reply for each in ("3 guests", "฿2,800", "no charge for 1 child"))
 
 
 def test_with_only_the_dorm_free_adults_are_offered_beds_and_a_family_other_dates(desk):
@@ -80,10 +87,11 @@ def requests(desk):
 @pytest.mark.parametrize(
     ("messages", "prices"),
     [
-        (["Can we book the lod cave tour for tomorrow, 2 people"], [1200]),
+        (["Could we reserve the cave tour on Friday, 2 adults"], [1200]),
         (["I'd like to rent 2 motorbikes for 3 days"], [900]),
         (["ขอเช่ามอเตอร์ไซค์ 2 วันค่ะ"], [300]),
         (["I want to rent a scooter", "4"], [600]),
+        (["How much is a scooter?", "I'd like to rent one for 2 days"], [300]),
         (["I want to rent a scooter for 2 days", "Sorry, I need a scooter for 3 days"], [450]),
         (["I want to rent a scooter for 2 days", "Please cancel the scooter"], []),
         (["Can you pick us up from the bus station at 4pm?"], [100]),
@@ -97,6 +105,11 @@ def test_a_service_is_requested_at_its_units_price_and_only_when_it_is_ordered(d
     paid_stay(desk, "Bo", march(9, 14), "B1")
     chat(desk, "Bo", *messages)
     assert requests(desk) == [("service", price) for price in prices]
+
+
+def test_a_yes_after_a_question_about_a_service_takes_the_room(desk):
+    chat(desk, "Bo", f"A garden bungalow for 2 {APRIL}", "How much is a scooter?", "ok, book it please")
+    assert requests(desk) == [("booking", 2100)]
 
 
 def test_an_approved_service_goes_on_the_booking_and_asking_its_price_orders_nothing(desk):

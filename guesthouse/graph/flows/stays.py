@@ -6,6 +6,7 @@ from datetime import date
 from pydantic import TypeAdapter
 
 from guesthouse.domain.acts import StayRequest
+from guesthouse.domain.deposits import deposit_due
 from guesthouse.domain.ledger import Booking, Request
 from guesthouse.domain.stay import Stay, StayDetails
 from guesthouse.graph.filing import hand_over
@@ -50,8 +51,13 @@ def which_booking(out: NodeOutput, part: Part, *, paid: bool = False) -> Booking
 
 def look_up(out: NodeOutput, part: Part) -> None:
     bookings = out.stays_ahead() if out.state.get("named_bookings") is None else []
-    for booking in bookings or filter(None, [which_booking(out, part)]):
+    bookings = bookings or list(filter(None, [which_booking(out, part)]))
+    for booking in bookings:
         out.note(booking=booking.reference)
+    # One payment may cover a party's rooms, so only what is due on them all is asked for.
+    due = min(deposit_due(out.house, each, out.today) for each in (bookings, out.bookings()))
+    if sentences := out.phrases.deposit(due):
+        out.note(text=out.phrases.sentences(*sentences))
 
 
 def known_details(state: State) -> StayDetails:
