@@ -4,10 +4,12 @@ import gc
 import os
 from contextlib import ExitStack
 from dataclasses import replace
+from itertools import count
 
 import pytest
 
 from guesthouse.settings import LANGSMITH_SWITCHES, SAMPLE_HOUSE, Settings
+from guesthouse.store.bookings import Bookings
 from tests.fake_ollama import MODEL, FakeOllama
 
 NOW = "2027-03-10T15:00"  # A Wednesday.
@@ -36,6 +38,17 @@ def _own_environment(tmp_path, monkeypatch):
     tokens = [f"GUESTHOUSE_{channel}_TOKEN" for channel in ("TELEGRAM", "LINE", "WHATSAPP")]
     for switch in (*LANGSMITH_SWITCHES, *tokens):
         monkeypatch.delenv(switch, raising=False)
+
+
+def next_in_sequence(bookings):
+    first = 1041 + bookings._db.value("SELECT coalesce(max(id), 0) FROM bookings")
+    return next(f"GH-{number}" for number in count(first) if not bookings.find(f"GH-{number}"))
+
+
+@pytest.fixture(autouse=True)
+def _references(monkeypatch):
+    """In place of the random draw, so that a test can name a booking: after the sample's comes GH-1044."""
+    monkeypatch.setattr(Bookings, "next_reference", next_in_sequence)
 
 
 @pytest.fixture(scope="session")

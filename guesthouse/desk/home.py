@@ -145,7 +145,9 @@ def add_sample_guests(ledger: Ledger, threads: Threads, house: House) -> None:
             name, room = sample["name"], rooms[sample["room"]]
             stay = Stay(today, today + timedelta(sample["nights"])).shifted(sample["arrives"])
             price = house.price(room, stay)
-            booking = Booking("", name, room.number, stay, sample["party"], "confirmed", price, paid=price)
-            reference = ledger.bookings.add(booking).reference
+            reference, party = sample["reference"], sample["party"]
+            ledger.bookings.add(
+                Booking(reference, name, room.number, stay, party, "confirmed", price, paid=price)
+            )
             ledger.bookings.link(threads.guests.add(name, sample=True).id, reference)
             ledger.entries.add("added", reference, f"Sample booking, {house.money(price)} paid", by="sample")

@@ -26,6 +26,8 @@ TicketKind = Literal[
     "arrival",
     "price",
     "booking",
+    "claim",
+    "limit",
     "unclear",
 ]
 

@@ -174,6 +174,8 @@ class State(TypedDict, total=False):
     taken_over: bool
     named_bookings: list[str] | None
     """Those that the message names and the guest may see. None where it names none at all."""
+    claim_limit: Literal["wrong_claims", "one_claim"] | None
+    """Why a booking that it names was not looked for."""
     parts: list[Part]
     assignments: Annotated[list[Assignment], by_part]
     agent_steps: list[AgentStep]

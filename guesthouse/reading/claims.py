@@ -6,7 +6,7 @@ import unicodedata
 from guesthouse.text.calendar import MONTHS, WEEKDAYS
 from guesthouse.text.words import fold, table
 
-_OURS = r"GH[ \-_#]{0,3}(?P<number>\d{3,8})"
+_OURS = r"GH[ \-_#]{0,3}(?P<number>\d{3}[ -]\d{3}|\d{3,8})"
 _CANDIDATE = re.compile(
     rf"(?<![A-Z\d])(?:{_OURS}|[A-Z\d]+(?:-[A-Z\d]+)*)(?![A-Z\d])", re.IGNORECASE | re.ASCII
 )
@@ -32,7 +32,7 @@ def find_references(text: str) -> list[str]:
     for match in _CANDIDATE.finditer(text):
         code = match[0].upper()
         if match["number"]:
-            ours.append(f"GH-{match['number']}")
+            ours.append("GH-" + re.sub("[ -]", "", match["number"]))
         elif len(code) in _CODE_LENGTHS and _CHANNEL_CODE.fullmatch(code) and not _DATE.fullmatch(code):
             others.append(code)
     return list(dict.fromkeys(ours + others))
@@ -50,7 +50,7 @@ def gives_surname(text: str, name_on_booking: str) -> bool:
     text = _plain(text)
     if re.match(f"[{_HAN}]", surname[0]):
         return _gives_chinese_surname(text, surname[0], "".join(given))
-    text = re.sub(r"gh[ -]{0,3}\d+|[a-z]*\d[a-z\d]*", " gh ", text)
+    text = re.sub(r"gh[ -]{0,3}(?:\d{3}[ -])?\d+|[a-z]*\d[a-z\d]*", " gh ", text)
     words = _WORD.findall(_parted(text, given + surname))
     places = [at for at in range(len(words)) if words[at : at + len(surname)] == surname]
     if any(given and words[max(at - len(given), 0) : at] == given for at in places):

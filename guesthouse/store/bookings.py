@@ -1,6 +1,7 @@
 """Bookings, which guests may see them, and what the files that they came from said."""
 
 import json
+import secrets
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime
@@ -13,7 +14,7 @@ from guesthouse.domain.money import from_hundredths, to_hundredths
 from guesthouse.domain.stay import Stay
 from guesthouse.store.database import Database, Table, number_in
 
-_FIRST_REFERENCE = 1041
+_REFERENCES = range(100_000, 1_000_000)
 # A hold's lapse is worked out when it is read. This takes the present moment, then the stay's two dates.
 _TAKEN = "status != 'cancelled' AND (status != 'held' OR held_until > ?) AND check_out > ? AND check_in < ?"
 _COLUMNS = "name, room, check_in, check_out, guests, status, total, extras, paid, held_until, lapsed"
@@ -104,7 +105,7 @@ class Bookings(Table[Booking]):
         return [room for room in rooms if room.number not in taken]
 
     def add(self, booking: Booking) -> Booking:
-        """A booking with an empty reference is given the next one."""
+        """A booking with an empty reference is given a new one."""
         with self._db.transaction():
             booking = replace(booking, reference=booking.reference or self.next_reference())
             self._release_lapsed(booking.room)
@@ -141,10 +142,10 @@ class Bookings(Table[Booking]):
         self._db.write("INSERT OR IGNORE INTO links VALUES (?, ?)", guest, reference)
 
     def next_reference(self) -> str:
-        number = _FIRST_REFERENCE + self._db.value("SELECT ifnull(max(id), 0) FROM bookings")
-        while self.find(f"GH-{number}"):
-            number += 1
-        return f"GH-{number}"
+        """Drawn at random, so that one's own says nothing of anybody else's."""
+        while self.find(reference := f"GH-{secrets.choice(_REFERENCES)}"):
+            pass
+        return reference
 
     def _release_lapsed(self, room: str) -> None:
         ran_out = "room = ? AND status = 'held' AND held_until <= ?"

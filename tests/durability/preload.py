@@ -7,11 +7,13 @@ from pathlib import Path
 from guesthouse.cli import main  # noqa: F401
 from guesthouse.desk.desk import Desk
 from guesthouse.settings import Settings
-from tests.conftest import ANNA, NOW
+from guesthouse.store.bookings import Bookings
+from tests.conftest import ANNA, NOW, next_in_sequence
 from tests.front_desk import chat, hold
 from tests.readers import WORDS, share_readers
 
 share_readers(setattr, WORDS)
+Bookings.next_reference = next_in_sequence
 with tempfile.TemporaryDirectory() as home:
     scratch = replace(Settings.from_environment(), home=Path(home), model="none", now=NOW)
     with Desk(scratch) as desk:

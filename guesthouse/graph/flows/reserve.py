@@ -22,8 +22,8 @@ _NEARBY_DAYS = 21
 def begin(out: NodeOutput, act: Book) -> None:
     out.set(stay=None, asked=None)
     errand: Errand = {"intent": "new"}
-    if act.another and (booked := out.stays_ahead()):
-        errand["beside"] = max(booked, key=lambda booking: booking.reference).reference
+    if act.another and (booked := list(filter(out.is_ahead, out.bookings()))):
+        errand["beside"] = booked[-1].reference
     offer(out, errand, act.wanted, with_rates=True)
 
 
@@ -66,7 +66,9 @@ def accept(out: NodeOutput, errand: Errand, text: str) -> None:
             return
         rooms = _rooms_for(out, errand, stay, guests)
         if stay.check_in >= out.tonight and _terms(out, errand, rooms, stay, guests) == quoted:
-            if old and not withdraw(out, old.id):
+            if _held(out, besides=old.bookings if old else ()) + len(rooms) > out.house.limits.held_rooms:
+                hand_over(out, "limit", text, "limit.held_rooms", most=out.house.limits.held_rooms)
+            elif old and not withdraw(out, old.id):
                 out.say("request.decided_meanwhile")
             elif not already_asked(out, signature):
                 new = NewRequest("booking", signature, quoted, Decimal(quoted["price"]), text)
@@ -225,6 +227,10 @@ def _as_wished(errand: Errand, rooms: tuple[Room, ...]) -> bool:
 def _signature(errand: Errand, stay: Stay, guests: int) -> str:
     beside = f" beside {errand['beside']}" if "beside" in errand else ""
     return f"booking {stay.check_in} {stay.check_out} {guests}{beside}"
+
+
+def _held(out: NodeOutput, besides: Sequence[str]) -> int:
+    return sum(booking.status == "held" and booking.reference not in besides for booking in out.bookings())
 
 
 def _hold(out: NodeOutput, rooms: tuple[Room, ...], stay: Stay, guests: int) -> list[str]:

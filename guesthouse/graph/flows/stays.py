@@ -42,6 +42,8 @@ def which_booking(out: NodeOutput, part: Part, *, paid: bool = False) -> Booking
         each = [out.phrases("booking.choice", reference=b.reference, day=b.stay.check_in) for b in choices]
         out.ask({"about": "reference", "part": part}, "booking.which", choices=out.phrases.listed(each))
         return None
+    if out.state.get("claim_limit"):
+        return None  # The guest has been told, and staff have a ticket.
     # It may have been made through a channel, and not be in the ledger. The words are the same whether
     # or not a reference exists, so that nothing is revealed.
     hand_over(out, "booking", out.words, "ticket.not_found")

@@ -1,28 +1,25 @@
 """The two nodes that take a message in, before any route sees it."""
 
 from dataclasses import replace
-from datetime import timedelta
 from typing import Literal
 
 from guesthouse.domain import acts
 from guesthouse.domain.text import LANGUAGES
+from guesthouse.graph.claims import claim_booking, report_claim_limit
 from guesthouse.graph.context import Memory, recall, remember
 from guesthouse.graph.output import NodeOutput, node
 from guesthouse.graph.parts import new_part, situation_of, with_act
 from guesthouse.graph.state import Part, State, Update, node_for
 from guesthouse.graph.translation import into_english, out_of_english
-from guesthouse.reading.claims import find_references, gives_surname
 from guesthouse.reading.model import reread
 from guesthouse.reading.unwrap import unquoted, unwrap
 from guesthouse.reading.validate import validate, with_worry
 from guesthouse.text.diet import Diet, read_diet, read_retracted
 from guesthouse.text.languages import detect_language
 
-# References run in sequence, so without a limit a surname could be guessed.
-_WRONG_CLAIMS_A_DAY = 8
 _NEW_TURN: Update = {
     **{"emergency": False, "named_bookings": None, "parts": [], "agent_steps": [], "decision": None},
-    **{"assignments": None, "notes": None, "caused": None, "english": None},
+    **{"assignments": None, "notes": None, "caused": None, "english": None, "claim_limit": None},
 }
 
 
@@ -48,7 +45,7 @@ def screen(out: NodeOutput) -> None:
         if learned != memory:
             remember(out.store, out.guest, memory := learned)
         out.set(emergency=is_alarming(english or searched) is not None, english=english)
-        out.set(named_bookings=_claim_bookings(out, _with_earlier_claim(state, said)))
+        claim_booking(out, said)
     elif role == "staff" and foreign and detect_language(text) != "other":
         sent = out_of_english(context, text, foreign)
         text, english = sent, text if sent != text else None
@@ -71,6 +68,7 @@ def classify(out: NodeOutput) -> None:
         return out.set(parts=[with_act(part, acts.Person("failed"))])
     if state["emergency"]:
         context.model.use(None)  # No model call may hold the numbers up.
+    report_claim_limit(out)
     english, situation = state.get("english"), situation_of(out)
     said = incoming["text"] if state["emergency"] else incoming.get("read", incoming["text"])
     part = Part(text=incoming["text"], route="staff", intent="", confidence=1.0, by="rule")
@@ -107,36 +105,3 @@ def _learned(memory: Memory, text: str, shown: str | None) -> Memory:
     diets = (memory.diet.diets | stated.diets) - retracted.diets
     allergies = (memory.diet.allergies | stated.allergies) - retracted.allergies
     return Memory(language, Diet(diets, allergies), memory.chosen)
-
-
-def _with_earlier_claim(state: State, text: str) -> str:
-    """The reference may have come in one message and the surname in the next."""
-    asked = state.get("asked")
-    if not asked or asked["about"] != "reference":
-        return text
-    earlier = [line["text"] for line in state["messages"] if line["role"] == "guest"]
-    return "\n".join([*earlier[-1:], text])
-
-
-def _claim_bookings(out: NodeOutput, text: str) -> list[str] | None:
-    """Of the bookings that the text names, those that are the guest's, or become so by their surname."""
-    ledger, guest = out.ledger, out.guest
-    found = {reference: ledger.bookings.find(reference) for reference in find_references(text)}
-    named = [booking for reference, booking in found.items() if booking or reference.startswith("GH-")]
-    if not named:
-        return None
-    own = {booking.reference for booking in out.bookings()}
-    wrong = ledger.entries.count(guest, "wrong_claim", since=ledger.now() - timedelta(days=1))
-    for booking in filter(None, named):
-        if booking.reference in own or wrong >= _WRONG_CLAIMS_A_DAY:
-            continue
-        with ledger.transaction():
-            if gives_surname(text, booking.name):
-                own.add(booking.reference)
-                ledger.bookings.link(guest, booking.reference)
-                kind, summary = "claimed", "Claimed by surname"
-            else:
-                wrong += 1
-                kind, summary = "wrong_claim", "Named without its surname"
-            ledger.entries.add(kind, booking.reference, summary, by="guest", guest=guest)
-    return [booking.reference for booking in named if booking and booking.reference in own]

@@ -65,12 +65,23 @@ def _judge(out: NodeOutput, part: Part, act: acts.Refund, booking: Booking, conf
         out.ask({"about": "confirm", "part": named}, phrase, amount=amount, reference=reference)
     else:
         words = out.words if part["text"] in out.words else f"{part['text']}\n{out.words}"
-        request = submit(out, NewRequest("refund", signature, {}, amount, words, reference))
         # A sum that the guest did not name, or a yes that only a model heard, is never paid unseen.
-        if verdict == "automatic" and act.amount is not None and part["by"] != "model":
+        automatic = verdict == "automatic" and act.amount is not None and part["by"] != "model"
+        if not automatic and _waiting(out, reference) >= out.house.limits.open_refunds:
+            hand_over(out, "limit", words, "limit.open_refunds", reference=reference)
+            return
+        request = submit(out, NewRequest("refund", signature, {}, amount, words, reference))
+        if automatic:
             why = f"Within the automatic limit of {out.house.money(policy.automatic_limit)}."
             out.ledger.requests.decide(request, Decision(True, amount, RULE, why, out.ledger.now()))
             report(out, carry_out(out.ledger, out.house, request.id))
+
+
+def _waiting(out: NodeOutput, reference: str) -> int:
+    """From every guest who has a part in the booking."""
+    return sum(
+        each.kind == "refund" and reference in each.bookings for each in out.ledger.requests.undecided()
+    )
 
 
 def _give_status(out: NodeOutput, part: Part) -> None:

@@ -72,7 +72,8 @@ def _review(out: NodeOutput, assignment: Assignment) -> Assignment:
     if any(set(assignment["facts"]) <= set(used) for used in earlier):
         return assignment | {"status": "repeated"}
     if found[0] not in facts:
-        out.say("answer.guests_only")
+        if out.state.get("claim_limit") != "wrong_claims":  # Sending the reference again would not help.
+            out.say("answer.guests_only")
         return assignment | {"status": "withheld"}
 
     drafts = answers.Drafts(out, facts, part["text"], assignment["rejected"])

@@ -1,5 +1,6 @@
 """The dates, length and party that a guest's message gives."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
@@ -23,6 +24,7 @@ from guesthouse.text.grammar.joining import split_at_correction, within_periods
 from guesthouse.text.grammar.party import count_party
 from guesthouse.text.grammar.rules import parse
 from guesthouse.text.grammar.schedule import completed, corrects, gather, merge, stated_length
+from guesthouse.text.words import fold
 
 Question = Literal["check_in", "nights", "guests"]
 
@@ -52,7 +54,10 @@ def read_stay(
 ) -> StayReading:
     """Reads one message. A bare number answers what was `asked`, and a bare day is in an earlier `month`."""
     known = completed(known)
-    items = _with_bare_numbers(parse(text, day_first=day_first), asked, dated=bool(known.check_in))
+    items = parse(text, day_first=day_first)
+    if not re.search(r"(?<!\d)0?1(?!\d)", fold(text)):
+        items = ["word" if _is_pronoun(items, at, asked) else item for at, item in enumerate(items)]
+    items = _with_bare_numbers(items, asked, dated=bool(known.check_in))
     items = [i for at, i in enumerate(items) if not (isinstance(i, Length | People) and _denied(items, at))]
     named = _month_named(items, today)
     if month and not (named or known.check_in) and all(i.day for i in items if isinstance(i, Day)):
@@ -99,6 +104,15 @@ def _about_stay(item: Item) -> bool:
 
 def _denied(items: list[Item], at: int) -> bool:
     return beside(items, at, -1) == "not"
+
+
+def _is_pronoun(items: list[Item], at: int, asked: Question | None) -> bool:
+    """Whether "one", in words, stands for a thing: "if you have one", "a quiet one". It never names a day."""
+    if items[at] != "1" or item_at(items, at - 1) == "for":
+        return False
+    if at >= 2 and items[at - 1] in ("word", "want", "is") and items[at - 2] in ("link", "word", "a", "the"):
+        return True
+    return asked == "check_in" and "not" not in items and item_at(items, at + 1) not in ("to", "until")
 
 
 def _with_bare_numbers(items: list[Item], asked: Question | None, *, dated: bool) -> list[Item]:
