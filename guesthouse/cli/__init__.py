@@ -3,12 +3,14 @@
 import io
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 
 import click
 
 from guesthouse.cli import books, conversations, guides, home, out, serving, timeline
 from guesthouse.cli.common import MODEL, current_settings, logged
 from guesthouse.desk.desk import Desk
+from guesthouse.desk.preferences import read_preferences
 from guesthouse.domain.errors import DeskError, FileError
 
 _SECTIONS = {
@@ -48,6 +50,7 @@ def root(context: click.Context) -> None:
     if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout)):
         raise DeskError("The desk's screen needs a terminal. Run it in one, or see `guesthouse --help`.")
     settings = current_settings()
+    settings = replace(settings, model=settings.model or read_preferences(settings.home).model or None)
     with logged(settings.home), Desk(settings) as desk:
         from guesthouse.tui.app import run
 

@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import Awaitable, Callable, Hashable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,6 +14,7 @@ from textual.theme import Theme
 
 from guesthouse.desk.api import login_name
 from guesthouse.desk.desk import Desk
+from guesthouse.desk.preferences import read_preferences
 from guesthouse.desk.views import Event, HoldLapsed
 from guesthouse.domain.errors import DeskError
 from guesthouse.text.words import data_file
@@ -35,12 +37,13 @@ class GuesthouseApp(App[None]):
     def __init__(self, desk: Desk, staff: str | None = None) -> None:
         super().__init__()
         desk.never_wait_for_model()
-        self.session = Session(desk, staff or login_name())
+        preferences = read_preferences(desk.settings.home)
+        self.session = Session(desk, staff or preferences.staff or login_name(), preferences)
         self._seen: Hashable = None
         self._opened: Desk | None = None
         self.register_theme(_DARK)
         self.register_theme(_LIGHT)
-        chosen = os.environ.get("TEXTUAL_THEME", "")
+        chosen = os.environ.get("TEXTUAL_THEME") or preferences.theme
         self.theme = chosen if chosen in self.available_themes else _DARK.name
         # Textual starts with that variable's name, before the theme behind it exists, and so sees no change.
         self.mutate_reactive(App.theme)
@@ -70,6 +73,7 @@ class GuesthouseApp(App[None]):
 
     def action_toggle_dark(self) -> None:
         self.theme = (_LIGHT if self.current_theme.dark else _DARK).name
+        self.session.remember(self, theme=self.theme)
 
     async def action_quit(self) -> None:
         # A message that has left the box must reach the desk first.
@@ -80,7 +84,8 @@ class GuesthouseApp(App[None]):
     async def _look(self) -> bool:
         """Once the owner has a house, it takes the sample's place, as soon as no dialog is open."""
         if isinstance(front := self.screen, FrontScreen) and (sample := self.session.desk).is_superseded:
-            desk = self._opened = await in_thread(lambda: Desk(sample.settings))
+            model = self.session.model or sample.settings.model
+            desk = self._opened = await in_thread(lambda: Desk(replace(sample.settings, model=model)))
             desk.never_wait_for_model()
             self.session.desk = desk
             await front.start_afresh()

@@ -19,6 +19,7 @@ from textual.widgets import Static
 from textual.worker import WorkType
 
 from guesthouse.desk.desk import Desk
+from guesthouse.desk.preferences import Preferences, remember
 from guesthouse.domain.errors import DeskError
 from guesthouse.tui import keys
 from guesthouse.tui.text import WARNING, inert, text
@@ -71,8 +72,19 @@ class Session:
     desk: Desk
     staff: str
     """The name that decisions are recorded under."""
+    preferences: Preferences = field(default_factory=Preferences)
+    """As they were at the start."""
+    model: str | None = None
+    """The one chosen since."""
     sending: asyncio.Lock = field(default_factory=asyncio.Lock)
     """Held while a message is handed to the desk, so that messages keep their order."""
+
+    def remember(self, asker: DOMNode, **chosen: str) -> None:
+        """For the next start. A choice that cannot be saved still holds until then."""
+        try:
+            remember(self.desk.settings.home, **chosen)
+        except DeskError as error:
+            asker.app.notify(inert(str(error)), severity="warning", markup=False)
 
 
 class DeskScreen(Screen[T]):

@@ -128,12 +128,14 @@ class ModelsScreen(Dialog[None]):
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         name = self._names[event.option_index]
-        self.submit(lambda: self.desk.use_model(name), self._chosen)
+        self.submit(lambda: self.desk.use_model(name), lambda status: self._chosen(name, status))
 
-    def _chosen(self, status: Status) -> None:
+    def _chosen(self, name: str, status: Status) -> None:
         if status.model_notice and not status.model:
             self.say_problem(status.model_notice)
         else:
+            self.session.model = name
+            self.session.remember(self, model=name)
             self.finish(None)
 
 

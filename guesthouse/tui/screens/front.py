@@ -383,7 +383,12 @@ class FrontScreen(DeskScreen[None]):
             self.app.push_screen(DepositScreen(self.session, guest))
 
     def action_staff_name(self) -> None:
-        self.app.push_screen(forms.staff_name(self.session), lambda _: self.reload())
+        def named(name: str | None) -> None:
+            if name:
+                self.session.remember(self, staff=name)
+            self.reload()
+
+        self.app.push_screen(forms.staff_name(self.session), named)
 
     def action_model(self) -> None:
         def chosen(_: object) -> None:
