@@ -87,6 +87,13 @@ def test_a_room_may_be_named_by_a_heading_or_a_row_and_a_season_by_a_heading():
     assert (summer["name"], summer["rate:hayloft"], summer["rate:attic"]) == ("Summer", "115", "80")
 
 
+def test_a_minimum_stay_belongs_to_its_own_season_and_the_shorter_season_comes_first():
+    found = notice("2 huts, 500 baht.\nDry 1 Nov - 31 Mar: 600. Festival 12-16 April: 900. 3 night minimum.")
+    found["seasons"] += notice("2 huts, $50.\nWet May-July: 40. Fair 1-3 June: 90, min 2 nights.")["seasons"]
+    seasons = [(each["name"], each.get("min_nights")) for each in found["seasons"]]
+    assert seasons == [("Festival", "3"), ("Dry", None), ("Fair", "2"), ("Wet", None)]
+
+
 def test_other_prices_and_seasons_are_not_taken_for_rates():
     found = notice(
         "Towels are 20 baht in the dorm. No pickup, a taxi is 300 baht. Rainy season is June-October."

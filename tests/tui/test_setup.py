@@ -7,7 +7,7 @@ from tests.tui.driving import at_desk
 
 
 async def test_a_manuals_values_take_effect_only_once_seen_and_saved(desk, settings):
-    async with at_desk(desk, (80, 24), loaded=False) as user:
+    async with at_desk(desk, (80, 24)) as user:
         await user.sees("Set up yours")
         assert user.box.has_focus
         user.app.push_screen(form := SetupScreen(user.app.session, SEASIDE))
@@ -22,3 +22,4 @@ async def test_a_manuals_values_take_effect_only_once_seen_and_saved(desk, setti
         await user.click("#save")
         await user.sees("The front desk of Casa Azul", "No guest has written yet")
         assert "Set up yours" not in user.screen and not user.app.session.desk.is_sample
+        await user.until(lambda: user.front.view.status and user.front.progress is None)

@@ -212,7 +212,8 @@ def _seasons(said: Sequence[Statement], rooms: Sequence[_Room]) -> list[Row]:
         )
         under = [other.text for other in said[at + 1 : at + _MOST_ROWS] if other.heading == each.text]
         text = "; ".join([before, after, *under])
-        rest = " ".join(other.text for other in said[at + 1 : at + 2] if other.line == each.line)
+        following = (other.text for other in said[at + 1 : at + 2] if other.line == each.line)
+        rest = "".join(words for words in following if not date_range(words))
         rates = _rates(text, rooms) or _rates_beside_rooms(name, rooms)
         if any(rates.get(RATE + room.name, room.rate) != room.rate for room in rooms):
             row = {

@@ -45,6 +45,7 @@ from guesthouse.tui.widgets.panels import RouteStrip, RoutingPanel, StatePanel
 
 # Under either of these the chat fills the screen, and the panels take turns with it.
 _ROOMY_WIDTH, _ROOMY_HEIGHT = 110, 30
+_STARTING = "Starting. You can type already."
 _FRAME_SECONDS = 1 / 20
 
 
@@ -67,7 +68,7 @@ class FrontScreen(DeskScreen[None]):
         self.selection = Selection()
         self.view: ViewModel | None = None
         self.running: dict[str, RunningTurn] = {}
-        self.progress: str | None = "Starting. You can type already."
+        self.progress: str | None = _STARTING
         self._starting = True
         self._as_staff = False
         self._hints = self._offers_setup = True
@@ -104,6 +105,7 @@ class FrontScreen(DeskScreen[None]):
     async def start_afresh(self) -> None:
         """For when the session has another desk. Nothing of the last one stays on the screen."""
         self.selection, self.view, self.running, self._starting = Selection(), None, {}, True
+        self.progress = _STARTING
         await self.recompose()
         self.desk.listen(self._post_desk_event)
         self.action_panel("chat")
