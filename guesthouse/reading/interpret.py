@@ -5,7 +5,7 @@ from dataclasses import replace
 from guesthouse.domain import acts
 from guesthouse.domain.acts import Act
 from guesthouse.reading.rooms import FIELDS, read_request
-from guesthouse.reading.services import own_service_act, service_for, service_task
+from guesthouse.reading.services import own_service_act, service_for, service_task, starts_elsewhere
 from guesthouse.reading.situation import Reading, Situation
 from guesthouse.text.clauses import clauses, is_about_own_stay, is_question, size, without_joiner
 from guesthouse.text.diet import speaks_of_own_diet
@@ -83,7 +83,9 @@ def act_for(reading: Reading, situation: Situation) -> Act:
         case ["service", service]:
             # In doubt it is a task, which staff can read and which charges nothing.
             key = service_for(service, situation.house) if reading.plain else None
-            return service_task(key, text, situation) if key else acts.Task()
+            if key is None or starts_elsewhere(key, text, situation.house):
+                return acts.Task()
+            return service_task(key, text, situation)
         case ["task", *_]:
             return acts.Task()
         case ["withdraw", *_] if not situation.waiting and read_request(text, situation).details.check_in:

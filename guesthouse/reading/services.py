@@ -16,6 +16,7 @@ from guesthouse.text.grammar.tokens import tokenize
 from guesthouse.text.words import any_of, fold
 
 _ORDERING = ("task", "service", "book")
+_TERMINALS = ("by_air", "by_bus", "by_train", "by_boat")
 _MOST_UNITS = 365
 _SHORTLY = 30
 _DAY = 24 * 60
@@ -83,6 +84,15 @@ def service_for(label: str, house: House) -> str | None:
         key for key in house.services if any_of("services", "pickup").search(" ".join(_names(key, house)))
     ]
     return pickups[0] if len(pickups) == 1 else None
+
+
+def starts_elsewhere(key: str, text: str, house: House) -> bool:
+    """Whether the guest names a kind of terminal, and the house's service only others."""
+    sold, asked = (
+        {kind for kind in _TERMINALS if any_of("services", kind).search(words)}
+        for words in (" ".join(_names(key, house)), fold(text))
+    )
+    return bool(sold and asked) and not sold & asked
 
 
 def service_task(key: str, text: str, situation: Situation, before: str = "") -> acts.Task:

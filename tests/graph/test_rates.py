@@ -96,6 +96,7 @@ def requests(desk):
         (["I want to rent a scooter for 2 days", "Please cancel the scooter"], []),
         (["Can you pick us up from the bus station at 4pm?"], [100]),
         (["Can you pick us up from the bus station at 11pm?"], []),
+        (["Can you pick us up at the airport at 4pm?"], []),
         (["My scooter has had a flat tyre for 2 days"], []),
         (["Can you call a taxi to the cave for 2 people?"], []),
         (["We don't need a scooter for 3 days"], []),
