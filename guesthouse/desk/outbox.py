@@ -67,6 +67,15 @@ class Outbox:
         to = job.details.get("contact", contact.id)
         self._replies.add(to, turn.reply, turn.language, state, message=message, by=by, urgent=urgent)
 
+    def withheld_last(self, guest: int) -> bool:
+        """Whether the conversation ends in a reply that was kept from the guest."""
+        tip = next(branch.tip for branch in self._home.threads.guests.branches(guest) if branch.current)
+        return any(
+            reply.message == last.id and reply.state in ("review", "dropped", "failed")
+            for last in self._home.threads.messages.at(tip, 1)
+            for reply in self._replies.of_guest(guest, last.id)
+        )
+
     def follow_branch(self, guest: int, tip: str | None) -> None:
         """Unsent replies are shelved with their branch, and come back with it for review."""
         unsent = [r for r in self._replies.of_guest(guest) if r.state in ("review", "waiting", "shelved")]

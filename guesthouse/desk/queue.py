@@ -12,6 +12,7 @@ from guesthouse.desk.outbox import Outbox
 from guesthouse.desk.views import Turn, TurnBegan, TurnEnded, Usage
 from guesthouse.domain.conversation import MAX_MESSAGE, Guest, Job
 from guesthouse.domain.errors import BusyError, DeskError, StorageError
+from guesthouse.domain.text import one_line
 from guesthouse.ledger import holds
 from guesthouse.store import erasure
 
@@ -154,7 +155,10 @@ class JobQueue:
                     incoming["read"] = "\n".join(each.get("read", each["text"]) for each in both).strip()
                 incoming["text"] = text
                 self._threads.jobs.remove(job)
-            self._threads.jobs.update(first, {**first.details, "incoming": incoming, "joined": True})
+            if self.outbox.withheld_last(first.guest):
+                incoming["unseen"] = True
+            joined = {"incoming": incoming, "summary": f'"{one_line(incoming["text"], 70)}"', "joined": True}
+            self._threads.jobs.update(first, {**first.details, **joined})
 
     def _take_turn(self, engine: "Engine", guest: Guest, job: Job) -> None:
         from guesthouse.desk.engine import GraphRun

@@ -18,6 +18,8 @@ class Incoming(TypedDict):
     """Where the text also stands for a file, a place or an edit, which go to staff: the words to act on."""
     language: NotRequired[str]
     """The channel's guess."""
+    unseen: NotRequired[bool]
+    """The last reply has not reached the guest, so a yes is no answer to it."""
     failed: NotRequired[bool]
     """An earlier run on this message broke, so this one only passes it to staff."""
     notice: NotRequired[Notice]

@@ -107,6 +107,17 @@ def test_an_edit_is_never_a_new_request(auto):
     assert auto.books.of_guest(ANNA) == []
 
 
+def test_a_yes_takes_up_no_offer_that_the_guest_has_not_been_sent(desk):
+    writes(desk, FAMILY_ROOM)
+    writes(desk, "ok")
+    assert (desk.books.of_guest(ANNA), topics(desk)) == ([], ["person"])
+    for reply in desk.outbox.unsent():
+        desk.outbox.release(reply.id, by="Noi")
+    assert "Shall I" in deliver(desk)[-1]
+    writes(desk, "yes")
+    assert [booking.status for booking in desk.books.of_guest(ANNA)] == ["held"]
+
+
 def test_a_reply_keeps_its_place_until_it_is_sent_or_fails_and_staff_hear_of_a_failure(auto):
     writes(auto, WIFI)
     writes(auto, "When is breakfast?")

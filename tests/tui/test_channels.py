@@ -1,9 +1,12 @@
 """Guests who write through a channel, as the open desk shows them."""
 
+import pytest
+
 from guesthouse.domain.channels import Incoming
 from tests.tui.driving import at_desk
 
 
+@pytest.mark.slow
 async def test_staff_review_replies_see_their_fate_and_are_told_what_a_fork_cannot_rewind(desk, monkeypatch):
     opened = []
     monkeypatch.setattr("click.launch", opened.append)
@@ -13,14 +16,14 @@ async def test_staff_review_replies_see_their_fate_and_are_told_what_a_fork_cann
             desk.reception.receive(Incoming("line", "U1", str(key), name="Ben", **more)).guest
         )
     async with at_desk(desk, (80, 24)) as user:
-        await user.sees("REVIEW (3) Ben (LINE)", "Open F10")
+        await user.sees("REPLY (3) Ben (LINE)", "Open F10")
         await user.press("f10")
         await user.sees("Waiting for review.", "Send F10")
         assert desk.outbox.due() == []
         await user.press("f10")
-        await user.sees("REVIEW (2)")
+        await user.sees("REPLY (2)")
         await user.click("#drop_reply")
-        await user.sees("REVIEW Thank you")
+        await user.sees("REPLY Thank you")
         await user.press("f11")
         await user.is_on("EditReplyScreen")
         await user.paste("Got it. ")

@@ -82,6 +82,8 @@ def classify(out: NodeOutput) -> None:
         readings = [replace(reading, by="model") for reading in readings]
     worry = context.readers().embedded.worrying_words(english or unquoted(incoming["text"]))
     read = with_worry(validate(readings, situation), worry)
+    if incoming.get("unseen"):
+        read = [(each, acts.Person("answer") if isinstance(act, acts.Yes) else act) for each, act in read]
     parts = [new_part(reading, act, situation) for reading, act in read]
     if state["emergency"]:
         return out.set(parts=parts[:1] + attached if state["taken_over"] or attached else parts)
