@@ -68,10 +68,11 @@ class Outbox:
         self._replies.add(to, turn.reply, turn.language, state, message=message, by=by, urgent=urgent)
 
     def withheld_last(self, guest: int) -> bool:
-        """Whether the conversation ends in a reply that was kept from the guest."""
+        """Whether the conversation ends in a reply that was kept from the guest, or that staff reworded."""
         tip = next(branch.tip for branch in self._home.threads.guests.branches(guest) if branch.current)
         return any(
-            reply.message == last.id and reply.state in ("review", "dropped", "failed")
+            reply.message == last.id
+            and (reply.state in ("review", "dropped", "failed") or (reply.by and last.role == "assistant"))
             for last in self._home.threads.messages.at(tip, 1)
             for reply in self._replies.of_guest(guest, last.id)
         )

@@ -107,6 +107,14 @@ def test_an_edit_is_never_a_new_request(auto):
     assert auto.books.of_guest(ANNA) == []
 
 
+def test_a_yes_to_an_offer_that_staff_reworded_takes_up_nothing(desk):
+    writes(desk, FAMILY_ROOM)
+    desk.outbox.release(desk.outbox.unsent()[0].id, by="Noi", text="Would ฿2,000 in all suit you?")
+    deliver(desk)
+    writes(desk, "yes")
+    assert (desk.books.of_guest(ANNA), topics(desk)) == ([], ["person"])
+
+
 def test_a_yes_takes_up_no_offer_that_the_guest_has_not_been_sent(desk):
     writes(desk, FAMILY_ROOM)
     writes(desk, "ok")
