@@ -8,6 +8,7 @@ import click
 from guesthouse.domain.errors import DeskError
 from guesthouse.llm.model import ModelError
 from guesthouse.settings import LANGSMITH_SWITCHES, Settings
+from tests.benchmark.channels import channels
 from tests.benchmark.overhead import overhead
 from tests.benchmark.questions import QUESTIONS, mixed
 from tests.benchmark.race import race
@@ -19,7 +20,7 @@ _NOW = "2027-03-10T15:00"
 
 @click.command()
 @click.option("--model", help="An Ollama model. By default, the one that the desk would choose.")
-@click.option("--part", type=click.Choice(["race", "overhead"]), help="Run only this part.")
+@click.option("--part", type=click.Choice(["race", "overhead", "channels"]), help="Run only this part.")
 @click.option(
     "--questions",
     type=click.IntRange(1, len(QUESTIONS)),
@@ -27,9 +28,10 @@ _NOW = "2027-03-10T15:00"
     help="How many to race on. Each four hold one of every kind.",
 )
 @click.option("--size", type=click.IntRange(10), default=1000, help="Turns and guests in the large desks.")
+@click.option("--guests", type=click.IntRange(3, 150), default=100, help="On the channels. Five make a kill.")
 @click.option("--verbose", is_flag=True, help="Print every answer in the race.")
-def benchmark(model, part, questions, size, verbose):
-    """Race the desk against three simpler designs on one model, then measure its overhead with no model.
+def benchmark(model, part, questions, size, guests, verbose):
+    """Race the desk against three simpler designs on one model, then measure it and its channels with none.
 
     It works on the sample house in a temporary folder. A missed target is printed, and is not an error.
     """
@@ -38,11 +40,14 @@ def benchmark(model, part, questions, size, verbose):
     settings = replace(Settings.from_environment(), now=_NOW, model_seconds=PATIENCE)
     with TemporaryDirectory(prefix="guesthouse-benchmark-") as scratch:
         try:
-            if part != "overhead":
+            if part in (None, "race"):
                 racing = replace(settings, home=Path(scratch, "race"), model=model or settings.model)
                 print_targets(race(racing, mixed(questions), verbose))
-            if part != "race":
+            if part in (None, "overhead"):
                 print_targets(overhead(replace(settings, home=Path(scratch), model="none"), size))
+            if part in (None, "channels"):
+                quiet = replace(settings, home=Path(scratch, "channels"), model="none")
+                print_targets(channels(quiet, guests, kills=guests // 5))
         except (DeskError, ModelError) as error:
             raise click.ClickException(str(error)) from error
 

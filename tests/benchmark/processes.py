@@ -104,3 +104,25 @@ def _peak_kibibytes(pid):
     if (status := Path(f"/proc/{pid}/status")).exists():
         return int(re.search(r"VmHWM:\s*(\d+)", status.read_text())[1])
     return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(pid)]))  # As it stands, on macOS.
+
+
+@dataclass
+class Serving:
+    process: subprocess.Popen
+    url: str
+
+    def megabytes(self):
+        return _peak_kibibytes(self.process.pid) * 1024 / 1e6
+
+
+@contextmanager
+def serving(settings, variables):
+    """A real `guesthouse serve`, which is killed at the end."""
+    environment, command = _environment(settings) | variables, [*_PROGRAM, "serve", "--port", "0"]
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, encoding="utf-8") as process:
+        try:
+            if not (announced := process.stdout.readline()):
+                raise DeskError("`guesthouse serve` did not start.")
+            yield Serving(process, announced.split()[-1].rstrip("/"))
+        finally:
+            process.kill()

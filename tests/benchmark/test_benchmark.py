@@ -88,6 +88,15 @@ def test_the_overhead_is_measured_away_from_the_real_home(settings):
     assert not settings.home.exists()
 
 
+@pytest.mark.slow
+def test_the_channels_lose_and_double_nothing_through_kills_and_failing_services():
+    output = run("--part", "channels", "--guests", "10").stdout
+    for title in ("Accepted messages lost", "Replies lost", "Effects done twice", "Rooms sold twice"):
+        assert row(output, title)[0] == "0"
+    assert int(row(output, "Bookings approved from a phone")[0]) > 0
+    assert int(row(output, "Refunds")[0]) > 0
+
+
 @pytest.mark.parametrize("question", QUESTIONS, ids=lambda question: "+".join(question.expected))
 def test_the_owners_words_hold_the_expected_fact_and_invent_nothing(house, question):
     facts = {fact.id: fact.text["en"] for guide in house.guides for fact in guide.facts}

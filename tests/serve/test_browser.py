@@ -1,5 +1,6 @@
 """The web chat in a real browser at phone size, against the real command."""
 
+import asyncio
 import os
 import shutil
 import subprocess
@@ -9,6 +10,8 @@ from contextlib import contextmanager
 import pytest
 
 from tests.front_desk import FAMILY_ROOM, approve
+from tests.serve.conftest import NOI
+from tests.tui.driving import at_desk
 
 BROWSER, DRIVER = shutil.which("chromium"), shutil.which("chromedriver")
 PATIENCE = 120
@@ -100,3 +103,30 @@ def test_a_guest_books_and_sees_the_confirmation_without_reloading_though_the_se
         assert script("return document.documentElement.scrollWidth") == 360
         loaded = script("return performance.getEntriesByType('resource').map((each) => each.name)")
         assert loaded and all(address.startswith(link) for address in loaded)
+
+
+async def test_staff_approve_a_web_guest_from_telegram_after_a_kill_while_the_desk_shows_it(
+    desk, phone, telegram
+):
+    with server() as link:
+        phone.driver.get(link)
+        phone.sees("automated assistant", "#welcome")
+        phone.find("#name").send_keys("Mia Berg")
+        phone.writes(FAMILY_ROOM)
+        phone.sees("Shall I hold")
+        phone.writes("yes")
+        phone.sees("I'm holding")
+        card = telegram.wait_for(lambda: telegram.card(NOI, "R-1 · Mia Berg (web)"))
+    phone.driver.execute_script("window.neverReloaded = true")
+    async with at_desk(desk) as user:
+        await user.switch_to("Mia Berg (web)")
+        await user.sees("I'm holding", "R-1")
+        with server(link.rstrip("/").rpartition(":")[2]):
+            telegram.press(NOI, card, "Approve")
+            await asyncio.to_thread(phone.sees, "is confirmed")
+            await user.until(lambda: "is confirmed" in user.said[-1])
+            await user.sees("confirmed")
+            await user.until(lambda: telegram.card(NOI, "Approved by Noi (Telegram)"))
+    assert phone.driver.execute_script("return window.neverReloaded")
+    assert [booking.status for booking in desk.books.of_guest("Mia Berg (web)")] == ["confirmed"]
+    assert desk.inbox.items() == []
