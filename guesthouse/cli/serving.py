@@ -2,6 +2,7 @@
 
 import io
 import socket
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from guesthouse.cli import out
 from guesthouse.cli.common import FILE, by_option, command, current_settings
 from guesthouse.desk.desk import Desk
 from guesthouse.domain.channels import channel_title
+from guesthouse.domain.errors import DeskError
 from guesthouse.domain.text import one_line
 
 if TYPE_CHECKING:
@@ -69,6 +71,18 @@ def serve(host: str, port: int, url: str | None, qr: Path | None) -> None:
 
     with Desk(current_settings()) as desk:
         run(desk, host, port, announce)
+
+
+@command("mcp", json=False, desk=False)
+def mcp() -> None:
+    """Let your own assistant read the desk: an MCP server on standard input and output."""
+    if find_spec("mcp") is None:
+        raise DeskError("This needs the extra guesthouse[mcp]. In your clone, run: pip install '.[mcp]'")
+    from guesthouse.mcp.server import build_server
+
+    # Unlike other commands, it finishes nothing that a dead process left undone: that would write.
+    with Desk(current_settings()) as desk:
+        build_server(desk).run()
 
 
 @command("addresses")
@@ -160,6 +174,7 @@ def attachment(desk: Desk, id: str, file: Path | None, force: bool) -> None:
 SECTIONS = {
     "Channels": (
         serve,
+        mcp,
         addresses,
         outbox,
         release,

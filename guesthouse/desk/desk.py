@@ -10,6 +10,7 @@ from guesthouse.desk.calendars import Calendars
 from guesthouse.desk.contacts import Contacts
 from guesthouse.desk.conversations import Conversations
 from guesthouse.desk.deposits import Deposits
+from guesthouse.desk.enquiries import Enquiries
 from guesthouse.desk.forks import Forks
 from guesthouse.desk.guides import Guides
 from guesthouse.desk.home import Home
@@ -59,6 +60,7 @@ class Desk:
         self.guides = Guides(settings.home)
         self.deposits = Deposits(self._home, self.books)
         self.phones = Phones(self._home, self.inbox, self.outbox, self.payments)
+        self.enquiries = Enquiries(self._home, self._queue)
         self.upkeep = Upkeep(self._home)
 
     @property

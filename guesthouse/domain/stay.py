@@ -2,7 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
+
+_DAWN = timedelta(hours=5)
+
+
+def tonight(now: datetime) -> date:
+    """Until dawn, "tonight" is the night that is running."""
+    return (now - _DAWN).date()
 
 
 @dataclass(frozen=True)

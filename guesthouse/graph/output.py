@@ -1,21 +1,20 @@
 """Collects a node's state changes, and the notes from which the reply is put together."""
 
 from collections.abc import Callable, Iterator
-from datetime import date, timedelta
+from datetime import date
 from typing import Any, cast
 
 from langgraph.runtime import Runtime
 
 from guesthouse.domain.conversation import Role
 from guesthouse.domain.ledger import Booking, Request, Ticket
+from guesthouse.domain.stay import tonight
 from guesthouse.domain.text import one_line
 from guesthouse.graph.context import Context, recall
 from guesthouse.graph.phrasebook import Phrasebook
 from guesthouse.graph.state import Note, Part, Question, State, Update, slices_for
 from guesthouse.text.diet import Diet
 
-# Until this hour, a guest who says "tonight" means the night that is running.
-_DAWN = timedelta(hours=5)
 # The state's window on the transcript: so many messages, of so many characters.
 _WINDOW, SHOWN = 4, 160
 
@@ -29,7 +28,7 @@ class NodeOutput:
         self.house = context.house
         self.ledger = context.ledger
         self.today: date = context.ledger.now().date()
-        self.tonight: date = (context.ledger.now() - _DAWN).date()
+        self.tonight: date = tonight(context.ledger.now())
         self.phrases = Phrasebook(context.house, state.get("language", "en"), self.today)
         self.part = -1
         self.update: Update = {}

@@ -6,8 +6,9 @@ from decimal import Decimal
 from typing import Any
 
 from guesthouse.domain.acts import Book, StayRequest
-from guesthouse.domain.house import Room, choose_rooms, free_children, price_of, share_party
+from guesthouse.domain.house import Room, free_children, price_of, share_party
 from guesthouse.domain.ledger import Booking, NewRequest
+from guesthouse.domain.offers import Preferences, best_offer, offerable
 from guesthouse.domain.requests import stay_in, stay_terms
 from guesthouse.domain.stay import Stay
 from guesthouse.graph.filing import already_asked, hand_over, submit, withdraw
@@ -110,10 +111,6 @@ def _paying(out: NodeOutput, errand: Errand, guests: int) -> int:
     return guests - free_children(out.house, guests, errand.get("children", []))
 
 
-def _old_enough(errand: Errand, room: Room) -> bool:
-    return all((age or 0) >= room.min_age for age in errand.get("children", []))
-
-
 def _mention_total(out: NodeOutput, errand: Errand) -> bool:
     """One room of a named kind has its price before the party is known."""
     house, details, kinds = out.house, stays.known_details(out.state), stays.kinds_wished(errand)
@@ -155,30 +152,24 @@ def _nearest(out: NodeOutput, stay: Stay) -> Iterator[Stay]:
                 yield dates
 
 
+def _preferences(errand: Errand) -> Preferences:
+    return Preferences(
+        kinds=stays.kinds_wished(errand),
+        room=errand.get("room"),
+        count=errand.get("rooms"),
+        children=errand.get("children", []),
+        leaning=errand.get("leaning"),
+    )
+
+
 def _offerable(out: NodeOutput, errand: Errand, guests: int) -> list[Room]:
-    """Unless it asks, a family gets no dorm beds, and no party is split among rooms for one."""
-    wished, family = stays.kinds_wished(errand), errand.get("children") or errand.get("leaning") == "family"
-    rooms = [room for room in out.house.rooms if _old_enough(errand, room)]
-    rooms = [room for room in rooms if room.kind in wished or not (room.shared and family)]
-    return [r for r in rooms if guests == 1 or r.shared or r.capacity > 1 or r.kind in wished] or rooms
+    return offerable(out.house, guests, _preferences(errand))
 
 
 def _rooms_for(out: NodeOutput, errand: Errand, stay: Stay, guests: int) -> tuple[Room, ...]:
-    """As the guest wished if that can be had, and otherwise whatever sleeps them."""
     own = out.ledger.requests.get(errand["replaces"]).bookings if "replaces" in errand else ()
     free = out.ledger.bookings.free(_offerable(out, errand, guests), stay, ignoring=own)
-    named = [room for room in free if room.number == errand.get("room")]
-    liked = [room for room in free if room.kind in stays.kinds_wished(errand)]
-    beds, private = [room for room in free if room.shared], [room for room in free if not room.shared]
-    leaning, paying = errand.get("leaning"), _paying(out, errand, guests)
-    first = beds if leaning == "friends" else private if guests > 1 or leaning else free
-    for count in (errand.get("rooms"), None):
-        for rooms in (named, liked, first, private, beds, free):
-            # A dorm is sold to the party's size, however many of them were asked for.
-            wanted = None if rooms is liked and all(room.shared for room in rooms) else count
-            if chosen := choose_rooms(out.house, rooms, stay, paying, wanted):
-                return chosen
-    return ()
+    return best_offer(out.house, free, stay, guests, _preferences(errand))
 
 
 def _terms(
@@ -197,7 +188,7 @@ def _quote(
     sentences = [phrases("booking.nearest", stay=instead_of)] if stay != instead_of else []
     if not _as_wished(errand, rooms):
         wished = [room for room in out.house.rooms if room.kind in stays.kinds_wished(errand)]
-        barred = [room for room in wished if not _old_enough(errand, room)]
+        barred = [room for room in wished if not _preferences(errand).old_enough_for(room)]
         sentences += _least_ages(out, barred) or [phrases("booking.other_rooms")]
     offered = phrases.rooms(terms["kinds"])
     if errand.get("room"):
