@@ -16,9 +16,9 @@ from guesthouse.files.disk import make_private_folder
 from guesthouse.files.house.folder import HOUSE_FILE, has_house
 from guesthouse.files.house.guides import GUIDES, guide_files
 from guesthouse.settings import Settings
-from guesthouse.store.database import verify, with_side_files
 from guesthouse.store.failures import DamagedError
 from guesthouse.store.folder import create_privately, home_in_use, using
+from guesthouse.store.sqlite import verify, with_side_files
 
 REPLACED = "replaced"
 """The folder in the home where each restore keeps what it replaced."""

@@ -19,7 +19,7 @@ from guesthouse.llm.choice import installed_models, is_none, server_url
 from guesthouse.llm.keeper import ModelKeeper
 from guesthouse.llm.model import ModelError, Prompt
 from guesthouse.settings import SAMPLE_HOUSE, Settings
-from guesthouse.store.database import verify
+from guesthouse.store.sqlite import verify
 
 Health = Literal["ok", "note", "broken"]
 """A note is about something that the desk runs without."""

@@ -15,9 +15,9 @@ from guesthouse.domain.text import one_line
 from guesthouse.files.house.folder import has_house, house_stamp, load_house
 from guesthouse.settings import SAMPLE_HOUSE, Settings
 from guesthouse.store.channels import Channels
-from guesthouse.store.database import Database
 from guesthouse.store.folder import home_in_use
 from guesthouse.store.ledger import Ledger
+from guesthouse.store.sqlite import SqliteDatabase
 from guesthouse.store.threads import Threads
 from guesthouse.text.masking import mask_cards, mask_name
 from guesthouse.text.words import data_file
@@ -60,7 +60,7 @@ class Home:
             self._stamp = house_stamp(self.taught)
             self._house = house_of(settings.home, self.is_sample)
             self.fixed_time = parse_time(settings.now)
-            self.db = Database(database_path(settings.home), self.now)
+            self.db = SqliteDatabase(database_path(settings.home), self.now)
             opened.callback(self.db.close)
             self.ledger = Ledger(self.db)
             self.threads = Threads(self.db)

@@ -22,8 +22,8 @@ from guesthouse.files.house.folder import HOUSE_FILE
 from guesthouse.files.house.guides import GUIDES
 from guesthouse.ledger import holds
 from guesthouse.store import erasure
-from guesthouse.store.database import with_side_files
 from guesthouse.store.folder import LOCKS
+from guesthouse.store.sqlite import with_side_files
 from guesthouse.text.masking import mask_name
 
 _MOST_DAYS = 36500

@@ -53,7 +53,7 @@ class Bookings(Table[Booking]):
 
     record = Booking
     select = """
-        SELECT *, (SELECT ifnull(sum(amount), 0) FROM refunds
+        SELECT *, (SELECT coalesce(sum(amount), 0) FROM refunds
                    WHERE booking = reference AND refunds.status != 'reversed') AS refunded
         FROM bookings WHERE {} ORDER BY +id"""
 
@@ -139,7 +139,7 @@ class Bookings(Table[Booking]):
         self._db.write("DELETE FROM links WHERE guest = ? AND booking = ?", guest, reference)
 
     def link(self, guest: int, reference: str) -> None:
-        self._db.write("INSERT OR IGNORE INTO links VALUES (?, ?)", guest, reference)
+        self._db.write("INSERT INTO links VALUES (?, ?) ON CONFLICT DO NOTHING", guest, reference)
 
     def next_reference(self) -> str:
         """Drawn at random, so that one's own says nothing of anybody else's."""
@@ -178,11 +178,14 @@ class Imports:
 
     def last_said(self, source: str) -> dict[str, ImportedStay]:
         """By the reference of the booking."""
-        rows = self._db.rows("SELECT booking, key, said FROM imported WHERE source = ?", source.casefold())
+        sql = "SELECT booking, key, said FROM imported WHERE source = ? ORDER BY booking"
+        rows = self._db.rows(sql, source.casefold())
         return {row["booking"]: _imported_stay(row["key"], json.loads(row["said"])) for row in rows}
 
     def sources(self) -> list[str]:
-        return [row["source"] for row in self._db.rows("SELECT DISTINCT source FROM imported")]
+        return [
+            row["source"] for row in self._db.rows("SELECT DISTINCT source FROM imported ORDER BY source")
+        ]
 
     def remember(self, source: str, booking: str, row: ImportedStay) -> None:
         said = {field: getattr(row, field) for field in ("reference", "name", "rooms", "guests", "cancelled")}
@@ -190,7 +193,10 @@ class Imports:
         said |= {"block": row.block} if row.block else {}
         amounts = {"total": row.total, "paid": row.paid}
         said |= {field: to_hundredths(amount) for field, amount in amounts.items() if amount is not None}
-        sql = "INSERT OR REPLACE INTO imported (source, key, booking, said) VALUES (?, ?, ?, ?)"
+        sql = (
+            "INSERT INTO imported (source, key, booking, said) VALUES (?, ?, ?, ?)"
+            " ON CONFLICT (source, booking) DO UPDATE SET key = excluded.key, said = excluded.said"
+        )
         self._db.write(sql, source.casefold(), row.key, booking, json.dumps(said))
 
 

@@ -5,7 +5,6 @@ from uuid import uuid4
 
 from guesthouse.domain.channels import Attachment, Contact, Exchange, Reply, ReplyState
 from guesthouse.store.database import Database, Table, number_in
-from guesthouse.store.folder import locked
 
 
 def _next_position(db: Database, contact: int) -> int:
@@ -184,4 +183,4 @@ class Channels:
 
     def lock(self) -> AbstractContextManager[None]:
         """Two senders would send each reply twice."""
-        return locked(self._db.path, "serve", wait=False)
+        return self._db.locked("serve", wait=False, lasting=True)

@@ -12,9 +12,9 @@ from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.store.sqlite import SqliteStore
 
-from guesthouse.store.database import connect
 from guesthouse.store.failures import RESTORE, DamagedError, storage_errors
 from guesthouse.store.folder import locked
+from guesthouse.store.sqlite import connect
 
 _CHECKPOINT_KEYS = {"v", "id", "ts", "channel_values", "channel_versions", "versions_seen"}
 

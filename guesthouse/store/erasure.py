@@ -34,8 +34,9 @@ def drop_guest(db: Database, guest: int) -> None:
         drop_guest(db, row[0])
     db.write("UPDATE entries SET note = '' WHERE guest = ?", guest)
     db.write("DELETE FROM guests WHERE id = ?", guest)
-    for table in filter(db.has_table, ("checkpoints", "writes")):
+    for table in filter(db.has_table, db.checkpoint_tables):
         db.write(f"DELETE FROM {table} WHERE thread_id = ?", str(guest))
+    db.drop_unused_values(str(guest))
     if db.has_table("store"):
         db.write("DELETE FROM store WHERE prefix = ?", f"guests.{guest}")
 
@@ -49,19 +50,19 @@ def anonymise(db: Database, booking: Booking, reference: str) -> None:
         old,
     )
     # The row stays, so that importing the same list again neither clashes nor brings the name back.
-    db.write(
-        "UPDATE imported SET key = ?, said = json_set(said, '$.name', '', '$.reference', NULL)"
-        " WHERE booking = ?",
-        *(ERASED_KEY + reference, old),
-    )
+    imported = dict(db.rows("SELECT source, said FROM imported WHERE booking = ?", old))
+    for source, said in imported.items():
+        db.write(
+            "UPDATE imported SET key = ?, said = ? WHERE source = ? AND booking = ?",
+            *(ERASED_KEY + reference, json.loads(said) | {"name": "", "reference": None}, source, old),
+        )
     db.write(
         "UPDATE bookings SET name = '', external_id = NULL, phone = '', arrival = '', notes = ''"
         " WHERE reference = ?",
         old,
     )
     # A source that staff typed may say who they were.
-    imported_from = {row[0] for row in db.rows("SELECT source FROM imported WHERE booking = ?", old)}
-    if booking.source.casefold() not in ("desk", *imported_from):
+    if booking.source.casefold() not in ("desk", *imported):
         db.write("UPDATE bookings SET source = '' WHERE reference = ?", old)
     if reference != old:
         _rename(db, old, reference)
@@ -73,7 +74,7 @@ def _rename(db: Database, old: str, new: str) -> None:
     for table, column in (("refunds", "booking"), ("imported", "booking"), ("entries", "subject")):
         db.write(f"UPDATE {table} SET {column} = ? WHERE {column} = ?", new, old)
     whole = re.compile(rf"(?<![\w-]){re.escape(old)}(?![\w-])")
-    sql = "SELECT number, summary, undo FROM entries WHERE instr(summary, ?1) OR instr(undo, ?1)"
+    sql = "SELECT number, summary, undo FROM entries WHERE instr(summary, ?1) > 0 OR instr(undo, ?1) > 0"
     for number, summary, undo in db.rows(sql, old):
         db.write(
             "UPDATE entries SET summary = ?, undo = replace(?, ?, ?) WHERE number = ?",

@@ -18,6 +18,13 @@ def damaged(path: Path) -> DamagedError:
     return DamagedError(f"The database {path} is damaged. {RESTORE}.")
 
 
+def too_new(database: Path | str, found: int, known: int) -> StorageError:
+    return StorageError(
+        f"The database {database} is from a newer version of guesthouse (format {found}; this one reads "
+        f"up to {known}). Upgrade guesthouse."
+    )
+
+
 @contextmanager
 def storage_errors(path: Path) -> Iterator[None]:
     """Turns the failures that are the machine's, not the program's, into a StorageError."""

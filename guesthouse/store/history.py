@@ -11,23 +11,23 @@ from typing import Any
 
 from guesthouse.domain.conversation import Job, PastTurn, Step
 from guesthouse.domain.errors import DeskError
-from guesthouse.store.database import Database, Table
+from guesthouse.store.database import NO_LIMIT, Database, Table
 
 # The last checkpoint of each turn on the way from one checkpoint back to the first.
 _TURNS_BACK = """
     WITH RECURSIVE ends (step, depth) AS (
-        SELECT ?, 0
+        SELECT CAST(? AS TEXT), 1
         UNION ALL SELECT turns.start, depth + 1 FROM ends
-        JOIN steps ON steps.id = ends.step JOIN turns ON turns.id = steps.turn LIMIT ?)"""
+        JOIN steps ON steps.id = ends.step JOIN turns ON turns.id = steps.turn WHERE depth < ?)"""
 _PRUNED = "(SELECT pruned FROM turns WHERE turns.id = steps.turn)"
 # A tip's turn always stays. Whatever waits for staff is parked at a tip, and a queued job starts from one.
 _OLD_TURNS = """
-    SELECT id FROM turns WHERE guest = ?1 AND NOT pruned AND at <= ?2 AND id NOT IN (
+    SELECT id FROM turns WHERE guest = ?1 AND pruned = 0 AND at <= ?2 AND id NOT IN (
         SELECT turn FROM branches JOIN steps ON steps.id = tip WHERE branches.guest = ?1)"""
 # Checkpoints of pruned turns, and those of no turn: a failed run left them, unless a job is still on its way.
 _UNWANTED = """
-    thread_id = CAST(?1 AS TEXT) AND ifnull(
-        (SELECT pruned FROM steps JOIN turns ON turns.id = turn WHERE steps.id = checkpoint_id),
+    thread_id = ?2 AND coalesce(
+        (SELECT pruned = 1 FROM steps JOIN turns ON turns.id = turn WHERE steps.id = checkpoint_id),
         NOT EXISTS (SELECT 1 FROM jobs WHERE guest = ?1))"""
 
 
@@ -73,7 +73,7 @@ class History(Table[Step]):
 
     def matching(self, guest: int, short: str) -> list[Step]:
         """The guest's checkpoints whose id starts or ends like this."""
-        in_part = "guest = ?1 AND ?2 IN (substr(id, 1, length(?2)), substr(id, -length(?2)))"
+        in_part = "guest = ?1 AND ?2 IN (substr(id, 1, length(?2)), substr(id, length(id) - length(?2) + 1))"
         return self._where("guest = ? AND id = ?", guest, short) or self._where(in_part, guest, short)
 
     def steps_back(
@@ -82,11 +82,11 @@ class History(Table[Step]):
         """Newest first, as far as the first that was pruned. With `turn`, only as far as that turn goes."""
         sql = f"""
             WITH RECURSIVE chain AS (
-                SELECT * FROM steps WHERE id = ?1 AND NOT {_PRUNED}
-                UNION ALL SELECT steps.* FROM steps JOIN chain ON steps.id = chain.parent
-                WHERE (?2 IS NULL OR steps.turn = ?2) AND NOT {_PRUNED} LIMIT ?3)
-            SELECT * FROM chain"""
-        return self._db.records(Step, sql, checkpoint, turn, -1 if limit is None else limit)
+                SELECT *, 1 AS depth FROM steps WHERE id = ?1 AND {_PRUNED} = 0
+                UNION ALL SELECT steps.*, depth + 1 FROM steps JOIN chain ON steps.id = chain.parent
+                WHERE steps.turn = coalesce(?2, steps.turn) AND {_PRUNED} = 0 AND depth < ?3)
+            SELECT * FROM chain WHERE depth <= ?3 ORDER BY depth"""
+        return self._db.records(Step, sql, checkpoint, turn, NO_LIMIT if limit is None else limit)
 
     def turns_back(self, checkpoint: str | None, limit: int | None = None) -> list[PastTurn]:
         """Newest first."""
@@ -95,25 +95,26 @@ class History(Table[Step]):
                 instr(next, 'approval') AS waiting, pruned, at
             FROM ends CROSS JOIN steps ON steps.id = step JOIN turns ON turns.id = steps.turn
             JOIN branches ON branches.id = turns.branch ORDER BY depth"""
-        return self._db.records(PastTurn, sql, checkpoint, -1 if limit is None else limit)
+        return self._db.records(PastTurn, sql, checkpoint, NO_LIMIT if limit is None else limit)[:limit]
 
     def of_turn(self, turn: int) -> list[Step]:
-        return self._where("guest = (SELECT guest FROM turns WHERE id = ?1) AND turn = ?1", turn)
+        return self._where("guest = (SELECT guest FROM turns WHERE id = ?1) AND turn = ?1 ORDER BY id", turn)
 
     def last_in_common(self, one: str | None, other: str | None) -> Step | None:
         """The newest checkpoint that both descend from, which may be one of the two."""
         sql = """
             WITH RECURSIVE
-                one (id) AS (SELECT ? UNION ALL SELECT parent FROM steps JOIN one USING (id)),
+                one (id) AS (SELECT CAST(? AS TEXT) UNION ALL SELECT parent FROM steps JOIN one USING (id)),
                 other (id, depth) AS (
-                    SELECT ?, 0 UNION ALL SELECT parent, depth + 1 FROM steps JOIN other USING (id))
-            SELECT id FROM other WHERE id IN one ORDER BY depth LIMIT 1"""
+                    SELECT CAST(? AS TEXT), 0
+                    UNION ALL SELECT parent, depth + 1 FROM steps JOIN other USING (id))
+            SELECT id FROM other WHERE id IN (SELECT id FROM one) ORDER BY depth LIMIT 1"""
         return self.step(self._db.value(sql, one, other))
 
     def caused_up_to(self, checkpoint: str | None) -> set[int]:
         """Every ledger entry that the conversation had caused by this checkpoint."""
         sql = f"{_TURNS_BACK} SELECT caused FROM ends CROSS JOIN steps ON id = step WHERE caused != '[]'"
-        return {number for row in self._db.rows(sql, checkpoint, -1) for number in json.loads(row[0])}
+        return {number for row in self._db.rows(sql, checkpoint, NO_LIMIT) for number in json.loads(row[0])}
 
     def old_turns(self, guest: int, before: datetime) -> int:
         return len(self._db.rows(_OLD_TURNS, guest, before))
@@ -123,12 +124,15 @@ class History(Table[Step]):
 
         Their `steps` rows stay: branches descend by them. It is one transaction, so it needs no guest's lock.
         """
-        if not self._db.has_table("writes"):
+        writes, checkpoints = self._db.checkpoint_tables
+        if not self._db.has_table(writes):
             return 0, 0
         with self._db.transaction():
             turns = self.old_turns(guest, before)
             sql = f"UPDATE turns SET pruned = 1, trace = NULL WHERE id IN ({_OLD_TURNS})"
             self._db.write(sql, guest, before)
-            self._db.write(f"DELETE FROM writes WHERE {_UNWANTED}", guest)
-            self._db.write(f"DELETE FROM checkpoints WHERE {_UNWANTED}", guest)
-            return turns, self._db.value("SELECT changes()")
+            count = self._db.value(f"SELECT count(*) FROM {checkpoints} WHERE {_UNWANTED}", guest, str(guest))
+            for table in (writes, checkpoints):
+                self._db.write(f"DELETE FROM {table} WHERE {_UNWANTED}", guest, str(guest))
+            self._db.drop_unused_values(str(guest))
+            return turns, count

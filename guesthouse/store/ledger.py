@@ -104,7 +104,7 @@ class Tickets(Table[Ticket]):
         return self._first("number = ?", number_in(ticket, "T"))
 
     def open(self) -> list[Ticket]:
-        return self._where("open")
+        return self._where("open = 1")
 
     def newest_open(self, guest: int, kind: TicketKind, count: int) -> list[Ticket]:
         numbers = "SELECT number FROM tickets WHERE guest = ? AND open = 1 AND kind = ? ORDER BY number DESC"
@@ -179,7 +179,7 @@ class Entries(Table[Entry]):
         )
 
     def numbered(self, numbers: Collection[int]) -> list[Entry]:
-        return self._where("number IN (SELECT value FROM json_each(?))", list(numbers))
+        return self._where(f"number IN ({', '.join(f'{number:d}' for number in numbers) or 'NULL'})")
 
     def about(self, subject: str) -> list[Entry]:
         return self._where("subject = ?", subject)

@@ -5,8 +5,7 @@ from contextlib import AbstractContextManager
 from typing import Any, Literal
 
 from guesthouse.domain.conversation import FIRST_BRANCH, Branch, Guest, Job, Message, Role
-from guesthouse.store.database import Database, Table
-from guesthouse.store.folder import locked
+from guesthouse.store.database import NO_LIMIT, Database, Table
 from guesthouse.store.history import History, refuse_if_pruned
 from guesthouse.store.ledger import UNDECIDED
 
@@ -27,10 +26,10 @@ class Guests(Table[Guest]):
 
     def all(self) -> list[Guest]:
         """Those who wait first, then the most recent."""
-        return self._where("true ORDER BY waiting > 0 DESC, last_turn DESC, guests.id")
+        return sorted(self._where("true ORDER BY last_turn DESC, guests.id"), key=lambda g: not g.waiting)
 
     def names(self) -> dict[int, str]:
-        return {row["id"]: row["name"] for row in self._db.rows("SELECT id, name FROM guests")}
+        return {row["id"]: row["name"] for row in self._db.rows("SELECT id, name FROM guests ORDER BY id")}
 
     def add(self, name: str, *, sample: bool = False) -> Guest:
         with self._db.transaction():
@@ -53,7 +52,7 @@ class Guests(Table[Guest]):
         self._db.write("UPDATE guests SET taken_by = ? WHERE id = ?", by, guest)
 
     def mark_read(self, guest: int) -> None:
-        self._db.write("UPDATE guests SET unread = 0 WHERE id = ? AND unread", guest)
+        self._db.write("UPDATE guests SET unread = 0 WHERE id = ? AND unread = 1", guest)
 
     def branches(self, guest: int) -> list[Branch]:
         sql = """
@@ -94,9 +93,10 @@ class Messages(Table[Message]):
     record = Message
     select = """
         WITH RECURSIVE chain AS (
-            SELECT * FROM messages WHERE {}
-            UNION ALL SELECT messages.* FROM messages JOIN chain ON messages.id = chain.parent LIMIT ?)
-        SELECT *, author AS "by" FROM chain ORDER BY id"""
+            SELECT *, 1 AS depth FROM messages WHERE {}
+            UNION ALL SELECT messages.*, depth + 1 FROM messages JOIN chain ON messages.id = chain.parent
+            WHERE depth < ?2)
+        SELECT *, author AS "by" FROM chain WHERE depth <= ?2 ORDER BY id"""
 
     def add(
         self,
@@ -116,7 +116,7 @@ class Messages(Table[Message]):
 
     def ending_at(self, last: int | None, limit: int | None = None) -> list[Message]:
         """Oldest first."""
-        return self._where("id = ?", last, -1 if limit is None else limit)
+        return self._where("id = ?1", last, NO_LIMIT if limit is None else limit)
 
     def at(self, checkpoint: str | None, limit: int | None = None) -> list[Message]:
         """The conversation as it stood at a checkpoint."""
@@ -180,16 +180,17 @@ class DraftRecords:
         return str(self._db.value(sql, model, language) or "")
 
     def _mark(self, model: str, language: str, mark: str) -> None:
-        self._db.write(
-            "INSERT INTO draft_records VALUES (?, ?, ?)"
-            " ON CONFLICT (model, language) DO UPDATE SET marks = substr(marks || excluded.marks, ?)",
-            *(model, language, mark, -_REMEMBERED),
-        )
+        with self._db.transaction():
+            self._db.write(
+                "INSERT INTO draft_records VALUES (?, ?, ?)"
+                " ON CONFLICT (model, language) DO UPDATE SET marks = excluded.marks",
+                *(model, language, (self._marks(model, language) + mark)[-_REMEMBERED:]),
+            )
 
 
 class Threads:
     def __init__(self, db: Database) -> None:
-        self._path = db.path
+        self._db = db
         self.guests = Guests(db)
         self.messages = Messages(db)
         self.jobs = Jobs(db)
@@ -198,4 +199,4 @@ class Threads:
 
     def lock(self, guest: int, *, wait: bool = True) -> AbstractContextManager[None]:
         """Two runs on one thread would lose a message, so every run holds this."""
-        return locked(self._path, f"guest-{guest}", wait=wait)
+        return self._db.locked(f"guest-{guest}", wait=wait)

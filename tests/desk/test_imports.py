@@ -11,8 +11,8 @@ from guesthouse.domain.errors import FileError
 from guesthouse.domain.ledger import Booking, ChangeHold, NewRequest
 from guesthouse.domain.stay import Stay
 from guesthouse.files.exports import ledger_csv
-from guesthouse.store.database import Database
 from guesthouse.store.ledger import Ledger
+from guesthouse.store.sqlite import SqliteDatabase
 from guesthouse.store.threads import Threads
 from tests.files.test_calendars import calendar
 
@@ -40,7 +40,7 @@ class Home:
 
     def __init__(self, folder, house):
         self.now = datetime(2027, 6, 1, 12, tzinfo=house.timezone)
-        self.db = Database(folder / "desk.db", lambda: self.now)
+        self.db = SqliteDatabase(folder / "desk.db", lambda: self.now)
         self.ledger, self.house, self.path = Ledger(self.db), house, folder / "file"
 
     def bring(self, text, **options):

@@ -193,7 +193,7 @@ def test_the_next_start_clears_the_bytes_that_a_killed_erase_left(desk, settings
 
 
 def test_an_erase_that_a_reader_holds_up_says_so_and_is_finished_later(desk, home, monkeypatch):
-    monkeypatch.setattr("guesthouse.store.database.BUSY_SECONDS", 0.05)
+    monkeypatch.setattr("guesthouse.store.sqlite.BUSY_SECONDS", 0.05)
     chat(desk, ZOE, "Hello")
     with closing(sqlite3.connect(database_path(home))) as other_program:
         other_program.executescript("BEGIN; SELECT * FROM guests")

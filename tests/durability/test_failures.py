@@ -118,7 +118,7 @@ def test_a_conversation_that_cannot_even_be_passed_to_staff_stops_no_other(datab
 
 
 def test_a_locked_database_is_named_and_the_accepted_message_waits(database, open_desk, run, monkeypatch):
-    monkeypatch.setattr("guesthouse.store.database.BUSY_SECONDS", 0.05)
+    monkeypatch.setattr("guesthouse.store.sqlite.BUSY_SECONDS", 0.05)
     desk = open_desk()
     number = desk.conversations.send(ANNA, "Please refund 200 baht")
 

@@ -10,7 +10,7 @@ from guesthouse.desk.forks import Again
 from guesthouse.desk.home import database_path
 from guesthouse.graph.build import build_graph
 from guesthouse.graph.state import State
-from guesthouse.store.database import FORMAT
+from guesthouse.store.sqlite import FORMAT
 from tests.conftest import ANNA
 from tests.durability.processes import sql
 from tests.front_desk import approve, inbox, refunds, said

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from guesthouse.store.database import Database
+from guesthouse.store.sqlite import SqliteDatabase
 
 
 def clock():
@@ -17,5 +17,5 @@ def path(tmp_path):
 
 @pytest.fixture
 def db(path):
-    with closing(Database(path, clock)) as db:
+    with closing(SqliteDatabase(path, clock)) as db:
         yield db

@@ -4,16 +4,16 @@ from contextlib import closing
 import pytest
 
 from guesthouse.domain.errors import StorageError
-from guesthouse.store import database
+from guesthouse.store import sqlite
 from guesthouse.store.checkpoints import Persistence
-from guesthouse.store.database import Database
+from guesthouse.store.sqlite import SqliteDatabase
 from guesthouse.store.threads import Guests
 from tests.store.conftest import clock
 
 
 def with_migration(monkeypatch, script):
-    monkeypatch.setattr(database, "MIGRATIONS", (*database.MIGRATIONS, script))
-    monkeypatch.setattr(database, "FORMAT", len(database.MIGRATIONS))
+    monkeypatch.setattr(sqlite, "MIGRATIONS", (*sqlite.MIGRATIONS, script))
+    monkeypatch.setattr(sqlite, "FORMAT", len(sqlite.MIGRATIONS))
 
 
 def test_a_new_migration_runs_once_and_keeps_the_rows(db, path, monkeypatch):
@@ -21,17 +21,17 @@ def test_a_new_migration_runs_once_and_keeps_the_rows(db, path, monkeypatch):
     with_migration(monkeypatch, "ALTER TABLE guests ADD COLUMN phone TEXT")
 
     for _ in range(2):
-        with closing(Database(path, clock)) as newer:
-            assert newer.value("PRAGMA user_version") == database.FORMAT
+        with closing(SqliteDatabase(path, clock)) as newer:
+            assert newer.value("PRAGMA user_version") == sqlite.FORMAT
             assert [tuple(row) for row in newer.rows("SELECT name, phone FROM guests")] == [("Ben", None)]
 
 
 def test_a_migration_that_fails_leaves_the_earlier_format_whole(db, path, monkeypatch):
-    before = database.FORMAT
+    before = sqlite.FORMAT
     with_migration(monkeypatch, "CREATE TABLE half (way); SELECT nonsense")
 
     with pytest.raises(sqlite3.OperationalError):
-        Database(path, clock)
+        SqliteDatabase(path, clock)
 
     assert (db.value("PRAGMA user_version"), db.has_table("half")) == (before, False)
 
@@ -83,7 +83,7 @@ def test_a_log_left_by_a_deleted_database_is_not_applied_to_a_new_one(db, path):
     path.unlink()
     log.write_bytes(left)
 
-    with closing(Database(path, clock)) as new:
+    with closing(SqliteDatabase(path, clock)) as new:
         assert Guests(new).all() == []
 
 

@@ -24,7 +24,7 @@ from guesthouse.files.disk import write_privately
 from guesthouse.files.house.folder import HOUSE_FILE, has_house, load_house
 from guesthouse.files.house.guides import GUIDES, guide_files
 from guesthouse.settings import SAMPLE_HOUSE, Settings
-from guesthouse.store.database import overwrite
+from guesthouse.store.sqlite import overwrite
 from guesthouse.text.figures import invented_numbers
 
 # Where neither the line nor GUESTHOUSE_NOW gives a time. Scores must not depend on the day of the run.
