@@ -16,6 +16,8 @@ def stored(home):
 
 
 def test_pruning_shrinks_the_file_and_keeps_transcripts_the_ledger_and_what_waits(open_desk, run, home):
+    open_desk().close()
+    empty = database_path(home).stat().st_size
     with open_desk() as desk:
         chat(desk, ANNA, "Please refund 1000 baht", "Please refund 200 baht", *["When is breakfast?"] * 10)
         before = said(desk, ANNA), desk.books.entries(99), desk.inbox.items()
@@ -24,7 +26,7 @@ def test_pruning_shrinks_the_file_and_keeps_transcripts_the_ledger_and_what_wait
     status, out, _ = run("prune", "--older-than", "0", "--yes")
 
     assert status == 0 and "Pruned 11 turn(s)" in out
-    assert database_path(home).stat().st_size < size * 0.6
+    assert database_path(home).stat().st_size - empty < (size - empty) * 0.5
     desk = open_desk()
     assert (said(desk, ANNA), desk.books.entries(99), desk.inbox.items()) == before
     assert stored(home) == {step.id for step in desk.timeline.checkpoints(ANNA)}
