@@ -11,6 +11,8 @@ _PACKAGE = Path(__file__).parent
 # A wheel carries data/ inside the package; a checkout keeps it beside the package.
 DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent / "data"
 SAMPLE_HOUSE = DATA / "house"
+STAFF_LANGUAGES = ("en", "th")
+"""Each has its file in data/screen."""
 _MOST_SECONDS = 600
 # LangChain reads these itself, and the first that is set decides.
 LANGSMITH_SWITCHES = (
@@ -48,6 +50,8 @@ class Settings:
     """Fixes the clock, in the house's time zone: 2027-03-10T15:00."""
     model_seconds: float = 45
     """How long one model call may take."""
+    language: str | None = None
+    """The screen's, or None for the one last chosen there."""
     replies: str = "review"
     """Whether staff release each reply to a channel, or with "auto" it is sent at once."""
     accounts: tuple[Account, ...] = ()
@@ -67,6 +71,7 @@ class Settings:
             ollama_host=environment.get("OLLAMA_HOST") or None,
             now=environment.get("GUESTHOUSE_NOW") or None,
             model_seconds=_seconds(environment.get("GUESTHOUSE_MODEL_SECONDS")) or cls.model_seconds,
+            language=_language(environment.get("GUESTHOUSE_LANGUAGE") or None),
             replies=_replies(environment.get("GUESTHOUSE_REPLIES") or cls.replies),
             accounts=_accounts(environment),
             tracing_notice=_tracing_notice(environment),
@@ -86,6 +91,12 @@ def _tracing_notice(environment: Mapping[str, str]) -> str | None:
     if switch is None or environment[switch] != "true":
         return None
     return f"Guests' words are sent to LangSmith. To stop that, unset {switch}."
+
+
+def _language(typed: str | None) -> str | None:
+    if typed and typed not in STAFF_LANGUAGES:
+        raise ValueError(f"GUESTHOUSE_LANGUAGE is {typed!r}. Give {' or '.join(STAFF_LANGUAGES)}.")
+    return typed
 
 
 def _replies(typed: str) -> str:

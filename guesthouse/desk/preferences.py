@@ -18,6 +18,7 @@ class Preferences:
     view: str = ""
     staff: str = ""
     theme: str = ""
+    language: str = ""
     model: str = ""
 
 

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from textual.app import App, SystemCommand
+from textual.command import CommandPalette
 from textual.screen import Screen
 from textual.theme import Theme
 
@@ -17,8 +18,10 @@ from guesthouse.desk.desk import Desk
 from guesthouse.desk.preferences import read_preferences
 from guesthouse.desk.views import Event, HoldLapsed
 from guesthouse.domain.errors import DeskError
+from guesthouse.settings import STAFF_LANGUAGES
 from guesthouse.text.words import data_file
 from guesthouse.tui.keys import ACTIONS, key_name
+from guesthouse.tui.language import current_language, tr, use_language
 from guesthouse.tui.screens.base import DeskScreen, Session, error_message, in_thread, log_failure, start
 from guesthouse.tui.screens.front import FrontScreen
 from guesthouse.tui.text import WORDS, inert
@@ -39,6 +42,8 @@ class GuesthouseApp(App[None]):
         desk.never_wait_for_model()
         preferences = read_preferences(desk.settings.home)
         self.session = Session(desk, staff or preferences.staff or login_name(), preferences)
+        language = desk.settings.language or preferences.language
+        use_language(language if language in STAFF_LANGUAGES else "en")
         self._seen: Hashable = None
         self._opened: Desk | None = None
         self.register_theme(_DARK)
@@ -65,11 +70,23 @@ class GuesthouseApp(App[None]):
         for action in ACTIONS:
             keys = f" ({', '.join(map(key_name, action.keys))})" if action.keys else ""
             if action.name != "app.command_palette":
-                yield SystemCommand(action.title, action.does + keys, partial(screen.run_action, action.name))
+                run = partial(screen.run_action, action.name)
+                yield SystemCommand(tr(action.title), tr(action.does) + keys, run)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         """The menu's actions are the front screen's. None dims its key under a dialog."""
         return action != "command_palette" or isinstance(self.screen, FrontScreen) or None
+
+    def action_command_palette(self) -> None:
+        if not isinstance(self.screen, CommandPalette):
+            self.push_screen(CommandPalette(placeholder=tr("Search for commands…"), id="--command-palette"))
+
+    async def action_switch_language(self) -> None:
+        if isinstance(front := self.screen_stack[0], FrontScreen):
+            following = STAFF_LANGUAGES.index(current_language()) + 1
+            use_language(STAFF_LANGUAGES[following % len(STAFF_LANGUAGES)])
+            self.session.remember(self, language=current_language())
+            await front.reword()
 
     def action_toggle_dark(self) -> None:
         self.theme = (_LIGHT if self.current_theme.dark else _DARK).name
@@ -106,7 +123,7 @@ class GuesthouseApp(App[None]):
     def _announce(self, event: Event) -> None:
         if isinstance(event, HoldLapsed):
             news = WORDS["bookings"]["lapsed"].format(guest=event.guest, request=event.request)
-            self.notify(inert(news), severity="warning", timeout=15, markup=False)
+            self.notify(inert(tr(news)), severity="warning", timeout=15, markup=False)
 
     def _tick(self) -> None:
         if obstacles := self.session.desk.tick():
@@ -122,7 +139,7 @@ class GuesthouseApp(App[None]):
                 changed, last_failure = await call(), None
             except Exception as error:
                 if repr(error) != last_failure:
-                    self.notify(error_message(error), severity="error", markup=False)
+                    self.notify(tr(error_message(error)), severity="error", markup=False)
                 changed, last_failure = False, repr(error)
             for screen in self.screen_stack if changed else ():
                 if isinstance(screen, DeskScreen):

@@ -4,10 +4,11 @@ Letter keys fail on Thai layouts and in Chinese input methods, and some terminal
 themselves, so each F-key has a ctrl twin and each action a button.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from textual.binding import Binding, BindingType
+from textual.binding import ActiveBinding, Binding, BindingType
 
+from guesthouse.tui.language import tr
 from guesthouse.tui.text import WORDS
 
 
@@ -60,6 +61,13 @@ def key_name(key: str) -> str:
 
 def key_for(name: str) -> str:
     return key_name(_KEYS[name][0])
+
+
+def translated(active: ActiveBinding) -> ActiveBinding:
+    binding = active.binding
+    return active._replace(
+        binding=replace(binding, description=tr(binding.description), tooltip=tr(binding.tooltip))
+    )
 
 
 def front_bindings() -> list[BindingType]:

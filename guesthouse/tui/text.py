@@ -14,6 +14,7 @@ from textual.widget import Widget
 
 from guesthouse.domain.text import clean
 from guesthouse.text.words import data_file
+from guesthouse.tui.language import tr, tr_date
 
 WORDS = data_file("screen/en")
 
@@ -45,7 +46,7 @@ def fitted(content: Content, width: int) -> Content:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return tr(f"{number:,} {noun}{'' if number == 1 else 's'}")
 
 
 def as_typed(amount: Decimal) -> str:
@@ -58,7 +59,7 @@ def shortened(words: str, cells: int) -> str:
 
 
 def clock(at: datetime, today: date) -> str:
-    return f"{at:%H:%M}" if at.date() == today else f"{at.day} {at:%b %H:%M}"
+    return f"{at:%H:%M}" if at.date() == today else tr_date(f"{at.day} {at:%b %H:%M}")
 
 
 def wrapped(content: Content, width: int) -> list[Content]:
@@ -98,10 +99,15 @@ class Row:
 
 
 def labelled(label: str, body: Content | str, width: int = 10) -> Row:
-    return Row(text(body) if isinstance(body, str) else body, fitted(text((label, MUTED)), width))
+    return Row(text(body) if isinstance(body, str) else body, fitted(text((tr(label), MUTED)), width))
 
 
 def aside(words: str) -> Row:
+    """The screen's own words, so they are translated."""
+    return muted(tr(words))
+
+
+def muted(words: str) -> Row:
     return Row(text((words, MUTED)))
 
 
@@ -148,5 +154,5 @@ class Sheet(Lines):
 
 def titled(title: str, id: str) -> Sheet:
     sheet = Sheet(id=id, classes="panel")
-    sheet.border_title = text(title)
+    sheet.border_title = text(tr(title))
     return sheet

@@ -22,6 +22,7 @@ from guesthouse.desk.desk import Desk
 from guesthouse.desk.preferences import Preferences, remember
 from guesthouse.domain.errors import DeskError
 from guesthouse.tui import keys
+from guesthouse.tui.language import tr
 from guesthouse.tui.text import WARNING, inert, text
 
 T = TypeVar("T")
@@ -84,7 +85,7 @@ class Session:
         try:
             remember(self.desk.settings.home, **chosen)
         except DeskError as error:
-            asker.app.notify(inert(str(error)), severity="warning", markup=False)
+            asker.app.notify(inert(tr(str(error))), severity="warning", markup=False)
 
 
 class DeskScreen(Screen[T]):
@@ -124,10 +125,10 @@ class DeskScreen(Screen[T]):
         return self.app.is_running and self in self.app.screen_stack
 
     def refuse(self, reason: str) -> None:
-        self.app.notify(inert(reason), severity="error", timeout=10, markup=False)
+        self.app.notify(inert(tr(reason)), severity="error", timeout=10, markup=False)
 
     def tell(self, news: str) -> None:
-        self.app.notify(inert(news), timeout=3, markup=False)
+        self.app.notify(inert(tr(news)), timeout=3, markup=False)
 
     async def read(self, call: Callable[[], R]) -> R:
         """Ends `load` or `perform` early if the desk refuses or the screen has closed."""
@@ -160,7 +161,7 @@ class Dialog(DeskScreen[T | None], ModalScreen[T | None]):
 
     def frame(self, title: str, size: str = "") -> Vertical:
         frame = Vertical(classes=f"frame {size}")
-        frame.border_title, frame.border_subtitle = text(title), _CLOSES
+        frame.border_title, frame.border_subtitle = text(tr(title)), tr(_CLOSES)
         return frame
 
     def submit(self, call: Callable[[], R], then: Callable[[R], object]) -> None:
@@ -184,11 +185,12 @@ class Dialog(DeskScreen[T | None], ModalScreen[T | None]):
 
     def _set_busy(self, busy: bool) -> None:
         self.busy = busy
-        self.query_one(".frame").border_subtitle = text(("Working… ", WARNING), _CLOSES) if busy else _CLOSES
+        working = tr("Working… ") if busy else ""
+        self.query_one(".frame").border_subtitle = text((working, WARNING), tr(_CLOSES))
 
     def say_problem(self, reason: str) -> None:
         line = self.query_one("#problem", Static)
-        line.update(text(reason))
+        line.update(text(tr(reason)))
         line.display = bool(reason)
         self._fit_body()
 

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import BindingType
+from textual.binding import ActiveBinding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.message import Message
 from textual.widgets import Footer, OptionList
@@ -110,6 +110,20 @@ class FrontScreen(DeskScreen[None]):
         self.desk.listen(self._post_desk_event)
         self.action_panel("chat")
         self.reload()
+
+    async def reword(self) -> None:
+        """For when the language has changed. What was typed and not sent is kept."""
+        unsent = self.query_one(Composer).unsent
+        await self.recompose()
+        self.query_one(Composer).restore(unsent, self.selection.guest)
+        self.perform(diagram, self.query_one(GraphPicture).lay_out)
+        self.action_panel("chat")
+        self.refresh_bindings()
+        self.draw()
+
+    @property
+    def active_bindings(self) -> dict[str, ActiveBinding]:
+        return {key: keys.translated(active) for key, active in super().active_bindings.items()}
 
     def on_resize(self) -> None:
         self.action_panel("chat" if self.query_one(Composer).has_focus else self._panel, focus=False)

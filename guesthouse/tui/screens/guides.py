@@ -18,15 +18,16 @@ from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import Fact
 from guesthouse.domain.text import LANGUAGES, in_language, one_line
 from guesthouse.tui import keys
+from guesthouse.tui.language import tr
 from guesthouse.tui.screens.base import Dialog, Session
-from guesthouse.tui.text import BAD, GOOD, MUTED, WARNING, WORDS, Row, Sheet, aside, fitted, text
+from guesthouse.tui.text import BAD, GOOD, MUTED, WARNING, WORDS, Row, Sheet, aside, fitted, muted, text
 from guesthouse.tui.widgets.controls import Choice, Entry, Prose, Push, field, foot
 
 _STYLES = {"new": GOOD, "changed": WARNING, "gone": BAD, "same": MUTED, "dropped": MUTED}
 
 
 def _words(key: str, **values: object) -> str:
-    return str(WORDS["guides"][key]).format_map(values)
+    return tr(WORDS["guides"][key].format_map(values))
 
 
 def _private(fact: Fact) -> tuple[str, str]:
@@ -98,7 +99,7 @@ class GuidesScreen(Dialog[str]):
     def on_option_list_option_highlighted(self) -> None:
         fact = self._chosen
         rows = (
-            [Row(text(_private(fact), in_language(fact.text, "en"))), *map(aside, fact.asks[:1])]
+            [Row(text(_private(fact), in_language(fact.text, "en"))), *map(muted, fact.asks[:1])]
             if fact
             else []
         )
@@ -272,7 +273,7 @@ class ReviewScreen(Dialog[bool]):
         rows = [Row(text(_private(chosen.fact), chosen.text))]
         if chosen.before and chosen.change == "changed":
             rows.append(aside(_words("was", words=in_language(chosen.before.text, "en"))))
-        rows.append(aside(" ".join(chosen.fact.asks)))
+        rows.append(muted(" ".join(chosen.fact.asks)))
         self.query_one("#fact", Sheet).show(rows)
 
     def on_option_list_option_selected(self) -> None:

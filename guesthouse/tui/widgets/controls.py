@@ -12,6 +12,7 @@ from textual.widget import Widget
 from textual.widgets import Button, Checkbox, Input, Label, RadioButton, Select, Static, TextArea
 
 from guesthouse.domain.text import one_line
+from guesthouse.tui.language import tr
 from guesthouse.tui.text import ACCENT, MUTED, inert, text
 
 
@@ -20,10 +21,11 @@ class Push(Button):
 
     def __init__(self, label: str, action: str, *, id: str | None = None, classes: str = "") -> None:
         target = action if action.startswith("app.") else f"screen.{action}"
-        super().__init__(text(label), action=target, id=id or action, classes=classes, compact=True)
+        super().__init__(text(tr(label)), action=target, id=id or action, classes=classes, compact=True)
         self.active_effect_duration = 0
 
     def relabel(self, label: str) -> None:
+        """It is not translated here, because it may hold a name."""
         if str(self.label) != label:
             self.label = text(label)
             self.refresh(layout=True)
@@ -35,7 +37,7 @@ class Chip(Push, can_focus=False):
 
 class Entry(Input):
     def __init__(self, value: str = "", placeholder: str = "", *, id: str) -> None:
-        super().__init__(one_line(value), placeholder, id=id, compact=True)
+        super().__init__(one_line(value), tr(placeholder), id=id, compact=True)
 
     def on_paste(self, event: events.Paste) -> None:
         # Input's own handler comes next, and would keep escape sequences and drop all lines but the first.
@@ -90,7 +92,7 @@ def _prompts(options: Iterable[tuple[str, str]]) -> list[tuple[Text, str]]:
 
 
 def field(label: str, control: Widget, classes: str = "") -> Horizontal:
-    return Horizontal(Label(text(label)), control, classes=f"field {classes}")
+    return Horizontal(Label(text(tr(label))), control, classes=f"field {classes}")
 
 
 def foot(*buttons: Push) -> ComposeResult:

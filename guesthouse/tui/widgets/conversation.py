@@ -13,7 +13,20 @@ from textual.widgets import OptionList, TextArea
 from guesthouse.domain.channels import Reply, channel_title
 from guesthouse.domain.conversation import Message
 from guesthouse.tui import keys
-from guesthouse.tui.text import ACCENT, BAD, MUTED, WARNING, WORDS, Row, Sheet, aside, clock, fitted, text
+from guesthouse.tui.text import (
+    ACCENT,
+    BAD,
+    MUTED,
+    WARNING,
+    WORDS,
+    Row,
+    Sheet,
+    aside,
+    clock,
+    fitted,
+    muted,
+    text,
+)
 from guesthouse.tui.view_model import SUGGESTIONS, RunningTurn, ViewModel
 from guesthouse.tui.widgets.controls import Chip, Prose
 
@@ -142,7 +155,7 @@ class Conversation(VerticalScroll):
     def _show_draft(self, running: RunningTurn | None) -> None:
         draft = self.query_one(Draft)
         draft.display = bool(running and running.drafts)
-        rows = [aside(words) for _, words in sorted(running.drafts.items())] if running else []
+        rows = [muted(words) for _, words in sorted(running.drafts.items())] if running else []
         draft.show([Row(text(("Draft", WARNING), (" · not checked, not sent · Esc stops", MUTED))), *rows])
 
 
@@ -175,6 +188,15 @@ class Composer(Prose, inherit_bindings=False):
         self._in_transcript = next((each.text for each in reversed(view.messages) if each.role == role), "")
         self.set_class(staff is not None, "staff")
         self.border_title = text(f"Write as {role}", (f" · {staff or guest}" if guest else "", MUTED))
+
+    @property
+    def unsent(self) -> dict[str | None, str]:
+        """By guest."""
+        return self._unsent | {self._guest: self.text}
+
+    def restore(self, unsent: dict[str | None, str], guest: str | None) -> None:
+        self._unsent, self._guest = unsent, guest
+        self._fill(unsent.pop(guest, ""))
 
     def take(self) -> str:
         words = self._sent[self._guest] = self.text

@@ -1,0 +1,95 @@
+"""The screen in the staff's language, from a catalogue keyed on the English sentence.
+
+The desk raises and stores finished English sentences, so they are translated as they are shown: a key's
+`{}` matches whatever was filled in. Never pass a guest's words or a name by itself.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+
+from guesthouse.text.words import data_file
+
+PLACEHOLDER = re.compile(r"\{(\d)(?:!([td]))?\}")
+"""In a translation: {0} is the first value as it is, {0!t} translates it too, and {0!d} is a date."""
+EDGES = " \n·•▾"
+"""These space a sentence from its neighbours, and are no part of its key."""
+_SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z“])")
+# A guest's words follow a colon or a quotation mark, and no key may reach into them for its first words.
+_BEFORE_QUOTED = re.compile(': | ["“]')
+_LONGEST = 2000
+
+_language = "en"
+
+
+def use_language(language: str) -> None:
+    global _language
+    _language = language
+
+
+def current_language() -> str:
+    return _language
+
+
+def tr(english: str) -> str:
+    """What the catalogue lacks stays in English."""
+    return english if _language == "en" else _translated(english, _language)
+
+
+def tr_date(english: str) -> str:
+    """Translates the names of months and days, and the words that join them."""
+    names = {} if _language == "en" else data_file(f"screen/{_language}")["dates"]
+    return re.sub("[A-Za-z]+", lambda word: names.get(word[0], word[0]), english)
+
+
+@lru_cache(maxsize=4096)
+def _translated(english: str, language: str) -> str:
+    if "\n" in english:
+        return "\n".join(map(tr, english.split("\n")))
+    sentence = english.strip(EDGES)
+    if not sentence or len(sentence) > _LONGEST or sentence[0] + sentence[-1] in ('""', "“”"):
+        return english
+    # A summary gets its capital after it is written.
+    spellings = dict.fromkeys([sentence, sentence[0].lower() + sentence[1:]])
+    found = next((each for spelling in spellings for each in _translations(spelling, language)), None)
+    if found is None and len(several := _SENTENCE_END.split(sentence)) > 1:
+        found = " ".join(map(tr, several))
+    return english if found is None else english.replace(sentence, found, 1)
+
+
+def _translations(sentence: str, language: str) -> Iterator[str]:
+    sentences = data_file(f"screen/{language}")["sentences"]
+    if sentence in sentences and "{}" not in sentence:
+        yield sentences[sentence]
+    for pieces in _patterns(language):
+        if values := _values(sentence, pieces):
+            yield _filled(sentences["{}".join(pieces)], values)
+
+
+@cache
+def _patterns(language: str) -> list[list[str]]:
+    """Each key's words around its values. The key with the most words is tried first."""
+    keys = data_file(f"screen/{language}")["sentences"]
+    return sorted((key.split("{}") for key in keys if "{}" in key), key=lambda words: -len("".join(words)))
+
+
+def _values(sentence: str, pieces: list[str]) -> list[str] | None:
+    first, *between, last = pieces
+    if not (sentence.startswith(first) and sentence[len(first) :].endswith(last)):
+        return None
+    values, rest = [], sentence.removeprefix(first).removesuffix(last)
+    for words in between:
+        if words not in rest:
+            return None
+        value, rest = rest.split(words, 1) if words else ("", rest)
+        values.append(value)
+    values.append(rest)
+    return values if first or not _BEFORE_QUOTED.search(values[0]) else None
+
+
+def _filled(translation: str, values: list[str]) -> str:
+    def value(placeholder: re.Match[str]) -> str:
+        words = values[int(placeholder[1])]
+        return tr(words) if placeholder[2] == "t" else tr_date(words) if placeholder[2] else words
+
+    return PLACEHOLDER.sub(value, translation)
