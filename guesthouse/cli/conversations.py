@@ -2,13 +2,16 @@
 
 import json
 import sys
+from datetime import datetime
 from decimal import Decimal
 
 import click
 
 from guesthouse.cli import out
 from guesthouse.cli.common import SIGNED_AMOUNT, branch_option, by_option, command, note_option, open_desk
+from guesthouse.cli.report import report
 from guesthouse.desk.desk import Desk
+from guesthouse.desk.inbox import TOPICS
 from guesthouse.desk.views import Profile, Turn
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.text import LANGUAGES, one_line
@@ -99,7 +102,13 @@ def guests(desk: Desk) -> None:
 @by_option
 def reply(desk: Desk, guest: str, text: str, by: str) -> None:
     """Write to a guest as staff."""
+    _mind_language(desk, guest, text)
     out.turn(desk.conversations.say_as_staff(guest, text, by))
+
+
+def _mind_language(desk: Desk, guest: str, text: str) -> None:
+    if warning := desk.conversations.language_warning(guest, text):
+        out.note(warning)
 
 
 @command("takeover GUEST", json=False)
@@ -146,12 +155,19 @@ def memory(
 
 
 @command("inbox")
-def inbox(desk: Desk) -> None:
-    """List everything that waits for staff, urgent first."""
-    items = desk.inbox.items()
+@click.option(
+    "--topic", type=click.Choice(TOPICS), metavar="TOPIC", help="A ticket's topic or a request's kind."
+)
+def inbox(desk: Desk, topic: str | None) -> None:
+    """List what waits for staff: emergencies, then what is due soonest."""
+    items = [item for item in desk.inbox.items() if topic in (None, item.about)]
     out.json(items)
-    rows = ((item.id, f"{item.at:%Y-%m-%d %H:%M}", item.guest, item.kind, item.summary) for item in items)
-    out.table(("Id", "Since", "Guest", "Kind", "Summary"), rows, "Nothing waits for staff.")
+    rows = ((i.id, _moment(i.at), _moment(i.lapses), i.guest, i.kind, i.summary) for i in items)
+    out.table(("Id", "Since", "Lapses", "Guest", "Kind", "Summary"), rows, "Nothing waits for staff.")
+
+
+def _moment(at: datetime | None) -> str:
+    return f"{at:%Y-%m-%d %H:%M}" if at else ""
 
 
 @command("show ID")
@@ -196,11 +212,20 @@ def decline(desk: Desk, id: str, note: str, by: str) -> None:
     out.turn(desk.inbox.decide(id, approved=False, note=note, by=by))
 
 
-@command("answer TICKET TEXT")
+@command("answer TICKET [TEXT]")
+@click.option(
+    "--ready", metavar="NAME", help="In place of TEXT, a reply in the guest's language: on_our_way."
+)
 @click.option("--teach", "guide", metavar="GUIDE", help="Save the answer to this guide for the next guest.")
 @by_option
-def answer(desk: Desk, ticket: str, text: str, guide: str | None, by: str) -> None:
+def answer(desk: Desk, ticket: str, text: str | None, ready: str | None, guide: str | None, by: str) -> None:
     """Answer a ticket, and close it."""
+    if (text is None) == (ready is None):
+        raise click.UsageError("Give the answer's TEXT or --ready: one of the two.")
+    card = desk.inbox.ticket(ticket)
+    if text is None and (text := card.ready.get(ready or "")) is None:
+        raise DeskError(f"There is no ready-made reply of that name. There is: {', '.join(card.ready)}.")
+    _mind_language(desk, card.item.guest, text)
     out.turn(desk.inbox.answer(ticket, text, by=by, guide=guide))
     if guide is not None:
         out.note(f"Saved to the {guide} guide.")
@@ -225,5 +250,5 @@ def teach(desk: Desk, guide: str, question: str, answer: str) -> None:
 
 SECTIONS = {
     "Conversations": (say, transcript, guests, reply, takeover, handback, memory),
-    "Staff": (inbox, show, approve, decline, answer, close, teach),
+    "Staff": (inbox, show, approve, decline, answer, close, teach, report),
 }

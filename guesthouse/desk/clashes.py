@@ -12,7 +12,9 @@ def clash_item(clash: Clash) -> InboxItem:
     summary = data_file("staff")["calendars"]["clash"].format(
         source=clash.source, dates=short_dates(clash.stay)
     )
-    return InboxItem(clash.id, "", "ticket", summary, None, False, clash.at, "calendar")
+    return InboxItem(
+        clash.id, "", "ticket", summary, None, False, clash.at, "calendar", clash.stay, clash.stay.check_in
+    )
 
 
 def clash_card(ledger: Ledger, clash: Clash) -> Card:

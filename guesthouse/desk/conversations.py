@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from guesthouse.desk.home import Home
+from guesthouse.desk.languages import language_warning
 from guesthouse.desk.notices import record_lapses
 from guesthouse.desk.queue import JobQueue
 from guesthouse.desk.views import Profile, Queued, Turn
@@ -63,6 +64,10 @@ class Conversations:
         """Like `send`, for a member of staff."""
         guest = self.guest(name)
         return self._threads.jobs.add(guest.id, "message", message_job("staff", text, staff_name(by)))
+
+    def language_warning(self, name: str, text: str) -> str | None:
+        """What staff should know before they send this: that the guest has not used its language."""
+        return language_warning(self._home, self.guest(name), text)
 
     def say_as_staff(self, name: str, text: str, by: str) -> Turn:
         return self.finish(name, self.send_as_staff(name, text, by))

@@ -20,6 +20,7 @@ from guesthouse.desk.payments import Payments
 from guesthouse.desk.phones import Phones
 from guesthouse.desk.queue import JobQueue
 from guesthouse.desk.reception import Reception
+from guesthouse.desk.report import Reports
 from guesthouse.desk.timeline import Timeline
 from guesthouse.desk.upkeep import Upkeep
 from guesthouse.desk.views import Diagram, Listener, Status
@@ -61,6 +62,7 @@ class Desk:
         self.deposits = Deposits(self._home, self.books)
         self.phones = Phones(self._home, self.inbox, self.outbox, self.payments)
         self.enquiries = Enquiries(self._home, self._queue)
+        self.reports = Reports(self._home)
         self.upkeep = Upkeep(self._home)
 
     @property

@@ -5,14 +5,16 @@ from typing import get_args
 
 from guesthouse.desk.clashes import clash_card, clash_item, close_clash, open_clash
 from guesthouse.desk.conversations import message_job, staff_name, staff_note
+from guesthouse.desk.deadlines import due, nearest_stay, with_dates
 from guesthouse.desk.home import Home, not_found
+from guesthouse.desk.languages import ready_replies
 from guesthouse.desk.payable import payable
 from guesthouse.desk.queue import JobQueue
 from guesthouse.desk.views import Card, InboxItem, Turn
 from guesthouse.domain.conversation import accepted_text
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import House
-from guesthouse.domain.ledger import Booking, Decision, Request, Ticket, UrgentKind
+from guesthouse.domain.ledger import Booking, Decision, Request, RequestKind, Ticket, TicketKind, UrgentKind
 from guesthouse.domain.money import ZERO
 from guesthouse.domain.requests import check_amount, most_allowed, repriced, stay_in, summarise
 from guesthouse.domain.text import LANGUAGES, one_line
@@ -21,6 +23,7 @@ from guesthouse.store.ledger import Ledger
 from guesthouse.text.masking import mask_cards
 from guesthouse.text.words import data_file
 
+TOPICS = sorted({*get_args(RequestKind), *get_args(TicketKind), "calendar"} - {"lockout"})
 _MESSAGES_SHOWN = 8
 _NO_LONGER_OPEN = {
     "shelved": "belongs to a branch that is not current. Switch to that branch to decide it",
@@ -34,16 +37,17 @@ class Inbox:
         self._home, self._queue, self._ledger = home, queue, home.ledger
 
     def items(self) -> list[InboxItem]:
-        """Urgent first, then the oldest."""
+        """Emergencies first, then what else is urgent, then what is due soonest."""
         requests, tickets = self._ledger.requests.undecided(), self._ledger.tickets.open()
         house, names = self._home.house, self._home.threads.guests.names()
         items = [
             _request_item(self._ledger, house, self._repriced(each), names.get(each.guest, ""))
             for each in requests
         ]
-        items += [_ticket_item(each, names.get(each.guest, "")) for each in tickets]
+        items += [_ticket_item(self._ledger, each, names.get(each.guest, "")) for each in tickets]
         items += map(clash_item, self._ledger.clashes.open())
-        return sorted(items, key=lambda item: (not item.urgent, item.at))
+        now = self._home.now()
+        return sorted(items, key=lambda i: (i.topic != "emergency", not i.urgent, due(i, now), i.at))
 
     def card(self, item: str) -> Card:
         if clash := open_clash(self._ledger, item):
@@ -51,6 +55,10 @@ class Inbox:
         if self._ledger.tickets.find(item):
             return self._ticket_card(self._open_ticket(item))
         return self._request_card(self._undecided(item))
+
+    def ticket(self, ticket_id: str) -> Card:
+        """The card of one that can be answered."""
+        return self._ticket_card(self._open_ticket(ticket_id))
 
     def decide(
         self,
@@ -127,10 +135,11 @@ class Inbox:
         return Card(
             payable=stays,
             warning=data_file("staff")["payments"]["recorded"] if any(each.paid for each in stays) else None,
-            item=_ticket_item(ticket, guest.name),
+            item=_ticket_item(self._ledger, ticket, guest.name),
             words=ticket.words,
             bookings=tuple(b for b in self._ledger.bookings.of_guest(guest.id) if b.status != "cancelled"),
             rule=data_file("staff")["tickets"][ticket.kind]["advice"],
+            ready=ready_replies(self._home, guest),
             teachable=ticket.kind == "question",
             conversation=tuple(self._home.threads.messages.at(self._home.branch(guest).tip, _MESSAGES_SHOWN)),
         )
@@ -205,15 +214,17 @@ def _request_item(ledger: Ledger, house: House, request: Request, guest: str) ->
     summary = summarise(house, request)
     if holds.has_lapsed(ledger, request):
         summary = data_file("staff")["holds"]["lapsed"].format(summary=summary)
-    return InboxItem(request.id, guest, request.kind, summary, request.amount, False, request.at)
+    item = InboxItem(request.id, guest, request.kind, summary, request.amount, False, request.at)
+    return with_dates(item, ledger, request)
 
 
-def _ticket_item(ticket: Ticket, guest: str) -> InboxItem:
+def _ticket_item(ledger: Ledger, ticket: Ticket, guest: str) -> InboxItem:
     repeats = f" (+{len(ticket.words) - 1} more)" if len(ticket.words) > 1 else ""
     title = data_file("staff")["tickets"][ticket.kind]["title"]
     summary = f"{title}: {one_line(ticket.words[0], 100)}{repeats}"
     urgent, topic = ticket.kind in get_args(UrgentKind), ticket.kind.replace("lockout", "task")
-    return InboxItem(ticket.id, guest, "ticket", summary, None, urgent, ticket.at, topic)
+    stay = nearest_stay(ledger.bookings.of_guest(ticket.guest), ledger.now().date())
+    return InboxItem(ticket.id, guest, "ticket", summary, None, urgent, ticket.at, topic, stay)
 
 
 def _warning(ledger: Ledger, house: House, request: Request, bookings: tuple[Booking, ...]) -> str | None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from guesthouse.desk.views import Moment, NodeCost, Slice
-from guesthouse.domain.conversation import Step
+from guesthouse.domain.conversation import Job, Step
 from guesthouse.domain.text import one_line
 from guesthouse.text.words import data_file
 
@@ -54,6 +54,14 @@ def _did(node: str, after: Sequence[str], values: Values) -> str:
 
 def routes_in(values: Values) -> list[str]:
     return list(dict.fromkeys(part["route"] for part in values.get("parts", [])))
+
+
+def ending_of(job: Job, values: Values) -> str | None:
+    """Of a guest's new message: that of its least settled part. A message that nothing read is staff's."""
+    if job.kind != "message" or job.details["incoming"]["role"] != "guest":
+        return None
+    endings = {part.get("ending") for part in values.get("parts", [])}
+    return next((each for each in ("staff", "asked", "done", "answered") if each in endings), "staff")
 
 
 def slices_in(values: Values) -> tuple[Slice, ...]:

@@ -8,6 +8,7 @@ from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
 from guesthouse.desk.home import Home
+from guesthouse.desk.moments import ending_of
 from guesthouse.desk.outbox import Outbox
 from guesthouse.desk.views import Turn, TurnBegan, TurnEnded, Usage
 from guesthouse.domain.conversation import MAX_MESSAGE, Guest, Job
@@ -66,6 +67,7 @@ class JobQueue:
         result = self._threads.history.result(job)
         if not result:
             raise DeskError("The turn has not run: the desk is closing, or the guest was erased meanwhile.")
+        result.pop("ending", None)
         return Turn(**{**result, "usage": Usage(**result["usage"])})
 
     def recover(self) -> list[str]:
@@ -193,7 +195,8 @@ class JobQueue:
         reversals = job.details.get("caused", [])
         steps = [replace(step, caused=(*reversals, *step.caused)) for step in run.steps]
         with ledger.transaction():
-            self._threads.history.add_turn(job, steps, asdict(turn), run.trace)
+            result = asdict(turn) | {"ending": ending_of(job, run.values)}
+            self._threads.history.add_turn(job, steps, result, run.trace)
             self._threads.guests.advance(job.guest, turn.checkpoint, job.id)
             self._threads.jobs.remove(job)
             self.outbox.write(job, turn, run.values.get("last_message"))

@@ -22,7 +22,7 @@ _PROMISED: dict[type, tuple[str, ...]] = {
     Entry: ("number", "at", "by", "kind", "subject", "summary", "note", "reversed_by"),
     Guest: ("name", "sample", "branch", "taken_by", "unread", "waiting"),
     ImportReport: ("source", "dry_run", "added", "changed", "cancelled", "unchanged", "skipped", "notes"),
-    InboxItem: ("id", "guest", "kind", "summary", "amount", "urgent", "topic"),
+    InboxItem: ("id", "guest", "kind", "summary", "amount", "urgent", "topic", "at", "stay", "lapses"),
     PastTurn: ("checkpoint", "at", "summary"),
     Profile: ("language", "diets", "allergies"),
     Refund: ("id", "booking", "amount", "status"),
@@ -57,7 +57,7 @@ def record(value: Any) -> Json:
             return named | dates | state | _keys(value, "phone", "arrival", "source", "notes")
         case Card():
             details = _keys(value, "words", "rule", "most", "warning", "bookings", "conversation")
-            return record(value.item) | details | _keys(value, "payable")
+            return record(value.item) | details | _keys(value, "ready", "payable")
         case Reply():
             return {"guest": value.name} | _keys(
                 value, "id", "channel", "state", "text", "by", "problem", "at"

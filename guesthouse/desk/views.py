@@ -1,13 +1,14 @@
 """What the desk hands to a front end: plain, frozen data, as results and as events."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
 from guesthouse.domain.conversation import Message, PastTurn, Step
 from guesthouse.domain.ledger import Booking, Entry, Refund
+from guesthouse.domain.stay import Stay
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,17 @@ class InboxItem:
     at: datetime
     topic: str | None = None
     """What a ticket is about."""
+    stay: Stay | None = None
+    """The one asked for or concerned. For a ticket, the guest's nearest."""
+    day: date | None = None
+    """The day by which it must be decided."""
+    lapses: datetime | None = None
+    """When its hold runs out, or did."""
+
+    @property
+    def about(self) -> str:
+        """What the inbox is filtered by."""
+        return self.topic or self.kind
 
 
 @dataclass(frozen=True)
@@ -102,6 +114,8 @@ class Card:
     """For a ticket, the last few messages."""
     payable: tuple[Payable, ...] = ()
     """For a payment's ticket, the likeliest first."""
+    ready: Mapping[str, str] = field(default_factory=dict)
+    """For a ticket, ready-made replies by name, in the guest's language."""
 
 
 @dataclass(frozen=True)

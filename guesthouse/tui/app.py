@@ -117,7 +117,8 @@ class GuesthouseApp(App[None]):
     def _has_changed(self) -> bool:
         """Whether anything has changed, here or in another terminal. Reading the house takes up edits."""
         desk, before = self.session.desk, self._seen
-        self._seen = (desk.version(), id(desk.house), desk.house_notice, desk.status(), desk.now().date())
+        minute = desk.now().replace(second=0, microsecond=0)  # Ages are shown.
+        self._seen = (desk.version(), id(desk.house), desk.house_notice, desk.status(), minute)
         return self._seen != before
 
     def _announce(self, event: Event) -> None:

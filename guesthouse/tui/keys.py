@@ -35,6 +35,7 @@ _KEYS = {
     "release_reply": ("f10", "ctrl+k"),
     "edit_reply": ("f11", "ctrl+e"),
     "drop_reply": ("f12", "ctrl+d"),
+    "switch_view": ("ctrl+a", "shift+f4"),
     "back": ("escape",),
     "app.command_palette": ("ctrl+p",),
     "app.quit": ("ctrl+q",),
@@ -51,6 +52,7 @@ IN_MESSAGE_BOX = (SEND, NEW_LINE, RECALL, PAGE_UP, PAGE_DOWN)
 TAKEN = {key for keys in _KEYS.values() for key in keys} | {binding.key for binding in IN_MESSAGE_BOX}
 
 CLOSE = Binding("escape", "close", "Close", show=False)
+COPY = Binding(",".join(_KEYS["copy_reply"]), "copy", "Copy reply", show=False, priority=True)
 PREVIOUS = Binding("up", "move(-1)", "Previous", show=False)
 NEXT = Binding("down", "move(1)", "Next", show=False)
 

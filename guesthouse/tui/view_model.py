@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import date
+from datetime import date, datetime
 
 from guesthouse.desk import views
 from guesthouse.desk.desk import Desk
@@ -58,12 +58,14 @@ class BranchHistory:
 class ViewModel:
     house: House
     is_sample: bool
-    today: date
+    now: datetime
     notices: tuple[str, ...]
     status: Status | None
     inbox: tuple[InboxItem, ...]
     guests: int
-    unread: int
+    unread: tuple[str, ...]
+    """The other guests who have words that staff have not seen."""
+    arrivals: tuple[Booking, ...]
     forked: bool
     """Whether any guest is on a fork."""
     to_review: tuple[Reply, ...] = ()
@@ -82,6 +84,10 @@ class ViewModel:
     changed: frozenset[str] = frozenset()
     fork_point: str | None = None
     """Where Fork starts: the checkpoint shown, or the wait that staff have just decided."""
+
+    @property
+    def today(self) -> date:
+        return self.now.date()
 
 
 @dataclass
@@ -121,12 +127,13 @@ def read_view(desk: Desk, selection: Selection) -> ViewModel:
         to_review=tuple(sorted(to_review, key=lambda reply: reply.guest != (guest and guest.id))),
         house=desk.house,
         is_sample=desk.is_sample,
-        today=desk.now().date(),
+        now=desk.now(),
         notices=tuple(filter(None, (desk.house_notice, desk.settings.tracing_notice))),
         status=desk.status(),
         inbox=tuple(desk.inbox.items()),
         guests=len(guests),
-        unread=sum(each.unread for each in guests if each is not guest),
+        unread=tuple(each.name for each in guests if each.unread and each is not guest),
+        arrivals=desk.books.today().arrivals,
         forked=any(each.branch != FIRST_BRANCH for each in guests),
     )
     if guest is None:

@@ -71,3 +71,14 @@ def test_a_ticket_has_a_topic_and_its_kind_is_still_ticket(cli, asked):
         ("refund", None),
         ("ticket", "payment"),
     ]
+
+
+def test_a_ticket_is_found_by_topic_answered_ready_made_and_counted_in_the_report(cli, asked):
+    cli.text("say", "Noi", "ขอคุยกับพนักงานหน่อยค่ะ")
+    assert [item["id"] for item in cli.json("inbox", "--topic", "person")] == ["T-1"]
+    assert "Noi wrote in Thai" in cli.run("reply", "Noi", "We will be with you soon.").err
+    assert "on_our_way" in cli.refusal("answer", "T-1", "--ready", "soon")
+    assert cli.json("answer", "T-1", "--ready", "on_our_way")["reply"] == "พนักงานกำลังไปค่ะ"
+    report = cli.json("report", "--days", 7)
+    assert (report["messages"]["staff"], report["tickets"]["count"], len(report["nights"])) == (1, 1, 7)
+    assert "Handed over  1" in cli.text("report")

@@ -155,15 +155,17 @@ async def test_an_unforeseen_failure_is_put_in_words_and_logged_without_the_gues
 async def test_staff_take_over_write_and_hand_back(desk):
     async with at_desk(desk) as user:
         await user.click("#take_over")
-        await user.sees(f"taken over by {STAFF}", "Write as staff")
+        await user.sees(f"taken over by {STAFF}", "Write as guest")
+        await user.say(WIFI)
+        await user.click("#switch_role")
+        await user.sees("Write as staff")
         await user.say("I am on my way.")
         await user.click("#switch_role")
-        await user.say(WIFI)
         await user.click_on("Hand back")
         await user.sees("Take over")
         await user.say(WIFI)
         await user.sees(f"Staff {STAFF}", "Guest ·", "Assistant ·")
-        assert [each.role for each in user.front.view.messages] == ["staff", "guest", "guest", "assistant"]
+        assert [each.role for each in user.front.view.messages] == ["guest", "staff", "guest", "assistant"]
 
 
 async def test_staff_see_and_correct_what_is_remembered(desk):

@@ -23,7 +23,7 @@ from guesthouse.desk.preferences import Preferences, remember
 from guesthouse.domain.errors import DeskError
 from guesthouse.tui import keys
 from guesthouse.tui.language import tr
-from guesthouse.tui.text import WARNING, inert, text
+from guesthouse.tui.text import WARNING, WORDS, inert, text
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -93,6 +93,7 @@ class DeskScreen(Screen[T]):
         super().__init__()
         self.session = session
         self._stale = asyncio.Event()
+        self._refused_words: tuple[str, str] | None = None
 
     @property
     def desk(self) -> Desk:
@@ -129,6 +130,20 @@ class DeskScreen(Screen[T]):
 
     def tell(self, news: str) -> None:
         self.app.notify(inert(tr(news)), timeout=3, markup=False)
+
+    def copy_reply(self, guest: str | None, reply: str | None) -> None:
+        """It names the guest, so that nobody pastes it into another's chat."""
+        if reply:
+            self.app.copy_to_clipboard(reply)
+        self.tell(WORDS["copy"]["done" if reply else "none"].format(guest=guest))
+
+    def mind_language(self, guest: str, words: str) -> None:
+        """Refuses, once, staff's words in a language that the guest has not used. It blocks."""
+        if (guest, words) != self._refused_words and (
+            warning := self.desk.conversations.language_warning(guest, words)
+        ):
+            self._refused_words = guest, words
+            raise DeskError(WORDS["speaker"]["send_again"].format(warning=warning))
 
     async def read(self, call: Callable[[], R]) -> R:
         """Ends `load` or `perform` early if the desk refuses or the screen has closed."""

@@ -23,6 +23,7 @@ from guesthouse.tui.screens.fork import ForkScreen
 from guesthouse.tui.screens.guides import GuidesScreen, LearnScreen
 from guesthouse.tui.screens.inbox import InboxScreen
 from guesthouse.tui.screens.ledger import LedgerScreen
+from guesthouse.tui.screens.report import ReportScreen
 from guesthouse.tui.screens.setup import SetupScreen
 from guesthouse.tui.text import WORDS
 from guesthouse.tui.view_model import SUGGESTIONS, RunningTurn, Selection, ViewModel, read_view
@@ -42,6 +43,7 @@ from guesthouse.tui.widgets.conversation import Composer, Conversation
 from guesthouse.tui.widgets.graph import GraphPicture
 from guesthouse.tui.widgets.history import HistoryPanel, HistoryTree
 from guesthouse.tui.widgets.panels import RouteStrip, RoutingPanel, StatePanel
+from guesthouse.tui.widgets.staff import StaffPanels
 
 # Under either of these the chat fills the screen, and the panels take turns with it.
 _ROOMY_WIDTH, _ROOMY_HEIGHT = 110, 30
@@ -70,7 +72,9 @@ class FrontScreen(DeskScreen[None]):
         self.running: dict[str, RunningTurn] = {}
         self.progress: str | None = _STARTING
         self._starting = True
-        self._as_staff = False
+        self._staff_view = session.preferences.view == "staff"
+        self._writing_to: set[int] = set()
+        """The guests in whose conversation the box speaks for staff. Only staff's own choice changes it."""
         self._hints = self._offers_setup = True
         self._panel = "chat"
         self._draw_due = False
@@ -82,6 +86,7 @@ class FrontScreen(DeskScreen[None]):
         yield PanelTabs()
         yield PastBar()
         with Horizontal(id="body"):
+            yield StaffPanels()
             with Vertical(id="left"):
                 yield GraphPicture()
                 with Vertical(id="chat"):
@@ -105,7 +110,7 @@ class FrontScreen(DeskScreen[None]):
     async def start_afresh(self) -> None:
         """For when the session has another desk. Nothing of the last one stays on the screen."""
         self.selection, self.view, self.running, self._starting = Selection(), None, {}, True
-        self.progress = _STARTING
+        self.progress, self._writing_to = _STARTING, set()
         await self.recompose()
         self.desk.listen(self._post_desk_event)
         self.action_panel("chat")
@@ -132,9 +137,9 @@ class FrontScreen(DeskScreen[None]):
         """A change of class restyles the whole screen, so they are changed together."""
         width, height = self.app.size
         compact = width < _ROOMY_WIDTH or height < _ROOMY_HEIGHT
-        self._panel = panel if compact else "chat"
+        self._panel = panel if compact and not self._staff_view else "chat"
         wanted = {"-compact": compact, **{f"-on-{each}": each == self._panel for each in PANELS}}
-        self.update_classes(wanted)
+        self.update_classes(wanted | {"-staff": self._staff_view})
 
     async def load(self) -> None:
         selection, ended = self.selection, [(name, run) for name, run in self.running.items() if run.ended]
@@ -150,7 +155,7 @@ class FrontScreen(DeskScreen[None]):
             self.call_after_refresh(self._start_up)
         else:
             self._announce(before, view)
-        self._follow_guest(before, view)
+        self._follow_guest(view)
         self.draw()
 
     def draw(self) -> None:
@@ -161,13 +166,13 @@ class FrontScreen(DeskScreen[None]):
         live = None if view.past else running
         moment, changed = (live.moment, live.changed) if live and live.moment else (view.moment, view.changed)
         self.set_class(bool(view.past), "-past")
-        self.query_one(TopBar).show(view)
+        self.query_one(TopBar).show(view, staff_view=self._staff_view)
         self.query_one(SetupBar).display = self._offers_setup and view.is_sample and not view.messages
         self.query_one(PastBar).show(view)
         self.query_one(Conversation).show(view, live)
         self.query_one(Banner).show(self.first_in_inbox(), len(view.inbox), self.guest_name)
         self.query_one(ReviewBar).show(view)
-        self.query_one(HintBar).show(view, wanted=self._hints)
+        self.query_one(HintBar).show(view, wanted=self._hints and not self._staff_view)
         self.query_one(Composer).show(view, self.session.staff if self._as_staff else None)
         self.query_one(Tools).show(view, as_staff=self._as_staff, working=bool(running and not running.ended))
         self.query_one(GraphPicture).show(moment, live.node if live else None)
@@ -175,7 +180,13 @@ class FrontScreen(DeskScreen[None]):
         self.query_one(RoutingPanel).show(moment)
         self.query_one(RouteStrip).show(moment)
         self.query_one(HistoryPanel).show(view, running)
-        self.query_one(StatusBar).show(view, self.progress, self.session.staff)
+        self.query_one(StatusBar).show(view, self.progress, self.session.staff, staff_view=self._staff_view)
+        if self._staff_view:
+            self.query_one(StaffPanels).show(view)
+
+    @property
+    def _as_staff(self) -> bool:
+        return bool(self.view and self.view.guest and self.view.guest.id in self._writing_to)
 
     @property
     def guest_name(self) -> str | None:
@@ -211,13 +222,10 @@ class FrontScreen(DeskScreen[None]):
         self.perform(diagram, self.query_one(GraphPicture).lay_out)
         self.perform(load)
 
-    def _follow_guest(self, before: ViewModel | None, view: ViewModel) -> None:
-        was, now = before.guest if before else None, view.guest
-        if (name := now.name if now else None) != self.selection.guest:
+    def _follow_guest(self, view: ViewModel) -> None:
+        if (name := view.guest.name if view.guest else None) != self.selection.guest:
             self.selection = Selection(name)
             self.query_one(Composer).turn_to(name)
-        if (was and (was.id, was.taken_by)) != (now and (now.id, now.taken_by)):
-            self._as_staff = bool(now and now.taken_by == self.session.staff)
         self._hints = self._hints and not view.forked
 
     def _announce(self, before: ViewModel, view: ViewModel) -> None:
@@ -283,6 +291,8 @@ class FrontScreen(DeskScreen[None]):
             self.set_timer(_FRAME_SECONDS, self.action_send)
         elif self.selection.guest is None:
             self.action_new_guest()
+        elif self.selection.guest != self.guest_name:  # Who the box speaks for is not on the screen yet.
+            self.set_timer(_FRAME_SECONDS, self.action_send)
         elif self.selection.place and self.view.past:
             self.refuse("This is the past. Fork to go on from here, or press Esc to return to now.")
         else:
@@ -293,6 +303,7 @@ class FrontScreen(DeskScreen[None]):
 
         def accept() -> int:
             if as_staff:
+                self.mind_language(guest, words)
                 return conversations.send_as_staff(guest, words, staff)
             return conversations.send(guest, words)
 
@@ -340,20 +351,35 @@ class FrontScreen(DeskScreen[None]):
         self.action_panel("chat" if away else "history")
 
     def action_panel(self, panel: str, focus: bool = True) -> None:
+        if self._staff_view and panel != "chat" and focus:
+            self._set_view(staff=False)
         self._arrange(panel)
         self.query_one(PanelTabs).show(self._panel)
         if focus:
             target = {"chat": "Composer", "history": "HistoryTree", "state": "StatePanel"}
             self.query_one(target.get(panel, "RoutingPanel")).focus()
 
+    def action_switch_view(self) -> None:
+        self._set_view(staff=not self._staff_view)
+        self.action_present()
+
+    def _set_view(self, *, staff: bool) -> None:
+        self._staff_view = staff
+        self.session.remember(self, view="staff" if staff else "graph")
+        self.draw()
+
+    def on_staff_panels_chosen(self, event: StaffPanels.Chosen) -> None:
+        self.open_guest(event.guest) if event.guest else self.action_inbox()
+
     def action_raw_state(self) -> None:
         self.query_one(StatePanel).toggle_raw()
-        if self.has_class("-compact"):
+        if self.has_class("-compact") or self._staff_view:
             self.action_panel("state")
 
     def action_switch_role(self) -> None:
-        self._as_staff = not self._as_staff
-        self.draw()
+        if self._guest_needed() and self.view and self.view.guest:
+            self._writing_to ^= {self.view.guest.id}
+            self.draw()
 
     def action_hide_hints(self) -> None:
         self._hints = False
@@ -380,6 +406,9 @@ class FrontScreen(DeskScreen[None]):
 
     def action_ledger(self, form: str | None = None) -> None:
         self.app.push_screen(LedgerScreen(self.session, form))
+
+    def action_report(self) -> None:
+        self.app.push_screen(ReportScreen(self.session))
 
     def action_setup(self) -> None:
         self.app.push_screen(SetupScreen(self.session))
@@ -444,12 +473,12 @@ class FrontScreen(DeskScreen[None]):
             conversations = self.desk.conversations
             change = conversations.hand_back if self.view.guest.taken_by else conversations.take_over
             self.perform(lambda: change(guest, self.session.staff))
+            if not self.view.guest.taken_by and not self._as_staff:
+                self.tell(WORDS["speaker"]["taken_over"])
 
     def action_copy_reply(self) -> None:
-        replies = [each for each in self.view.messages if each.role != "guest"] if self.view else []
-        if replies:
-            self.app.copy_to_clipboard(replies[-1].text)
-        self.tell("Copied the last reply." if replies else "There is no reply to copy yet.")
+        messages = self.view.messages if self.view else ()
+        self.copy_reply(self.guest_name, self.query_one(Conversation).reply_in_view(messages))
 
     def action_release_reply(self) -> None:
         if reply := self._reply_to_review():

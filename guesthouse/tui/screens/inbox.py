@@ -1,9 +1,13 @@
 """Everything that waits for staff, with the chosen item's card."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
+from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.widgets import Label, OptionList
@@ -13,6 +17,7 @@ from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import House
 from guesthouse.domain.money import ZERO, parse_amount
 from guesthouse.domain.requests import short_dates
+from guesthouse.tui import keys
 from guesthouse.tui.screens.base import Dialog, Session, error_message
 from guesthouse.tui.text import (
     ACCENT,
@@ -31,7 +36,9 @@ from guesthouse.tui.text import (
 from guesthouse.tui.widgets.controls import Choice, Entry, Prose, Push, field, foot
 from guesthouse.tui.widgets.ledger import details_of
 from guesthouse.tui.widgets.payment import PaymentFields
+from guesthouse.tui.widgets.staff import brief_dates, brief_day, span
 
+_WORDS = WORDS["inbox"]
 _NO_GUIDE = ("No, only this guest gets it", "")
 _SAVED_AS_IT_IS = "If saved, the next guest gets these exact words."
 _EMPTY = "Nothing waits. Requests for approval and guests' tickets arrive here."
@@ -41,20 +48,27 @@ _SPEAKERS = {"guest": "Guest", "assistant": "Desk", "staff": "Staff"}
 class InboxScreen(Dialog[str]):
     """No card takes another's place unasked, so a second click or Enter cannot decide a stranger's money."""
 
-    AUTO_FOCUS = "OptionList"
+    AUTO_FOCUS = "#items"
+    BINDINGS: ClassVar[list[BindingType]] = [keys.COPY]
 
     def __init__(self, session: Session, first: str | None, known: Sequence[InboxItem]) -> None:
         """What is `known` to wait is listed at once: reading is slow while the desk starts."""
         super().__init__(session)
         self._wanted, self._known = first, list(known)
         self._items: list[InboxItem] | None = None
+        """Those of the chosen topic."""
+        self._lines: list[Content] = []
+        self._topics: list[tuple[str, str]] = []
+        self._told = ""
         self.card: Card | None = None
         self._guest: str | None = None
 
     def compose(self) -> ComposeResult:
         with self.frame("Inbox", "medium"):
             with Horizontal(id="desk"):
-                yield OptionList(id="items", compact=True)
+                with Vertical(id="queue"):
+                    yield Choice([("", "")], id="topic")
+                    yield OptionList(id="items", compact=True)
                 with Vertical(id="card"):
                     with VerticalScroll(can_focus=False):
                         yield Sheet([aside("Loading…")], id="facts")
@@ -64,6 +78,8 @@ class InboxScreen(Dialog[str]):
                     note = Entry(placeholder="optional; the guest reads it", id="note")
                     yield field("Note", note, "for-request")
                     yield PaymentFields()
+                    ready = [(_WORDS["own_words"], ""), *((v, k) for k, v in _WORDS["replies"].items())]
+                    yield field(_WORDS["ready"], Choice(ready, id="ready"), "for-ticket")
                     answer = Prose(id="answer-text", compact=True, placeholder="the guest reads this")
                     yield field("Answer", answer, "for-ticket")
                     yield field("Save it", Choice([_NO_GUIDE], id="guide"), "for-question")
@@ -75,7 +91,8 @@ class InboxScreen(Dialog[str]):
                 Push("Decline", "decide(False)", id="decline", classes="bad for-request"),
                 Push(WORDS["payment"]["button"], "record_payment", classes="good for-payment"),
                 Push("Send answer", "answer", classes="good for-ticket"),
-                Push("Close ticket", "close_ticket", id="close-ticket", classes="for-ticket"),
+                Push("Close ticket", "close_ticket", classes="for-ticket"),
+                Push(f"{WORDS['copy']['button']} {keys.key_for('copy_reply')}", "copy"),
                 Push("Open chat", "chat"),
             )
 
@@ -90,15 +107,14 @@ class InboxScreen(Dialog[str]):
         card, house = await self.read(lambda: (self._card_or_reason(wanted), self.desk.house))
         if wanted != self._wanted:
             return
-        if items != self._items:
-            self._list(items)
+        self._list(items)
         if isinstance(card, Card):
             self._show(card, house)
         elif card and not self.busy:
             self._clear([Row(text(card))])
         elif self._guest is None:
-            self._clear([aside("Choose an item." if items else _EMPTY)])
-        self.query_one("#next").display = bool(items) and self._wanted is None
+            self._clear([aside("Choose an item." if self._items else _EMPTY)])
+        self.query_one("#next").display = bool(self._items) and self._wanted is None
 
     def _card_or_reason(self, item: str | None) -> Card | str | None:
         try:
@@ -106,15 +122,52 @@ class InboxScreen(Dialog[str]):
         except DeskError as gone:
             return error_message(gone)
 
-    def _list(self, items: list[InboxItem]) -> None:
-        self._items, options = items, self.query_one(OptionList)
-        self.query_one(".frame").border_title = f"Inbox · {len(items)} waiting" if items else "Inbox"
+    def _list(self, waiting: list[InboxItem]) -> None:
+        """An urgent item is listed whatever the topic."""
+        self._known, options, topic = waiting, self.query_one("#items", OptionList), self._topic(waiting)
+        items, now = [item for item in waiting if item.urgent or topic in ("", item.about)], self.desk.now()
+        lines = [_line(item, now) for item in items]
+        self.query_one(".frame").border_title = f"Inbox · {len(waiting)} waiting" if waiting else "Inbox"
+        if (items, lines) == (self._items, self._lines):
+            return
+        self._items, self._lines = items, lines
         with options.prevent(OptionList.OptionHighlighted):
-            options.set_options(map(_line, items))
+            options.set_options(lines)
             options.highlighted = next((at for at, item in enumerate(items) if item.id == self._wanted), None)
         options.display = bool(items)
 
+    def _topic(self, waiting: list[InboxItem]) -> str:
+        """Offers the topics that wait, and returns the chosen one. It is dropped with its last item."""
+        choice, counts = self.query_one("#topic", Choice), Counter(item.about for item in waiting)
+        chosen = choice.chosen if choice.chosen in counts else ""
+        topics = [(_WORDS["all_topics"].format(count=len(waiting)), "")]
+        topics += [(_WORDS["topic"].format(topic=_named(t), count=n), t) for t, n in sorted(counts.items())]
+        if topics != self._topics:
+            self._topics = topics
+            with choice.prevent(Choice.Changed):
+                choice.offer(topics, chosen)
+        choice.display = bool(waiting)
+        return chosen
+
+    @on(Choice.Changed, "#topic")
+    def _filtered(self) -> None:
+        if self._items is not None:
+            self._list(self._known)
+            if self._wanted not in (None, *(item.id for item in self._items)):
+                self.action_next()
+
+    @on(Choice.Changed, "#ready")
+    def _ready_chosen(self, event: Choice.Changed) -> None:
+        """It is added to the answer, where staff can see it and change it before it goes."""
+        if self.card and (words := self.card.ready.get(str(event.value))):
+            answer = self.query_one("#answer-text", Prose)
+            answer.text = f"{answer.text} {words}".strip()
+            answer.move_cursor(answer.document.end)
+            answer.focus()
+            self.query_one("#ready", Choice).value = ""
+
     def _show(self, card: Card, house: House) -> None:
+        self._told = ""
         before, self.card, self._guest = self.card, card, card.item.guest or None
         self.query_one("#facts", Sheet).show(_card_rows(card, house))
         self.query_one("#most", Label).update(text(f"at most {house.money(card.most)}" if card.most else ""))
@@ -133,28 +186,29 @@ class InboxScreen(Dialog[str]):
         )
         self._offer("ticket" if card.item.kind == "ticket" else "request", teachable=card.teachable)
 
-    def _clear(self, rows: list[Row]) -> None:
-        self.card, self._wanted = None, None
+    def _clear(self, rows: list[Row], told: str = "") -> None:
+        self.card, self._wanted, self._told = None, None, told
         self.query_one("#facts", Sheet).show(rows)
         self._offer()
 
     def _offer(self, kind: str | None = None, *, teachable: bool = False) -> None:
         self.query_one("#items" if self._items != [] else "#close").focus()
+        self.query_one("#copy").display = bool(self._told)
         self.query_one("#chat").display = self._guest is not None
         self.query(".for-request").set(display=kind == "request")
         self.query(".for-ticket").set(display=kind == "ticket")
         self.query(".for-payment").set(display=bool(self.card and self.card.payable))
         self.query(".for-question").set(display=teachable)
         if self.card and not self.card.item.guest:  # A calendar's clash has nobody to answer.
-            self.query(".for-ticket").exclude("#close-ticket").set(display=False)
+            self.query(".for-ticket").exclude("#close_ticket").set(display=False)
 
-    @on(OptionList.OptionHighlighted)
-    @on(OptionList.OptionSelected)
+    @on(OptionList.OptionHighlighted, "#items")
+    @on(OptionList.OptionSelected, "#items")
     def _picked(self, event: OptionList.OptionMessage) -> None:
         self._open(event.option_index)
 
     def action_next(self) -> None:
-        self.query_one(OptionList).highlighted = 0
+        self.query_one("#items", OptionList).highlighted = 0
         self._open(0)
 
     def _open(self, at: int) -> None:
@@ -162,6 +216,9 @@ class InboxScreen(Dialog[str]):
             self._wanted = self._items[at].id
             self.say_problem("")
             self.reload()
+
+    def action_copy(self) -> None:
+        self.copy_reply(self._guest, self._told)
 
     def action_chat(self) -> None:
         self.finish(self._guest)
@@ -172,6 +229,7 @@ class InboxScreen(Dialog[str]):
 
         def decide(card: Card) -> Turn:
             amount = parse_amount(typed) if approved else None
+            self.mind_language(card.item.guest, note)
             # An untouched amount is left to the desk, which knows what a kept effect already granted.
             changed = amount if amount != card.item.amount else None
             return inbox.decide(
@@ -182,10 +240,12 @@ class InboxScreen(Dialog[str]):
 
     def action_answer(self) -> None:
         words, guide = self.query_one(Prose).text, self.query_one("#guide", Choice).chosen or None
-        self._settle(
-            f"Saved to the {guide} guide, and answered" if guide else "Answered",
-            lambda card: self.desk.inbox.answer(card.item.id, words, by=self.session.staff, guide=guide),
-        )
+
+        def answer(card: Card) -> Turn:
+            self.mind_language(card.item.guest, words)
+            return self.desk.inbox.answer(card.item.id, words, by=self.session.staff, guide=guide)
+
+        self._settle(f"Saved to the {guide} guide, and answered" if guide else "Answered", answer)
 
     def action_record_payment(self) -> None:
         fields, staff = self.query_one(PaymentFields), self.session.staff
@@ -211,14 +271,28 @@ class InboxScreen(Dialog[str]):
                 told = labelled("Told", reply) if reply else aside("The guest was sent nothing.")
                 outcome = Row(text((f"{verb} {card.item.id}", GOOD)))
                 details = [Row(), labelled("Guest", card.item.guest), told] if card.item.guest else []
-                self._clear([outcome, *details])
+                self._clear([outcome, *details], reply)
 
         self.submit(lambda: act(card), settled)
 
 
-def _line(item: InboxItem) -> Content:
-    kind = ("URGENT", BAD) if item.urgent else (item.kind, "bold")
-    return text(kind, f" {item.id} ", (f"{item.guest}\n", MUTED), f" {item.summary}")
+def _named(topic: str) -> str:
+    return str(_WORDS["topics"].get(topic, topic))
+
+
+def _line(item: InboxItem, now: datetime) -> Content:
+    """Its dates and its lapse have lines of their own, so that a narrow list cuts only the summary."""
+    kind = (_named("urgent"), BAD) if item.urgent else (_named(item.about), "bold")
+    dates = brief_dates(item.stay, now.date()) if item.stay else ""
+    if item.kind == "service" and item.day:
+        dates = brief_day(item.day, now.date())
+    age = _WORDS["age"].format(span=span(now - item.at))
+    line = text(kind, f" {item.id} ", (item.guest, MUTED), f"\n {item.summary}\n ")
+    line += text(dates, (f" · {age}" if dates else age, MUTED))
+    if item.lapses:
+        lapse = _WORDS["lapses" if item.lapses > now else "lapsed"].format(span=span(abs(item.lapses - now)))
+        line += text((f"\n {lapse}", "$text-warning"))
+    return line
 
 
 def _card_rows(card: Card, house: House) -> Iterator[Row]:

@@ -34,9 +34,10 @@ class TopBar(Bar):
         yield Chip("main ▾", "branches")
         yield Static(classes="words")
         yield Chip("", "guests", id="unread")
+        yield Chip(WORDS["report"]["title"], "report")
         yield Chip("Inbox", "inbox")
 
-    def show(self, view: ViewModel) -> None:
+    def show(self, view: ViewModel, *, staff_view: bool) -> None:
         guest, waiting = view.guest, len(view.inbox)
         rooms = dict.fromkeys(each.room for each in view.bookings if each.status == "confirmed")
         if (house := self.query_one("#house", Static)).content != view.house.name:
@@ -45,8 +46,8 @@ class TopBar(Bar):
         self.chip("branches").relabel(f"branch {shortened(guest.branch, 10)} ▾" if guest else "")
         self.chip("branches").display = guest is not None
         self.say((f"room {', '.join(rooms)}" if rooms else "", MUTED))
-        self.chip("unread").relabel(f"{view.unread} unread")
-        self.chip("unread").display = bool(view.unread)
+        self.chip("unread").relabel(f"{len(view.unread)} unread")
+        self.chip("unread").display = bool(view.unread) and not staff_view
         self.chip("inbox").relabel(f"{waiting} waiting" if waiting else "Inbox empty")
         self.chip("inbox").set_class(bool(waiting), "warn")
 
@@ -169,6 +170,7 @@ class Tools(Bar):
         self.chip("take_over").set_class(taken, "warn")
         self.chip("switch_role").relabel("As guest" if as_staff else "As staff")
         self.chip("files").display = bool(view.files)
+        self.chip("send").set_class(as_staff, "staff")
         self.chip("stop").display = working
 
 
@@ -176,10 +178,13 @@ class StatusBar(Bar):
     def compose(self) -> ComposeResult:
         yield Chip("Model ▾", "model")
         yield Sheet()
+        yield Chip("", "switch_view")
         yield Chip("", "staff_name", classes="quiet")
         yield Chip("◐", "app.toggle_dark", id="theme", classes="quiet")
 
-    def show(self, view: ViewModel, progress: str | None, staff: str) -> None:
+    def show(self, view: ViewModel, progress: str | None, staff: str, *, staff_view: bool) -> None:
+        other_view = WORDS["staff_view"]["to_graph" if staff_view else "to_staff"]
+        self.chip("switch_view").relabel(other_view.format(key=key_for("switch_view").replace("Ctrl+", "^")))
         status = view.status
         model = status.model if status else None
         self.chip("model").relabel(f"{shortened(model or ('Model' if progress else 'No model'), 24)} ▾")

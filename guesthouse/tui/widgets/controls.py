@@ -83,8 +83,11 @@ class Choice(Select[str]):
     def chosen(self) -> str:
         return str(self.value)
 
-    def offer(self, options: Iterable[tuple[str, str]]) -> None:
+    def offer(self, options: Iterable[tuple[str, str]], value: str | None = None) -> None:
         self.set_options(_prompts(options))
+        if value is not None:
+            self.value = value
+            self._watch_value(value)  # Select would keep the old label of a value that has not changed.
 
 
 def _prompts(options: Iterable[tuple[str, str]]) -> list[tuple[Text, str]]:

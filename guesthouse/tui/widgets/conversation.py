@@ -24,6 +24,7 @@ from guesthouse.tui.text import (
     aside,
     clock,
     fitted,
+    inert,
     muted,
     text,
 )
@@ -98,6 +99,20 @@ class Conversation(VerticalScroll):
         self._show_queue(view, running)
         self._show_draft(running)
 
+    def reply_in_view(self, messages: Sequence[Message]) -> str | None:
+        """The last that begins above the foot of the panel, as it was edited if it was."""
+        scrolled = self.region.area and not self.is_vertical_scroll_end
+        foot = (
+            self.scroll_y + self.scrollable_content_region.height - self.query_one("#said").virtual_region.y
+        )
+        for each in reversed(messages):
+            bubble = self._bubbles.get(each.id)
+            if each.role != "guest" and not (
+                scrolled and (bubble is None or bubble.virtual_region.y >= foot)
+            ):
+                return self._replies.get(each.id, each).text
+        return None
+
     def _welcome(self, view: ViewModel) -> None:
         empty = self.query_one("#welcome").display = not (view.messages or view.queued or view.past)
         if not empty:
@@ -167,7 +182,7 @@ class Composer(Prose, inherit_bindings=False):
     ]
 
     def __init__(self) -> None:
-        super().__init__(highlight_cursor_line=False, placeholder="Type or paste a message")
+        super().__init__(highlight_cursor_line=False, placeholder=WORDS["speaker"]["guest_example"])
         self._guest: str | None = None
         self._unsent: dict[str | None, str] = {}
         self._sent: dict[str | None, str] = {}
@@ -183,11 +198,13 @@ class Composer(Prose, inherit_bindings=False):
     def show(self, view: ViewModel, staff: str | None) -> None:
         """With `staff`, it speaks for that member of staff, and else for the guest."""
         guest = view.guest.name if view.guest else None
-        self.placeholder = "Fork to go on from here" if view.past else "Type or paste a message"
-        role = "staff" if staff else "guest"
+        role, words = "staff" if staff else "guest", WORDS["speaker"]
+        self.placeholder = inert(
+            words["past_example" if view.past else f"{role}_example"].format(guest=guest)
+        )
         self._in_transcript = next((each.text for each in reversed(view.messages) if each.role == role), "")
         self.set_class(staff is not None, "staff")
-        self.border_title = text(f"Write as {role}", (f" · {staff or guest}" if guest else "", MUTED))
+        self.border_title = text(f"{words[role]} · {staff or guest}" if guest else words[role])
 
     @property
     def unsent(self) -> dict[str | None, str]:
