@@ -89,6 +89,17 @@ class Engine:
         """How every prompt starts. Whenever it changes, the model reads it again apart from any turn."""
         return shared_prefix(self._home.house.guides)
 
+    def context(self, guest: Guest, calls: Calls, caused_before: Callable[[], set[int]]) -> Context:
+        return Context(
+            guest=guest,
+            house=self._home.house,
+            ledger=self._home.ledger,
+            threads=self._home.threads,
+            readers=cache(self.readers),
+            model=calls,
+            caused_before=caused_before,
+        )
+
     def _keeper_of(self, wanted: str | None) -> ModelKeeper:
         host, waits = self._home.settings.ollama_host, self._home.waits_for_model
         return ModelKeeper(wanted, host, self.prefix, waits=waits, progress=self._loading)
@@ -152,15 +163,8 @@ class GraphRun:
         # Recovery must be prompt, and a decision or a notice has nothing to read or phrase.
         model = None if self._left_at or job.kind in ("decision", "notice") else engine.keeper.for_turn()
         self.calls = Calls(model, engine.prefix, home.settings.model_seconds, stop)
-        self._context = Context(
-            guest=guest,
-            house=home.house,
-            ledger=home.ledger,
-            threads=home.threads,
-            readers=cache(engine.readers),
-            model=self.calls,
-            caused_before=cache(lambda: home.threads.history.caused_up_to(start)),
-        )
+        caused_before = cache(lambda: home.threads.history.caused_up_to(start))
+        self._context = engine.context(guest, self.calls, caused_before)
 
     @property
     def trace(self) -> dict[str, Any]:

@@ -3,7 +3,10 @@
 These keys are stored in every checkpoint, so they are part of the database's format. Add, never rename.
 """
 
-from typing import Annotated, Any, Literal, NotRequired, TypedDict, TypeVar
+from typing import Annotated, Any, Literal, NotRequired, TypeVar
+
+# Studio's schemas come from Pydantic, which refuses typing's own before Python 3.12.
+from typing_extensions import TypedDict
 
 from guesthouse.domain.conversation import Notice, Role
 
