@@ -1,6 +1,7 @@
 """Running the channels, and what staff do about their contacts, replies and files."""
 
 import io
+import logging
 import socket
 from importlib.util import find_spec
 from pathlib import Path
@@ -24,6 +25,16 @@ _MODES = {
     "GUESTHOUSE_REPLIES=auto sends them at once.",
     "auto": "Replies are sent at once.",
 }
+
+
+class _Trouble(logging.Handler):
+    """Says in the terminal what the server logs, such as a token that is refused."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        out.note(record.getMessage())
+
+
+_TROUBLE = _Trouble(logging.WARNING)
 
 
 def _web_address(context: click.Context, option: click.Parameter, typed: str | None) -> str | None:
@@ -69,6 +80,7 @@ def serve(host: str, port: int, url: str | None, qr: Path | None) -> None:
         if desk.settings.tracing_notice:
             out.note(desk.settings.tracing_notice)
 
+    logging.getLogger("guesthouse.serve").addHandler(_TROUBLE)
     with Desk(current_settings()) as desk:
         run(desk, host, port, announce)
 

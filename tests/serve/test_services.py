@@ -2,6 +2,8 @@
 
 import json
 import logging
+import subprocess
+import sys
 import zipfile
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -230,3 +232,17 @@ def test_doctor_checks_each_channel_that_is_on(telegram, line, whatsapp, capsys)
         ("whatsapp", "broken"),
     ]
     assert findings(1)[-5:] == wrong
+
+
+@pytest.mark.slow
+def test_serve_says_that_telegram_refuses_its_token_and_never_prints_it(telegram, settings):
+    token, telegram.token = telegram.token, "another"
+    command = [sys.executable, "-m", "guesthouse", "serve", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            said = next(line for line in process.stderr if "Telegram" in line)
+        finally:
+            process.terminate()
+        printed = "".join([said, *process.communicate()])
+    assert "Check GUESTHOUSE_TELEGRAM_TOKEN" in said
+    assert token not in printed + (settings.home / "guesthouse.log").read_text("utf-8")
