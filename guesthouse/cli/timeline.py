@@ -1,6 +1,7 @@
 """The commands that read a conversation's past, fork it and move between its branches."""
 
-from collections.abc import Mapping
+import shlex
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal
 
 import click
@@ -8,9 +9,21 @@ import click
 from guesthouse.cli import out
 from guesthouse.cli.common import COUNT, amount_in, at_most_one, branch_option, by_option, command, open_desk
 from guesthouse.desk import shapes
+from guesthouse.desk.aftermath import Aftermath
 from guesthouse.desk.desk import Desk, diagram
 from guesthouse.desk.forks import Action, Again, Continue, Decide, Reroute
 from guesthouse.desk.timeline import short_id
+from guesthouse.desk.views import AtStake
+from guesthouse.domain.errors import DeskError
+
+_HARMLESS = "It would shelve nothing, and contradict nothing that the guest was told."
+_carry = click.option(
+    "--carry",
+    multiple=True,
+    metavar="ID",
+    help="Keep this hold, request or ticket waiting, or with `all`, each.",
+)
+_dry_run = click.option("--dry-run", is_flag=True, help="Say what it would shelve and contradict, and stop.")
 
 
 @command("history GUEST")
@@ -109,9 +122,19 @@ def graph() -> None:
 @click.option("--request", metavar="ID", help="Which request to decide, where several waited.")
 @click.option("--amount", metavar="N", help="With --approve: grant this instead of what was asked.")
 @click.option("--note", metavar="TEXT", help="Why it is decided so. The guest is told it too.")
+@_carry
+@_dry_run
 @by_option
 def fork(
-    guest: str, checkpoint: str, keep: bool, reverse: bool, name: str | None, by: str, **how: Any
+    guest: str,
+    checkpoint: str,
+    keep: bool,
+    reverse: bool,
+    name: str | None,
+    carry: tuple[str, ...],
+    dry_run: bool,
+    by: str,
+    **how: Any,
 ) -> None:
     """Start a branch at a checkpoint, and make it current.
 
@@ -122,10 +145,57 @@ def fork(
     effects: Literal["keep", "reverse"] | None = "keep" if keep else "reverse" if reverse else None
     action = _action(**how)
     with open_desk() as desk:
-        turn = desk.forks.fork(guest, checkpoint, action, by=by, effects=effects, branch=name)
+        plan, left = desk.forks.plan(guest, checkpoint, action), desk.conversations.guest(guest).branch
+        listed = [each for each in plan.at_stake if reverse or each.kind != "ticket"]
+        carried = _carried(carry, listed)
+        if dry_run:
+            after = desk.forks.preview(guest, checkpoint, action, effects=effects or "keep", keep=carried)
+            out.json({"effects": plan.effects, "at_stake": listed} | shapes.record(after))
+            since = [f"In the ledger since then: {entry.summary}" for entry in plan.effects]
+            out.text("\n".join([*since, *_consequences(listed, carried, after)]) or _HARMLESS)
+            return
+        turn = desk.forks.fork(guest, checkpoint, action, by=by, effects=effects, branch=name, keep=carried)
+        after = desk.forks.contradictions(guest, left)
     if not out.wants_json():
         out.note(f"{turn.guest} is now on the branch {turn.branch}.")
+        _note_consequences(listed, [*carried, *turn.waiting], after, left)
     out.turn(turn)
+
+
+def _carried(typed: Sequence[str], listed: Sequence[AtStake]) -> list[str]:
+    return [each.id for each in listed] if "all" in typed else [each.upper() for each in typed]
+
+
+def _consequences(listed: Sequence[AtStake], kept: Collection[str], after: Aftermath) -> list[str]:
+    lines = []
+    for each in listed:
+        fate = "Kept" if each.id in kept else "Closed" if each.kind == "ticket" else "Shelved"
+        lines.append(f"{fate}: {each.id}, {each.summary}")
+    lines += [f"The guest was told: “{c.told}” But {c.subject} is {c.now}." for c in after.contradictions]
+    lines += [f"The guest has both {one} and {other} on the same night." for one, other in after.overlaps]
+    return [*lines, f"A correction to send: {after.draft}"] if after.draft else lines
+
+
+def _note_consequences(listed: Sequence[AtStake], kept: Collection[str], after: Aftermath, left: str) -> None:
+    for line in _consequences(listed, kept, after):
+        out.note(line)
+    if after.draft:
+        out.note(f"`guesthouse contradictions GUEST --branch {shlex.quote(left)} --send` sends it.")
+
+
+@command("contradictions GUEST")
+@click.option("--branch", metavar="BRANCH", help="The one that was left. Default: the current one's parent.")
+@click.option("--send", is_flag=True, help="Send the drafted correction, as staff.")
+@by_option
+def contradictions(desk: Desk, guest: str, branch: str | None, send: bool, by: str) -> None:
+    """Show what a guest was told that no longer holds, with a correction."""
+    if send:
+        if not (turn := desk.forks.retract(guest, branch, by=by)):
+            raise DeskError("Nothing that the guest was told is contradicted, so nothing was sent.")
+        out.turn(turn)
+        return
+    out.json(after := desk.forks.contradictions(guest, branch))
+    out.text("\n".join(_consequences((), (), after)) or "Nothing that the guest was told is contradicted.")
 
 
 def _action(
@@ -166,10 +236,22 @@ def branches(desk: Desk, guest: str) -> None:
     out.table(("", "Branch", "Tip", "Forked from"), rows)
 
 
-@command("switch GUEST BRANCH", json=False)
-def switch(desk: Desk, guest: str, branch: str) -> None:
+@command("switch GUEST BRANCH")
+@_carry
+@_dry_run
+def switch(desk: Desk, guest: str, branch: str, carry: tuple[str, ...], dry_run: bool) -> None:
     """Make a branch current."""
-    desk.forks.switch(guest, branch)
+    listed, left = desk.forks.preview_switch(guest, branch)[0], desk.conversations.guest(guest).branch
+    carried = _carried(carry, listed)
+    _, after = desk.forks.preview_switch(guest, branch, keep=carried)
+    if not dry_run:
+        desk.forks.switch(guest, branch, keep=carried)
+    out.json({"at_stake": listed} | shapes.record(after))
+    if dry_run:
+        out.text("\n".join(_consequences(listed, carried, after)) or _HARMLESS)
+        return
+    if not out.wants_json():
+        _note_consequences(listed, carried, after, left)
     now = desk.conversations.guest(guest)
     out.text(f"{now.name} is now on the branch {now.branch}.")
 
@@ -181,4 +263,7 @@ def rename(desk: Desk, guest: str, branch: str, new: str) -> None:
     out.text(f"Renamed {branch} to {new}.")
 
 
-SECTIONS = {"History": (history, state, trace, graph, compare), "Forks": (fork, branches, switch, rename)}
+SECTIONS = {
+    "History": (history, state, trace, graph, compare),
+    "Forks": (fork, branches, switch, rename, contradictions),
+}

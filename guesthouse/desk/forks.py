@@ -1,23 +1,28 @@
 """Rewinding. A fork starts a branch at a checkpoint; the ledger keeps or reverses what came after it."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import count, takewhile
 from typing import Any, Literal
 
 from guesthouse.desk import moments
+from guesthouse.desk.aftermath import Aftermath, aftermath, at_stake
 from guesthouse.desk.conversations import message_job, staff_name
 from guesthouse.desk.home import Home
 from guesthouse.desk.inbox import Inbox
 from guesthouse.desk.queue import JobQueue
 from guesthouse.desk.timeline import Timeline, short_id
-from guesthouse.desk.views import ForkPlan, Turn
-from guesthouse.domain.conversation import MAX_MESSAGE, Branch, Guest, Step, accepted_name
+from guesthouse.desk.views import AtStake, ForkPlan, Turn
+from guesthouse.domain.conversation import MAX_MESSAGE, Branch, Guest, Notice, Step, accepted_name
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.ledger import Decision, Entry
+from guesthouse.domain.text import one_line
 from guesthouse.ledger import holds
-from guesthouse.ledger.effects import IrreversibleError, obstacle, reverse, standing
+from guesthouse.ledger.effects import IrreversibleError, carry_out, obstacle, reverse, standing
 from guesthouse.text.masking import mask_cards
+from guesthouse.text.words import data_file
 
 # No turn has more checkpoints than the graph's step limit, and a few decisions may follow it.
 _LOOK_BACK = 200
@@ -68,7 +73,10 @@ class Forks:
         guest, chosen = self._home.guest(name), self._timeline.step(name, checkpoint)
         step = self._fork_point(guest, chosen, action or Continue())
         source = self._source(guest, chosen)
-        effects = self._effects(source.tip, step, self._values(guest, step).get("open_requests", []))
+        waiting = self._waiting(guest, step.id)
+        effects = self._effects(source.tip, step, waiting)
+        turn = () if _at_rest(step) else self._history.of_turn(self._history.turns_back(step.id, 1)[0].id)
+        redone = {number for each in turn if "reply" in each.ran for number in each.caused}
         arrival, routing = self._arrival(guest, chosen), self._routing(chosen)
         return ForkPlan(
             step=step,
@@ -79,6 +87,7 @@ class Forks:
             message=self._queue.engine.arriving(guest.id, arrival.id)["text"] if arrival else None,
             slices=moments.slices_in(self._values(guest, routing)) if routing else (),
             waiting=tuple(self._values(guest, chosen)["open_requests"]) if "approval" in chosen.next else (),
+            at_stake=at_stake(self._home, guest, waiting, effects, redone),
         )
 
     def fork(
@@ -90,46 +99,136 @@ class Forks:
         by: str,
         effects: Literal["keep", "reverse"] | None = None,
         branch: str | None = None,
+        keep: Collection[str] = (),
     ) -> Turn:
-        """The reversal, the branch and its first job are one commit, so no fork is left half made."""
+        """The reversal, the branch and its first job are one commit, so no fork is left half made.
+
+        `keep` names what must go on waiting, of the plan's `at_stake`.
+        """
         action, by = action or Continue(), staff_name(by)
         guest, chosen = self._home.guest(name), self._timeline.step(name, checkpoint)
-        step, house, jobs = self._fork_point(guest, chosen, action), self._home.house, self._home.threads.jobs
+        step, jobs = self._fork_point(guest, chosen, action), self._home.threads.jobs
         values = self._values(guest, step)
         waiting = values.get("open_requests", [])
         with self._queue.at_rest(guest.id):
             source = self._source(guest, chosen)
-            reversed_by = self._settle_effects(self._effects(source.tip, step, waiting), effects, by)
+            since = self._effects(source.tip, step, waiting)
+            reversed_by, kept = self._leave(guest, waiting, keep, since, effects, by)
             branch = self._free_name(guest, branch)
             self._guests.add_branch(guest.id, branch, source.name, step.id)
             self._guests.switch(guest.id, branch)
             self._queue.outbox.follow_branch(guest.id, step.id)
-            holds.reconcile(self._ledger, house, guest.id, waiting)
             first = {"summary": f"Forked from {source.name} at {short_id(step.id)}", "caused": reversed_by}
             last = jobs.add(guest.id, "fork", first | self._first_job(guest, step, values, action))
+            keeping = self._carry_over(guest, kept)
             if isinstance(action, Continue) and action.message is not None and _at_rest(step):
                 last = jobs.add(guest.id, "message", message_job("guest", action.message))
             if isinstance(action, Decide):
                 request = _request_to_decide(action, step, waiting)
                 decision = Decision(action.approved, action.amount, by, action.note, self._home.now())
                 _, last = self._inbox.record_decision(request, decision)
-        return self._queue.result(last)
+        turn, rest = self._queue.result(last), self._queue.result(max(last, keeping))
+        return replace(turn, checkpoint=rest.checkpoint, waiting=rest.waiting)
 
-    def switch(self, name: str, branch: str) -> None:
+    def preview(
+        self,
+        name: str,
+        checkpoint: str,
+        action: Action | None = None,
+        *,
+        effects: Literal["keep", "reverse"] = "keep",
+        keep: Collection[str] = (),
+    ) -> Aftermath:
+        """What such a fork would leave, found by trying it on the ledger. No message is run."""
+        guest, chosen = self._home.guest(name), self._timeline.step(name, checkpoint)
+        step, left = self._fork_point(guest, chosen, action or Continue()), self._home.branch(guest).tip
+        waiting, language = self._waiting(guest, step.id), self._language(guest)
+        since = self._effects(self._source(guest, chosen).tip, step, waiting)
+        with self._ledger.transaction(dry_run=True):
+            self._leave(guest, waiting, keep, since, effects, "")
+            if isinstance(action, Decide):
+                request = _request_to_decide(action, step, waiting)
+                # A decision that cannot be made is refused by the fork itself.
+                with suppress(DeskError):
+                    decision = Decision(action.approved, action.amount, "staff", "", self._home.now())
+                    self._inbox.record_decision(request, decision)
+                    carry_out(self._ledger, self._home.house, request)
+            return aftermath(self._home, guest, left, language)
+
+    def switch(self, name: str, branch: str, *, keep: Collection[str] = ()) -> None:
         """Requests that wait on that branch come back to the inbox, and their rooms are checked again."""
-        guest, engine, house = self._home.guest(name), self._queue.engine, self._home.house
+        guest = self._home.guest(name)
         with self._queue.at_rest(guest.id):
             target = self._home.branch(guest, branch)
-            waiting = engine.snapshot(guest.id, target.tip).values["open_requests"] if target.tip else []
+            _, kept = self._leave(guest, self._waiting(guest, target.tip), keep)
             self._guests.switch(guest.id, target.name)
             self._queue.outbox.follow_branch(guest.id, target.tip)
-            holds.reconcile(self._ledger, house, guest.id, waiting)
+            self._carry_over(guest, kept)
+
+    def preview_switch(
+        self, name: str, branch: str, *, keep: Collection[str] = ()
+    ) -> tuple[tuple[AtStake, ...], Aftermath]:
+        """Changes nothing."""
+        guest = self._home.guest(name)
+        waiting, language = self._waiting(guest, self._home.branch(guest, branch).tip), self._language(guest)
+        with self._ledger.transaction(dry_run=True):
+            listed = at_stake(self._home, guest, waiting)
+            self._leave(guest, waiting, keep)
+            return listed, aftermath(self._home, guest, self._home.branch(guest).tip, language)
+
+    def contradictions(self, name: str, branch: str | None = None) -> Aftermath:
+        """What a branch, or else the current one's parent, said that the ledger no longer bears out."""
+        guest = self._home.guest(name)
+        left = self._home.branch(guest, branch or self._home.branch(guest).parent)
+        return aftermath(self._home, guest, left.tip, self._language(guest))
+
+    def retract(self, name: str, branch: str | None, *, by: str, text: str | None = None) -> Turn | None:
+        """Sends the correction as staff's words: the draft, unless given others. None if none is due."""
+        if not (draft := self.contradictions(name, branch).draft):
+            return None
+        guest, job = self._home.guest(name), message_job("staff", text or draft, staff_name(by))
+        return self._queue.finish(guest.id, self._home.threads.jobs.add(guest.id, "message", job))
 
     def rename(self, name: str, branch: str, new_name: str) -> None:
         guest = self._home.guest(name)
         with self._ledger.transaction():
             old = self._home.branch(guest, branch).name
             self._guests.rename_branch(guest.id, old, self._free_name(guest, new_name))
+
+    def _leave(
+        self,
+        guest: Guest,
+        waiting: list[str],
+        keep: Collection[str],
+        effects: Sequence[Entry] = (),
+        choice: str | None = None,
+        by: str = "",
+    ) -> tuple[list[int], list[str]]:
+        """Puts the ledger in step with the new branch. Returns the reversals, and the requests kept."""
+        listed = {each.id: each for each in at_stake(self._home, guest, waiting, effects)}
+        keep = [each.upper() for each in keep]
+        if unknown := [each for each in keep if each not in listed]:
+            raise DeskError(
+                f"{one_line(unknown[0], 40)} is not among what would be shelved or closed: "
+                f"{', '.join(listed) or 'nothing'}."
+            )
+        reversals = self._settle_effects([each for each in effects if each.subject not in keep], choice, by)
+        kept = [each.id for each in listed.values() if each.id in keep and each.kind != "ticket"]
+        holds.reconcile(self._ledger, self._home.house, guest.id, waiting, sparing=kept)
+        return reversals, kept
+
+    def _carry_over(self, guest: Guest, kept: list[str]) -> int:
+        """Queues the turn that makes them wait on the current branch. Returns its job, or 0."""
+        summary = data_file("staff")["notices"]["kept"].format(requests=", ".join(kept))
+        details = {"notice": Notice(about="kept", bookings=[], kept=kept), "summary": summary}
+        return self._home.threads.jobs.add(guest.id, "notice", details) if kept else 0
+
+    def _waiting(self, guest: Guest, checkpoint: str | None) -> list[str]:
+        values = self._queue.engine.snapshot(guest.id, checkpoint).values if checkpoint else {}
+        return list(values.get("open_requests", []))
+
+    def _language(self, guest: Guest) -> str:
+        return self._queue.engine.profile(guest.id).language or "en"
 
     def _fork_point(self, guest: Guest, chosen: Step, action: Action) -> Step:
         replaces = isinstance(action, Continue) and action.message is not None and not _at_rest(chosen)

@@ -32,6 +32,8 @@ def describe(
 
 def _did(node: str, after: Sequence[str], values: Values) -> str:
     match node:
+        case "__start__" if "kept" in values["incoming"].get("notice", ()):
+            return "staff kept what waited on another branch"
         case "__start__" if "notice" in values["incoming"]:
             return "the desk had news for the guest"
         case "__start__":

@@ -204,4 +204,7 @@ class JobQueue:
                 # It goes back to the inbox, as a new attempt.
                 request = ledger.requests.get(job.details["request"])
                 holds.close(ledger, house, request, "failed", note=run.broke)
-            holds.reconcile(ledger, house, job.guest, turn.waiting)
+            # What a fork keeps joins its branch in a later job, and holds its rooms meanwhile.
+            later = (each.details.get("notice", {}) for each in self._threads.jobs.of_guest(job.guest))
+            kept = [request for notice in later for request in notice.get("kept", ())]
+            holds.reconcile(ledger, house, job.guest, turn.waiting, sparing=kept)

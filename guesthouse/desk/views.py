@@ -162,6 +162,18 @@ class Moment:
 
 
 @dataclass(frozen=True)
+class AtStake:
+    """What stops waiting for staff when a branch is left, unless it is kept."""
+
+    id: str
+    kind: str
+    """hold, request or ticket. A ticket goes only when the ledger is reversed."""
+    summary: str
+    redone: bool
+    """It came of the very turn that the fork runs afresh."""
+
+
+@dataclass(frozen=True)
 class ForkPlan:
     """What a fork at one checkpoint would mean."""
 
@@ -177,6 +189,7 @@ class ForkPlan:
     """The guest's last message by then, which can be edited or run again."""
     slices: tuple[Slice, ...]
     waiting: tuple[str, ...]
+    at_stake: tuple[AtStake, ...] = ()
 
 
 @dataclass(frozen=True)

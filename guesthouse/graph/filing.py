@@ -8,6 +8,7 @@ from typing import Any
 
 from guesthouse.domain.ledger import NewRequest, Request, Ticket, TicketKind
 from guesthouse.domain.requests import summarise
+from guesthouse.domain.stay import Stay
 from guesthouse.graph.output import NodeOutput
 from guesthouse.ledger import holds
 
@@ -113,6 +114,16 @@ def _same_matter(out: NodeOutput, kind: TicketKind, words: str) -> Ticket | None
 def _on_this_branch(out: NodeOutput, record: Request | Ticket) -> bool:
     caused = {*out.context.caused_before(), *out.state.get("caused", [])}
     return out.ledger.entries.about(record.id)[0].number in caused
+
+
+def booked_elsewhere(out: NodeOutput, stay: Stay) -> Request | None:
+    """A hold or a booking on any of these nights that another branch made, and that was kept."""
+    for request in out.ledger.requests.of_guest(out.guest):
+        if request.kind == "booking" and not _on_this_branch(out, request):
+            booking = out.ledger.bookings.get(request.bookings[0])
+            if booking.status != "cancelled" and booking.stay.overlaps(stay) and booking in out.bookings():
+                return request
+    return None
 
 
 def call_off(out: NodeOutput, what: str | None) -> None:

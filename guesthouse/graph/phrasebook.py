@@ -170,6 +170,8 @@ def notice_report(phrases: Phrasebook, ledger: Ledger, notice: Notice) -> str:
             due = sum((booking.due for booking in bookings), ZERO)
             rest = [phrases("notice.due", amount=due)] if due else []
             return phrases.sentences(phrases("notice.paid", **values), *rest)
+        case "kept":
+            return ""
         case "moved":
             return phrases.sentences(phrases("notice.moved"), booking_report(phrases, bookings[0]))
         case "refund":

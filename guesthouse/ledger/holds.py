@@ -80,11 +80,13 @@ def close(
     )
 
 
-def reconcile(ledger: Ledger, house: House, guest: int, waiting: Collection[str]) -> None:
+def reconcile(
+    ledger: Ledger, house: House, guest: int, waiting: Collection[str], sparing: Collection[str] = ()
+) -> None:
     """Makes the guest's open requests exactly those that wait on their current branch."""
     with ledger.transaction():
         for request in ledger.requests.open_of(guest):
-            if request.id not in waiting:
+            if request.id not in waiting and request.id not in sparing:
                 close(ledger, house, request, "shelved", note="It is not on the current branch.")
         for request in map(ledger.requests.get, waiting):
             if request.state != "open":

@@ -139,3 +139,26 @@ async def test_the_forks_defaults_work_after_a_refund_was_paid_out(desk):
         await user.press("f6")
         await user.sees("(•) Go on", "(•) Keep", "has been paid out")
         await user.fork()
+
+
+async def test_a_fork_and_a_switch_list_the_hold_that_they_would_shelve_and_draft_a_correction(desk):
+    quote = desk.conversations.say(ANNA, "I'd like another room from 14 to 16 March for two").checkpoint
+    desk.forks.fork(ANNA, quote, by=STAFF)
+    desk.conversations.say(ANNA, "yes")
+    async with at_desk(desk, (80, 24)) as user:
+        await user.open_fork("again")
+        await user.sees("[x] R-1")
+        assert "Nothing since then" not in user.screen
+        await user.click("#keep-R-1")
+        await user.sees("Was told", "I'm holding", "we must correct")
+        await user.close()
+        await user.press("f7")
+        await user.sees("from main at")
+        await user.press("up")
+        await user.click("#switch")
+        await user.sees("[ ] R-1", "But R-1 will no longer wait")
+        await user.click("#retract")
+        await user.click("#switch")
+        await user.is_on("FrontScreen")
+        await user.until(lambda: "No room is held" in user.said[-1])
+        await user.pilot.pause()

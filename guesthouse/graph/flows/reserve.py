@@ -7,11 +7,11 @@ from typing import Any
 
 from guesthouse.domain.acts import Book, StayRequest
 from guesthouse.domain.house import Room, free_children, price_of, share_party
-from guesthouse.domain.ledger import Booking, NewRequest
+from guesthouse.domain.ledger import Booking, NewRequest, Request
 from guesthouse.domain.offers import Preferences, best_offer, offerable
 from guesthouse.domain.requests import stay_in, stay_terms
 from guesthouse.domain.stay import Stay
-from guesthouse.graph.filing import already_asked, hand_over, submit, withdraw
+from guesthouse.graph.filing import already_asked, booked_elsewhere, hand_over, submit, withdraw
 from guesthouse.graph.flows import quote, stays
 from guesthouse.graph.output import NodeOutput
 from guesthouse.graph.state import Errand
@@ -45,6 +45,9 @@ def offer(out: NodeOutput, errand: Errand, wanted: StayRequest, *, with_rates: b
     if "replaces" not in errand and already_asked(out, _signature(errand, stay, guests)):
         out.set(errand=None)
         return
+    if (kept := _in_the_way(out, errand, stay)) and kept.effect is None:
+        errand = errand | {"replaces": kept.id}
+        out.say("booking.in_place_of", reference=out.phrases.listed(kept.bookings))
     for dates in _nearest(out, stay):
         if rooms := _rooms_for(out, errand, dates, guests):
             _quote(out, errand, rooms, dates, guests, instead_of=stay)
@@ -64,6 +67,9 @@ def accept(out: NodeOutput, errand: Errand, text: str) -> None:
         # A step replayed after a crash finds the old hold given up already, and the new one in its room.
         replaced = old is None or (old.state == "withdrawn" and withdraw(out, old.id))
         if replaced and already_asked(out, signature):
+            return
+        if kept := _in_the_way(out, errand, stay):
+            hand_over(out, "booking", text, "ticket.overlap", reference=out.phrases.listed(kept.bookings))
             return
         rooms = _rooms_for(out, errand, stay, guests)
         if stay.check_in >= out.tonight and _terms(out, errand, rooms, stay, guests) == quoted:
@@ -87,6 +93,10 @@ def offer_stands(out: NodeOutput) -> bool:
         return True
     stay, guests = stay_in(errand["offer"]), errand["offer"]["guests"]
     return _terms(out, errand, _rooms_for(out, errand, stay, guests), stay, guests) == errand["offer"]
+
+
+def _in_the_way(out: NodeOutput, errand: Errand, stay: Stay) -> Request | None:
+    return None if "replaces" in errand or "beside" in errand else booked_elsewhere(out, stay)
 
 
 def _with_party(out: NodeOutput, errand: Errand, wanted: StayRequest) -> Errand:

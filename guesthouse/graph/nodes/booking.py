@@ -2,7 +2,7 @@
 
 from guesthouse.domain import acts
 from guesthouse.domain.text import one_line
-from guesthouse.graph.filing import add_to_matter, call_off, drop_errand, hand_over
+from guesthouse.graph.filing import add_to_matter, booked_elsewhere, call_off, drop_errand, hand_over
 from guesthouse.graph.flows import change, reserve, services
 from guesthouse.graph.flows.stays import look_up
 from guesthouse.graph.output import NodeOutput, node
@@ -22,6 +22,15 @@ def booking(out: NodeOutput) -> None:
         out.set(errand=errand | {"words": said[-_MESSAGES_KEPT:]})
 
 
+def _kept_booking(out: NodeOutput, act: acts.Book) -> str | None:
+    """After a fork, other dates for a room that was kept are a change to it, and no second booking."""
+    stay, errand = act.wanted.details.stay, out.state.get("errand")
+    kept = booked_elsewhere(out, stay) if stay and not (errand and "beside" in errand) else None
+    if kept is None or kept.effect is None or len(kept.bookings) > 1:
+        return None
+    return None if out.ledger.bookings.get(kept.bookings[0]).stay == stay else kept.bookings[0]
+
+
 def _attend(out: NodeOutput, part: Part, act: acts.Act) -> None:
     errand = out.state.get("errand")
     if errand and "booking" in errand and errand["booking"] not in {b.reference for b in out.bookings()}:
@@ -34,6 +43,9 @@ def _attend(out: NodeOutput, part: Part, act: acts.Act) -> None:
             out.say("booking.later" if later else "booking.not_that")
         case acts.No():
             drop_errand(out)
+        case acts.Book(another=False) if kept := _kept_booking(out, act):
+            out.set(booking=kept, asked=None)
+            change.offer(out, {"intent": "change", "booking": kept}, act.wanted)
         case acts.Book(continues=True) if errand:
             reserve.offer(out, errand, act.wanted, with_rates=act.price)
         case acts.Book():

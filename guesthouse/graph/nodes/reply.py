@@ -77,7 +77,10 @@ def after_reply(state: State) -> str:
 
 def _announce(out: NodeOutput, notice: Notice) -> None:
     """Like a decision, it is told during a takeover too, and leaves the open question open."""
-    if text := notice_report(out.phrases, out.ledger, notice):
+    if notice["about"] == "kept":
+        kept = map(out.ledger.requests.get, notice["kept"])
+        out.update["open_requests"] = {each.id: True for each in kept if each.state == "open"}
+    elif text := notice_report(out.phrases, out.ledger, notice):
         foreign = out.state.get("foreign")
         sent = out_of_english(out.context, text, foreign) if foreign else text
         out.record("assistant", sent, None, None if sent == text else text)

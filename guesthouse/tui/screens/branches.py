@@ -10,9 +10,11 @@ from textual.widgets import OptionList
 from guesthouse.desk.timeline import short_id
 from guesthouse.desk.views import Side
 from guesthouse.domain.conversation import Branch
+from guesthouse.domain.errors import DeskError
 from guesthouse.tui.screens import forms
 from guesthouse.tui.screens.base import Dialog, Session
 from guesthouse.tui.text import ACCENT, GOOD, MUTED, WORDS, Row, Sheet, aside, fitted, text, titled
+from guesthouse.tui.widgets.aftermath import Retraction, Stakes, copy_button
 from guesthouse.tui.widgets.controls import Choice, Push, foot
 from guesthouse.tui.widgets.conversation import said
 from guesthouse.tui.widgets.ledger import entry_line
@@ -50,10 +52,23 @@ class BranchesScreen(Dialog[str]):
             self.query_one("#compare").disabled = len(branches) < 2
 
     def action_switch(self) -> None:
-        if branch := self._chosen():
-            self.submit(
-                lambda: self.desk.forks.switch(self._guest, branch.name), lambda _: self.finish(self._guest)
-            )
+        if not (branch := self._chosen()):
+            return
+
+        def switch_if_harmless() -> bool:
+            listed, after = self.desk.forks.preview_switch(self._guest, branch.name)
+            if harmless := branch.current or not (listed or after.contradictions or after.overlaps):
+                self.desk.forks.switch(self._guest, branch.name)
+            return harmless
+
+        def ask_unless(switched: bool) -> None:
+            if switched:
+                self.finish(self._guest)
+            else:
+                dialog = SwitchScreen(self.session, self._guest, branch.name)
+                self.app.push_screen(dialog, lambda guest: self.finish(guest) if guest else None)
+
+        self.submit(switch_if_harmless, ask_unless)
 
     def action_rename(self) -> None:
         if branch := self._chosen():
@@ -72,6 +87,52 @@ def _line(branch: Branch) -> Content:
     return fitted(text((branch.name, "bold")), 22) + text(
         (" current  " if branch.current else " " * 10, GOOD), (origin, MUTED)
     )
+
+
+class SwitchScreen(Dialog[str]):
+    """Opens only where a switch would shelve something, or contradict what the guest was told."""
+
+    AUTO_FOCUS = "#switch"
+
+    def __init__(self, session: Session, guest: str, branch: str) -> None:
+        super().__init__(session)
+        self._guest, self._branch = guest, branch
+
+    def compose(self) -> ComposeResult:
+        words = WORDS["aftermath"]
+        with self.frame(words["switch_title"].format(branch=self._branch), "wide"):
+            yield VerticalScroll(Stakes(), Retraction(), classes="body", can_focus=False)
+            yield from foot(Push(words["switch"], "switch", classes="main"), copy_button())
+
+    async def load(self) -> None:
+        if self.busy:
+            return
+        stakes, preview = self.query_one(Stakes), self.desk.forks.preview_switch
+        listed, _ = await self.read(lambda: preview(self._guest, self._branch))
+        await stakes.show(listed, ticked=())
+        keep = stakes.kept
+        _, after = await self.read(lambda: preview(self._guest, self._branch, keep=keep))
+        self.query_one(Retraction).show(after)
+
+    def on_checkbox_changed(self) -> None:
+        self.reload()
+
+    def action_copy_correction(self) -> None:
+        self.tell(self.query_one(Retraction).copy(self._guest))
+
+    def action_switch(self) -> None:
+        stakes, retraction = self.query_one(Stakes), self.query_one(Retraction)
+        listed, keep, retracts, words = stakes.listed, stakes.kept, retraction.wanted, retraction.edited
+
+        def switch() -> None:
+            forks, left = self.desk.forks, self.desk.conversations.guest(self._guest).branch
+            if forks.preview_switch(self._guest, self._branch)[0] != listed:
+                raise DeskError("The inbox has changed. Look at the list again, then switch.")
+            forks.switch(self._guest, self._branch, keep=keep)
+            if retracts:
+                forks.retract(self._guest, left, by=self.session.staff, text=words)
+
+        self.submit(switch, lambda _: self.finish(self._guest))
 
 
 class CompareScreen(Dialog[None]):

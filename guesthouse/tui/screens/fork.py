@@ -15,6 +15,7 @@ from guesthouse.domain.money import parse_amount
 from guesthouse.domain.text import one_line
 from guesthouse.tui.screens.base import Dialog, Session, error_message
 from guesthouse.tui.text import MUTED, WARNING, WORDS, Row, Sheet, labelled, text
+from guesthouse.tui.widgets.aftermath import Retraction, Stakes, copy_button
 from guesthouse.tui.widgets.controls import Choice, Entry, Prose, Push, Radio, field, foot
 
 # The effects depend on where an action starts, and not on its details.
@@ -35,7 +36,7 @@ class ForkScreen(Dialog[str]):
     def compose(self) -> ComposeResult:
         with self.frame("Fork: rewind onto a new branch", "wide"):
             yield VerticalScroll(Sheet(id="from"), classes="body", can_focus=False)
-            yield from foot(Push("Fork", "fork", classes="main"))
+            yield from foot(Push("Fork", "fork", classes="main"), copy_button())
 
     async def load(self) -> None:
         branches = len(await self.read(lambda: self.desk.timeline.branches(self._guest)))
@@ -54,7 +55,25 @@ class ForkScreen(Dialog[str]):
         plan = await self.read(lambda: self.desk.forks.plan(self._guest, self._checkpoint, _STARTS.get(way)))
         self._show_sent(await self.read(lambda: self.desk.outbox.sent_since(self._guest, plan.step.id)))
         self._show_effects(plan, way)
+        await self._show_aftermath(plan, way)
         self.planned = way, plan
+
+    async def _show_aftermath(self, plan: ForkPlan, way: str) -> None:
+        stakes = self.query_one(Stakes)
+        listed = [each for each in plan.at_stake if each.kind != "ticket" or self._reverses()]
+        # What came of a message that is now edited or rerouted is seldom wanted. Nothing else goes unasked.
+        changed = way in ("edit", "reroute")
+        ticked = [each.id for each in listed if each.kind != "ticket" and not (each.redone and changed)]
+        await stakes.show(listed, ticked=ticked)
+        try:
+            action = self._action()
+        except DeskError:
+            action = Continue()
+        effects, keep = self._effects() if not plan.obstacle else "keep", stakes.kept
+        after = await self.read(
+            lambda: self.desk.forks.preview(self._guest, self._checkpoint, action, effects=effects, keep=keep)
+        )
+        self.query_one(Retraction).show(after)
 
     async def _build(self, here: ForkPlan, routes: tuple[str, ...]) -> None:
         needs = {"decline": here.waiting, "approve": here.waiting, "reroute": here.slices, "continue": True}
@@ -96,6 +115,8 @@ class ForkScreen(Dialog[str]):
             field("Note", note, "optional for-approve for-decline"),
             field("Message", Prose(here.message or "", id="message", compact=True), "optional for-edit"),
             Vertical(Sheet(id="since"), field("", ledger), id="ledger", classes="spaced"),
+            Stakes(),
+            Retraction(),
             Sheet(id="sent", classes="spaced"),
             field("Branch name", Entry(placeholder=here.name, id="name"), "spaced"),
         )
@@ -111,7 +132,8 @@ class ForkScreen(Dialog[str]):
 
     def _show_effects(self, plan: ForkPlan, way: str) -> None:
         lines = [text(f"• {entry.summary}") for entry in plan.effects]
-        lines = lines or [text(("Nothing since then to keep or reverse.", MUTED))]
+        lines = lines or [text((WORDS["aftermath"]["nothing"], MUTED))]
+        self.query_one("#ledger").display = bool(plan.effects or not plan.at_stake)
         rows: list[Row] = [labelled("" if at else "Ledger", line, _LABEL) for at, line in enumerate(lines)]
         named = [choice.chosen for choice in self.query("#request").results(Choice)] or plan.waiting
         undoes = way == "decline" and any(entry.subject in named for entry in plan.effects)
@@ -135,6 +157,15 @@ class ForkScreen(Dialog[str]):
     def on_select_changed(self) -> None:
         self.reload()
 
+    def on_checkbox_changed(self) -> None:
+        self.reload()
+
+    def on_input_changed(self) -> None:
+        self.reload()
+
+    def action_copy_correction(self) -> None:
+        self.tell(self.query_one(Retraction).copy(self._guest))
+
     def action_fork(self) -> None:
         if self.planned is None or self.planned[0] != self._way():
             return
@@ -143,15 +174,18 @@ class ForkScreen(Dialog[str]):
         except DeskError as error:
             self.say_problem(error_message(error))
             return
-        listed, name = self.planned[1].effects, self._typed("name") or None
-        effects: Literal["keep", "reverse"] = "reverse" if self._reverses() else "keep"
+        plan, name, effects = self.planned[1], self._typed("name") or None, self._effects()
+        keep, retraction = self.query_one(Stakes).kept, self.query_one(Retraction)
+        retracts, words, staff = retraction.wanted, retraction.edited, self.session.staff
 
-        def fork() -> object:
+        def fork() -> None:
             forks, guest, checkpoint = self.desk.forks, self._guest, self._checkpoint
-            if forks.plan(guest, checkpoint, action).effects != listed:
+            now, left = forks.plan(guest, checkpoint, action), self.desk.conversations.guest(guest).branch
+            if (now.effects, now.at_stake) != (plan.effects, plan.at_stake):
                 raise DeskError("The ledger has changed. Look at the list again, then fork.")
-            chosen = effects if listed else None
-            return forks.fork(guest, checkpoint, action, by=self.session.staff, effects=chosen, branch=name)
+            forks.fork(guest, checkpoint, action, by=staff, effects=effects, branch=name, keep=keep)
+            if retracts:
+                forks.retract(guest, left, by=staff, text=words)
 
         self.submit(fork, lambda _: self.finish(self._guest))
 
@@ -167,6 +201,9 @@ class ForkScreen(Dialog[str]):
             case "reroute":
                 return Reroute(chosen["route"], int(chosen["slice"]))
         return Again() if way == "again" else Continue()
+
+    def _effects(self) -> Literal["keep", "reverse"]:
+        return "reverse" if self._reverses() else "keep"
 
     def _reverses(self) -> bool:
         # Both are on for a moment, until their set has heard of the change.
