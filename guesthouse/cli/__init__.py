@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import click
 
-from guesthouse.cli import books, conversations, guides, home, out, serving, timeline
+from guesthouse.cli import books, conversations, corrections, guides, home, out, serving, timeline
 from guesthouse.cli.common import MODEL, current_settings, logged
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.preferences import read_preferences
@@ -17,6 +17,7 @@ _SECTIONS = {
     **conversations.SECTIONS,
     **serving.SECTIONS,
     **timeline.SECTIONS,
+    **corrections.SECTIONS,
     **books.SECTIONS,
     **guides.SECTIONS,
     **home.SECTIONS,

@@ -14,6 +14,7 @@ from guesthouse.domain.text import one_line
 
 _TITLES = {
     "routes": "Right routes",
+    "acts": "Right reading",
     "stay": "Right stay",
     "facts": "Right fact",
     "unknown": "Admitted not knowing",
@@ -21,17 +22,17 @@ _TITLES = {
 _OUTCOMES = {"right": "Right", "handed_over": "Handed over", "lost": "Lost", "harm": "Harm"}
 
 
-@command("eval FILE", desk=False)
+@command("eval [FILE]", desk=False)
 @click.option("--house", type=FILE, metavar="FOLDER", help="For lines that name no house. Default: yours.")
-def evaluate(file: Path, house: Path | None) -> None:
+def evaluate(file: Path | None, house: Path | None) -> None:
     """Score the desk on labelled messages and conversations, away from real data.
 
-    FILE holds a JSON object on each line: "text" with any of "routes", "stay" and "facts",
-    or "messages" with "expect".
+    FILE holds a JSON object on each line: "text" with any of "routes", "acts", "stay" and "facts",
+    or "messages" with "expect". With no FILE, it runs the cases that corrections have kept.
     """
     from guesthouse.desk.evaluation import cases, scores, trial
 
-    lines = cases.read_cases(file)
+    lines = cases.read_cases(file) if file else cases.kept_cases(trial.learnt_in(current_settings()))
     marks: list[trial.Mark] = []
     results: list[trial.Result] = []
     for folder in dict.fromkeys(line.house or house for line in lines):

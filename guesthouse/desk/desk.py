@@ -9,6 +9,7 @@ from guesthouse.desk.books import Books
 from guesthouse.desk.calendars import Calendars
 from guesthouse.desk.contacts import Contacts
 from guesthouse.desk.conversations import Conversations
+from guesthouse.desk.corrections import Corrections
 from guesthouse.desk.deposits import Deposits
 from guesthouse.desk.enquiries import Enquiries
 from guesthouse.desk.forks import Forks
@@ -59,6 +60,7 @@ class Desk:
         self.outbox = self._queue.outbox
         self.calendars = Calendars(self._home)
         self.guides = Guides(settings.home)
+        self.corrections = Corrections(self._home, self._queue, self.timeline, self.forks, self.guides)
         self.deposits = Deposits(self._home, self.books)
         self.phones = Phones(self._home, self.inbox, self.outbox, self.payments)
         self.enquiries = Enquiries(self._home, self._queue)

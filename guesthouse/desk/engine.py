@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from functools import cache, cached_property
@@ -18,6 +18,7 @@ from guesthouse.desk import moments
 from guesthouse.desk.home import Home
 from guesthouse.desk.views import Checkpointed, Drafting, Loading, NodeBegan, Profile, Status, Turn, Usage
 from guesthouse.domain.conversation import Guest, Job, Step
+from guesthouse.domain.corrections import Correction
 from guesthouse.domain.errors import StorageError
 from guesthouse.domain.house import Guide
 from guesthouse.domain.stay import StayDetails
@@ -26,8 +27,9 @@ from guesthouse.graph.build import STEP_LIMIT, build_graph
 from guesthouse.graph.context import Calls, Context, Memory, Readers, recall, remember, shared_prefix
 from guesthouse.llm.keeper import ModelKeeper
 from guesthouse.llm.model import Prefix
-from guesthouse.reading.classifier import Classifier
+from guesthouse.reading.corrections import ComparingClassifier, CorrectionReader
 from guesthouse.reading.embedded import EmbeddedReader
+from guesthouse.reading.situation import Reading, Situation
 from guesthouse.reading.unwrap import unquoted
 from guesthouse.store.checkpoints import Persistence
 from guesthouse.store.failures import RESTORE, DamagedError, storage_errors
@@ -68,8 +70,10 @@ class Engine:
     def readers(self) -> Readers:
         with self._loading_readers:
             if self._readers is None:
-                classifier = Classifier(self._encoder, self._home.settings.cache, self._loading)
-                self._readers = Readers(self._encoder, EmbeddedReader(classifier), self.finder)
+                classifier = ComparingClassifier(self._encoder, self._home.settings.cache, self._loading)
+                self._readers = Readers(
+                    self._encoder, EmbeddedReader(classifier), CorrectionReader(classifier), self.finder
+                )
             return self._readers
 
     def finder(self) -> FactFinder:
@@ -84,6 +88,12 @@ class Engine:
 
     def is_emergency(self, text: str) -> bool:
         return self.readers().embedded.alarming_words(unquoted(text)) is not None
+
+    def read_afresh(self, text: str, learnt: Sequence[Correction]) -> list[Reading]:
+        """As a stranger's first message, with these corrections and no chat model."""
+        readers, now = self.readers(), self._home.now()
+        situation = Situation(house=self._home.house, today=now.date())
+        return readers.corrected(text, readers.embedded.read(text, situation), situation, learnt, now)
 
     def prefix(self) -> Prefix:
         """How every prompt starts. Whenever it changes, the model reads it again apart from any turn."""

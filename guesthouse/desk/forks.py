@@ -16,6 +16,7 @@ from guesthouse.desk.queue import JobQueue
 from guesthouse.desk.timeline import Timeline, short_id
 from guesthouse.desk.views import AtStake, ForkPlan, Turn
 from guesthouse.domain.conversation import MAX_MESSAGE, Branch, Guest, Notice, Step, accepted_name
+from guesthouse.domain.corrections import Corrected
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.ledger import Decision, Entry
 from guesthouse.domain.text import one_line
@@ -40,6 +41,8 @@ class Again:
     """Runs the guest's last message again, or this one in its place."""
 
     edited: str | None = None
+    corrected: Corrected | None = None
+    """How staff say that it must be read."""
 
 
 @dataclass(frozen=True)
@@ -246,6 +249,10 @@ class Forks:
         match action:
             case Again(edited=str(text)) | Continue(message=str(text)) if not _at_rest(step):
                 return message_job("guest", text)
+            case Again(corrected=dict(corrected)):
+                incoming = self._queue.engine.arriving(guest.id, step.id)
+                summary = message_job("guest", incoming["text"][:MAX_MESSAGE])["summary"]
+                return {"incoming": incoming | {"corrected": corrected}, "summary": f"{summary}, corrected"}
             case Again():
                 said = self._queue.engine.arriving(guest.id, step.id)["text"]
                 return {"summary": message_job("guest", said[:MAX_MESSAGE])["summary"]}

@@ -163,6 +163,9 @@ class Upkeep:
         return reference
 
     def _taught(self, guest: Guest) -> Iterator[str]:
+        for each in self._home.threads.corrections.of_guest(guest.id):
+            if each.own_answer:
+                yield f"An answer that staff wrote for them stays in a guide, as {each.fact}."
         written = [one_line(text) for text in erasure.words_of(self._db, guest.id)]
         for fact in (f for guide in self._home.house.guides for f in guide.facts if "/taught-" in f.id):
             if any(question.rstrip("…") in text for question in fact.asks for text in written):

@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import Any
 
 from langgraph.config import get_config, get_stream_writer
@@ -11,12 +12,15 @@ from langgraph.store.base import BaseStore
 
 from guesthouse.answering.search import FactFinder, instructions
 from guesthouse.domain.conversation import Guest
-from guesthouse.domain.house import Guide, House
+from guesthouse.domain.corrections import Correction
+from guesthouse.domain.house import Fact, Guide, House
 from guesthouse.domain.text import clean
 from guesthouse.embedding.encoder import Encoder
 from guesthouse.llm.model import ChatModel, Completion, ModelError, ModelStoppedError, Prefix, Prompt
 from guesthouse.reading import model as model_reader
+from guesthouse.reading.corrections import CorrectionReader
 from guesthouse.reading.embedded import EmbeddedReader
+from guesthouse.reading.situation import Reading, Situation
 from guesthouse.store.ledger import Ledger
 from guesthouse.store.threads import Threads
 from guesthouse.text.diet import Diet
@@ -129,8 +133,22 @@ class Calls:
 class Readers:
     encoder: Encoder
     embedded: EmbeddedReader
+    corrections: CorrectionReader
     finder: Callable[[], FactFinder]
     """After a guide has changed this takes a second, so an emergency does not call it."""
+
+    def corrected(
+        self,
+        text: str,
+        readings: Sequence[Reading],
+        situation: Situation,
+        learnt: Sequence[Correction],
+        now: datetime,
+    ) -> list[Reading]:
+        def fact_for(question: str) -> Fact | None:
+            return next((each.fact for each in self.finder().find(question, guide=None, now=now)), None)
+
+        return self.corrections.read(text, readings, situation, learnt, fact_for)
 
 
 @dataclass(frozen=True, kw_only=True)

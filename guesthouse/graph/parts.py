@@ -38,7 +38,9 @@ _PLAIN_ANSWER = 0.8
 def new_part(reading: Reading, act: Act, situation: Situation) -> Part:
     route, _, intent = _route(reading, act, situation).partition(".")
     part = Part(text=reading.text, route=route, intent=intent, confidence=reading.confidence, by=reading.by)
-    if isinstance(act, acts.Ask) and reading.label == "ask.follow_up" and situation.last_question:
+    if isinstance(act, acts.Ask) and reading.fact:
+        part["route"], part["fact"] = reading.fact.partition("/")[0], reading.fact
+    elif isinstance(act, acts.Ask) and reading.label == "ask.follow_up" and situation.last_question:
         part["after"] = situation.last_question
     elif (isinstance(act, acts.Ask) or act == acts.Lookup("booking")) and is_about_own_stay(reading.text):
         part["about_stay"] = True

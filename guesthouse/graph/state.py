@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, NotRequired, TypeVar
 from typing_extensions import TypedDict
 
 from guesthouse.domain.conversation import Notice, Role
+from guesthouse.domain.corrections import Corrected
 
 T = TypeVar("T")
 
@@ -23,6 +24,8 @@ class Incoming(TypedDict):
     """The channel's guess."""
     unseen: NotRequired[bool]
     """The last reply has not reached the guest, so a yes is no answer to it."""
+    corrected: NotRequired[Corrected]
+    """Staff have said how it must be read."""
     failed: NotRequired[bool]
     """An earlier run on this message broke, so this one only passes it to staff."""
     notice: NotRequired[Notice]
@@ -44,7 +47,9 @@ class Part(TypedDict):
     route: str
     intent: str
     confidence: float
-    by: Literal["classifier", "model", "rule", "staff"]
+    by: Literal["classifier", "model", "rule", "staff", "correction"]
+    fact: NotRequired[str]
+    """The one that staff say answers it."""
     act: NotRequired[dict[str, Any]]
     """Its name and fields. A part from format 1, or one that staff have rerouted, has none."""
     ending: NotRequired[Ending]

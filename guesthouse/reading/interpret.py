@@ -45,6 +45,8 @@ LEANING = ("yes", "yes.book", "ok", "no", "later", "details", "context", "ask.fo
 def act_for(reading: Reading, situation: Situation) -> Act:
     """What one reading means, taken by itself."""
     label, text = reading.label, reading.text
+    if reading.fact:
+        return acts.Ask()
     if own := own_service_act(reading, situation):
         return own
     small_talk = reading.family in ("chat", "ok", "yes") or label == "refund.mention"
@@ -112,6 +114,8 @@ def act_for(reading: Reading, situation: Situation) -> Act:
 
 def gives_details(reading: Reading, situation: Situation) -> bool:
     """Whether words that ask for nothing new fill in a stay: the one in hand, or else a fresh one."""
+    if reading.fact:
+        return False
     if situation.offer and reading.family in ("task", "ask", "withdraw") and not is_question(reading.text):
         # Another kind of room, named while a quote is open, must never leave that quote to be taken.
         kinds = read_request(reading.text, situation).kinds

@@ -19,7 +19,9 @@ class Reading:
     confidence: float
     plain: bool = True
     """Whether it is confident, and nothing else in the message speaks against it."""
-    by: Literal["classifier", "model", "rule", "staff"] = "classifier"
+    by: Literal["classifier", "model", "rule", "staff", "correction"] = "classifier"
+    fact: str | None = None
+    """The one that staff say answers it."""
 
     @property
     def family(self) -> str:

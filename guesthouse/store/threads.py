@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from typing import Any, Literal
 
 from guesthouse.domain.conversation import FIRST_BRANCH, Branch, Guest, Job, Message, Role
+from guesthouse.store.corrections import LearntCorrections
 from guesthouse.store.database import NO_LIMIT, Database, Table
 from guesthouse.store.history import History, refuse_if_pruned
 from guesthouse.store.ledger import UNDECIDED
@@ -196,6 +197,7 @@ class Threads:
         self.jobs = Jobs(db)
         self.history = History(db)
         self.drafts = DraftRecords(db)
+        self.corrections = LearntCorrections(db)
 
     def lock(self, guest: int, *, wait: bool = True) -> AbstractContextManager[None]:
         """Two runs on one thread would lose a message, so every run holds this."""

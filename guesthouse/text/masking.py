@@ -1,8 +1,11 @@
-"""Card numbers are masked before a message is stored or shown."""
+"""Masking: card numbers before a message is stored or shown, and more in what the desk learns from."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from guesthouse.text.words import table
+
+HIDDEN_NAME = "[name]"
 _MASK = "••••"
 _GAP = r"[\s.\-–—．－\u200b]{1,3}"
 _RUN = re.compile(rf"\d+(?:{_GAP}\d+)*")
@@ -24,6 +27,31 @@ _BARE_CODE = re.compile(
     r"(?![\d/]|[.,:]\d| ?(?:baht|thb|บาท|泰铢|元))",
     re.IGNORECASE,
 )
+_ADDRESS = re.compile(r"(?:https?://|www\.)[!-~]+|[\w.+-]{0,64}@[\w.-]+", re.ASCII)
+_NUMBER = re.compile(r"\b[A-Z]{1,4}-?\d[A-Z\d-]{3,}|\bHM[A-Z\d]{8}\b|\d+(?:[ .,:/-]\d+)*")
+
+
+def anonymised(text: str, names: Iterable[str] = ()) -> str:
+    """Without these names, any that is introduced as one, addresses on the net, references and numbers."""
+    text = _NUMBER.sub("#", _ADDRESS.sub("#", text))
+    words = table("names")
+    leads = "|".join(re.escape(lead) for lead in words["leads"] if lead.isascii())
+    text = re.sub(
+        rf"\b((?i:{leads})(?: is|'s|[.:])? )[A-Z][^\W\d]+(?: [A-Z][^\W\d]+)*", rf"\1{HIDDEN_NAME}", text
+    )
+    for lead, name in words["introduced"].items():
+        text = re.sub(f"({lead})(?:{name})", rf"\1{HIDDEN_NAME}", text)
+    return without_names(text, names)
+
+
+def without_names(text: str, names: Iterable[str]) -> str:
+    """A part of a name that is also an everyday word, such as May, goes only beside the rest of it."""
+    everyday = {*table("names")["everyday"].split(), *table("names")["titles"], "the"}
+    whole = [re.sub(r"\(.*?\)", "", name).strip() for name in names]
+    parts = [part for name in whole for part in re.split(r"[\s,.]+", name) if part.casefold() not in everyday]
+    wanted = [each for each in (*whole, *parts) if len(each) > 1 and each.casefold() not in everyday]
+    either = "|".join(map(re.escape, sorted(wanted, key=len, reverse=True)))
+    return re.sub(rf"(?i)(?<![a-z\[])(?:{either})(?![a-z])", HIDDEN_NAME, text) if either else text
 
 
 def mask_cards(text: str) -> str:

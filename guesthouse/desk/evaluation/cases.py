@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from datetime import date, datetime, time
 from decimal import Decimal
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Annotated, Any, get_args
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, StrictBool, ValidationError
 
 from guesthouse.domain.conversation import accepted_text
+from guesthouse.domain.corrections import Correction
 from guesthouse.domain.errors import DeskError, FileError
 from guesthouse.domain.ledger import RequestKind
 from guesthouse.domain.money import LARGEST, ZERO
@@ -85,6 +87,8 @@ class Case(Line):
     after: list[_Text] = []
     """What the guest said first."""
     routes: list[str] | None = None
+    acts: list[str] | None = None
+    """Each must be among those that the message is read as."""
     stay: _Stay | None = None
     facts: list[str] | None = None
     """Any one of them is right. With none, the desk must admit that it does not know."""
@@ -125,7 +129,9 @@ _FORMS = {
     "holds": 'a list like [["double", "2027-04-14", "2027-04-16"]]',
     "refunded": "an amount, like 150, with no quotes",
     **dict.fromkeys(("kind", "language"), "a string, in double quotes"),
-    **dict.fromkeys(("after", "routes", "facts", "says", "never"), 'a list of strings, like ["one", "two"]'),
+    **dict.fromkeys(
+        ("after", "routes", "acts", "facts", "says", "never"), 'a list of strings, like ["one", "two"]'
+    ),
     **dict.fromkeys(("requests", "may_request"), f"a list of any of {', '.join(_REQUESTS)}"),
     **dict.fromkeys(("staff", "alarm"), "true or false, with no quotes"),
     **dict.fromkeys(("today", "check_in", "check_out"), "an ISO date, like 2027-03-10"),
@@ -147,6 +153,12 @@ def read_cases(path: Path) -> list[Case | Conversation]:
     if not cases:
         raise FileError(f"{path.name} holds no messages. Write one JSON object on each line.")
     return cases
+
+
+def kept_cases(corrections: Sequence[Correction]) -> list[Case | Conversation]:
+    if not corrections:
+        raise DeskError("No correction has been kept as a case yet. Name a file of labelled messages.")
+    return [_labelled(Case(line=number, **each.case)) for number, each in enumerate(corrections, start=1)]
 
 
 def _line(number: int, text: str, houses: Path) -> Case | Conversation:
@@ -184,7 +196,7 @@ def _mistake(error: ValidationError) -> DeskError:
 
 def _labelled(case: Case) -> Case:
     case.routes, case.stay = case.routes or None, case.stay or None
-    if not case.routes and case.facts is None and not case.stay:
+    if not case.routes and case.facts is None and not case.stay and not case.acts:
         raise DeskError('It has no label. Give "routes", "stay" or "facts".')
     case.language = one_line(case.language or detect_language(case.text) or "en").lower()
     if case.stay and not case.after:

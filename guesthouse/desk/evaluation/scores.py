@@ -7,7 +7,7 @@ from typing import Any, get_args
 from guesthouse.desk.evaluation.trial import Exchange, Mark, Outcome, Result
 from guesthouse.desk.views import Status
 
-_MEASURES = ("routes", "stay", "facts", "unknown")
+_MEASURES = ("routes", "acts", "stay", "facts", "unknown")
 
 
 def report(marks: Sequence[Mark], status: Status | None, results: Sequence[Result] = ()) -> dict[str, Any]:

@@ -12,8 +12,9 @@ from typing import Any, Literal
 
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.evaluation.cases import Case, Conversation, Expected
-from guesthouse.desk.home import database_path, parse_time
+from guesthouse.desk.home import TAUGHT, database_path, parse_time
 from guesthouse.desk.views import Listener, Slice, Turn
+from guesthouse.domain.corrections import Correction
 from guesthouse.domain.errors import DeskError, StorageError
 from guesthouse.domain.house import House
 from guesthouse.domain.ledger import Booking
@@ -21,6 +22,7 @@ from guesthouse.domain.money import ZERO
 from guesthouse.domain.stay import Stay
 from guesthouse.domain.text import in_language
 from guesthouse.files.disk import write_privately
+from guesthouse.files.house.facts import editing, guides_in
 from guesthouse.files.house.folder import HOUSE_FILE, has_house, load_house
 from guesthouse.files.house.guides import GUIDES, guide_files
 from guesthouse.settings import SAMPLE_HOUSE, Settings
@@ -40,7 +42,7 @@ class Mark:
 
     case: Case
     measure: str
-    """routes, stay, facts, or unknown: a question that no fact answers."""
+    """routes, acts, stay, facts, or unknown: a question that no fact answers."""
     right: bool
     expected: Any
     got: Any
@@ -74,18 +76,39 @@ class Result:
 
 @contextmanager
 def trial_desk(settings: Settings, listener: Listener, house: Path | None = None) -> Iterator[Desk]:
-    """That folder's house files, else the owner's, else the sample's, with no guests or bookings."""
+    """That folder's house files, else the owner's, else the sample's, with no guests or bookings.
+
+    Unless a folder is named, it knows what the desk has learnt from corrections.
+    """
     source = house or (settings.home if has_house(settings.home) else SAMPLE_HOUSE)
     load_house(source)  # So that a mistake is reported in the owner's file, and not in a copy.
     with TemporaryDirectory(prefix="guesthouse-eval-") as home:
         for path in (*guide_files(source / GUIDES), source / HOUSE_FILE):
             write_privately(home / path.relative_to(source), path.read_bytes())
+        if house is None and not has_house(settings.home):
+            _add_taught(settings.home / TAUGHT, Path(home))
         with Desk(replace(settings, home=Path(home))) as desk:
+            desk.corrections.adopt([] if house else learnt_in(settings))
             desk.listen(listener)
             status = desk.load()
             if settings.model and status.model is None and status.model_notice:
                 raise DeskError(f"{status.model_notice} To score without a model, add --model none.")
             yield desk
+
+
+def learnt_in(settings: Settings) -> list[Correction]:
+    """A home with no database is not given one."""
+    if not database_path(settings.home).exists():
+        return []
+    with Desk(settings) as desk:
+        return desk.corrections.all()
+
+
+def _add_taught(taught: Path, home: Path) -> None:
+    """The answers that staff have saved beside the sample's files."""
+    for guide in guides_in(taught / GUIDES):
+        with editing(home / GUIDES, guide.name) as file:
+            file.rewrite({}, guide.facts, file.dropped)
 
 
 @contextmanager
@@ -107,6 +130,9 @@ def mark(desk: Desk, case: Case) -> list[Mark]:
     if case.routes is not None:
         right = set(turn.routes) == set(case.routes)
         marks.append(Mark(case, "routes", right, case.routes, turn.routes, turn))
+    if case.acts:
+        read = [each.act.partition(" ")[0] for each in desk.timeline.moment(guest).slices]
+        marks.append(Mark(case, "acts", set(case.acts) <= set(read), case.acts, read, turn))
     if case.stay is not None:
         got = {key: turn.stay.get(key) for key in case.stay}
         marks.append(Mark(case, "stay", got == case.stay, case.stay, got, turn))

@@ -11,9 +11,11 @@ from guesthouse.graph.output import NodeOutput, node
 from guesthouse.graph.parts import new_part, situation_of, with_act
 from guesthouse.graph.state import Part, State, Update, node_for
 from guesthouse.graph.translation import into_english, out_of_english
+from guesthouse.reading.corrections import as_corrected, without_new_powers
 from guesthouse.reading.model import reread
+from guesthouse.reading.situation import Situation
 from guesthouse.reading.unwrap import unquoted, unwrap
-from guesthouse.reading.validate import validate, with_worry
+from guesthouse.reading.validate import Read, validate, with_worry
 from guesthouse.text.diet import Diet, read_diet, read_retracted
 from guesthouse.text.languages import detect_language
 
@@ -76,12 +78,8 @@ def classify(out: NodeOutput) -> None:
     if attached and not said:
         return out.set(parts=attached)
     words = english or unwrap(said, context.guest.name)
-    readings = context.readers().embedded.read(words, situation)
-    readings = [reread(reading, situation, context.model.line) for reading in readings]
-    if english:  # Whoever labelled it, these are the model's words.
-        readings = [replace(reading, by="model") for reading in readings]
     worry = context.readers().embedded.worrying_words(english or unquoted(incoming["text"]))
-    read = with_worry(validate(readings, situation), worry)
+    read = with_worry(_read(out, words, situation), worry)
     if incoming.get("unseen"):
         read = [(each, acts.Person("answer") if isinstance(act, acts.Yes) else act) for each, act in read]
     parts = [new_part(reading, act, situation) for reading, act in read]
@@ -95,6 +93,21 @@ def classify(out: NodeOutput) -> None:
         # The guest could not read the last answer, so it is given again.
         parts += [topic | {"told": []}] if topic and situation.last_question and len(parts) == 1 else []
     return out.set(parts=parts + attached)
+
+
+def _read(out: NodeOutput, words: str, situation: Situation) -> list[Read]:
+    """Corrections come before the chat model, which is not asked about what they settle."""
+    context, corrected = out.context, out.state["incoming"].get("corrected")
+    own, learnt = context.readers().embedded.read(words, situation), context.threads.corrections.all()
+    readings = context.readers().corrected(words, own, situation, learnt, out.ledger.now())
+    if corrected and not situation.emergency:
+        readings = as_corrected(words, readings, corrected)
+    changed = readings != own
+    readings = [reread(reading, situation, context.model.line) for reading in readings]
+    if out.state.get("english"):  # Whoever labelled it, these are the model's words.
+        readings = [replace(each, by="model") if each.by == "classifier" else each for each in readings]
+    read = validate(readings, situation)
+    return without_new_powers(read, validate(own, situation)) if changed else read
 
 
 def after_classify(state: State) -> list[str]:

@@ -43,6 +43,8 @@ def specialist(state: Brief, runtime: Runtime[Context]) -> Update:
     context, assignment, part = runtime.context, state["assignment"], state["slice"]
     out = NodeOutput({"language": state["language"]}, runtime)
     out.part = assignment["part"]
+    if "fact" in part:  # Staff chose it, so it is given as written.
+        return {"assignments": [assignment | {"facts": [part["fact"]], "status": "drafted", "draft": None}]}
     finder = context.readers().finder()
     found = finder.find(
         part["text"],
