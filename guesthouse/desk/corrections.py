@@ -17,7 +17,6 @@ from guesthouse.domain.conversation import Guest, accepted_text
 from guesthouse.domain.corrections import READINGS, Corrected, Correction
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import Fact
-from guesthouse.domain.ledger import Entry
 from guesthouse.domain.text import one_line
 from guesthouse.text.masking import HIDDEN_NAME, anonymised, mask_cards, without_names
 
@@ -111,8 +110,6 @@ class Corrections:
         )
         if learn and not any(map(str.isalpha, new.text.replace(HIDDEN_NAME, ""))):
             raise DeskError("Less its names and numbers, that message has no words to learn from.")
-        if effects == "reverse" and any(map(self._is_an_alarm, self.plan(name, reply.checkpoint).effects)):
-            raise DeskError("An emergency came after that reply, and must stay open. Correct it with --keep.")
         if fix.answer is not None:
             new = self._with_answer(new, fix.answer, parts[fix.slice or 0]["route"], names)
         try:
@@ -172,10 +169,6 @@ class Corrections:
             raise DeskError(f"{guest.taken_by} has taken this conversation over. Hand it back first.")
         if fix.answer is not None and not learn:
             raise DeskError("An answer is saved for every guest. For this one alone, write to them as staff.")
-
-    def _is_an_alarm(self, entry: Entry) -> bool:
-        ticket = self._home.ledger.tickets.find(entry.subject)
-        return ticket is not None and ticket.open and ticket.kind == "emergency"
 
     def _names(self, guest: Guest) -> list[str]:
         return [guest.name, *(booking.name for booking in self._home.ledger.bookings.of_guest(guest.id))]

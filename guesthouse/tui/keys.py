@@ -29,6 +29,7 @@ _KEYS = {
     "inbox": ("f4", "ctrl+r"),
     "ledger": ("f5", "ctrl+l"),
     "fork": ("f6", "ctrl+f"),
+    "correct": ("ctrl+x", "shift+f6"),
     "branches": ("f7", "ctrl+n"),
     "copy_reply": ("f8", "ctrl+y"),
     "take_over": ("f9", "ctrl+s"),

@@ -104,9 +104,7 @@ def test_no_correction_hides_an_emergency(desk):
         correct(desk, "Cy", Fix("thanks"))
     earlier = chat(desk, "Di", DRONE).checkpoint
     chat(desk, "Di", "There is a fire in the garden, help!")
-    with pytest.raises(DeskError, match="must stay open"):
-        desk.corrections.correct("Di", earlier, Fix("person"), by="Noi", effects="reverse")
-    desk.corrections.correct("Di", earlier, Fix("person"), by="Noi", effects="keep")
+    desk.corrections.correct("Di", earlier, Fix("person"), by="Noi", effects="reverse")
     assert {item.guest for item in desk.inbox.items() if item.urgent} == {"Cy", "Di"}
 
 

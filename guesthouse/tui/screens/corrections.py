@@ -59,7 +59,7 @@ class CorrectScreen(Dialog[str]):
     async def _build(self, replies: list[Reply], shown: Reply) -> None:
         messages = Choice(((each.summary, each.checkpoint) for each in replies), shown.checkpoint, id="reply")
         ways = (Radio(words, way == "reading", id=f"way-{way}") for way, words in _WORDS["ways"].items())
-        readings = ((WORDS["readings"][name], name) for name in READINGS if name != "person")
+        readings = ((_WORDS["readings"][name], name) for name in READINGS if name != "person")
         effects = (Radio(_WORDS[each], each == "keep", id=each) for each in ("keep", "reverse"))
         await self.query_one(".body").mount(
             field(_WORDS["message"], messages),
@@ -94,7 +94,7 @@ class CorrectScreen(Dialog[str]):
         self.query_one("#since", Sheet).show(rows)
         self.query_one("#ledger").display = bool(plan.effects)
         self.query_one("#reverse").disabled = plan.obstacle is not None
-        # The ticket that the wrong reply itself opened is seldom wanted. Anything more is for staff to choose.
+        # A ticket that the wrong reply opened is seldom wanted. Anything more is for staff to choose.
         its_own = reply.checkpoint == next(iter(self._replies)) and len(plan.slices) == 1
         spare = its_own and not plan.obstacle and all(entry.kind == "ticket" for entry in plan.effects)
         self.query_one("#reverse" if spare else "#keep", Radio).value = True
@@ -187,7 +187,7 @@ class CorrectScreen(Dialog[str]):
 
 
 def _taught(correction: Correction) -> str:
-    return correction.fact or str(WORDS["readings"][correction.reading])
+    return correction.fact or str(_WORDS["readings"][correction.reading])
 
 
 def _outcome_rows(outcome: Outcome) -> Iterator[Row]:

@@ -17,6 +17,7 @@ from guesthouse.tui import keys
 from guesthouse.tui.screens import channels, forms
 from guesthouse.tui.screens.base import DeskScreen, Session, error_message, in_thread, start
 from guesthouse.tui.screens.branches import BranchesScreen, CompareScreen
+from guesthouse.tui.screens.corrections import CorrectScreen, LearntScreen
 from guesthouse.tui.screens.deposit import DepositScreen
 from guesthouse.tui.screens.dialogs import GuestsScreen, HelpScreen, ModelsScreen
 from guesthouse.tui.screens.fork import ForkScreen
@@ -447,6 +448,19 @@ class FrontScreen(DeskScreen[None]):
             self.app.push_screen(ForkScreen(self.session, guest, self.view.fork_point), self.open_guest)
         else:
             self.tell("There is no checkpoint to fork from yet. Send a message first.")
+
+    def action_correct(self) -> None:
+        if guest := self._guest_needed():
+            shown = self.view.past.checkpoint if self.view and self.view.past else None
+
+            def ask(_: object) -> None:
+                if self.app.screen is self:
+                    self.app.push_screen(CorrectScreen(self.session, guest, shown), self.open_guest)
+
+            self.perform(lambda: self.desk.corrections.replies(guest, shown), ask)
+
+    def action_learnt(self) -> None:
+        self.app.push_screen(LearntScreen(self.session))
 
     def action_branches(self) -> None:
         if guest := self._guest_needed():

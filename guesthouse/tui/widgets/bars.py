@@ -156,6 +156,7 @@ def _next_step(view: ViewModel) -> str | None:
 class Tools(Bar):
     def compose(self) -> ComposeResult:
         yield Chip("Copy reply", "copy_reply")
+        yield Chip(WORDS["correct"]["chip"], "correct")
         yield Chip("Take over", "take_over")
         yield Chip("As staff", "switch_role")
         yield Chip("Memory", "memory")
