@@ -6,7 +6,7 @@ from guesthouse.store.database import Table, number_in
 
 class LearntCorrections(Table[Correction]):
     record = Correction
-    select = "SELECT 'L-' || number AS id, * FROM corrections WHERE {} ORDER BY number"
+    select = """SELECT 'L-' || number AS id, author AS "by", * FROM corrections WHERE {} ORDER BY number"""
 
     def all(self) -> list[Correction]:
         """Oldest first."""
@@ -22,7 +22,7 @@ class LearntCorrections(Table[Correction]):
         """Returns the id that it is given."""
         number = self._db.write(
             "INSERT INTO corrections (guest, text, reading, fact, own_answer, mistaken_for, message,"
-            " wrong_reply, right_reply, by, at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            " wrong_reply, right_reply, author, at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(guest, new.text, new.reading, new.fact, new.own_answer, new.mistaken_for, new.message),
             *(new.wrong_reply, new.right_reply, new.by, new.at),
         )

@@ -10,6 +10,6 @@ CREATE TABLE corrections (
     message TEXT NOT NULL,
     wrong_reply TEXT NOT NULL,
     right_reply TEXT NOT NULL,
-    by TEXT NOT NULL,
+    author TEXT NOT NULL,
     at TEXT NOT NULL
 );

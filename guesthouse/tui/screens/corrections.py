@@ -187,6 +187,8 @@ class CorrectScreen(Dialog[str]):
 
 
 def _taught(correction: Correction) -> str:
+    if correction.own_answer:
+        return str(_WORDS["ways"]["answer"])
     return correction.fact or str(_WORDS["readings"][correction.reading])
 
 
