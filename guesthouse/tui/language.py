@@ -5,8 +5,9 @@ The desk raises and stores finished English sentences, so they are translated as
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
+from typing import Any
 
 from guesthouse.text.words import data_file
 
@@ -14,7 +15,10 @@ PLACEHOLDER = re.compile(r"\{(\d)(?:!([td]))?\}")
 """In a translation: {0} is the first value as it is, {0!t} translates it too, and {0!d} is a date."""
 EDGES = " \n·•▾"
 """These space a sentence from its neighbours, and are no part of its key."""
-_SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z“])")
+FIELD = re.compile(r"\{[^{}]*\}")
+NOT_WORDS = ("action", "classes", "id", "shows", "width")
+"""In a table of words, these name things in the code."""
+_SENTENCE_END = re.compile(r"(?<=\.) (?![a-z])")
 # A guest's words follow a colon or a quotation mark, and no key may reach into them for its first words.
 _BEFORE_QUOTED = re.compile(': | ["“]')
 _LONGEST = 2000
@@ -40,6 +44,36 @@ def tr_date(english: str) -> str:
     """Translates the names of months and days, and the words that join them."""
     names = {} if _language == "en" else data_file(f"screen/{_language}")["dates"]
     return re.sub("[A-Za-z]+", lambda word: names.get(word[0], word[0]), english)
+
+
+class Words(Mapping[str, Any]):
+    """A table of English words, each translated as it is read, with its braces still to be filled in."""
+
+    def __init__(self, table: Mapping[str, Any]) -> None:
+        self._table = table
+
+    def __getitem__(self, key: str) -> Any:
+        value = self._table[key]
+        return value if key in NOT_WORDS else _worded(value)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._table)
+
+    def __len__(self) -> int:
+        return len(self._table)
+
+
+def _worded(value: Any) -> Any:
+    match value:
+        case dict():
+            return Words(value)
+        case list():
+            return [*map(_worded, value)]
+        case str() if _language != "en":
+            translation = data_file(f"screen/{_language}")["sentences"].get(FIELD.sub("{}", value))
+            fields = FIELD.findall(value)
+            return PLACEHOLDER.sub(lambda each: fields[int(each[1])], translation) if translation else value
+    return value
 
 
 @lru_cache(maxsize=4096)

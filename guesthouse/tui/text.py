@@ -14,9 +14,9 @@ from textual.widget import Widget
 
 from guesthouse.domain.text import clean
 from guesthouse.text.words import data_file
-from guesthouse.tui.language import tr, tr_date
+from guesthouse.tui.language import Words, tr, tr_date
 
-WORDS = data_file("screen/en")
+WORDS = Words(data_file("screen/en"))
 
 MUTED = "$muted"
 ACCENT = "bold $text-primary"
@@ -39,10 +39,21 @@ def text(*pieces: str | tuple[str, str]) -> Content:
     )
 
 
+def worded(*pieces: str | tuple[str, str]) -> Content:
+    """As `text`, where each piece is the screen's or the desk's own words, and so is translated."""
+    return text(*(tr(piece) if isinstance(piece, str) else (tr(piece[0]), piece[1]) for piece in pieces))
+
+
 def fitted(content: Content, width: int) -> Content:
     """Exactly so many cells wide."""
     cut = content.truncate(width, ellipsis=True) if content.cell_length > width else content
     return cut + " " * (width - cut.cell_length)
+
+
+def padded(words: str, width: int, *, right: bool = False) -> str:
+    """By cells, since Thai has marks that take none."""
+    gap = " " * (width - cell_len(words))
+    return gap + words if right else words + gap
 
 
 def counted(number: int, noun: str) -> str:

@@ -12,9 +12,25 @@ from textual.widgets import OptionList
 from guesthouse.desk.views import Status
 from guesthouse.domain.conversation import Guest
 from guesthouse.tui import keys
+from guesthouse.tui.language import tr
 from guesthouse.tui.screens import forms
 from guesthouse.tui.screens.base import Dialog, Session
-from guesthouse.tui.text import ACCENT, GOOD, MUTED, WARNING, WORDS, Row, Sheet, aside, counted, fitted, text
+from guesthouse.tui.text import (
+    ACCENT,
+    GOOD,
+    MUTED,
+    WARNING,
+    WORDS,
+    Row,
+    Sheet,
+    aside,
+    counted,
+    fitted,
+    muted,
+    padded,
+    text,
+    worded,
+)
 from guesthouse.tui.widgets.controls import Entry, Push, field, foot
 
 _MOST_LISTED = 100
@@ -81,12 +97,14 @@ class GuestsScreen(Dialog[str]):
         options.set_options(map(self._line, self._listed))
         if found:
             options.highlighted = next((at for at, guest in enumerate(self._listed) if guest.name == keep), 0)
-        advice = ". Type to narrow them down." if len(found) > _MOST_LISTED else ""
+        advice = ". " + tr("Type to narrow them down.") if len(found) > _MOST_LISTED else ""
         count = counted(len(found), "guest") + advice
-        self.query_one("#count", Sheet).show([aside(count if found else "Nobody found. Enter adds a guest.")])
+        self.query_one("#count", Sheet).show(
+            [muted(count) if found else aside("Nobody found. Enter adds a guest.")]
+        )
 
     def _line(self, guest: Guest) -> Content:
-        return fitted(text((guest.name, "bold" if guest.unread else "")), 32) + text(
+        return fitted(text((guest.name, "bold" if guest.unread else "")), 32) + worded(
             (f"  {guest.waiting} waiting" if guest.waiting else "", WARNING),
             ("  unread" if guest.unread else "", ACCENT),
             ("  taken over" if guest.taken_by else "", MUTED),
@@ -118,9 +136,9 @@ class ModelsScreen(Dialog[None]):
         current, self._names = (status and status.model) or _NO_MODEL, [*installed, _NO_MODEL]
         options.set_options(
             text(
-                "No model" if name == _NO_MODEL else name,
-                (" · quote the guides" if name == _NO_MODEL else "", MUTED),
-                ("  in use" if name == current else "", GOOD),
+                tr("No model") if name == _NO_MODEL else name,
+                (tr(" · quote the guides") if name == _NO_MODEL else "", MUTED),
+                (tr("  in use") if name == current else "", GOOD),
             )
             for name in self._names
         )
@@ -154,12 +172,15 @@ def _help_row(name: str, words: str) -> Row:
 
 
 def _help_rows() -> Iterator[Row]:
-    yield Row(text(("The screen", ACCENT)))
-    yield from (_help_row(name, words) for name, words in WORDS["help"].items())
-    yield from (Row(), Row(text(("Keys", ACCENT))))
+    yield Row(worded(("The screen", ACCENT)))
+    yield from (_help_row(tr(name), words) for name, words in WORDS["help"].items())
+    yield from (Row(), Row(worded(("Keys", ACCENT))))
     for action in keys.ACTIONS:
         if action.keys:
-            yield _help_row("  ".join(map(keys.key_name, action.keys)), f"{action.title:<17}{action.does}")
-    yield from (Row(), Row(text(("In the message box", ACCENT))))
-    yield from (_help_row(keys.key_name(binding.key), binding.description) for binding in keys.IN_MESSAGE_BOX)
+            does = padded(tr(action.title), 17) + tr(action.does)
+            yield _help_row("  ".join(map(keys.key_name, action.keys)), does)
+    yield from (Row(), Row(worded(("In the message box", ACCENT))))
+    yield from (
+        _help_row(keys.key_name(binding.key), tr(binding.description)) for binding in keys.IN_MESSAGE_BOX
+    )
     yield from (Row(), aside("Tab moves between controls. Every action has a button, and is in the Menu."))

@@ -17,6 +17,7 @@ from guesthouse.domain.ledger import Booking
 from guesthouse.domain.money import ZERO, parse_amount
 from guesthouse.domain.requests import short_dates
 from guesthouse.domain.stay import Stay
+from guesthouse.tui.language import tr
 from guesthouse.tui.screens.base import Dialog, Session
 from guesthouse.tui.text import WORDS, Sheet, as_typed, aside, labelled
 from guesthouse.tui.widgets import controls
@@ -101,7 +102,7 @@ def memory(session: Session, guest: str, profile: Profile) -> FormScreen:
         session.desk.conversations.set_profile(guest, Profile(language or None, *lists))
         return guest
 
-    names = {"": "Not known yet", **WORDS["languages"]}
+    names = {"": tr("Not known yet"), **WORDS["languages"]}
     known = profile.language if profile.language and profile.language in names else ""
     lists = {"diets": ", ".join(profile.diets), "allergies": ", ".join(profile.allergies)}
     choices = [(name, code) for code, name in names.items()]
@@ -142,13 +143,13 @@ def cancel_booking(session: Session, house: House, booking: Booking) -> Form:
         session.desk.books.cancel_booking(
             booking.reference, by=session.staff, refund=amount, note=note, tell=told.append if tell else None
         )
-        owed = f"{house.money(amount)} is owed to the guest" if amount else "Nothing was refunded"
-        return _with_told(f"Cancelled {booking.reference}. {owed}.", told)
+        owed = f"{house.money(amount)} is owed to the guest." if amount else "Nothing was refunded."
+        return _with_told(tr(f"Cancelled {booking.reference}.") + f" {tr(owed)}", told)
 
     facts, values = _facts(house, booking), {"booking": booking.reference}
     if booking.status == "confirmed":
         percent, due = session.desk.books.cancellation_terms(booking)
-        facts.append(("Tiers", f"{percent}% off today, which gives back {house.money(due)}"))
+        facts.append(("Tiers", tr(f"{percent}% off today, which gives back {house.money(due)}")))
         values["refund"] = as_typed(due) if due else ""
     return Form(
         "cancel_hold" if booking.status == "held" else "cancel_booking",
@@ -192,7 +193,7 @@ def move_booking(session: Session, house: House, booking: Booking) -> Form:
         )
         over = moved.refundable - moved.total if moved.total else ZERO
         overpaid = f" The guest has paid {house.money(over)} more than that." if over > 0 else ""
-        return _with_told(f"Moved {moved.reference}, at {house.money(moved.total)}.{overpaid}", told)
+        return _with_told(tr(f"Moved {moved.reference}, at {house.money(moved.total)}.") + tr(overpaid), told)
 
     values = {"booking": reference, "check_in": str(stay.check_in), "check_out": str(stay.check_out)}
     values["room"] = (house.room(booking.room) or house.rooms[0]).number
@@ -257,14 +258,14 @@ def _with_told(done: str, told: Sequence[Turn]) -> str:
 def _facts(house: House, booking: Booking) -> list[tuple[str, str]]:
     total, paid, refunded = map(house.money, (booking.total, booking.paid, booking.refunded))
     return [
-        ("Guest", booking.name or "blocked"),
-        ("Stay", f"room {booking.room}, {short_dates(booking.stay)} ({booking.status})"),
-        ("Paid", f"{paid} of {total}, {refunded} refunded"),
+        ("Guest", booking.name or tr("blocked")),
+        ("Stay", tr(f"room {booking.room}, {short_dates(booking.stay)} ({booking.status})")),
+        ("Paid", tr(f"{paid} of {total}, {refunded} refunded")),
     ]
 
 
 def _rooms(house: House) -> list[tuple[str, str]]:
-    return [(f"{room.number} · {room.kind}, sleeps {room.sleeps}", room.number) for room in house.rooms]
+    return [(tr(f"{room.number} · {room.kind}, sleeps {room.sleeps}"), room.number) for room in house.rooms]
 
 
 def _day(typed: str) -> date:

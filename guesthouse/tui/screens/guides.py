@@ -18,7 +18,6 @@ from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import Fact
 from guesthouse.domain.text import LANGUAGES, in_language, one_line
 from guesthouse.tui import keys
-from guesthouse.tui.language import tr
 from guesthouse.tui.screens.base import Dialog, Session
 from guesthouse.tui.text import BAD, GOOD, MUTED, WARNING, WORDS, Row, Sheet, aside, fitted, muted, text
 from guesthouse.tui.widgets.controls import Choice, Entry, Prose, Push, field, foot
@@ -27,7 +26,7 @@ _STYLES = {"new": GOOD, "changed": WARNING, "gone": BAD, "same": MUTED, "dropped
 
 
 def _words(key: str, **values: object) -> str:
-    return tr(WORDS["guides"][key].format_map(values))
+    return str(WORDS["guides"][key]).format_map(values)
 
 
 def _private(fact: Fact) -> tuple[str, str]:

@@ -11,10 +11,22 @@ from textual.widgets import TabbedContent, TabPane
 from guesthouse.desk.calendars import CalendarStatus
 from guesthouse.domain.house import House
 from guesthouse.domain.ledger import Booking
+from guesthouse.tui.language import tr, tr_date
 from guesthouse.tui.screens import forms
 from guesthouse.tui.screens.base import Dialog, Session
 from guesthouse.tui.screens.forms import Form, FormScreen
-from guesthouse.tui.text import MUTED, WARNING, WORDS, Row, Sheet, aside, labelled, shortened, text, titled
+from guesthouse.tui.text import (
+    MUTED,
+    WARNING,
+    WORDS,
+    Row,
+    Sheet,
+    aside,
+    labelled,
+    shortened,
+    text,
+    titled,
+)
 from guesthouse.tui.widgets.controls import Entry, Push, field, foot
 from guesthouse.tui.widgets.ledger import MOST_DAYS, Chart, Records, days_fitting, details_of, entry_line
 
@@ -46,7 +58,7 @@ class LedgerScreen(Dialog[None]):
     def compose(self) -> ComposeResult:
         with self.frame("Ledger", "full"):
             with TabbedContent(initial=_TAB_OF_FORM.get(self._form_wanted, "bookings")):
-                with TabPane("Rooms", id="rooms"), VerticalScroll():
+                with TabPane(tr("Rooms"), id="rooms"), VerticalScroll():
                     yield Chart()
                     with Horizontal(id="today"):
                         yield titled("Arriving today", "in")
@@ -55,16 +67,16 @@ class LedgerScreen(Dialog[None]):
                     yield titled(WORDS["bookings"]["one_night"], "one-night")
                     yield titled("Calendars", "calendars")
                     yield titled("Latest in the trail", "latest")
-                with TabPane("Bookings", id="bookings"):
+                with TabPane(tr("Bookings"), id="bookings"):
                     yield field("Search", Entry(placeholder=WORDS["bookings"]["search"], id="search"))
                     yield Records("booking-list")
                     yield Sheet(id="left-out")
                     with Horizontal(id="chosen"):
                         yield Sheet(id="noted")
                         yield from (Push(**each) for each in WORDS["bookings"]["buttons"])
-                with TabPane("Refunds", id="refunds"):
+                with TabPane(tr("Refunds"), id="refunds"):
                     yield Records("refund-list")
-                with TabPane("Trail", id="trail"), VerticalScroll():
+                with TabPane(tr("Trail"), id="trail"), VerticalScroll():
                     yield Sheet(id="entries")
             yield from foot(*(Push(**each) for each in WORDS["ledger"]["buttons"]))
 
@@ -94,7 +106,9 @@ class LedgerScreen(Dialog[None]):
         brief = _one_night_rows(each for each in bookings if each.stay.check_in < shown)
         self.query_one("#one-night", Sheet).show(brief)
         self.query_one("#one-night").display = bool(brief)
-        owed = (text(house.money(each.amount), (f" on {each.booking}", MUTED)) for each in day.refunds_owed)
+        owed = (
+            text(house.money(each.amount), (tr(f" on {each.booking}"), MUTED)) for each in day.refunds_owed
+        )
         self.query_one("#in", Sheet).show(_guest_rows(house, day.arrivals, arriving=True))
         self.query_one("#out", Sheet).show(_guest_rows(house, day.departures))
         self.query_one("#owed", Sheet).show([*map(Row, owed)] or [aside("None")])
@@ -119,14 +133,20 @@ class LedgerScreen(Dialog[None]):
         refunds = await self.read(self.desk.books.refunds)
         refunds.sort(key=lambda each: (each.status == "owed", each.at), reverse=True)
         records = [
-            (each.id, each.booking, house.money(each.amount), each.status, f"{each.at:%d %b %y %H:%M}")
+            (
+                each.id,
+                each.booking,
+                house.money(each.amount),
+                tr(each.status),
+                tr_date(f"{each.at:%d %b %y %H:%M}"),
+            )
             for each in refunds[:_MOST_ROWS]
         ]
         self.query_one("#refund-list", Records).show(records)
 
     async def _entries(self, sheet: str, limit: int) -> None:
         rows = [
-            labelled(f"#{entry.number:<5} {entry.at:%d %b %H:%M}", entry_line(entry), 21)
+            labelled(f"#{entry.number:<5} " + tr_date(f"{entry.at:%d %b %H:%M}"), entry_line(entry), 22)
             for entry in reversed(await self.read(lambda: self.desk.books.entries(limit)))
         ]
         self.query_one(sheet, Sheet).show(rows or [aside("Nothing has been recorded yet.")])
@@ -186,17 +206,17 @@ def _nearest_first(bookings: Iterable[Booking], today: date) -> list[Booking]:
 
 
 def _booking_record(house: House, booking: Booking, name_width: int, today: date) -> tuple[str, ...]:
-    who = booking.reference, shortened(booking.name or "blocked", name_width)
+    who = booking.reference, shortened(booking.name or tr("blocked"), name_width)
     first, last = booking.stay.check_in, booking.stay.check_out
     dates = f"{first:%d %b}" if first.year == today.year else f"{first:%d %b %y}", f"{last:%d %b}"
-    stay = booking.room, *dates, str(booking.stay.nights), booking.status
+    stay = booking.room, *map(tr_date, dates), str(booking.stay.nights), tr(booking.status)
     refunded = house.money(booking.refunded) if booking.refunded else ""
     return *who, *stay, house.money(booking.total), house.money(booking.paid), refunded
 
 
 def _calendar_row(calendar: CalendarStatus) -> Row:
-    age = (f" · {calendar.age}", WARNING if calendar.stale else MUTED)
-    return Row(text(calendar.name, age, (f" · {calendar.problem}" if calendar.problem else "", WARNING)))
+    age = (f" · {tr(calendar.age)}", WARNING if calendar.stale else MUTED)
+    return Row(text(calendar.name, age, (f" · {tr(calendar.problem)}" if calendar.problem else "", WARNING)))
 
 
 def _one_night_rows(bookings: Iterable[Booking]) -> list[Row]:
@@ -205,14 +225,17 @@ def _one_night_rows(bookings: Iterable[Booking]) -> list[Row]:
     for each in sorted(bookings, key=lambda each: (each.stay.check_in, each.room)):
         if each.stay.nights == 1 and each.name:
             nights.setdefault(each.stay.check_in, []).append(f"{each.room} {each.name}")
-    return [labelled(f"{night:%a} {night.day}", " · ".join(guests), 8) for night, guests in nights.items()]
+    return [
+        labelled(tr_date(f"{night:%a} {night.day}"), " · ".join(guests), 8)
+        for night, guests in nights.items()
+    ]
 
 
 def _guest_rows(house: House, bookings: Iterable[Booking], *, arriving: bool = False) -> list[Row]:
     rows = []
     for booking in bookings:
-        due = f" owes {house.money(booking.total - booking.paid)}" if booking.total > booking.paid else ""
+        due = tr(f" owes {house.money(booking.total - booking.paid)}") if booking.total > booking.paid else ""
         room = text((f"{booking.room} ", "bold"))
         expected = f" {booking.arrival}" if booking.arrival and arriving else ""
-        rows.append(Row(text(booking.name or "blocked", (expected, MUTED), (due, "$text-warning")), room))
+        rows.append(Row(text(booking.name or tr("blocked"), (expected, MUTED), (due, "$text-warning")), room))
     return rows or [aside("Nobody")]

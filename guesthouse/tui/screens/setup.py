@@ -1,6 +1,6 @@
 """The set-up form: the house, its rooms, rates and rules, a page at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import count
 
 from textual import on
@@ -49,7 +49,7 @@ class RowOfFields(Vertical):
         if self.part == "seasons":
             yield Vertical(classes="rates")
 
-    def _control(self, key: str, words: dict[str, str], id: str = "") -> Entry | Tick:
+    def _control(self, key: str, words: Mapping[str, str], id: str = "") -> Entry | Tick:
         value, id = self._row.get(key, ""), f"{self.id}-{id or key}"
         control = (
             Tick(bool(value), id=id) if words.get("tick") else Entry(value, words.get("example", ""), id=id)
@@ -76,7 +76,7 @@ class RowOfFields(Vertical):
         await self.query_one(".rates").mount_all(fields)
 
 
-def _sized(widget: Widget, words: dict[str, str]) -> Widget:
+def _sized(widget: Widget, words: Mapping[str, str]) -> Widget:
     widget.styles.width = words.get("width", "1fr")
     return widget
 
@@ -121,7 +121,7 @@ class SetupScreen(Dialog[bool]):
         await self.action_turn(self.page)
 
     def _page(self, page: str, draft: Draft) -> Iterator[Widget]:
-        for part in _WORDS["pages"][page]["parts"]:
+        for part in _WORDS["pages"][page]["shows"]:
             words = _LABELS[part]
             if "about" in words:
                 yield Sheet([aside(words["about"])], classes="about")
@@ -243,4 +243,4 @@ def _entered(filled: Filled) -> list[Row]:
 
 
 def _page_of(part: str) -> str:
-    return next(page for page in _PAGES if part in _WORDS["pages"][page]["parts"])
+    return next(page for page in _PAGES if part in _WORDS["pages"][page]["shows"])

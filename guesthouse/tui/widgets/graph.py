@@ -6,6 +6,7 @@ from itertools import pairwise, zip_longest
 from textual.content import Content
 
 from guesthouse.desk.views import Diagram, Moment
+from guesthouse.tui.language import tr
 from guesthouse.tui.text import GOOD, MUTED, Lines, fitted, text
 
 _START, _END = "__start__", "__end__"
@@ -44,7 +45,7 @@ def layout_of(diagram: Diagram) -> Layout:
 class GraphPicture(Lines):
     def __init__(self) -> None:
         super().__init__(classes="panel")
-        self.border_title = "Graph"
+        self.border_title = tr("Graph")
         self._layout_of_graph: Layout | None = None
         self.path: tuple[str, ...] = ()
         self.lit: str | None = None
@@ -61,13 +62,13 @@ class GraphPicture(Lines):
         self.lit = running or next(iter(upcoming), None)
         if moment and not moment.step.next:
             self.path += (_END,)
-        doing = "running" if running else "waiting for staff at" if self._parked else "next:"
-        self.border_subtitle = text(f"{doing} {self.lit}" if self.lit else "")
+        doing = "running {}" if running else "waiting for staff at {}" if self._parked else "next: {}"
+        self.border_subtitle = text(tr(doing.format(self.lit)) if self.lit else "")
         self.refresh()
 
     def _lines(self, width: int) -> list[Content]:
         if (layout := self._layout_of_graph) is None:
-            return [text(("Loading the graph…", MUTED)), *[Content()] * 3]
+            return [text((tr("Loading the graph…"), MUTED)), *[Content()] * 3]
         head, tail = self._chain(layout, layout.head), self._tail(layout)
         arms = [self._chain(layout, arm) for arm in layout.arms]
         room = width - head.cell_length - max(line.cell_length for line in tail) - 6

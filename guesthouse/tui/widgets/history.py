@@ -15,6 +15,7 @@ from textual.widgets.tree import TreeNode
 
 from guesthouse.desk.timeline import short_id
 from guesthouse.domain.conversation import Step
+from guesthouse.tui.language import tr
 from guesthouse.tui.text import clock, inert
 from guesthouse.tui.view_model import TURNS_A_PAGE, BranchHistory, Place, RunningTurn, ViewModel
 from guesthouse.tui.widgets.controls import Chip
@@ -85,31 +86,34 @@ class HistoryTree(Tree[Item]):
 
     def _add_history(self, history: BranchHistory, running: tuple[Step, ...], today: date) -> None:
         branch = history.branch
-        about = [("current" if branch.current else ""), (f"from {branch.parent}" if branch.parent else "")]
+        about = [
+            (tr("current") if branch.current else ""),
+            (tr(f"from {branch.parent}") if branch.parent else ""),
+        ]
         label = _label((branch.name, "bold"), (f"  {', '.join(filter(None, about))}", "dim"))
         branch_row = self._add(
             self.root, label, BranchRow(branch.name), expand=bool(history.turns or running) or not branch.tip
         )
         if running:
-            now = branch_row.add(_label(("running…", "bold italic")), expand=True)
+            now = branch_row.add(_label((tr("running…"), "bold italic")), expand=True)
             for step in reversed(running):
-                now.add_leaf(_label((step.summary, "dim")))
+                now.add_leaf(_label((tr(step.summary), "dim")))
         for turn, steps in history.turns:
             label = _label(
                 (f"{clock(turn.at, today)} ", "dim"),
-                ("waits " if turn.waiting else "", "bold"),
-                (turn.summary, "" if turn.branch == branch.name else "dim"),
+                (tr("waits ") if turn.waiting else "", "bold"),
+                (tr(turn.summary), "" if turn.branch == branch.name else "dim"),
             )
             if turn.pruned:
-                branch_row.add_leaf(_label(("  pruned ", "dim italic")) + label)
+                branch_row.add_leaf(_label((tr("  pruned "), "dim italic")) + label)
                 continue
             whole_turn = Place(branch.name, turn.checkpoint, True)
             row = self._add(branch_row, label, whole_turn, expand=steps is not None)
             for step in steps or ():
-                label = _label((f"  {step.summary}", ""), (f" {short_id(step.id)}", "dim"))
+                label = _label((f"  {tr(step.summary)}", ""), (f" {short_id(step.id)}", "dim"))
                 self._add(row, label, Place(branch.name, step.id, False), expand=None)
         if history.more:
-            self._add(branch_row, _label(("Earlier turns…", "italic")), MoreRow(branch.name), expand=None)
+            self._add(branch_row, _label((tr("Earlier turns…"), "italic")), MoreRow(branch.name), expand=None)
 
     def _add(self, parent: TreeNode[Item], label: Text, item: Item, *, expand: bool | None) -> TreeNode[Item]:
         self._items[item] = parent.add(label, item, expand=bool(expand), allow_expand=expand is not None)
@@ -157,9 +161,9 @@ class HistoryTree(Tree[Item]):
 
 class HistoryPanel(Vertical):
     DEFAULT_CLASSES = "panel"
-    BORDER_TITLE = "History"
 
     def compose(self) -> ComposeResult:
+        self.border_title = tr("History")
         yield HistoryTree()
         with Horizontal(classes="foot"):
             yield Chip("Fork from here", "fork")

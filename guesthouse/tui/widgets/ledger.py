@@ -14,7 +14,8 @@ from textual.widgets import DataTable
 from guesthouse.domain.details import DETAILS
 from guesthouse.domain.house import Room
 from guesthouse.domain.ledger import Booking, Entry
-from guesthouse.tui.text import ACCENT, MUTED, WORDS, Lines, fitted, inert, text
+from guesthouse.tui.language import tr, tr_date
+from guesthouse.tui.text import ACCENT, MUTED, WORDS, Lines, fitted, inert, padded, text, worded
 
 MOST_DAYS = 60
 _NARROWEST = 4
@@ -36,23 +37,25 @@ class Chart(Lines):
 
     def __init__(self) -> None:
         super().__init__(classes="panel")
-        self.border_subtitle = text("‹ came earlier · ? held, not yet approved")
+        self.border_subtitle = worded("‹ came earlier · ? held, not yet approved")
         self._rooms: Sequence[Room] = ()
         self._bookings: Sequence[Booking] = ()
         self._first = self._today = date.min
 
     def show(self, rooms: Sequence[Room], bookings: Sequence[Booking], first: date, today: date) -> None:
         self._rooms, self._bookings, self._first, self._today = rooms, bookings, first, today
-        self.border_title = text(f"Nights from {first:%a} {first.day} {first:%B %Y}")
+        self.border_title = worded(f"Nights from {first:%a} {first.day} {first:%B %Y}")
         self.refresh(layout=True)
 
     def _lines(self, width: int) -> list[Content]:
         days = [self._first + timedelta(number) for number in range(days_fitting(width))]
         styles = [f"reverse {ACCENT}" if day == self._today else MUTED for day in days]
-        names = [f"{day:%b}" if day.day == 1 else f"{day:%a}"[:2] for day in days]
+        names = [tr_date(f"{day:%b}" if day.day == 1 else f"{day:%a}"[:2]).replace(".", "") for day in days]
         header = [
-            text(" " * _MARGIN, *((f"{label:>3} ", style) for label, style in zip(row, styles, strict=True)))
-            for row in (names, [day.day for day in days])
+            text(
+                " " * _MARGIN, *zip((f"{padded(each, 3, right=True)} " for each in row), styles, strict=True)
+            )
+            for row in (names, [str(day.day) for day in days])
         ]
         return [*header, *(self._row(room, days) for room in self._rooms)]
 
@@ -78,7 +81,7 @@ class Chart(Lines):
             nights = next(ends, len(days)) - at
             held = booking.status == "held"
             edge = "▌" if at or booking.stay.check_in == days[at] else "‹"
-            label = text(f"{edge}{'?' if held else ''}{booking.name or 'blocked'}")
+            label = text(f"{edge}{'?' if held else ''}{booking.name or tr('blocked')}")
             label = label.truncate(_DAY) if nights == 1 else label  # An ellipsis would take a third of it.
             row += fitted(label, nights * _DAY).stylize(_HELD if held else _CONFIRMED)
             at += nights
@@ -139,8 +142,8 @@ def details_of(booking: Booking) -> str:
 
 def entry_line(entry: Entry) -> Content:
     return text(
-        (entry.label, "bold"),
-        entry.summary,
+        (entry.label and f"{tr(entry.label.removesuffix(': '))}: ", "bold"),
+        tr(entry.summary),
         (f" · {entry.by}" + (f" · “{entry.note}”" if entry.note else ""), MUTED),
-        (f" · reversed by #{entry.reversed_by}" if entry.reversed_by else "", "$text-warning"),
+        (tr(f" · reversed by #{entry.reversed_by}") if entry.reversed_by else "", "$text-warning"),
     )

@@ -12,7 +12,23 @@ from textual.widgets import Static
 
 from guesthouse.desk.views import Moment, NodeCost, Slice
 from guesthouse.domain.money import parse_amount
-from guesthouse.tui.text import ACCENT, BAD, GOOD, MUTED, WORDS, Row, Sheet, aside, counted, fitted, text
+from guesthouse.tui.language import tr, tr_date
+from guesthouse.tui.text import (
+    ACCENT,
+    BAD,
+    GOOD,
+    MUTED,
+    WORDS,
+    Row,
+    Sheet,
+    aside,
+    counted,
+    fitted,
+    muted,
+    padded,
+    text,
+    worded,
+)
 from guesthouse.tui.view_model import ViewModel
 
 _ONLY_IN_JSON = ("last_message", "topic")
@@ -48,9 +64,9 @@ class StatePanel(_Panel):
         values = moment.values if moment else {}
         rows = list(_json_rows(values, changed) if self.raw else _plain_rows(view, values, changed))
         self.fill(rows, "What the graph knows about this conversation, saved at every step.")
-        self.border_title = "State · as it was" if view.past else "State"
-        switch = (f" {'Words' if self.raw else 'JSON'} ", "$foreground on $panel @click=screen.raw_state")
-        self.border_subtitle = text(("+", GOOD), " just changed  ", switch) if rows else ""
+        self.border_title = tr("State · as it was" if view.past else "State")
+        switch = (f" {tr('Words') if self.raw else 'JSON'} ", "$foreground on $panel @click=screen.raw_state")
+        self.border_subtitle = text(("+", GOOD), tr(" just changed  "), switch) if rows else ""
 
 
 def _json_rows(values: Mapping[str, Any], changed: frozenset[str]) -> Iterator[Row]:
@@ -67,7 +83,7 @@ def _plain_rows(view: ViewModel, values: Mapping[str, Any], changed: frozenset[s
         value, new = values.get(key), key in changed
         if key not in _ONLY_IN_JSON and (value or (new and key in _MISSED)):
             lead = text(("+ " if new else "  ", GOOD), (WORDS["state"].get(key, key), GOOD if new else MUTED))
-            words = (_in_words(view, key, value) if value else "") or "none now"
+            words = (_in_words(view, key, value) if value else "") or tr("none now")
             yield Row(text(words), fitted(lead, 13))
 
 
@@ -76,22 +92,26 @@ def _in_words(view: ViewModel, key: str, value: Any) -> str:
         case "language":
             return str(WORDS["languages"].get(value, value))
         case "open_requests" if not view.past:
-            summaries = {item.id: item.summary for item in view.inbox}
+            summaries = {item.id: tr(item.summary) for item in view.inbox}
             return "\n".join(f"{request} {summaries.get(request, '')}" for request in value)
         case "decision":
-            return f"on {value['request']}"
+            return tr(f"on {value['request']}")
         case "stay":
             days = [date.fromisoformat(value[end]) for end in ("check_in", "check_out") if value.get(end)]
             counts = [
                 counted(value[f"{noun}s"], noun) for noun in ("night", "guest") if value.get(f"{noun}s")
             ]
-            return ", ".join(filter(None, [" to ".join(f"{day.day} {day:%b}" for day in days), *counts]))
+            return ", ".join(
+                filter(None, [tr_date(" to ".join(f"{day.day} {day:%b}" for day in days)), *counts])
+            )
         case "errand":
             price = value.get("offer", {}).get("price")
-            quote = f", quoted {view.house.money(parse_amount(price))}" if price else ""
+            quote = ", " + tr(f"quoted {view.house.money(parse_amount(price))}") if price else ""
             return f"{value['intent']} {value.get('booking', 'booking')}{quote}"
         case "asked":
-            return {"confirm": "a yes or no", "route": "what was meant"}.get(value["about"], value["about"])
+            return tr(
+                {"confirm": "a yes or no", "route": "what was meant"}.get(value["about"], value["about"])
+            )
         case "parts":
             return ", ".join(part["route"] for part in value)
         case "assignments":
@@ -101,20 +121,21 @@ def _in_words(view: ViewModel, key: str, value: Any) -> str:
         case "caused":
             return ", ".join(f"#{number}" for number in sorted(set(value)))
         case "notes":
-            return f"{counted(len(value), 'piece')} ready"
+            return tr(f"{counted(len(value), 'piece')} ready")
         case "incoming":
-            return f"{value['role']}, {counted(len(value['text']), 'character')}"
+            return f"{tr(value['role'])}, {counted(len(value['text']), 'character')}"
         case "messages":
             return counted(len(value), "message")
-    return "yes" if value is True else ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+    return (
+        tr("yes") if value is True else ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+    )
 
 
 class RoutingPanel(_Panel):
     """Where each slice of the message went, who decided, what it used and what it cost."""
 
-    BORDER_TITLE = "Routing"
-
     def show(self, moment: Moment | None) -> None:
+        self.border_title = tr("Routing")
         rows = list(_routing_rows(moment)) if moment else []
         self.fill(rows, "Each request in a message, with its route, its facts and its cost.")
         self.border_subtitle = text(_total(moment.costs) if moment else "")
@@ -130,7 +151,8 @@ class RouteStrip(Static):
             routes = " + ".join(f"{each.route} {each.confidence:.0%}" for each in slices)
             words = routes or " → ".join(moment.path)
             self.update(
-                text(("Route ", MUTED), (words, ACCENT), (f" · {_total(moment.costs)}", MUTED)), layout=False
+                text((tr("Route "), MUTED), (words, ACCENT), (f" · {_total(moment.costs)}", MUTED)),
+                layout=False,
             )
 
 
@@ -141,18 +163,23 @@ def _routed(moment: Moment) -> bool:
 
 def _routing_rows(moment: Moment) -> Iterator[Row]:
     if "approval" in moment.path and (decision := moment.values.get("decision")):
-        yield Row(text(("decision", ACCENT), f" on {decision['request']}", (" by staff", MUTED)))
+        yield Row(worded(("decision", ACCENT), f" on {decision['request']}", (" by staff", MUTED)))
     if moment.slices and not _routed(moment):
         yield aside("The last message that was routed:")
     for each in moment.slices:
         yield from _slice_rows(each)
     if moment.costs:
         yield Row()
-        yield aside(f"{'node':<11}{'calls':>6}{'tokens':>10}{'time':>9}")
+        yield muted(_cost_line(tr("node"), tr("calls"), tr("tokens"), tr("time")))
     for cost in moment.costs:
         tokens = f"{cost.tokens_in}+{cost.tokens_out}" if cost.calls else "-"
-        line = f"{cost.node:<11}{cost.calls or '-':>6}{tokens:>10}{_duration(cost.seconds):>9}"
+        line = _cost_line(cost.node, str(cost.calls or "-"), tokens, _duration(cost.seconds))
         yield Row(text(line if cost.calls else (line, MUTED)))
+
+
+def _cost_line(node: str, *figures: str) -> str:
+    columns = zip(figures, (6, 10, 9), strict=True)
+    return padded(node, 11) + "".join(padded(each, width, right=True) for each, width in columns)
 
 
 def _slice_rows(each: Slice) -> Iterator[Row]:
@@ -163,7 +190,7 @@ def _slice_rows(each: Slice) -> Iterator[Row]:
             (f" {'━' * filled}", "$text-success"),
             ("─" * (5 - filled), MUTED),
             f" {each.confidence:.0%}",
-            (f" by {each.by}", MUTED),
+            (tr(f" by {each.by}"), MUTED),
         )
     )
     yield Row(text(f"“{each.text}”"), _INDENT)
@@ -171,18 +198,18 @@ def _slice_rows(each: Slice) -> Iterator[Row]:
         ending = f" → {WORDS['endings'][each.ending]}" if each.ending else ""
         yield Row(text((each.act, "$text-accent"), ending), _INDENT)
     for tool, result in each.tools:
-        yield Row(text((f"tool {tool}: ", "$text-accent"), (result or "nothing", MUTED)), _INDENT)
+        yield Row(text((tr(f"tool {tool}: "), "$text-accent"), (result or tr("nothing"), MUTED)), _INDENT)
     for draft, reason in each.rejected:
-        yield Row(text(("rejected ", BAD), (f"“{draft}” ", MUTED), reason), _INDENT)
+        yield Row(text((tr("rejected "), BAD), (f"“{draft}” ", MUTED), tr(reason)), _INDENT)
     if each.outcome or each.facts:
-        outcome = WORDS["outcomes"].get(each.outcome, each.outcome) or "facts"
+        outcome = WORDS["outcomes"].get(each.outcome, each.outcome) or tr("facts")
         yield Row(text((f"{outcome}: {', '.join(each.facts)}" if each.facts else outcome, MUTED)), _INDENT)
 
 
 def _total(costs: Sequence[NodeCost]) -> str:
     calls, seconds = sum(cost.calls for cost in costs), _duration(sum(cost.seconds for cost in costs))
     if not calls:
-        return f"no model calls · {seconds}" if costs else ""
+        return tr(f"no model calls · {seconds}") if costs else ""
     tokens = sum(cost.tokens_in + cost.tokens_out for cost in costs)
     return f"{counted(calls, 'call')} · {counted(tokens, 'token')} · {seconds}"
 
