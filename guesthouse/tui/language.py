@@ -95,16 +95,18 @@ def _translations(sentence: str, language: str) -> Iterator[str]:
     sentences = data_file(f"screen/{language}")["sentences"]
     if sentence in sentences and "{}" not in sentence:
         yield sentences[sentence]
-    for pieces in _patterns(language):
-        if values := _values(sentence, pieces):
-            yield _filled(sentences["{}".join(pieces)], values)
+    several = _SENTENCE_END.search(sentence)
+    for key in _patterns(language):
+        # A mere phrase, such as "room {}", must not swallow the sentences that follow.
+        if (values := _values(sentence, key.split("{}"))) and (not several or re.search('[.:"]', key)):
+            yield _filled(sentences[key], values)
 
 
 @cache
-def _patterns(language: str) -> list[list[str]]:
-    """Each key's words around its values. The key with the most words is tried first."""
+def _patterns(language: str) -> list[str]:
+    """The keys that have values. The one with the most words is tried first."""
     keys = data_file(f"screen/{language}")["sentences"]
-    return sorted((key.split("{}") for key in keys if "{}" in key), key=lambda words: -len("".join(words)))
+    return sorted((key for key in keys if "{}" in key), key=lambda key: -len(key.replace("{}", "")))
 
 
 def _values(sentence: str, pieces: list[str]) -> list[str] | None:

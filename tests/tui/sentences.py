@@ -19,8 +19,10 @@ _OFF_SCREEN = re.compile(
     r"|files/bookings/(?!download)|graph/(answers|translation|nodes/agent)"
 )
 _PHRASE = re.compile(r"^(\{\} )?[A-Z][a-z]+\b|^[A-Z]{4,}\b|[a-z]{2} [a-z{]|\} [a-z]{2}")
-_SENTENCE = re.compile(r"(?=.*[a-z]{2} )[A-Z{`\"“].*\.")
-_SELECTOR_OR_STYLE = re.compile(r"[#.]\w|.*\$[a-z]|(bold|dim|reverse|underline|italic) ")
+_SENTENCE = re.compile(r"(?=.*[a-z]{2} )[A-Z{`\"“].*\.( \{\})?")
+_SELECTOR_OR_STYLE = re.compile(r"[#.]\w|.*(\$[a-z]|\bfor-)|(bold|dim|reverse|underline|italic)\b(?!d)")
+_NOT_SHOWN = {"Esc", "Ctrl+", "JSON", "{} ms", "frame {}", "field {}", "bubble {}", "full facts", "Composer"}
+_FOR_A_MODEL = {"Say that you are ready."}
 _TRANSLATING = {"tr", "worded", "aside"}
 
 
@@ -29,7 +31,8 @@ def needed():
     found = {}
     staff = {name: table for name, table in data_file("staff").items() if name not in ("buttons", "phones")}
     for name, tables in ("screen/en", data_file("screen/en")), ("staff", staff):
-        found |= {FIELD.sub("{}", each): name for each in _in_tables(tables)}
+        for each in _in_tables(tables):
+            found.setdefault(FIELD.sub("{}", each), name)
     for path in sorted(PACKAGE.rglob("*.py")):
         name = path.relative_to(PACKAGE).as_posix()
         if name.startswith("tui/"):
@@ -40,7 +43,7 @@ def needed():
             continue
         for key in keys:
             found.setdefault(key.strip(EDGES), name)
-    return {key: name for key, name in found.items() if re.search("[A-Za-z]", key)}
+    return {key: name for key, name in found.items() if re.search("[A-Za-z]", key) and key not in _NOT_SHOWN | _FOR_A_MODEL}
 
 
 def missing(language):
@@ -70,7 +73,7 @@ def _from_desk(tree):
     for key, around in _strings(tree):
         assigned = [ast.unparse(each.targets[0]) for each in around if isinstance(each, ast.Assign)]
         if _SENTENCE.fullmatch(key):
-            yield error_message(DeskError(key))
+            yield error_message(DeskError(re.sub(r"\{\w+\}", "{}", key.replace("guesthouse {}", "guesthouse x"))))
         elif "summary" in assigned and _PHRASE.search(key):
             yield key
 
@@ -80,7 +83,9 @@ def _strings(node, around=()):
     match node:
         case ast.Expr(ast.Constant()) | ast.Compare() | ast.MatchValue():
             return
-        case ast.Call() if _called(node).startswith(("query", "compile", "TypeVar", "error", "exclude")):
+        case ast.keyword("classes" | "id") | ast.Assign([ast.Name("AUTO_FOCUS" | "CSS" | "DEFAULT_CSS")]):
+            return
+        case ast.Call() if _called(node).startswith(("query", "compile", "set_classes", "_words", "exclude")):
             return
         case ast.Subscript():
             yield from _strings(node.value, around)

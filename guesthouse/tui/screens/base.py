@@ -143,7 +143,7 @@ class DeskScreen(Screen[T]):
             warning := self.desk.conversations.language_warning(guest, words)
         ):
             self._refused_words = guest, words
-            raise DeskError(WORDS["speaker"]["send_again"].format(warning=warning))
+            raise DeskError(WORDS["speaker"]["send_again"].format(warning=tr(warning)))
 
     async def read(self, call: Callable[[], R]) -> R:
         """Ends `load` or `perform` early if the desk refuses or the screen has closed."""

@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 
 from guesthouse.domain.channels import Attachment, Reply
+from guesthouse.tui.language import tr
 from guesthouse.tui.screens.base import Dialog, Session
 from guesthouse.tui.screens.forms import Form, FormScreen
 from guesthouse.tui.text import WORDS, Sheet, aside
@@ -41,7 +42,10 @@ def open_file(session: Session, guest: str, files: Sequence[Attachment]) -> Form
         click.launch(path := str(session.desk.attachments.copy_to_view(file)))
         return str(WORDS["review"]["saved"]).format(path=path)
 
-    choices = [(f"{each.id} · {each.kind} · {each.at:%Y-%m-%d %H:%M}", each.id) for each in reversed(files)]
+    choices = [
+        (f"{each.id} · {tr(each.kind.title())} · {each.at:%Y-%m-%d %H:%M}", each.id)
+        for each in reversed(files)
+    ]
     return FormScreen(session, Form("open_file", launch, {"guest": guest}, choices))
 
 

@@ -18,6 +18,7 @@ from guesthouse.domain.house import House
 from guesthouse.domain.money import ZERO, parse_amount
 from guesthouse.domain.requests import short_dates
 from guesthouse.tui import keys
+from guesthouse.tui.language import tr, tr_date
 from guesthouse.tui.screens.base import Dialog, Session, error_message
 from guesthouse.tui.text import (
     ACCENT,
@@ -32,6 +33,7 @@ from guesthouse.tui.text import (
     aside,
     labelled,
     text,
+    worded,
 )
 from guesthouse.tui.widgets.controls import Choice, Entry, Prose, Push, field, foot
 from guesthouse.tui.widgets.ledger import details_of
@@ -39,7 +41,7 @@ from guesthouse.tui.widgets.payment import PaymentFields
 from guesthouse.tui.widgets.staff import brief_dates, brief_day, span
 
 _WORDS = WORDS["inbox"]
-_NO_GUIDE = ("No, only this guest gets it", "")
+_NO_GUIDE = "No, only this guest gets it"
 _SAVED_AS_IT_IS = "If saved, the next guest gets these exact words."
 _EMPTY = "Nothing waits. Requests for approval and guests' tickets arrive here."
 _SPEAKERS = {"guest": "Guest", "assistant": "Desk", "staff": "Staff"}
@@ -80,9 +82,9 @@ class InboxScreen(Dialog[str]):
                     yield PaymentFields()
                     ready = [(_WORDS["own_words"], ""), *((v, k) for k, v in _WORDS["replies"].items())]
                     yield field(_WORDS["ready"], Choice(ready, id="ready"), "for-ticket")
-                    answer = Prose(id="answer-text", compact=True, placeholder="the guest reads this")
+                    answer = Prose(id="answer-text", compact=True, placeholder=tr("the guest reads this"))
                     yield field("Answer", answer, "for-ticket")
-                    yield field("Save it", Choice([_NO_GUIDE], id="guide"), "for-question")
+                    yield field("Save it", Choice([(tr(_NO_GUIDE), "")], id="guide"), "for-question")
                     yield Sheet([aside(_SAVED_AS_IT_IS)], classes="for-question")
                     # Clear of the next card's buttons, which a double click would otherwise reach.
                     yield Push("Next item", "next", classes="main")
@@ -111,7 +113,7 @@ class InboxScreen(Dialog[str]):
         if isinstance(card, Card):
             self._show(card, house)
         elif card and not self.busy:
-            self._clear([Row(text(card))])
+            self._clear([Row(worded(card))])
         elif self._guest is None:
             self._clear([aside("Choose an item." if self._items else _EMPTY)])
         self.query_one("#next").display = bool(self._items) and self._wanted is None
@@ -127,7 +129,7 @@ class InboxScreen(Dialog[str]):
         self._known, options, topic = waiting, self.query_one("#items", OptionList), self._topic(waiting)
         items, now = [item for item in waiting if item.urgent or topic in ("", item.about)], self.desk.now()
         lines = [_line(item, now) for item in items]
-        self.query_one(".frame").border_title = f"Inbox · {len(waiting)} waiting" if waiting else "Inbox"
+        self.query_one(".frame").border_title = tr(f"Inbox · {len(waiting)} waiting" if waiting else "Inbox")
         if (items, lines) == (self._items, self._lines):
             return
         self._items, self._lines = items, lines
@@ -170,7 +172,9 @@ class InboxScreen(Dialog[str]):
         self._told = ""
         before, self.card, self._guest = self.card, card, card.item.guest or None
         self.query_one("#facts", Sheet).show(_card_rows(card, house))
-        self.query_one("#most", Label).update(text(f"at most {house.money(card.most)}" if card.most else ""))
+        self.query_one("#most", Label).update(
+            text(tr(f"at most {house.money(card.most)}") if card.most else "")
+        )
         self.query_one(PaymentFields).show(card, house)
         self.query(".for-payment").set(display=bool(card.payable))
         if before and (before.item.id, before.attempt) == (card.item.id, card.attempt):
@@ -178,11 +182,11 @@ class InboxScreen(Dialog[str]):
         amount = card.item.amount
         self.query_one("#amount", Entry).value = "" if amount is None else as_typed(amount)
         goes_back = card.item.kind in ("refund", "cancellation")
-        self.query(".for-request > Label").first(Label).update("Refund" if goes_back else "Price")
+        self.query(".for-request > Label").first(Label).update(tr("Refund" if goes_back else "Price"))
         self.query_one("#note", Entry).value = ""
         self.query_one(Prose).clear()
         self.query_one("#guide", Choice).offer(
-            [_NO_GUIDE, *((f"To the {g.name} guide", g.name) for g in house.guides)]
+            [(tr(_NO_GUIDE), ""), *((tr(f"To the {g.name} guide"), g.name) for g in house.guides)]
         )
         self._offer("ticket" if card.item.kind == "ticket" else "request", teachable=card.teachable)
 
@@ -269,7 +273,7 @@ class InboxScreen(Dialog[str]):
             if self._wanted in (None, card.item.id):
                 reply = turn.reply if turn else ""
                 told = labelled("Told", reply) if reply else aside("The guest was sent nothing.")
-                outcome = Row(text((f"{verb} {card.item.id}", GOOD)))
+                outcome = Row(text((f"{tr(verb)} {card.item.id}", GOOD)))
                 details = [Row(), labelled("Guest", card.item.guest), told] if card.item.guest else []
                 self._clear([outcome, *details], reply)
 
@@ -287,7 +291,7 @@ def _line(item: InboxItem, now: datetime) -> Content:
     if item.kind == "service" and item.day:
         dates = brief_day(item.day, now.date())
     age = _WORDS["age"].format(span=span(now - item.at))
-    line = text(kind, f" {item.id} ", (item.guest, MUTED), f"\n {item.summary}\n ")
+    line = text(kind, f" {item.id} ", (item.guest, MUTED), f"\n {tr(item.summary)}\n ")
     line += text(dates, (f" · {age}" if dates else age, MUTED))
     if item.lapses:
         lapse = _WORDS["lapses" if item.lapses > now else "lapsed"].format(span=span(abs(item.lapses - now)))
@@ -298,22 +302,22 @@ def _line(item: InboxItem, now: datetime) -> Content:
 def _card_rows(card: Card, house: House) -> Iterator[Row]:
     """All that staff need in order to decide or answer."""
     item, money = card.item, house.money
-    yield Row(text((item.summary, BAD if item.urgent else ACCENT)))
+    yield Row(worded((item.summary, BAD if item.urgent else ACCENT)))
     yield Row()
-    at = f"{item.at.day} {item.at:%b %H:%M}"
+    at = tr_date(f"{item.at.day} {item.at:%b %H:%M}")
     yield labelled("Guest", text(item.guest, (f" · {at}", MUTED))) if item.guest else labelled("Found", at)
     for number, words in enumerate(card.words):
         yield labelled("Then" if number else "Wrote", f"“{words}”")
     for booking in card.bookings:
-        stay = f"room {booking.room}, {short_dates(booking.stay)}"
-        yield labelled("Booking", f"{booking.reference} ({booking.status}), {stay}")
-        paid = f"{money(booking.paid)} of {money(booking.total)}"
-        yield labelled("Paid", f"{paid}, {money(booking.refunded)} refunded")
+        stay = tr(f"room {booking.room}, {short_dates(booking.stay)}")
+        yield labelled("Booking", f"{booking.reference} ({tr(booking.status)}), {stay}")
+        paid, total, refunded = map(money, (booking.paid, booking.total, booking.refunded))
+        yield labelled("Paid", tr(f"{paid} of {total}, {refunded} refunded"))
         if details := details_of(booking):
             yield labelled(WORDS["bookings"]["details"], details)
-    yield labelled("Note" if item.kind == "ticket" else "Rule", card.rule)
+    yield labelled("Note" if item.kind == "ticket" else "Rule", tr(card.rule))
     if card.warning:
-        yield labelled("Mind", text((card.warning, WARNING)))
+        yield labelled("Mind", worded((card.warning, WARNING)))
     if len(card.conversation) > 2:
         yield Row()
         for message in card.conversation:

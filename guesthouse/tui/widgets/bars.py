@@ -8,7 +8,8 @@ from guesthouse.desk.timeline import short_id
 from guesthouse.desk.views import InboxItem
 from guesthouse.domain.text import one_line
 from guesthouse.tui.keys import key_for
-from guesthouse.tui.text import ACCENT, MUTED, WARNING, WORDS, Row, Sheet, aside, shortened, text
+from guesthouse.tui.language import tr
+from guesthouse.tui.text import ACCENT, MUTED, WARNING, WORDS, Row, Sheet, aside, shortened, text, worded
 from guesthouse.tui.view_model import ViewModel
 from guesthouse.tui.widgets.controls import Chip, Push
 
@@ -31,7 +32,7 @@ class TopBar(Bar):
     def compose(self) -> ComposeResult:
         yield Static(id="house")
         yield Chip("Guests ▾", "guests")
-        yield Chip("main ▾", "branches")
+        yield Chip("", "branches")
         yield Static(classes="words")
         yield Chip("", "guests", id="unread")
         yield Chip(WORDS["report"]["title"], "report")
@@ -42,13 +43,13 @@ class TopBar(Bar):
         rooms = dict.fromkeys(each.room for each in view.bookings if each.status == "confirmed")
         if (house := self.query_one("#house", Static)).content != view.house.name:
             house.update(text((view.house.name, ACCENT)))
-        self.chip("guests").relabel(f"{shortened(guest.name, 22)} ▾" if guest else "No guests yet ▾")
-        self.chip("branches").relabel(f"branch {shortened(guest.branch, 10)} ▾" if guest else "")
+        self.chip("guests").relabel(f"{shortened(guest.name, 22)} ▾" if guest else tr("No guests yet ▾"))
+        self.chip("branches").relabel(tr(f"branch {shortened(guest.branch, 10)} ▾") if guest else "")
         self.chip("branches").display = guest is not None
-        self.say((f"room {', '.join(rooms)}" if rooms else "", MUTED))
-        self.chip("unread").relabel(f"{len(view.unread)} unread")
+        self.say((tr(f"room {', '.join(rooms)}") if rooms else "", MUTED))
+        self.chip("unread").relabel(tr(f"{len(view.unread)} unread"))
         self.chip("unread").display = bool(view.unread) and not staff_view
-        self.chip("inbox").relabel(f"{waiting} waiting" if waiting else "Inbox empty")
+        self.chip("inbox").relabel(tr(f"{waiting} waiting" if waiting else "Inbox empty"))
         self.chip("inbox").set_class(bool(waiting), "warn")
 
 
@@ -81,7 +82,11 @@ class PastBar(Bar):
     def show(self, view: ViewModel) -> None:
         if view.past and view.moment:
             step = view.moment.step
-            self.say(("THE PAST ", "bold"), f" {view.past.branch} at {short_id(step.id)} · {step.summary}")
+            self.say(
+                (tr("THE PAST "), "bold"),
+                tr(f" {view.past.branch} at {short_id(step.id)} · "),
+                tr(step.summary),
+            )
 
 
 class Banner(Bar):
@@ -95,7 +100,7 @@ class Banner(Bar):
             self.set_class(item.urgent, "urgent")
             count = f" ({waiting})" if waiting > 1 else ""
             whose = "" if item.guest in (guest, "") else f"{shortened(item.guest, 20)}: "
-            self.say((f"NEEDS STAFF{count} ", "bold"), f" {whose}{item.summary}")
+            self.say((tr("NEEDS STAFF") + f"{count} ", "bold"), f" {whose}{tr(item.summary)}")
 
 
 class ReviewBar(Bar):
@@ -132,7 +137,7 @@ class HintBar(Bar):
         self.display = step is not None
         if step:
             hint, button = WORDS["hints"][step], self.chip("hinted")
-            self.say(("Tip ", ACCENT), hint["words"])
+            self.say((tr("Tip "), ACCENT), hint["words"])
             button.relabel(hint.get("button", "").format(key=key_for("fork")))
             button.display, button.action = "button" in hint, f"screen.{step}"
 
@@ -167,9 +172,9 @@ class Tools(Bar):
 
     def show(self, view: ViewModel, *, as_staff: bool, working: bool) -> None:
         taken = bool(view.guest and view.guest.taken_by)
-        self.chip("take_over").relabel("Hand back" if taken else "Take over")
+        self.chip("take_over").relabel(tr("Hand back" if taken else "Take over"))
         self.chip("take_over").set_class(taken, "warn")
-        self.chip("switch_role").relabel("As guest" if as_staff else "As staff")
+        self.chip("switch_role").relabel(tr("As guest" if as_staff else "As staff"))
         self.chip("files").display = bool(view.files)
         self.chip("send").set_class(as_staff, "staff")
         self.chip("stop").display = working
@@ -188,14 +193,14 @@ class StatusBar(Bar):
         self.chip("switch_view").relabel(other_view.format(key=key_for("switch_view").replace("Ctrl+", "^")))
         status = view.status
         model = status.model if status else None
-        self.chip("model").relabel(f"{shortened(model or ('Model' if progress else 'No model'), 24)} ▾")
-        self.chip("staff_name").relabel(f"Staff: {shortened(staff, 12)}")
+        self.chip("model").relabel(f"{shortened(model or tr('Model' if progress else 'No model'), 24)} ▾")
+        self.chip("staff_name").relabel(tr(f"Staff: {shortened(staff, 12)}"))
         rows = [aside(progress)] if progress else []
         if status and status.model_notice:
-            rows.append(Row(text((status.model_notice, WARNING if model else MUTED))))
+            rows.append(Row(worded((status.model_notice, WARNING if model else MUTED))))
         elif not progress:
             rows.append(aside("Drafts are checked before sending." if model else _NO_MODEL))
         if status and status.word_matching:
-            rows.append(Row(text(("Word matching only. ", WARNING), status.encoder_notice or "")))
-        rows += [Row(text((notice, WARNING))) for notice in view.notices]
+            rows.append(Row(text((tr("Word matching only. "), WARNING), tr(status.encoder_notice or ""))))
+        rows += [Row(worded((notice, WARNING))) for notice in view.notices]
         self.query_one(Sheet).show(rows)

@@ -13,6 +13,7 @@ from textual.widgets import OptionList, TextArea
 from guesthouse.domain.channels import Reply, channel_title
 from guesthouse.domain.conversation import Message
 from guesthouse.tui import keys
+from guesthouse.tui.language import tr
 from guesthouse.tui.text import (
     ACCENT,
     BAD,
@@ -21,12 +22,12 @@ from guesthouse.tui.text import (
     WORDS,
     Row,
     Sheet,
-    aside,
     clock,
     fitted,
     inert,
     muted,
     text,
+    worded,
 )
 from guesthouse.tui.view_model import SUGGESTIONS, RunningTurn, ViewModel
 from guesthouse.tui.widgets.controls import Chip, Prose
@@ -39,18 +40,18 @@ _SLACK = 40
 
 def said(role: str, by: str | None, words: str, when: str) -> list[Row]:
     name = f" {by}" if by else ""
-    return [Row(text((role.title(), _COLOURS[role]), (f"{name} · {when}", MUTED))), Row(text(words))]
+    return [Row(text((tr(role.title()), _COLOURS[role]), (f"{name} · {when}", MUTED))), Row(text(words))]
 
 
 def _rows(message: Message, reply: Reply | None, today: date) -> list[Row]:
     rows = said(message.role, message.by, message.text, clock(message.at, today))
     if message.english:
-        rows.append(Row(text((f"{message.english_label}: ", WARNING), message.english)))
+        rows.append(Row(text((f"{tr(message.english_label)}: ", WARNING), message.english)))
     if reply:
         if reply.text != message.text:
             rows.append(Row(text((WORDS["review"]["edited"].format(by=reply.by), WARNING), " ", reply.text)))
         state = WORDS["replies"][reply.state].format(channel=channel_title(reply.channel))
-        rows.append(Row(text((f"{state} {reply.problem or ''}", _REPLY_COLOURS.get(reply.state, MUTED)))))
+        rows.append(Row(text((f"{state} {tr(reply.problem or '')}", _REPLY_COLOURS.get(reply.state, MUTED)))))
     return rows
 
 
@@ -74,7 +75,7 @@ class Conversation(VerticalScroll):
             with Vertical(id="welcome"):
                 yield Sheet(id="greeting")
                 lines = (
-                    fitted(text((each["shows"], ACCENT)), 12) + text(each["text"]) for each in SUGGESTIONS
+                    fitted(worded((each["shows"], ACCENT)), 12) + text(each["text"]) for each in SUGGESTIONS
                 )
                 yield OptionList(*lines, id="suggestions", compact=True)
                 yield Chip("New guest", "new_guest", classes="main")
@@ -86,7 +87,7 @@ class Conversation(VerticalScroll):
     def show(self, view: ViewModel, running: RunningTurn | None) -> None:
         guest = view.guest
         taken = f" · taken over by {guest.taken_by}, assistant silent" if guest and guest.taken_by else ""
-        self.border_title = text("Conversation", (" · as it was" if view.past else taken, WARNING))
+        self.border_title = worded("Conversation", (" · as it was" if view.past else taken, WARNING))
         self._welcome(view)
         self.query_one("#earlier").display = view.earlier
         showing = (guest and (guest.id, guest.branch), view.past)
@@ -123,8 +124,8 @@ class Conversation(VerticalScroll):
         words = WORDS["welcome"]
         to_write = words["guest" if view.is_sample else "own_guest"]
         invitation = to_write.format(guest=view.guest.name) if view.guest else words["nobody"]
-        title = Row(text((f"The front desk of {view.house.name}", "bold")))
-        self.query_one("#greeting", Sheet).show([title, Row(), aside(invitation)])
+        title = Row(worded((f"The front desk of {view.house.name}", "bold")))
+        self.query_one("#greeting", Sheet).show([title, Row(), muted(invitation)])
 
     def _show_replies(self, view: ViewModel) -> None:
         """A message never changes, but what became of it on its channel does."""
@@ -163,7 +164,7 @@ class Conversation(VerticalScroll):
             if number == len(self._queued):
                 self._queued.append(Sheet())
                 self.query_one("#queued").mount(self._queued[-1])
-            state = "being answered" if running and number == 0 else "queued"
+            state = tr("being answered" if running and number == 0 else "queued")
             self._queued[number].show(said(each.role, each.by, each.text, state))
             self._queued[number].set_classes(f"bubble {each.role}")
 
@@ -171,7 +172,7 @@ class Conversation(VerticalScroll):
         draft = self.query_one(Draft)
         draft.display = bool(running and running.drafts)
         rows = [muted(words) for _, words in sorted(running.drafts.items())] if running else []
-        draft.show([Row(text(("Draft", WARNING), (" · not checked, not sent · Esc stops", MUTED))), *rows])
+        draft.show([Row(worded(("Draft", WARNING), (" · not checked, not sent · Esc stops", MUTED))), *rows])
 
 
 class Composer(Prose, inherit_bindings=False):

@@ -12,7 +12,8 @@ from textual.widgets import OptionList
 
 from guesthouse.domain.ledger import Booking
 from guesthouse.domain.stay import Stay
-from guesthouse.tui.text import ACCENT, BAD, GOOD, MUTED, WARNING, WORDS, Row, Sheet, aside, text
+from guesthouse.tui.language import tr, tr_date
+from guesthouse.tui.text import ACCENT, BAD, GOOD, MUTED, WARNING, WORDS, Row, Sheet, aside, muted, text
 from guesthouse.tui.view_model import ViewModel
 from guesthouse.tui.widgets.ledger import details_of
 
@@ -31,7 +32,7 @@ def span(length: timedelta) -> str:
 
 
 def brief_day(day: date, today: date) -> str:
-    return f"{day.day} {day:%b}" + ("" if day.year == today.year else f" {day.year}")
+    return tr_date(f"{day.day} {day:%b}") + ("" if day.year == today.year else f" {day.year}")
 
 
 def brief_dates(stay: Stay, today: date) -> str:
@@ -86,7 +87,7 @@ def _waiting(view: ViewModel) -> dict[str, Content]:
             lines[guest] = text((guest or _WORDS["calendars"], style), "\n ", (age, MUTED), why)
 
     for item in view.inbox:
-        add(item.guest, item.summary, item.at, BAD if item.urgent else "bold")
+        add(item.guest, tr(item.summary), item.at, BAD if item.urgent else "bold")
     for reply in view.to_review:
         add(reply.name, WORDS["review"][reply.state], reply.at)
     for guest in view.unread:
@@ -107,7 +108,7 @@ def _stay_rows(view: ViewModel) -> Iterator[Row]:
         if each.refunded:
             yield aside(_WORDS["refunded"].format(amount=money(each.refunded)))
         if details := details_of(each):
-            yield aside(details)
+            yield muted(details)
 
 
 def _arrival_rows(view: ViewModel) -> Iterator[Row]:
