@@ -15,13 +15,13 @@ PACKAGE = Path(guesthouse.__file__).parent
 # Where the desk words its refusals, notices and summaries, less what only a command or a model reads.
 _DESK = re.compile(r"(desk|domain|ledger|llm|store|embedding|files|graph)/")
 _OFF_SCREEN = re.compile(
-    r"desk/(api|backups|doctor|phones|upkeep|evaluation|importing)|store/erasure|files/exports"
+    r"desk/(api|backups|doctor|phones|upkeep|evaluation|importing|studio)|store/erasure|files/exports"
     r"|files/bookings/(?!download)|graph/(answers|translation|nodes/agent)"
 )
 _PHRASE = re.compile(r"^(\{\} )?[A-Z][a-z]+\b|^[A-Z]{4,}\b|[a-z]{2} [a-z{]|\} [a-z]{2}")
 _SENTENCE = re.compile(r"(?=.*[a-z]{2} )[A-Z{`\"“].*\.( \{\})?")
 _SELECTOR_OR_STYLE = re.compile(r"[#.]\w|.*(\$[a-z]|\bfor-)|(bold|dim|reverse|underline|italic)\b(?!d)")
-_NOT_SHOWN = {"Esc", "Ctrl+", "JSON", "{} ms", "frame {}", "field {}", "bubble {}", "full facts", "Composer"}
+_NOT_SHOWN = {"Esc", "Ctrl+", "JSON", "{} ms", "frame {}", "field {}", "bubble {}", "Composer"}
 _FOR_A_MODEL = {"Say that you are ready."}
 _TRANSLATING = {"tr", "worded", "aside"}
 
@@ -43,7 +43,11 @@ def needed():
             continue
         for key in keys:
             found.setdefault(key.strip(EDGES), name)
-    return {key: name for key, name in found.items() if re.search("[A-Za-z]", key) and key not in _NOT_SHOWN | _FOR_A_MODEL}
+    return {
+        key: name
+        for key, name in found.items()
+        if re.search("[A-Za-z]", key) and key not in _NOT_SHOWN | _FOR_A_MODEL
+    }
 
 
 def missing(language):
@@ -73,7 +77,9 @@ def _from_desk(tree):
     for key, around in _strings(tree):
         assigned = [ast.unparse(each.targets[0]) for each in around if isinstance(each, ast.Assign)]
         if _SENTENCE.fullmatch(key):
-            yield error_message(DeskError(re.sub(r"\{\w+\}", "{}", key.replace("guesthouse {}", "guesthouse x"))))
+            yield error_message(
+                DeskError(re.sub(r"\{\w+\}", "{}", key.replace("guesthouse {}", "guesthouse x")))
+            )
         elif "summary" in assigned and _PHRASE.search(key):
             yield key
 
@@ -85,8 +91,12 @@ def _strings(node, around=()):
             return
         case ast.keyword("classes" | "id") | ast.Assign([ast.Name("AUTO_FOCUS" | "CSS" | "DEFAULT_CSS")]):
             return
-        case ast.Call() if _called(node).startswith(("query", "compile", "set_classes", "_words", "exclude")):
+        case ast.Call() if _called(node).startswith(
+            ("query", "compile", "set_classes", "_words", "exclude")
+        ) or "_log." in ast.unparse(node.func):
             return
+        case ast.Call() if _called(node) == "frame":
+            yield from _strings(node.args[0], around)
         case ast.Subscript():
             yield from _strings(node.value, around)
         case ast.Constant(str(words)):

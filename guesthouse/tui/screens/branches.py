@@ -11,9 +11,10 @@ from guesthouse.desk.timeline import short_id
 from guesthouse.desk.views import Side
 from guesthouse.domain.conversation import Branch
 from guesthouse.domain.errors import DeskError
+from guesthouse.tui.language import tr, tr_date
 from guesthouse.tui.screens import forms
 from guesthouse.tui.screens.base import Dialog, Session
-from guesthouse.tui.text import ACCENT, GOOD, MUTED, WORDS, Row, Sheet, aside, fitted, text, titled
+from guesthouse.tui.text import ACCENT, GOOD, MUTED, WORDS, Row, Sheet, aside, fitted, text, titled, worded
 from guesthouse.tui.widgets.aftermath import Retraction, Stakes, copy_button
 from guesthouse.tui.widgets.controls import Choice, Push, foot
 from guesthouse.tui.widgets.conversation import said
@@ -84,7 +85,7 @@ class BranchesScreen(Dialog[str]):
 
 def _line(branch: Branch) -> Content:
     origin = f"from {branch.parent} at {short_id(branch.forked_at or '')}" if branch.parent else "the first"
-    return fitted(text((branch.name, "bold")), 22) + text(
+    return fitted(text((branch.name, "bold")), 22) + worded(
         (" current  " if branch.current else " " * 10, GOOD), (origin, MUTED)
     )
 
@@ -169,8 +170,10 @@ class CompareScreen(Dialog[None]):
     async def load(self) -> None:
         compared = await self.read(lambda: self.desk.timeline.compare(self._guest, *self._pair))
         step = compared.parted_at
-        where = f"at {short_id(step.id)}: {step.summary}" if step else "at the very start."
-        self.query_one("#parted", Sheet).show([aside(f"They part {where}")])
+        parted = (
+            f"They part at {short_id(step.id)}: {step.summary}" if step else "They part at the very start."
+        )
+        self.query_one("#parted", Sheet).show([aside(parted)])
         for name, side in (("left", compared.left), ("right", compared.right)):
             for section, rows in zip(_SECTIONS, (_messages(side), _turns(side), _entries(side)), strict=True):
                 self.query_one(f"#{name}-{section}", Sheet).show(list(rows) or [aside("None since then.")])
@@ -178,14 +181,14 @@ class CompareScreen(Dialog[None]):
 
 def _messages(side: Side) -> Iterator[Row]:
     for each in side.messages[:_MOST]:
-        yield from said(each.role, each.by, each.text, f"{each.at.day} {each.at:%b %H:%M}")
+        yield from said(each.role, each.by, each.text, tr_date(f"{each.at.day} {each.at:%b %H:%M}"))
     if len(side.messages) > _MOST:
         yield aside(f"And {len(side.messages) - _MOST:,} more.")
 
 
 def _turns(side: Side) -> Iterator[Row]:
     for turn, routes in side.turns[:_MOST]:
-        yield Row(text(turn.summary, (f" → {', '.join(routes)}" if routes else "", ACCENT)), _BULLET)
+        yield Row(text(tr(turn.summary), (f" → {', '.join(routes)}" if routes else "", ACCENT)), _BULLET)
     if len(side.turns) > _MOST:
         yield aside(f"And {len(side.turns) - _MOST:,} more.")
 

@@ -13,8 +13,22 @@ from guesthouse.desk.views import ForkPlan
 from guesthouse.domain.corrections import READINGS, Correction
 from guesthouse.domain.house import Fact
 from guesthouse.domain.text import in_language, one_line
+from guesthouse.tui.language import tr
 from guesthouse.tui.screens.base import Dialog, Session
-from guesthouse.tui.text import ACCENT, GOOD, MUTED, WARNING, WORDS, Row, Sheet, aside, fitted, labelled, text
+from guesthouse.tui.text import (
+    ACCENT,
+    GOOD,
+    MUTED,
+    WARNING,
+    WORDS,
+    Row,
+    Sheet,
+    aside,
+    fitted,
+    labelled,
+    text,
+    worded,
+)
 from guesthouse.tui.widgets.controls import Choice, Entry, Prose, Push, Radio, Tick, field, foot
 
 _WORDS = WORDS["correct"]
@@ -57,7 +71,9 @@ class CorrectScreen(Dialog[str]):
         self.plan = plan
 
     async def _build(self, replies: list[Reply], shown: Reply) -> None:
-        messages = Choice(((each.summary, each.checkpoint) for each in replies), shown.checkpoint, id="reply")
+        messages = Choice(
+            ((tr(each.summary), each.checkpoint) for each in replies), shown.checkpoint, id="reply"
+        )
         ways = (Radio(words, way == "reading", id=f"way-{way}") for way, words in _WORDS["ways"].items())
         readings = ((_WORDS["readings"][name], name) for name in READINGS if name != "person")
         effects = (Radio(_WORDS[each], each == "keep", id=each) for each in ("keep", "reverse"))
@@ -88,8 +104,8 @@ class CorrectScreen(Dialog[str]):
             slices = ((one_line(each.text), str(at)) for at, each in enumerate(plan.slices))
             self.query_one("#slice", Choice).offer([(_WORDS["whole"], ""), *slices])
             self.query_one(".slice").display = len(plan.slices) > 1
-        lines = [text(f"• {entry.summary}") for entry in plan.effects]
-        lines += [text((plan.obstacle, WARNING))] if plan.obstacle else []
+        lines = [text(f"• {tr(entry.summary)}") for entry in plan.effects]
+        lines += [worded((plan.obstacle, WARNING))] if plan.obstacle else []
         rows = (labelled("" if at else _WORDS["ledger"], line, _LABEL) for at, line in enumerate(lines))
         self.query_one("#since", Sheet).show(rows)
         self.query_one("#ledger").display = bool(plan.effects)

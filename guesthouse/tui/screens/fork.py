@@ -13,8 +13,9 @@ from guesthouse.domain.channels import Reply
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.money import parse_amount
 from guesthouse.domain.text import one_line
+from guesthouse.tui.language import tr
 from guesthouse.tui.screens.base import Dialog, Session, error_message
-from guesthouse.tui.text import MUTED, WARNING, WORDS, Row, Sheet, labelled, text
+from guesthouse.tui.text import MUTED, WARNING, WORDS, Row, Sheet, labelled, text, worded
 from guesthouse.tui.widgets.aftermath import Retraction, Stakes, copy_button
 from guesthouse.tui.widgets.controls import Choice, Entry, Prose, Push, Radio, field, foot
 
@@ -79,9 +80,9 @@ class ForkScreen(Dialog[str]):
         needs = {"decline": here.waiting, "approve": here.waiting, "reroute": here.slices, "continue": True}
         ways = [way for way in WORDS["fork"] if needs.get(way, here.message)]
         step = here.step
-        origin = text(step.summary, (f" · {here.branch} at {short_id(step.id)}", MUTED))
+        origin = worded(step.summary, (f" · {here.branch} at {short_id(step.id)}", MUTED))
         self.query_one("#from", Sheet).show([labelled("From", origin, _LABEL)])
-        granted = {each.subject: each.summary for each in here.effects if each.subject in here.waiting}
+        granted = {each.subject: tr(each.summary) for each in here.effects if each.subject in here.waiting}
         # What was granted for good cannot be declined, so that is not where the dialog starts.
         first = "continue" if granted and here.obstacle else ways[0]
         self._had_to_reverse = reverse = first == "decline" and bool(granted)
@@ -104,8 +105,8 @@ class ForkScreen(Dialog[str]):
         amount = Entry(placeholder="as asked, if left empty", id="amount")
         note = Entry(placeholder="optional; the guest reads it", id="note")
         ledger = RadioSet(
-            Radio("Keep: it all stands, and is not done twice", not reverse, id="keep"),
-            Radio("Reverse: undo it with compensating entries", reverse, id="reverse"),
+            Radio(tr("Keep: it all stands, and is not done twice"), not reverse, id="keep"),
+            Radio(tr("Reverse: undo it with compensating entries"), reverse, id="reverse"),
             id="effects",
             compact=True,
         )
@@ -131,7 +132,7 @@ class ForkScreen(Dialog[str]):
         self.query_one("#sent").display = bool(sent)
 
     def _show_effects(self, plan: ForkPlan, way: str) -> None:
-        lines = [text(f"• {entry.summary}") for entry in plan.effects]
+        lines = [text(f"• {tr(entry.summary)}") for entry in plan.effects]
         lines = lines or [text((WORDS["aftermath"]["nothing"], MUTED))]
         self.query_one("#ledger").display = bool(plan.effects or not plan.at_stake)
         rows: list[Row] = [labelled("" if at else "Ledger", line, _LABEL) for at, line in enumerate(lines)]
@@ -143,9 +144,9 @@ class ForkScreen(Dialog[str]):
             self.query_one("#reverse" if must_reverse else "#keep", Radio).value = True
         self._had_to_reverse = must_reverse
         if warning := _warning(plan.obstacle, undoes=undoes, reverses=self._reverses()):
-            rows.append(labelled("", text((warning, WARNING)), _LABEL))
+            rows.append(labelled("", worded((warning, WARNING)), _LABEL))
         reverses = plan.effects and self._reverses()
-        self.query_one("#fork", Push).relabel("Reverse and fork" if reverses else "Fork")
+        self.query_one("#fork", Push).relabel(tr("Reverse and fork" if reverses else "Fork"))
         self.query_one("#since", Sheet).show(rows)
         self.query_one("#ledger .field").display = bool(plan.effects)
         self.query_one("#reverse").disabled = plan.obstacle is not None
@@ -219,7 +220,8 @@ class ForkScreen(Dialog[str]):
 
 def _warning(obstacle: str | None, *, undoes: bool, reverses: bool) -> str | None:
     if obstacle:
-        return f"{obstacle} So it can only be kept" + (", and cannot be declined." if undoes else ".")
+        only = "So it can only be kept, and cannot be declined." if undoes else "So it can only be kept."
+        return f"{tr(obstacle)} {tr(only)}"
     if undoes and reverses:
         return "Declining what was granted reverses all that is listed."
     return "It cannot be both kept and declined: choose Reverse." if undoes else None

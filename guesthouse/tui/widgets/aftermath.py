@@ -8,6 +8,7 @@ from textual.containers import Horizontal, Vertical
 from guesthouse.desk.aftermath import Aftermath
 from guesthouse.desk.views import AtStake
 from guesthouse.domain.text import one_line
+from guesthouse.tui.language import tr
 from guesthouse.tui.text import WARNING, WORDS, Sheet, labelled, text
 from guesthouse.tui.widgets.controls import Prose, Push, Tick, field
 
@@ -46,7 +47,7 @@ class Stakes(Vertical):
         rows = [
             Horizontal(
                 Tick(each.id in kept, id=f"keep-{each.id}"),
-                Sheet([labelled(each.id, _WORDS["kinds"][each.kind].format(summary=each.summary), 6)]),
+                Sheet([labelled(each.id, _WORDS["kinds"][each.kind].format(summary=tr(each.summary)), 6)]),
                 classes="ticked",
             )
             for each in listed
