@@ -31,7 +31,13 @@ class EditReplyScreen(Dialog[None]):
 
     def action_save(self) -> None:
         words, outbox = self.query_one(Prose).text, self.desk.outbox
-        self.submit(lambda: outbox.release(self._reply.id, by=self.session.staff, text=words), self._done)
+
+        def release() -> Reply:
+            if words != self._reply.text:
+                self.mind_language(self._reply.name, words)
+            return outbox.release(self._reply.id, by=self.session.staff, text=words)
+
+        self.submit(release, self._done)
 
     def _done(self, _: Reply) -> None:
         self.finish(None)
