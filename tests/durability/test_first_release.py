@@ -72,7 +72,10 @@ def in_keys_of(old, new, ignored):
 def assert_prints_as_before(command, asked):
     for arguments in asked:
         old, ignored = PRINTED[arguments], WORDED_NOW.get(arguments[0], ())
-        assert in_keys_of(old, command(*arguments), ignored) == in_keys_of(old, old, ignored), arguments
+        new = command(*arguments)
+        if arguments == ("inbox",):  # It is now in order of what is due.
+            old, new = (sorted(items, key=lambda item: item["id"]) for items in (old, new))
+        assert in_keys_of(old, new, ignored) == in_keys_of(old, old, ignored), arguments
 
 
 def test_its_home_opens_whole(desk, command):
