@@ -4,11 +4,21 @@ import json
 import sys
 from datetime import datetime
 from decimal import Decimal
+from typing import Any
 
 import click
 
 from guesthouse.cli import out
-from guesthouse.cli.common import SIGNED_AMOUNT, branch_option, by_option, command, note_option, open_desk
+from guesthouse.cli.common import (
+    AMOUNT,
+    DATE,
+    SIGNED_AMOUNT,
+    branch_option,
+    by_option,
+    command,
+    note_option,
+    open_desk,
+)
 from guesthouse.cli.report import report
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.inbox import TOPICS
@@ -212,6 +222,21 @@ def decline(desk: Desk, id: str, note: str, by: str) -> None:
     out.turn(desk.inbox.decide(id, approved=False, note=note, by=by))
 
 
+@command("offer ID")
+@click.option("--room", "rooms", multiple=True, metavar="ROOM", help="Repeat it for a party's rooms or beds.")
+@click.option("--check-in", type=DATE, metavar="DATE")
+@click.option("--check-out", type=DATE, metavar="DATE")
+@click.option("--price", type=AMOUNT, metavar="N", help="In total, higher too. Default: by the rates.")
+@_told_note
+@by_option
+def offer(desk: Desk, id: str, **terms: Any) -> None:
+    """Make a counter-offer on a booking or a change.
+
+    What is not given stays as the guest asked. The offer is the approval, so their yes confirms it.
+    """
+    out.turn(desk.counters.offer(id, **terms))
+
+
 @command("answer TICKET [TEXT]")
 @click.option(
     "--ready", metavar="NAME", help="In place of TEXT, a reply in the guest's language: on_our_way."
@@ -250,5 +275,5 @@ def teach(desk: Desk, guide: str, question: str, answer: str) -> None:
 
 SECTIONS = {
     "Conversations": (say, transcript, guests, reply, takeover, handback, memory),
-    "Staff": (inbox, show, approve, decline, answer, close, teach, report),
+    "Staff": (inbox, show, approve, decline, offer, answer, close, teach, report),
 }

@@ -65,6 +65,33 @@ def compare(desk: Desk, guest: str, branch: str, other: str) -> None:
             out.entries(side.entries)
 
 
+@command("replay GUEST")
+@branch_option
+@click.option("--all", "every", is_flag=True, help="Also print the turns that are the same.")
+def replay(desk: Desk, guest: str, branch: str | None, every: bool) -> None:
+    """Run a conversation again on a scratch copy, and print what differs.
+
+    It uses today's guides, rules, learning and model. It changes nothing, and sends nothing.
+    """
+    replayed = desk.replays.run(guest, branch)
+    for notice in replayed.notices:
+        out.note(notice)
+    out.json(replayed)
+    for number, turn in enumerate(replayed.turns, start=1):
+        if not (turn.differs or every):
+            continue
+        out.text(f"== Turn {number}: {'differs' if turn.differs else 'the same'} ==")
+        out.text(turn.said, indent=2)
+        sides = ("Then", turn.before, turn.routes_before), ("Now", turn.after, turn.routes_after)
+        for label, reply, routes in sides[: 1 + turn.differs]:
+            out.text(f"{label} ({', '.join(routes)}):" if routes else f"{label}:")
+            out.text(reply or ("No reply." if turn.kind == "message" else "No such request waits."), indent=2)
+        out.text()
+    out.text(
+        f"Turns that differ: {replayed.differing} of {len(replayed.turns)}. Nothing was changed or sent."
+    )
+
+
 @command("trace GUEST")
 @click.option("--turns", type=COUNT, default=1, metavar="N", help="The last N turns. Default: 1.")
 @branch_option
@@ -264,6 +291,6 @@ def rename(desk: Desk, guest: str, branch: str, new: str) -> None:
 
 
 SECTIONS = {
-    "History": (history, state, trace, graph, compare),
+    "History": (history, state, trace, graph, compare, replay),
     "Forks": (fork, branches, switch, rename, contradictions),
 }

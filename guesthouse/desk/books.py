@@ -147,8 +147,8 @@ class Books:
     ) -> Booking:
         """Confirmed at once, at the house's rates unless a total is given."""
         house, name = self._home.house, mask_cards(accepted_name(name, "guest"))
-        chosen = _room(house, room)
-        _check_nights(stay)
+        chosen = known_room(house, room)
+        check_nights(stay)
         if guests is not None and guests < 1:
             raise DeskError("A booking is for at least one guest. Give the number, or leave it out.")
         if guests is not None and guests > chosen.capacity:
@@ -191,9 +191,9 @@ class Books:
             if old.status != "confirmed":
                 way = "Decide its request first" if old.status == "held" else "Add a new booking"
                 raise DeskError(f"{old.reference} is {old.status}, so it cannot be moved. {way}.")
-            chosen = _room(house, old.room if room is None else room)
+            chosen = known_room(house, old.room if room is None else room)
             stay = Stay(check_in or old.stay.check_in, check_out or old.stay.check_out)
-            _check_nights(stay)
+            check_nights(stay)
             if chosen.number != old.room and (old.guests or 0) > chosen.capacity:
                 raise DeskError(
                     f"Room {chosen.number} sleeps {chosen.sleeps}, and {old.reference} is for {old.guests}. "
@@ -284,7 +284,7 @@ def _detailed(booking: Booking, details: dict[str, str | None]) -> Booking:
     return with_details(booking, typed)
 
 
-def _room(house: House, number: str) -> Room:
+def known_room(house: House, number: str) -> Room:
     if room := house.room(number.strip()):
         return room
     numbers = one_line(", ".join(each.number for each in house.rooms), 200)
@@ -295,7 +295,7 @@ def _terms(house: House, booking: Booking) -> str:
     return f"room {booking.room}, {short_dates(booking.stay)}, {house.money(booking.total)}"
 
 
-def _check_nights(stay: Stay) -> None:
+def check_nights(stay: Stay) -> None:
     if not 0 < stay.nights <= _LONGEST_STAY:
         raise DeskError("Check-out must come after check-in, and within ten years. Check the dates.")
 

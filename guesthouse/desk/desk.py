@@ -10,6 +10,7 @@ from guesthouse.desk.calendars import Calendars
 from guesthouse.desk.contacts import Contacts
 from guesthouse.desk.conversations import Conversations
 from guesthouse.desk.corrections import Corrections
+from guesthouse.desk.counters import Counters
 from guesthouse.desk.deposits import Deposits
 from guesthouse.desk.enquiries import Enquiries
 from guesthouse.desk.forks import Forks
@@ -21,6 +22,7 @@ from guesthouse.desk.payments import Payments
 from guesthouse.desk.phones import Phones
 from guesthouse.desk.queue import JobQueue
 from guesthouse.desk.reception import Reception
+from guesthouse.desk.replay import Replays
 from guesthouse.desk.report import Reports
 from guesthouse.desk.timeline import Timeline
 from guesthouse.desk.upkeep import Upkeep
@@ -52,6 +54,8 @@ class Desk:
         self.inbox = Inbox(self._home, self._queue)
         self.timeline = Timeline(self._home, self._queue)
         self.forks = Forks(self._home, self._queue, self.timeline, self.inbox)
+        self.counters = Counters(self._home, self._queue, self.inbox)
+        self.replays = Replays(self._home, self._queue)
         self.books = Books(self._home, self._queue, self.inbox)
         self.payments = Payments(self._home, self._queue, self.inbox, self.books)
         self.contacts = Contacts(self._home, self._queue)

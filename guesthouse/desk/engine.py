@@ -64,6 +64,10 @@ class Engine:
     def _encoder(self) -> Encoder:
         return load_encoder(self._home.settings.cache, self._loading)
 
+    def share_encoder(self, other: "Engine") -> None:
+        """Before first use. It is slow to load, and large."""
+        self._encoder = other.readers().encoder
+
     def _loading(self, text: str) -> None:
         self._home.tell(Loading(text.lstrip("\r"), redraws=text.startswith("\r")))
 

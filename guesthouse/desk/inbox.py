@@ -54,7 +54,7 @@ class Inbox:
             return clash_card(self._ledger, clash)
         if self._ledger.tickets.find(item):
             return self._ticket_card(self._open_ticket(item))
-        return self._request_card(self._undecided(item))
+        return self._request_card(self.undecided(item))
 
     def ticket(self, ticket_id: str) -> Card:
         """The card of one that can be answered."""
@@ -79,12 +79,17 @@ class Inbox:
         house, by, note = self._home.house, staff_name(said.by), staff_note(said.note)
         approved, amount = said.approved, said.amount
         with self._ledger.transaction():
-            request = self._undecided(request_id)
+            request = self.undecided(request_id)
             if attempt not in (None, request.attempt):
                 raise DeskError(f"{request.id} has been asked afresh since you opened it. Open it again.")
             if request.effect is not None:
                 self._check_against_what_stands(request, approved, amount)
                 amount = request.granted
+            elif approved and request.offered_by:
+                raise DeskError(
+                    f"{request.id} is staff's offer, and only the guest's yes confirms it. "
+                    "Decline it to take it back, or offer again."
+                )
             elif approved:
                 amount = request.amount if amount is None else amount
                 booking = self._ledger.bookings.get(request.bookings[0]) if request.bookings else None
@@ -149,7 +154,10 @@ class Inbox:
         limit, rule = house.money(house.refunds.automatic_limit), data_file("staff")["requests"][request.kind]
         if "deposit" in request.terms:
             rule = data_file("staff")["requests"]["keeps_deposit"]
+        if request.offered_by:
+            rule = data_file("staff")["counters"]["rule"]
         return Card(
+            offered=bool(request.offered_by) and request.effect is None,
             item=_request_item(self._ledger, house, request, self._name(request.guest)),
             words=tuple(request.words.splitlines()),
             bookings=bookings,
@@ -166,7 +174,7 @@ class Inbox:
                 "Approve it as it is, or fork again at this checkpoint with --reverse to undo it."
             )
 
-    def _undecided(self, request_id: str) -> Request:
+    def undecided(self, request_id: str) -> Request:
         request = self._ledger.requests.find(request_id)
         if request is None and (ticket := self._ledger.tickets.find(request_id)):
             raise DeskError(
@@ -212,6 +220,8 @@ class Inbox:
 
 def _request_item(ledger: Ledger, house: House, request: Request, guest: str) -> InboxItem:
     summary = summarise(house, request)
+    if request.offered_by and request.effect is None:
+        summary = data_file("staff")["counters"]["waits"].format(summary=summary)
     if holds.has_lapsed(ledger, request):
         summary = data_file("staff")["holds"]["lapsed"].format(summary=summary)
     item = InboxItem(request.id, guest, request.kind, summary, request.amount, False, request.at)

@@ -62,7 +62,8 @@ class Outbox:
         # The guest did not ask for a fork's reply, nor for one to words that staff typed in their name.
         unasked = job.kind == "fork" or "forked" in job.details
         typed = incoming.get("role") == "guest" and "contact" not in job.details
-        at_once = urgent or by is not None or (self.mode() == "auto" and not typed)
+        offered = job.details.get("notice", {}).get("about") == "offered"
+        at_once = urgent or offered or by is not None or (self.mode() == "auto" and not typed)
         state: ReplyState = "waiting" if at_once and not unasked else "review"
         to = job.details.get("contact", contact.id)
         self._replies.add(to, turn.reply, turn.language, state, message=message, by=by, urgent=urgent)

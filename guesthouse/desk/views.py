@@ -110,6 +110,8 @@ class Card:
     """The highest amount that can be approved."""
     warning: str | None = None
     teachable: bool = False
+    offered: bool = False
+    """It is staff's own counter-offer, which waits for the guest."""
     conversation: tuple[Message, ...] = ()
     """For a ticket, the last few messages."""
     payable: tuple[Payable, ...] = ()

@@ -93,10 +93,12 @@ class PastTurn:
 class Notice(TypedDict):
     """News that the desk gives a guest unasked. It is put into their language when its turn runs."""
 
-    about: Literal["paid", "moved", "refund", "cancelled", "lapsed", "kept"]
+    about: Literal["paid", "moved", "refund", "cancelled", "lapsed", "kept", "offered"]
     bookings: list[str]
     amount: NotRequired[str]
     request: NotRequired[str]
+    replaces: NotRequired[str]
+    """The request that a counter-offer answers."""
     kept: NotRequired[list[str]]
     """Requests that staff have brought from another branch. The guest is told nothing."""
 

@@ -136,6 +136,11 @@ class Request:
     at: datetime
 
     @property
+    def offered_by(self) -> str | None:
+        """Who made it, if it is staff's counter-offer."""
+        return self.terms.get("offered_by")
+
+    @property
     def subject(self) -> str:
         """What a guest would call it off by."""
         return str(self.terms.get("service", self.kind))

@@ -157,7 +157,9 @@ def _offer(errand: Errand | None) -> Offer | None:
     if not errand or errand["intent"] == "cancel" or not (terms := errand.get("offer")):
         return None
     details = stay_in(terms).details(terms["guests"])
-    return Offer(details, tuple(terms.get("kinds", ())), Decimal(terms["price"]))
+    return Offer(
+        details, tuple(terms.get("kinds", ())), Decimal(terms["price"]), tuple(terms.get("numbers", ()))
+    )
 
 
 def act_of(out: NodeOutput, part: Part) -> Act:

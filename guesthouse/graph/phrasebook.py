@@ -15,6 +15,7 @@ from guesthouse.domain.money import ZERO
 from guesthouse.domain.requests import repriced, stay_in
 from guesthouse.domain.stay import Stay
 from guesthouse.domain.text import in_language
+from guesthouse.ledger import counters
 from guesthouse.ledger.holds import has_lapsed
 from guesthouse.store.ledger import Ledger
 from guesthouse.text.calendar import spell_date
@@ -110,6 +111,8 @@ def request_report(phrases: Phrasebook, ledger: Ledger, request: Request) -> str
     if "service" in request.terms:
         values["service"] = phrases.service(request.terms)
 
+    if request.offered_by and request.state == "open" and request.effect is None:
+        return _counter_report(phrases, request, values)
     if request.effect is not None and request.kind in ("booking", "change"):
         # Staff may have moved or cancelled it since, so the booking speaks for itself.
         report = phrases.listed((booking_report(phrases, booking) for booking in bookings), by="lines")
@@ -126,6 +129,15 @@ def request_report(phrases: Phrasebook, ledger: Ledger, request: Request) -> str
     return phrases.sentences(report, phrases("request.note", note=note)) if note else report
 
 
+def _counter_report(phrases: Phrasebook, offer: Request, values: dict[str, object]) -> str:
+    terms, until = offer.terms, counters.ends(offer).astimezone(phrases.house.timezone)
+    rooms = phrases("booking.numbered", rooms=values["rooms"], numbers=phrases.listed(terms["numbers"]))
+    values |= {"rooms": rooms, "guests": phrases.count(terms["guests"], "guest")}
+    note = [phrases("request.note", note=terms["note"])] if terms["note"] else []
+    lines = phrases(f"counter.{offer.kind}", **values), *note, phrases("counter.question", until=until)
+    return phrases.listed(lines, by="lines")
+
+
 def staff_note(ledger: Ledger, request: Request) -> str | None:
     decision = ledger.requests.decision(request)
     return decision.note if decision and decision.by != RULE else None
@@ -136,6 +148,8 @@ def _phrase_for(request: Request, bookings: list[Booking]) -> str:
     if request.effect is not None:
         nothing_back = kind == "cancellation" and not request.granted
         return "approved.cancellation_only" if nothing_back else f"approved.{kind}"
+    if request.offered_by and request.state == "declined":
+        return "counter.taken_back"
     if request.state != "open":
         return f"{request.state}.{kind}" if request.state in ("declined", "failed") else "request.dropped"
     if kind == "booking" and any(booking.status != "held" for booking in bookings):
@@ -170,6 +184,8 @@ def notice_report(phrases: Phrasebook, ledger: Ledger, notice: Notice) -> str:
             due = sum((booking.due for booking in bookings), ZERO)
             rest = [phrases("notice.due", amount=due)] if due else []
             return phrases.sentences(phrases("notice.paid", **values), *rest)
+        case "offered":
+            return request_report(phrases, ledger, ledger.requests.get(notice["request"]))
         case "kept":
             return ""
         case "moved":
@@ -182,6 +198,7 @@ def notice_report(phrases: Phrasebook, ledger: Ledger, notice: Notice) -> str:
         case "lapsed":
             request = ledger.requests.get(notice["request"])
             phrase = "notice.change_lapsed" if request.kind == "change" else "notice.lapsed"
+            phrase = "counter.lapsed" if request.offered_by else phrase
             values["stay"] = stay_in(request.terms)
             return phrases(phrase, **values) if has_lapsed(ledger, request) else ""
 

@@ -199,6 +199,11 @@ Update = dict[str, Any]
 """What a node changes. Keys with a reducer take a change, not a value."""
 
 
+def counter_in(errand: Errand | None) -> str | None:
+    """The request, where the offer in hand is staff's counter-offer."""
+    return errand.get("offer", {}).get("request") if errand else None
+
+
 def node_for(part: Part) -> str:
     act, route = part.get("act", {}), part["route"]
     if part.get("about_stay"):

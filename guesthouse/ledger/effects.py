@@ -178,10 +178,8 @@ def _reverse_refund(ledger: Ledger, refund_id: str) -> None:
     ledger.refunds.mark(refund_id, "reversed")
 
 
-def _restore(ledger: Ledger, booking: Booking, before: Mapping[str, Any], after: Mapping[str, Any]) -> None:
-    if _snapshot(booking) not in (after, before):
-        raise IrreversibleError(f"{booking.reference} has been changed since.")
-    restored = replace(
+def as_it_was(booking: Booking, before: Mapping[str, Any]) -> Booking:
+    return replace(
         booking,
         room=before["room"],
         stay=stay_in(before),
@@ -190,6 +188,12 @@ def _restore(ledger: Ledger, booking: Booking, before: Mapping[str, Any], after:
         total=Decimal(before["total"]),
         extras=Decimal(before["extras"]),
     )
+
+
+def _restore(ledger: Ledger, booking: Booking, before: Mapping[str, Any], after: Mapping[str, Any]) -> None:
+    if _snapshot(booking) not in (after, before):
+        raise IrreversibleError(f"{booking.reference} has been changed since.")
+    restored = as_it_was(booking, before)
     if restored.status == "cancelled":
         if booking.refundable > 0:
             raise IrreversibleError(f"A payment has been recorded on {booking.reference}.")

@@ -41,7 +41,7 @@ class ModelKeeper:
         waits: bool = True,
         progress: Callable[[str], None] = lambda _: None,
     ) -> None:
-        self._wanted, self._host, self._prefix, self._progress = wanted, host, prefix, progress
+        self.wanted, self._host, self._prefix, self._progress = wanted, host, prefix, progress
         self._waits = waits
         self._choosing, self._starting = threading.Lock(), threading.Lock()
         self._closed = threading.Event()
@@ -80,12 +80,12 @@ class ModelKeeper:
     def look(self) -> None:
         """Chooses a model, if there is none yet. A server that was not there is given less time."""
         with self._choosing:
-            if self._model or self._closed.is_set() or choice.is_none(self._wanted):
+            if self._model or self._closed.is_set() or choice.is_none(self.wanted):
                 return
             seconds = _GLANCE_SECONDS if self._looked and self._waits else choice.TIMEOUT_SECONDS
             self._looked = True
             try:
-                name = choice.choose_model(self._wanted, self._host, self._thinkers, seconds)
+                name = choice.choose_model(self.wanted, self._host, self._thinkers, seconds)
             except ModelError as error:
                 self.failure = str(error)
                 return
@@ -152,7 +152,7 @@ class ModelKeeper:
         with self._starting:
             if self._loader and self._loader.is_alive():
                 return self._loader
-            if choice.is_none(self._wanted) or self._is_warm() or time.monotonic() < self._resting_until:
+            if choice.is_none(self.wanted) or self._is_warm() or time.monotonic() < self._resting_until:
                 return None
             self._warmed = None
             self._loader = threading.Thread(target=self._load, name="model load", daemon=True)

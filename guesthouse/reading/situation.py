@@ -39,6 +39,8 @@ class Offer:
     kinds: tuple[str, ...]
     """One for each room."""
     price: Decimal
+    numbers: tuple[str, ...] = ()
+    """The very rooms, where it is staff's counter-offer."""
 
     @property
     def sums(self) -> set[Decimal]:

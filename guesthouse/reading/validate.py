@@ -197,6 +197,15 @@ def _with_one_errand(read: list[Read]) -> list[Read]:
     ]
 
 
+def _departs_from_counter(text: str, situation: Situation) -> bool:
+    """No one checks a yes to staff's offer afterwards, so it may name no other sum, room, day or party."""
+    if not (offer := situation.offer) or not offer.numbers:
+        return False
+    room = read_request(text, situation, offer.details).room
+    other_sum = {amount.value for amount in read_amounts(text)} - offer.sums
+    return bool(other_sum) or room not in (None, *offer.numbers) or alters_offer(text, situation)
+
+
 def _with_yes_settled(read: list[Read], whole: Reading, situation: Situation) -> list[Read]:
     """A yes counts only if nothing else in the message alters the offer, or hangs it on a condition."""
     if gave := any(isinstance(act, acts.Book | acts.Change) and act.wanted.mentioned for _, act in read):
@@ -211,6 +220,8 @@ def _with_yes_settled(read: list[Read], whole: Reading, situation: Situation) ->
     hedged = (
         against or any_of("clauses", "reservations").search(whole.text) or is_question(said_yes[0][0].text)
     )
+    if _departs_from_counter(whole.text, situation):
+        return [(whole, acts.Person("unread"))]
     if hedged or any(alters_offer(each.text, situation) or each.label == "book.price" for each, _ in stay):
         rest = [each for each in read if each not in said_yes and not isinstance(each[1], acts.No)]
         return rest or [(whole, acts.Person("unread"))]

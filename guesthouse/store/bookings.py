@@ -60,6 +60,8 @@ class Bookings(Table[Booking]):
     def __init__(self, db: Database) -> None:
         super().__init__(db)
         self.change_holds = ChangeHolds(db)
+        self.reserved: list[str] = []
+        """References to give before any is drawn. A replay gives those that its guest had."""
 
     def find(self, reference: str) -> Booking | None:
         """By the desk's own reference, else by the one that it was imported with."""
@@ -143,6 +145,8 @@ class Bookings(Table[Booking]):
 
     def next_reference(self) -> str:
         """Drawn at random, so that one's own says nothing of anybody else's."""
+        if self.reserved:
+            return self.reserved.pop(0)
         while self.find(reference := f"GH-{secrets.choice(_REFERENCES)}"):
             pass
         return reference

@@ -6,7 +6,7 @@ from langgraph.types import interrupt
 from guesthouse.graph.context import Context
 from guesthouse.graph.filing import report
 from guesthouse.graph.output import NodeOutput
-from guesthouse.graph.state import State, Update
+from guesthouse.graph.state import State, Update, counter_in
 from guesthouse.ledger.effects import carry_out
 
 
@@ -23,4 +23,6 @@ def settle(state: State, runtime: Runtime[Context]) -> Update:
     if request.attempt == decision["attempt"]:
         report(out, carry_out(out.ledger, out.house, request.id))
         out.caused(out.ledger.entries.about(request.id)[-1].number)
+        if counter_in(state.get("errand")) == request.id:
+            out.set(errand=None, asked=None)
     return out.update

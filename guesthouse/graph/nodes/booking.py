@@ -3,11 +3,11 @@
 from guesthouse.domain import acts
 from guesthouse.domain.text import one_line
 from guesthouse.graph.filing import add_to_matter, booked_elsewhere, call_off, drop_errand, hand_over
-from guesthouse.graph.flows import change, reserve, services
-from guesthouse.graph.flows.stays import look_up
+from guesthouse.graph.flows import change, counter, reserve, services
+from guesthouse.graph.flows.stays import known_details, look_up
 from guesthouse.graph.output import NodeOutput, node
 from guesthouse.graph.parts import act_of
-from guesthouse.graph.state import Part
+from guesthouse.graph.state import Part, counter_in
 
 _ACCEPT = {"new": reserve.accept, "change": change.accept, "cancel": change.accept_cancellation}
 _MESSAGES_KEPT, _WORDS_SHOWN = 4, 200
@@ -31,11 +31,26 @@ def _kept_booking(out: NodeOutput, act: acts.Book) -> str | None:
     return None if out.ledger.bookings.get(kept.bookings[0]).stay == stay else kept.bookings[0]
 
 
+def _repeats(out: NodeOutput, wanted: acts.StayRequest) -> bool:
+    """Whether the guest wants nothing other than the offer in hand."""
+    return wanted.details == known_details(out.state) and not (wanted.kinds or wanted.rooms or wanted.problem)
+
+
 def _attend(out: NodeOutput, part: Part, act: acts.Act) -> None:
     errand = out.state.get("errand")
     if errand and "booking" in errand and errand["booking"] not in {b.reference for b in out.bookings()}:
         out.set(errand=(errand := None))  # Staff have unlinked it since.
+    offered = counter_in(errand)
     match act:
+        case acts.Yes() if offered:
+            counter.accept(out, offered)
+        case acts.No(later=False) | acts.Withdraw(None | "booking" | "change") if offered:
+            counter.refuse(out, offered)
+        case acts.No() if offered:
+            out.set(asked=None)
+            out.say("counter.later")
+        case acts.Book(continues=True) | acts.Change(continues=True) if offered and _repeats(out, act.wanted):
+            counter.ask_again(out, offered)
         case acts.Yes() if errand and "offer" in errand:
             _ACCEPT[errand["intent"]](out, errand, "\n".join([*errand.get("words", []), part["text"]]))
         case acts.No(later) if errand and (later or errand["intent"] == "new"):

@@ -11,6 +11,7 @@ from guesthouse.domain.conversation import Notice, Role
 from guesthouse.domain.requests import stay_in
 from guesthouse.domain.text import one_line
 from guesthouse.graph.filing import hand_over
+from guesthouse.graph.flows import counter
 from guesthouse.graph.flows.reserve import offer_stands
 from guesthouse.graph.output import SHOWN, NodeOutput, node
 from guesthouse.graph.phrasebook import (
@@ -77,12 +78,15 @@ def after_reply(state: State) -> str:
 
 def _announce(out: NodeOutput, notice: Notice) -> None:
     """Like a decision, it is told during a takeover too, and leaves the open question open."""
+    if notice["about"] == "offered":
+        counter.put(out, notice)
     if notice["about"] == "kept":
         kept = map(out.ledger.requests.get, notice["kept"])
         out.update["open_requests"] = {each.id: True for each in kept if each.state == "open"}
     elif text := notice_report(out.phrases, out.ledger, notice):
         foreign = out.state.get("foreign")
-        sent = out_of_english(out.context, text, foreign) if foreign else text
+        note: Note = {"part": -1, "request": notice["request"]} if "replaces" in notice else {"part": -1}
+        sent = _translated(out, note, text, foreign) if foreign else text
         out.record("assistant", sent, None, None if sent == text else text)
 
 
@@ -175,6 +179,8 @@ def _reminder(out: NodeOutput, errand: Errand) -> str:
     if errand["intent"] != "cancel":
         values |= {"stay": stay_in(terms), "price": Decimal(terms["price"])}
         values |= {"rooms": out.phrases.rooms(terms.get("kinds", []))}
+    if "request" in terms:
+        return out.phrases("counter.reminder", **values)
     return out.phrases(f"{'booking' if errand['intent'] == 'new' else errand['intent']}.reminder", **values)
 
 

@@ -14,6 +14,7 @@ from guesthouse.domain.errors import DeskError
 from guesthouse.tui.language import tr, tr_date
 from guesthouse.tui.screens import forms
 from guesthouse.tui.screens.base import Dialog, Session
+from guesthouse.tui.screens.replay import ReplayScreen
 from guesthouse.tui.text import ACCENT, GOOD, MUTED, WORDS, Row, Sheet, aside, fitted, text, titled, worded
 from guesthouse.tui.widgets.aftermath import Retraction, Stakes, copy_button
 from guesthouse.tui.widgets.controls import Choice, Push, foot
@@ -41,6 +42,7 @@ class BranchesScreen(Dialog[str]):
                 Push("Switch to it", "switch", classes="main"),
                 Push("Rename", "rename"),
                 Push("Compare", "compare"),
+                Push(WORDS["replay"]["button"], "replay"),
             )
 
     async def load(self) -> None:
@@ -77,6 +79,10 @@ class BranchesScreen(Dialog[str]):
 
     def action_compare(self) -> None:
         self.app.push_screen(CompareScreen(self.session, self._guest, self._branches, self._chosen()))
+
+    def action_replay(self) -> None:
+        if branch := self._chosen():
+            self.app.push_screen(ReplayScreen(self.session, self._guest, branch.name))
 
     def _chosen(self) -> Branch | None:
         at = self.query_one(OptionList).highlighted

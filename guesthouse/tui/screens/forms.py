@@ -116,7 +116,7 @@ def add_booking(session: Session, house: House, today: date) -> Form:
     def add(name: str, room: str, check_in: str, check_out: str, guests: str, total: str) -> str:
         if guests and not guests.isdecimal():
             raise DeskError(f"{guests!r} is not a number of guests. Write it like 2.")
-        stay, party = Stay(_day(check_in), _day(check_out)), int(guests) if guests else None
+        stay, party = Stay(typed_day(check_in), typed_day(check_out)), int(guests) if guests else None
         price = parse_amount(total) if total else None
         booking = session.desk.books.add_booking(
             name, room, stay, by=session.staff, guests=party, total=price
@@ -180,7 +180,7 @@ def move_booking(session: Session, house: House, booking: Booking) -> Form:
 
     def move(room: str, check_in: str, check_out: str, total: str, tell: str, note: str) -> str:
         told: list[Turn] = []
-        first, last, price = _day(check_in), _day(check_out), parse_amount(total) if total else None
+        first, last, price = typed_day(check_in), typed_day(check_out), parse_amount(total) if total else None
         moved = session.desk.books.move_booking(
             reference,
             by=session.staff,
@@ -268,7 +268,7 @@ def _rooms(house: House) -> list[tuple[str, str]]:
     return [(tr(f"{room.number} · {room.kind}, sleeps {room.sleeps}"), room.number) for room in house.rooms]
 
 
-def _day(typed: str) -> date:
+def typed_day(typed: str) -> date:
     try:
         return date.fromisoformat(typed)
     except ValueError:

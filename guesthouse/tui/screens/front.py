@@ -24,6 +24,7 @@ from guesthouse.tui.screens.fork import ForkScreen
 from guesthouse.tui.screens.guides import GuidesScreen, LearnScreen
 from guesthouse.tui.screens.inbox import InboxScreen
 from guesthouse.tui.screens.ledger import LedgerScreen
+from guesthouse.tui.screens.replay import ReplayScreen
 from guesthouse.tui.screens.report import ReportScreen
 from guesthouse.tui.screens.setup import SetupScreen
 from guesthouse.tui.text import WORDS
@@ -34,6 +35,7 @@ from guesthouse.tui.widgets.bars import (
     HintBar,
     PanelTabs,
     PastBar,
+    ReplayBar,
     ReviewBar,
     SetupBar,
     StatusBar,
@@ -78,7 +80,7 @@ class FrontScreen(DeskScreen[None]):
         """The guests in whose conversation the box speaks for staff. Only staff's own choice changes it."""
         self._hints = self._offers_setup = True
         self._panel = "chat"
-        self._draw_due = False
+        self._draw_due = self._offers_replay = False
 
     def compose(self) -> ComposeResult:
         self._arrange("chat")
@@ -95,6 +97,7 @@ class FrontScreen(DeskScreen[None]):
                     yield RouteStrip()
                     yield Banner()
                     yield ReviewBar()
+                    yield ReplayBar()
                     yield HintBar()
                     yield Composer()
                     yield Tools()
@@ -156,6 +159,7 @@ class FrontScreen(DeskScreen[None]):
             self.call_after_refresh(self._start_up)
         else:
             self._announce(before, view)
+            self._offers_replay |= before.house.guides != view.house.guides
         self._follow_guest(view)
         self.draw()
 
@@ -173,6 +177,7 @@ class FrontScreen(DeskScreen[None]):
         self.query_one(Conversation).show(view, live)
         self.query_one(Banner).show(self.first_in_inbox(), len(view.inbox), self.guest_name)
         self.query_one(ReviewBar).show(view)
+        self.query_one(ReplayBar).display = self._offers_replay and bool(view.messages)
         self.query_one(HintBar).show(view, wanted=self._hints and not self._staff_view)
         self.query_one(Composer).show(view, self.session.staff if self._as_staff else None)
         self.query_one(Tools).show(view, as_staff=self._as_staff, working=bool(running and not running.ended))
@@ -437,7 +442,11 @@ class FrontScreen(DeskScreen[None]):
         self.app.push_screen(forms.staff_name(self.session), named)
 
     def action_model(self) -> None:
+        before = self.desk.status()
+
         def chosen(_: object) -> None:
+            now = self.desk.status()
+            self._offers_replay |= (before and before.model) != (now and now.model)
             self._end_progress()
             self.reload()
 
@@ -472,6 +481,15 @@ class FrontScreen(DeskScreen[None]):
             self.app.push_screen(CompareScreen(self.session, guest, branches))
         else:
             self.tell("Comparing takes two branches. Fork first.")
+
+    def action_replay(self) -> None:
+        if guest := self._guest_needed():
+            self.action_hide_replay()
+            self.app.push_screen(ReplayScreen(self.session, guest))
+
+    def action_hide_replay(self) -> None:
+        self._offers_replay = False
+        self.draw()
 
     def action_memory(self) -> None:
         if guest := self._guest_needed():

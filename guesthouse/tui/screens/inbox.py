@@ -20,6 +20,8 @@ from guesthouse.domain.requests import short_dates
 from guesthouse.tui import keys
 from guesthouse.tui.language import tr, tr_date
 from guesthouse.tui.screens.base import Dialog, Session, error_message
+from guesthouse.tui.screens.counter import counter_form
+from guesthouse.tui.screens.forms import FormScreen
 from guesthouse.tui.text import (
     ACCENT,
     BAD,
@@ -91,6 +93,7 @@ class InboxScreen(Dialog[str]):
             yield from foot(
                 Push("Approve", "decide(True)", id="approve", classes="good for-request"),
                 Push("Decline", "decide(False)", id="decline", classes="bad for-request"),
+                Push(WORDS["counter"]["button"], "counter"),
                 Push(WORDS["payment"]["button"], "record_payment", classes="good for-payment"),
                 Push("Send answer", "answer", classes="good for-ticket"),
                 Push("Close ticket", "close_ticket", classes="for-ticket"),
@@ -200,6 +203,10 @@ class InboxScreen(Dialog[str]):
         self.query_one("#copy").display = bool(self._told)
         self.query_one("#chat").display = self._guest is not None
         self.query(".for-request").set(display=kind == "request")
+        self.query_one("#counter").display = bool(self.card and self.card.item.kind in ("booking", "change"))
+        if self.card and self.card.offered:  # Only the guest can accept it.
+            self.query_one("#approve").display = False
+            self.query(".field.for-request").first().display = False
         self.query(".for-ticket").set(display=kind == "ticket")
         self.query(".for-payment").set(display=bool(self.card and self.card.payable))
         self.query(".for-question").set(display=teachable)
@@ -241,6 +248,23 @@ class InboxScreen(Dialog[str]):
             )
 
         self._settle("Approved" if approved else "Declined", decide)
+
+    def action_counter(self) -> None:
+        if (card := self.card) is None:
+            return
+
+        def offered(reply: str | None) -> None:
+            if reply:
+                outcome = Row(text((WORDS["counter"]["made"].format(request=card.item.id), GOOD)))
+                self._clear(
+                    [outcome, Row(), labelled("Guest", card.item.guest), labelled("Told", reply)], reply
+                )
+                self.reload()
+
+        self.perform(
+            lambda: counter_form(self.session, card),
+            lambda form: self.app.push_screen(FormScreen(self.session, form), offered),
+        )
 
     def action_answer(self) -> None:
         words, guide = self.query_one(Prose).text, self.query_one("#guide", Choice).chosen or None

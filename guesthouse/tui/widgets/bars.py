@@ -61,6 +61,13 @@ class SetupBar(Bar):
         yield Chip("×", "hide_setup", classes="quiet")
 
 
+class ReplayBar(Bar):
+    def compose(self) -> ComposeResult:
+        yield Static(text(WORDS["replay"]["offer"]), classes="words")
+        yield Chip(WORDS["replay"]["button"], "replay", classes="main")
+        yield Chip("×", "hide_replay", classes="quiet")
+
+
 class PanelTabs(Bar):
     """Where there is room for only one panel at a time."""
 

@@ -1,0 +1,23 @@
+from tests.conftest import ANNA
+from tests.front_desk import hold
+from tests.tui.driving import at_desk
+
+PIANO = "Do you have a piano that I could play?"
+
+
+async def test_a_new_fact_offers_a_replay_and_a_booking_takes_a_counter_offer(desk):
+    desk.conversations.say(ANNA, PIANO)
+    async with at_desk(desk, (80, 24)) as user:
+        desk.inbox.answer("T-1", "There is a piano in the lounge.", by="Nok", guide="house")
+        await user.click("#replay")
+        await user.sees("would now differ: 1 of 1", "Today", "piano in the lounge")
+        await user.close()
+        hold(desk, "Bo")
+        await user.until(lambda: user.front.view.inbox)
+        await user.open_inbox()
+        await user.click("#counter")
+        await user.is_on("FormScreen")
+        await user.fill("#price", "2,500")
+        await user.click("#save")
+        await user.sees("Made a counter-offer on R-1", "฿2,500")
+    assert "confirmed" in desk.conversations.say("Bo", "yes").reply
