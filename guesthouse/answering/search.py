@@ -163,6 +163,8 @@ class FactFinder:
         """Less any diet that it denies: "I'm not vegetarian" asks for no vegetarian food."""
         for name in read_retracted(question).diets & table("diet")["diets"].keys():
             question = re.sub(table("diet")["diets"][name]["said"], "", question, flags=re.IGNORECASE)
+        # The glossary knows the door code, and not every way to ask for the code for a door.
+        question = re.sub(table("terms")["patterns"]["code_for"], r"\1 code", question, flags=re.IGNORECASE)
         return self._index.normalised(question)
 
     def _scores(

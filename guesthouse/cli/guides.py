@@ -11,9 +11,9 @@ import click
 from guesthouse.cli import out
 from guesthouse.cli.common import command, current_settings
 from guesthouse.cli.setup import list_noticed
-from guesthouse.desk.guides import CHANGES, USUAL_GUIDE, Guides, Lesson, Proposal, revised, worded
+from guesthouse.desk.guides import CHANGES, Guides, Lesson, Proposal, revised, worded
 from guesthouse.domain.errors import DeskError
-from guesthouse.domain.house import Fact
+from guesthouse.domain.house import USUAL_GUIDE, Fact
 from guesthouse.domain.text import in_language
 
 _ASK = "y saves, n stops. Or, with a fact's number: e edits, d drops, k keeps, g switches guests only"

@@ -33,7 +33,9 @@ def setup(file: Path | None, settings: tuple[str, ...], yes: bool) -> None:
     if yes:
         refuse_if_any(problems, "Nothing was saved.")
         house.save(draft, draft.filled)
-    out.json({"saved": yes, "values": _listed(draft.filled), "problems": problems})
+    unplaced = list(draft.unplaced)
+    out.json({"saved": yes, "values": _listed(draft.filled), "problems": problems, "unplaced": unplaced})
+    _list_unplaced(unplaced)
     for problem in problems:
         out.text(problem)
     out.text("Saved." if yes else "Nothing was saved. Put a value right with --set, and save with --yes.")
@@ -41,12 +43,21 @@ def setup(file: Path | None, settings: tuple[str, ...], yes: bool) -> None:
 
 def list_noticed(manual: str) -> dict[str, dict[str, str]]:
     """Prints and returns the rooms, rates and rules that a manual seems to state."""
-    from guesthouse.files.house.noticing import notice
+    from guesthouse.files.house.noticing import notice, unplaced
 
     if not (found := notice(manual)):
         return {}
     out.text("Also noticed, and not in effect until you confirm it in the set-up form or with `setup FILE`:")
-    return _listed(found)
+    rows = _listed(found)
+    _list_unplaced(unplaced(manual))
+    return rows
+
+
+def _list_unplaced(sentences: list[str]) -> None:
+    if sentences:
+        out.text("Prices in the manual that are in no field. Add any room or service among them:")
+    for sentence in sentences:
+        out.text(sentence, indent=2)
 
 
 def _place(part: str, row: int) -> str:
@@ -55,7 +66,11 @@ def _place(part: str, row: int) -> str:
 
 def _listed(filled: Filled) -> dict[str, dict[str, str]]:
     rows = {
-        _place(part, at): {name: value for name, value in row.items() if value and name not in ("at", "key")}
+        _place(part, at): {
+            name: "(hidden)" if field_of(part, name).secret else value
+            for name, value in row.items()
+            if value and name not in ("at", "key")
+        }
         for part in PARTS
         for at, row in enumerate(filled.get(part, ()))
     }

@@ -27,14 +27,16 @@ _GUIDE = rf"{GUIDES}/[^./\\][^/\\]*"
 # Nothing else is unpacked, so no file can be sent outside the home.
 _MEMBERS = {
     OWN_DATABASE: re.compile(rf"{re.escape(HOUSE_FILE)}|{_GUIDE}"),
-    SAMPLE_DATABASE: re.compile(rf"{TAUGHT}/{_GUIDE}"),
+    SAMPLE_DATABASE: re.compile(rf"(?:{TAUGHT}/)?{_GUIDE}"),
 }
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
 
 
 def write(home: Home, target: Path) -> None:
     folder, name = home.settings.home, home.db.path.name
-    files = [*([] if home.is_sample else [folder / HOUSE_FILE]), *guide_files(home.taught / GUIDES)]
+    # An owner may have learnt their manual while the sample still runs.
+    files = guide_files(folder / GUIDES)
+    files += guide_files(home.taught / GUIDES) if home.is_sample else [folder / HOUSE_FILE]
     try:
         if os.path.lexists(target):
             raise FileExistsError
@@ -90,6 +92,7 @@ def _swap_in(home: Path, unpacked: Path) -> Path | None:
         present += [home / name for name in (HOUSE_FILE, f"{HOUSE_FILE}.txt", GUIDES)]
     else:
         present = [*with_side_files(home / SAMPLE_DATABASE), home / TAUGHT]
+        present += [home / GUIDES] if (unpacked / GUIDES).exists() else []
     present = list(filter(os.path.lexists, present))
     aside = next(path for number in count(1) if not (path := home / REPLACED / str(number)).exists())
     # Half a home would open as the sample house, or with an empty ledger. This keeps every desk out.

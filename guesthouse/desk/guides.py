@@ -9,7 +9,7 @@ from typing import Literal, Self, get_args
 
 from guesthouse.desk.home import TAUGHT, not_found, refuse_if_half_restored
 from guesthouse.domain.errors import DeskError, FileError
-from guesthouse.domain.house import Fact
+from guesthouse.domain.house import USUAL_GUIDE, Fact
 from guesthouse.domain.text import LANGUAGES, clean, in_language, one_line
 from guesthouse.files.house.facts import GuideFile, editing, guide_in, guides_in, key_in_guide
 from guesthouse.files.house.folder import has_house
@@ -24,7 +24,6 @@ from guesthouse.files.house.guides import (
 from guesthouse.settings import SAMPLE_HOUSE
 from guesthouse.text.words import fold, key_of
 
-USUAL_GUIDE = "manual"
 MOST_FACTS = 1000
 _ALIKE = 0.5
 

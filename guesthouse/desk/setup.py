@@ -1,7 +1,7 @@
 """Setting up a house: the form's starting values, from house.toml and a manual, and saving them."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -41,6 +41,8 @@ class Draft:
     source: str
     """house.toml as it was."""
     values: Mapping[str, Any]
+    unplaced: Sequence[str] = ()
+    """The manual's sentences with a price that no field has taken."""
 
 
 class Setup:
@@ -50,7 +52,7 @@ class Setup:
         self._home = home
 
     def draft(self, manual: str = "") -> Draft:
-        from guesthouse.files.house.noticing import notice
+        from guesthouse.files.house.noticing import notice, unplaced
 
         source, values = self._read()
         sample = _read(SAMPLE_HOUSE)[1]
@@ -60,7 +62,7 @@ class Setup:
         noticed = _merge(filled, notice(manual) if manual else {})
         if not filled["rooms"]:
             filled["rooms"], noticed["rooms"] = [{"key": "+1"}], [{}]
-        return Draft(filled, noticed, source, values)
+        return Draft(filled, noticed, source, values, unplaced(manual))
 
     def _read(self) -> tuple[str, dict[str, Any]]:
         if not has_house(self._home):

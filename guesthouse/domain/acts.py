@@ -31,6 +31,8 @@ class StayRequest:
     """The age of each child that the message speaks of, where it gives one."""
     leaning: Literal["family", "room", "friends"] | None = None
     """What the message suggests of dorm beds: never unasked, only if no room is free, or first."""
+    unlisted: str | None = None
+    """The guest's word for a kind of room that the house does not list."""
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,8 @@ SERVICES = ("pickup", "late_checkout")
 """Those that the readers know without the owner's words."""
 UNITS = ("trip", "person", "day", "night", "hour", "kg", "item")
 EMERGENCY_NUMBERS = ("ambulance", "police", "fire", "tourist_police")
+USUAL_GUIDE = "manual"
+"""The guide that a manual is learnt into, unless another is named."""
 BUILT_IN_ROUTES = ("booking", "refund", "complaint", "emergency", "staff", "other")
 
 

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from guesthouse.domain import acts
 from guesthouse.domain.acts import Act
-from guesthouse.domain.house import SERVICES
+from guesthouse.domain.house import SERVICES, USUAL_GUIDE
 from guesthouse.domain.ledger import Request
 from guesthouse.domain.requests import stay_in
 from guesthouse.graph.flows import stays
@@ -105,7 +105,9 @@ def _guide(reading: Reading, act: Act, situation: Situation) -> str:
     ):
         answering = situation.answering_guide(reading.text)
         topic = answering if answering and (topic not in shipped or answering not in shipped) else topic
-    wanted = ("transport" if topic == "pickup" else topic, "house")
+    wanted = ["transport" if topic == "pickup" else topic, "house"]
+    if isinstance(act, acts.Ask):  # A house that learnt its manual has none of the three.
+        wanted += [USUAL_GUIDE]
     return next((name for name in wanted if house.guide(name)), "staff")
 
 

@@ -22,6 +22,8 @@ _AFTER_A_NUMBER = r"(?=[.,?!]?$|[.,?!] | (?:from|for|on|is|free|please)\b)"
 _NUMBERED = _BEFORE_A_NUMBER + "{0}" + _AFTER_A_NUMBER + r"|(?<!\d){0}号房"
 _BEFORE_A_NAME = r"(?:\broom |\b(?:book|to|have|reserve|want|like|take) the |ห้อง ?)"
 _NAMED = _BEFORE_A_NAME + r"{0}(?![a-z])|(?<![a-z]){0} ?(?:room|one\b|房)"
+# "A single traveller" and "a flat rate" are no rooms.
+_AFTER_A_KIND = r"$|[.,?!]| (?:\d|(?:beds?|for|from|on|in|with|or|available|free|please|tonight|tomorrow)\b)"
 
 FIELDS: tuple[Question, ...] = ("check_in", "nights", "guests")
 
@@ -51,7 +53,10 @@ def read_request(text: str, situation: Situation, known: StayDetails | None = No
     gives_ages = situation.errand == "new" and any(age is not None for age in children)
     mentioned, number = stay.mentioned or bool(kinds or count) or gives_ages, room.number if room else None
     leaning = _leaning(text, details.guests) if any(each.shared for each in house.rooms) else None
-    return StayRequest(details, mentioned, stay.problem, number, kinds, count, stay.month, children, leaning)
+    wanted = StayRequest(
+        details, mentioned, stay.problem, number, kinds, count, stay.month, children, leaning
+    )
+    return replace(wanted, unlisted=None if kinds else read_unlisted_kind(text, house.rooms))
 
 
 def _meant(text: str, rooms: Sequence[Room], *, with_children: bool) -> Sequence[Room]:
@@ -92,6 +97,23 @@ def read_room_kinds(text: str, rooms: Sequence[Room]) -> tuple[str, ...]:
     names = [found["kind"] for found in mention.finditer(_plain(text)) if not found["refused"]]
     named = list(filter(None, (kinds.get(name) or kinds.get(name.removesuffix("s")) for name in names)))
     return tuple(sorted(set.intersection(*named) or set.union(*named))) if named else ()
+
+
+def read_unlisted_kind(text: str, rooms: Sequence[Room]) -> str | None:
+    """The guest's word for a usual kind of room that the house has none of."""
+    words, text = table("rooms"), _plain(text)
+    if read_room_kinds(text, rooms):
+        return None
+    mention, kinds = _mentions(frozenset((kind,) for kind in words["kinds"]))
+    for found in mention.finditer(text):
+        name, before, after = found["kind"], text[: found.start("kind")], text[found.end() :]
+        if found["refused"] or not (kinds.get(name) or kinds.get(name.removesuffix("s"))):
+            continue
+        beside_room = re.match(" ?(?:room|房)", after) or before.endswith("ห้อง")
+        ends = not name.isascii() or re.match(_AFTER_A_KIND, after)
+        if beside_room or (ends and name not in words["kinds"]["family"]):
+            return name
+    return None
 
 
 def with_plain_room_words(text: str, rooms: Sequence[Room]) -> str:

@@ -215,7 +215,14 @@ def _said_in(paragraph: str, headings: list[str], subjects: Subjects) -> Iterato
             said += [sentence] if own else _halves(sentence, subjects)
     for text in said:
         needed = [each for each in (*headings, own) if key_of(each) not in key_of(text) or each.endswith("?")]
+        if subjects(f"{own}: {text}") or (own and not _only_sorts(own)):
+            needed = [each for each in needed if not _only_sorts(each)]
         yield "".join(each + (" " if _ENDED.search(each) else ": ") for each in needed) + text
+
+
+def _only_sorts(heading: str) -> bool:
+    """Whether it is as general as "Around the house" or "Good to know"."""
+    return set(re.findall(r"\w+", fold(heading))) <= set(table("manual")["sorting"].split())
 
 
 def _sentences(text: str, subjects: Subjects = lambda _: []) -> list[str]:

@@ -171,3 +171,17 @@ async def test_the_open_desk_syncs_by_itself_and_shows_ages_and_clashes(desk, pa
         pages["/b"] = calendar(event("y", 20, 22))
         await user.click("#sync")
         await user.until(lambda: "never synced" not in user.screen)
+
+
+def test_a_block_keeps_the_nights_that_a_clashing_stay_would_have_had(desk, pages):
+    book(desk, 7, 9)
+    pages["/a"] = calendar(event("x", 8, 12), event("y", 10, 15, "Not available"))
+    assert synced(desk) == synced(desk) == [june(7, 9), june(10, 15)]
+
+
+def test_a_block_goes_around_a_stay_that_could_not_move(desk, pages):
+    book(desk, 7, 9)
+    pages["/a"] = calendar(event("x", 12, 14))
+    synced(desk)
+    pages["/a"] = calendar(event("x", 6, 8), event("y", 10, 16, "Not available"))
+    assert synced(desk) == synced(desk) == [june(7, 9), june(12, 14), june(10, 12), june(14, 16)]

@@ -5,8 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from guesthouse.cli import main
 from guesthouse.desk.setup import Setup
 from guesthouse.domain.errors import DeskError
+from guesthouse.domain.house import Calendar
 from guesthouse.domain.stay import Stay
 from guesthouse.files.house.folder import copy_sample_house, has_house, load_house
 from guesthouse.files.house.form import check
@@ -187,3 +189,30 @@ def test_a_house_with_its_own_name_tells_only_the_facts_that_its_owner_rewrote(h
     file.write_text(file.read_text("utf-8").replace(fact.text["en"], "Our own words."), "utf-8")
     told = [each.text for guide in load_house(home).guides for each in guide.facts]
     assert told == [{"en": "Our own words."}]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "We also have a dormitory with five beds, $19 each.",
+        "Backpackers sleep in the bunkhouse, which has 5 beds at $19 a night.",
+    ],
+)
+def test_a_dorm_in_prose_is_noticed_and_other_prices_are_listed(tmp_path, sentence):
+    draft = Setup(tmp_path).draft(f"Two twins at $70.\n{sentence}\nA lost key costs $19.\nKayaks $8 an hour.")
+    dorm = draft.filled["rooms"][1]
+    assert (dorm["numbers"], dorm["rate"], dorm["shared"]) == ("D1-D5", "19", "yes")
+    assert draft.unplaced == ["A lost key costs $19"]
+
+
+def test_a_calendar_needs_a_room_of_the_house_and_its_address_is_never_printed(home, monkeypatch, capsys):
+    monkeypatch.setenv("GUESTHOUSE_HOME", str(home))
+    url = "https://example.com/a.ics?k=hush"
+
+    def save(room, address):
+        return main(["setup", "--yes", f"--set=calendars.1.room={room}", f"--set=calendars.1.url={address}"])
+
+    assert (save("99", url), save("2", "example.com/hush"), save("2", url)) == (1, 1, 0)
+    assert main(["setup", "--yes", "--json", "--set=house.hold_hours=5"]) == 0
+    assert load_house(home).calendars == (Calendar("2", url),)
+    assert "hush" not in "".join(capsys.readouterr())

@@ -205,3 +205,13 @@ def test_nothing_is_destroyed_without_a_yes(backup, open_desk, run, home, comman
     monkeypatch.setattr("click.termui.visible_prompt_func", lambda _: "y")
     assert run(command, *arguments)[0] == 0
     assert stored_bytes(home) != before
+
+
+def test_a_manual_learnt_before_there_is_a_house_is_backed_up(run, monkeypatch, tmp_path):
+    (manual := tmp_path / "notes.txt").write_text("Umbrellas are by the stairs.")
+    assert run("learn", manual, "--yes")[0] == run("backup", tmp_path / "early.zip")[0] == 0
+    monkeypatch.setenv("GUESTHOUSE_HOME", str(new := tmp_path / "new"))
+
+    for _ in range(2):  # The second time, there are guides to set aside.
+        assert run("restore", tmp_path / "early.zip", "--yes")[0] == 0
+        assert "Umbrellas" in (new / "guides/manual.toml").read_text()

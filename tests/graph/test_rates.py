@@ -7,6 +7,7 @@ import pytest
 
 from guesthouse.cli import main
 from guesthouse.desk.deposits import qr_text
+from guesthouse.desk.guides import Guides
 from guesthouse.domain.errors import DeskError
 from tests.files.test_terms import PAI
 from tests.front_desk import approve, chat, march, paid_stay
@@ -145,3 +146,18 @@ async def test_the_whole_qr_code_fits_a_small_terminal(desk):
         await user.sees("Bo")
         await user.app.screen.run_action("deposit")
         await user.sees("฿700 is due", *qr_text(desk.deposits.due(booking.reference).payload).splitlines())
+
+
+def test_a_guest_is_told_that_the_house_lacks_their_kind_of_room_before_another_is_quoted(desk):
+    reply = chat(desk, "Bo", f"I'd like a suite for two {APRIL}").reply
+    assert reply.startswith("None of our rooms is listed as “suite”.") and "garden bungalow" in reply
+
+
+def test_a_learnt_manual_answers_on_times_and_codes_in_other_words_than_its_own(desk):
+    manual = "# Comings and goings\nYour room is ready from 1pm. Please vacate it by 9:30.\n"
+    manual += "The keypad at the entrance takes 8264.\nTowels are free. Smoking is not allowed.\n"
+    guides = Guides(desk.settings.home)
+    guides.save(guides.read_text(manual))
+    assert "1pm" in chat(desk, "Al", "From when can I check in?").reply
+    assert "9:30" in chat(desk, "Cy", "What time is check-out?").reply
+    assert "confirmed booking" in chat(desk, "Di", "What is the code to the main door?").reply

@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from guesthouse.domain.house import Room
-from guesthouse.reading.rooms import read_room_count, read_room_kinds
+from guesthouse.reading.rooms import read_room_count, read_room_kinds, read_unlisted_kind
 
 ROOMS = [
     Room("1", "double", {"en": "Double room", "th": "ห้องเตียงใหญ่", "zh": "大床房"}, 2, Decimal(900)),
@@ -56,3 +56,18 @@ def test_a_kind_is_known_by_the_houses_own_names_and_the_usual_ones(text, kind):
 )
 def test_rooms_are_counted_and_room_numbers_are_not(text, count):
     assert read_room_count(text) == count
+
+
+@pytest.mark.parametrize(
+    ("text", "word"),
+    [
+        ("any dormitory beds on Friday?", "dormitory"),
+        ("We'd love a suite.", "suite"),
+        ("有别墅吗", "别墅"),
+        ("a twin for Friday", None),
+        ("not a dorm, please", None),
+        ("I'm a single traveller, is there a flat rate?", None),
+    ],
+)
+def test_a_kind_that_the_house_lacks_is_noticed(text, word):
+    assert read_unlisted_kind(text, ROOMS) == word

@@ -20,8 +20,7 @@ SAID = [
     "Paying: Half ahead by transfer to Kasikorn Bank, the rest on arrival.",
     "Paying: No cards.",
     "Paying: The ATM is 2.5 km away.",
-    "Wifi: HillHut, password a_b*c*9.",
-    "Wifi: Strong on the deck, weak in hut 3.",
+    "Wifi: HillHut, password a_b*c*9. Strong on the deck, weak in hut 3.",
     "Towels are free, ask Mrs. Noi for more.",
     "Blankets are in the big chest, it gets cold.",
     "Laundry 50 baht/kg.",
@@ -123,3 +122,14 @@ def test_no_statement_for_anyone_holds_a_code(manual):
     public = set(said(manual)) - set(said(manual, private=True))
     assert not re.search("7391", " ".join(public)) and any("No pets." in each for each in public)
     assert "7391" in " ".join(said(manual, private=True))
+
+
+def test_a_general_heading_is_left_off_what_names_its_own_subject_but_a_rooms_name_never_is():
+    manual = "## Good to know\nParking: behind the barn.\nAsk for Mo.\n\n## The Loft\nThere is no wifi.\n"
+    manual += "\n## Other things\nMind the step.\n"
+    assert said(manual) == [
+        "Parking: behind the barn.",
+        "Good to know: Ask for Mo.",
+        "The Loft: There is no wifi.",
+        "Other things: Mind the step.",
+    ]

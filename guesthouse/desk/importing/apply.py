@@ -67,7 +67,12 @@ class _Plan:
 
 
 def _plan(
-    ledger: Ledger, house: House, file: ImportedFile, name: str, lately_ours: Collection[date] = ()
+    ledger: Ledger,
+    house: House,
+    file: ImportedFile,
+    name: str,
+    lately_ours: Collection[date] = (),
+    placed: Sequence[Stay] | None = None,
 ) -> _Plan:
     today, bookings = ledger.now().astimezone(house.timezone).date(), ledger.bookings.all()
     last_said = ledger.imports.last_said(file.source)
@@ -77,7 +82,7 @@ def _plan(
     rows = [replace(stay, name=mask_cards(stay.name)) for stay in file.stays]
     keeping = [*bookings, *ledger.bookings.held_for_changes(today)]
     if file.calendar:
-        fitted = fit_blocks(rows, keeping, last_said, today, lately_ours)
+        fitted = fit_blocks(rows, keeping, last_said, today, lately_ours, placed)
         rows, plan.skipped = fitted.rows, fitted.skipped
         plan.clashes, plan.echoes = fitted.doubtful, fitted.echoes
     for match in match_rows(replace(file, stays=tuple(rows)), bookings, last_said, today):
@@ -94,7 +99,10 @@ def _plan(
         else:
             plan.changes.append(merge(match, booking, file, house, today))
     # A stay that cannot move keeps its old nights, which another may have been about to take.
+    planned = len(plan.changes)
     while clashing := _place(plan, keeping, house):
+        # A block is not given up for a stay that may yet be left out.
+        clashing = [each for each in clashing if not each[0].row.block] or clashing
         for change, clash in clashing:
             if change.row.block:
                 plan.skipped.append(f"{change.row.place}: {clash}")
@@ -105,6 +113,14 @@ def _plan(
             break
         left_out = {id(change) for change, _ in clashing}
         plan.changes = [change for change in plan.changes if id(change) not in left_out]
+    if placed is None and len(plan.changes) < planned:
+        # The blocks were cut around stays that are not where the calendar has them.
+        blocks = {reference for reference, said in last_said.items() if said.block}
+        gone = blocks | {change.old.reference for change in plan.changes if change.old}
+        guests = [each for each in bookings if each.reference not in gone]
+        guests += [change.new for change in plan.changes if not change.row.block]
+        stays = [b.stay for b in guests if b.status != "cancelled" and (b.room,) == file.stays[0].rooms]
+        return _plan(ledger, house, file, name, lately_ours, stays)
     return plan
 
 

@@ -28,13 +28,18 @@ def fit_blocks(
     last_said: Mapping[str, ImportedStay],
     today: date,
     lately_ours: Collection[date],
+    placed: Iterable[Stay] | None = None,
 ) -> Fitted:
-    """One room's events, with each block cut down to the nights that nothing else has."""
+    """One room's events, with each block cut down to the nights that nothing else has.
+
+    `placed` is where the room's guests end up, if that is not where the calendar has them.
+    """
     live = [each for each in bookings if each.status != "cancelled" and (each.room,) == rows[0].rooms]
     others = [each for each in live if each.reference not in last_said or each.status == "held"]
     listed = [row for row in rows if not row.cancelled]
     ours = _nights(each.stay for each in others)
-    taken = ours | set(lately_ours) | _nights(row.stay for row in listed if not row.block)
+    stays = (row.stay for row in listed if not row.block) if placed is None else placed
+    taken = ours | set(lately_ours) | _nights(stays)
     # A guest who has arrived stays in the ledger, even once their own calendar has dropped them.
     own = (b for b in live if b.reference in last_said and not last_said[b.reference].block)
     arrived = (b.stay for b in own if b.stay.check_in < today)

@@ -13,7 +13,7 @@ from guesthouse.domain.house import EMERGENCY_NUMBERS, UNITS
 from guesthouse.domain.money import parse_amount
 from guesthouse.domain.text import in_language
 from guesthouse.files.house.sections import read_hours
-from guesthouse.files.house.terms import is_promptpay
+from guesthouse.files.house.terms import is_calendar_address, is_promptpay
 from guesthouse.text.calendar import MONTHS
 from guesthouse.text.words import data_file
 
@@ -38,6 +38,8 @@ class Field:
     """Gives the value for house.toml, or raises a DeskError that says how to type it."""
     needed: bool = False
     show: Callable[[Any], str] | None = None
+    secret: bool = False
+    """It is masked on the screen, and never printed."""
 
     def shown(self, value: Any) -> str:
         if value is None or value is False:
@@ -126,6 +128,11 @@ def _zone(typed: str) -> str | None:
     return next((zone for zone in time_zones() if f"/{zone.lower()}".endswith(wanted)), None)
 
 
+def _unit(typed: str) -> str | None:
+    """house.toml calls whatever is charged once a trip."""
+    return {"once": "trip", **{unit: unit for unit in UNITS}}.get(typed.lower())
+
+
 def listed(typed: str) -> list[str]:
     return [item for each in re.split("[,，、]", typed) if (item := each.strip())]
 
@@ -168,6 +175,7 @@ def _shown_day(written: str) -> str:
 
 _NAME, _TICK, _AMOUNT = Field(needed=True), Field(bool), Field(parse_amount)
 _PRICE, _DAY = Field(parse_amount, needed=True), Field(_checked("day", _day).read, True, _shown_day)
+_ADDRESS = _checked("address", lambda typed: is_calendar_address(typed) and typed)
 _PHONE = _checked("phone", lambda typed: re.search(r"\d\d", typed) and typed)
 
 PARTS = {
@@ -214,7 +222,7 @@ PARTS = {
         {
             "name": _NAME,
             "price": _PRICE,
-            "unit": _checked("unit", lambda typed: typed.lower() in UNITS and typed.lower()),
+            "unit": _checked("unit", _unit),
             "hours": _checked("hours", lambda typed: read_hours(typed) and typed),
         },
         "services",
@@ -225,8 +233,9 @@ PARTS = {
         "cancellation",
         repeats=True,
     ),
-    "channels": Part({"refer_to_channels": Field(listed)}),
     "refunds": Part({"automatic_limit": _AMOUNT, "window_days": _whole(0, 3650)}, "refunds"),
+    "channels": Part({"refer_to_channels": Field(listed)}),
+    "calendars": Part({"room": _NAME, "url": Field(_ADDRESS.read, True, secret=True)}, "calendars", True),
     "emergency": Part(dict.fromkeys(EMERGENCY_NUMBERS, _PHONE), "emergency"),
 }
 
@@ -257,7 +266,7 @@ def check(filled: Filled) -> list[Problem]:
                         problems.append(Problem(part, at, name, _complaint("needed"), missing=True))
                 except DeskError as error:
                     problems.append(Problem(part, at, name, str(error)))
-    problems += [*_room_problems(values["rooms"]), *_rule_problems(values)]
+    problems += [*_room_problems(values["rooms"]), *_rule_problems(values), *_calendar_problems(values)]
     return sorted(problems, key=lambda problem: list(PARTS).index(problem.part))
 
 
@@ -274,6 +283,18 @@ def _room_problems(rooms: list[tuple[int, dict[str, Any]]]) -> Iterator[Problem]
             yield Problem("rooms", at, "sleeps", _complaint("needed"), missing=True)
         elif room.get("shared") and (room.get("sleeps", 1) > 1 or "extra_bed" in room):
             yield Problem("rooms", at, "extra_bed" if "extra_bed" in room else "sleeps", _complaint("dorm"))
+
+
+def _calendar_problems(values: Mapping[str, list[tuple[int, dict[str, Any]]]]) -> Iterator[Problem]:
+    numbers = {number.casefold() for _, room in values["rooms"] for number in room.get("numbers", ())}
+    seen = set()
+    for at, calendar in values["calendars"]:
+        room, url = calendar.get("room", "").casefold(), calendar.get("url")
+        if room and room not in numbers:
+            yield Problem("calendars", at, "room", _complaint("no_such_room"))
+        if url and (room, url) in seen:
+            yield Problem("calendars", at, "url", _complaint("calendar_twice"))
+        seen.add((room, url))
 
 
 def _rule_problems(values: Mapping[str, list[tuple[int, dict[str, Any]]]]) -> Iterator[Problem]:

@@ -61,6 +61,28 @@ def notice(manual: str) -> Filled:
     return {part: rows[:_MOST_ROWS] for part, rows in filled.items() if rows}
 
 
+def unplaced(manual: str) -> list[str]:
+    """Each sentence with a price that `notice` has put in no field."""
+    said, found = list(statements(manual))[:_MOST_STATEMENTS], notice(manual)
+    rooms = _rooms(said)
+
+    def values(part: str, name: str) -> set[str]:
+        return {value for row in found.get(part, ()) for key, value in row.items() if key.startswith(name)}
+
+    def placed(each: Statement) -> set[str]:
+        # The sum alone would not do: a lost key may cost just what a bed does.
+        described = [room for room in rooms if any(words and words in each.text for words in room.said)]
+        amounts = {room.rate for room in described} & values("rooms", "rate")
+        if described or date_range(each.text) or date_range(each.heading):
+            amounts |= values("seasons", RATE)
+        if says("extra_bed", each.text):
+            amounts |= values("rooms", "extra_bed")
+        return amounts | ({row["price"] for row in _services([each])} & values("services", "price"))
+
+    priced = ((each, {p.amount for p in prices(each.text) if p.has_currency}) for each in said)
+    return list(dict.fromkeys(each.text for each, amounts in priced if amounts and amounts - placed(each)))
+
+
 def _house(texts: Sequence[str]) -> Row:
     from guesthouse.text.grammar.amounts import read_amounts
 
@@ -112,6 +134,14 @@ def _mentions(text: str) -> Iterator[tuple[_Room, str]]:
     yield from filter(None, (_room_at(text[start:end]) for start, end in pairwise([*cuts, len(text)])))
 
 
+def _dorm_in(text: str) -> list[tuple[_Room, str]]:
+    """Wherever in a sentence a dorm is named, its number of beds shows that it is being described."""
+    named = pattern("dorm").search(text)
+    if not named or not count("beds", text) or not prices(text) or says("refused", text):
+        return []
+    return [(_Room(named[0].lower()), text)]
+
+
 def _rooms(said: Sequence[Statement]) -> list[_Room]:
     rooms: list[_Room] = []
     last: tuple[_Room, int] | None = None
@@ -123,6 +153,7 @@ def _rooms(said: Sequence[Statement]) -> list[_Room]:
         if each.is_row and not mentions and prices(each.text) and says("sleeps", each.text):
             name, _, rest = each.text.partition(";")
             mentions = [(_Room(name.lower()), rest)]
+        mentions = mentions or _dorm_in(each.text)
         if len(mentions) == 1 and (mentions[0][0].count or 1) == 1 and _is_under_its_name(each, before):
             mentions[0][0].name = before.text.lower().removeprefix("the ").strip(":")
         for room, rest in mentions:

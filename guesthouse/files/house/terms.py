@@ -24,6 +24,10 @@ def is_promptpay(written: str) -> bool:
     return bool(_PROMPTPAY.fullmatch(re.sub("[-+ ]", "", written)))
 
 
+def is_calendar_address(written: str) -> bool:
+    return bool(_ADDRESS.fullmatch(written))
+
+
 def deposit(top: Section, currency: str) -> Deposit | None:
     if "deposit" not in top.values:
         return None
@@ -82,7 +86,7 @@ def calendars(top: Section, rooms: Sequence[Room]) -> tuple[Calendar, ...]:
         room, url = block.text("room", "1").casefold(), block.text("url", "https://...")
         if room and numbers and room not in numbers:
             block.complain("room", f"is not a room in this house. Use one of: {', '.join(numbers.values())}.")
-        if url and not _ADDRESS.fullmatch(url):
+        if url and not is_calendar_address(url):
             block.expected("url", "the address that the channel gives for its calendar", '"https://..."')
         calendar = Calendar(numbers.get(room, room), url)
         if url and calendar in found:

@@ -37,6 +37,8 @@ def offer(out: NodeOutput, errand: Errand, wanted: StayRequest, *, with_rates: b
         hand_over(out, "booking", out.words, "ticket.large_party" if beds else "ticket.unclear")
         return
     out.set(errand=errand)
+    if wanted.unlisted:
+        out.say("booking.unlisted", kind=wanted.unlisted)
     if not (sound := stays.gather(out, wanted, earliest=out.tonight)):
         if with_rates and wanted.problem is None and not _mention_total(out, errand):
             _mention_rates(out, errand)

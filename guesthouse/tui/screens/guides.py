@@ -13,9 +13,9 @@ from textual.content import Content
 from textual.widgets import OptionList
 
 from guesthouse.desk.asks import with_asks
-from guesthouse.desk.guides import CHANGES, USUAL_GUIDE, Lesson, Proposal, matching, revised
+from guesthouse.desk.guides import CHANGES, Lesson, Proposal, matching, revised
 from guesthouse.domain.errors import DeskError
-from guesthouse.domain.house import Fact
+from guesthouse.domain.house import USUAL_GUIDE, Fact
 from guesthouse.domain.text import LANGUAGES, in_language, one_line
 from guesthouse.tui import keys
 from guesthouse.tui.screens.base import Dialog, Session

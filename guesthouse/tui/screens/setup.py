@@ -11,7 +11,17 @@ from textual.widget import Widget
 from textual.widgets import Checkbox, Input, Label, Static
 
 from guesthouse.desk.setup import Draft, Setup
-from guesthouse.files.house.form import PARTS, RATE, Filled, Problem, Row, check, sign_of, time_zones
+from guesthouse.files.house.form import (
+    PARTS,
+    RATE,
+    Filled,
+    Problem,
+    Row,
+    check,
+    field_of,
+    sign_of,
+    time_zones,
+)
 from guesthouse.tui.screens.base import Dialog, Session
 from guesthouse.tui.text import WORDS, Sheet, aside, text
 from guesthouse.tui.widgets.controls import Entry, Push, Tick
@@ -54,6 +64,8 @@ class RowOfFields(Vertical):
         control = (
             Tick(bool(value), id=id) if words.get("tick") else Entry(value, words.get("example", ""), id=id)
         )
+        if isinstance(control, Entry):
+            control.password = field_of(self.part, key).secret
         if key == "timezone" and isinstance(control, Entry):
             control.suggester = SuggestFromList(time_zones(), case_sensitive=False)
         self.controls[key] = control.set_class(key in self._noticed, "noticed")
@@ -114,6 +126,7 @@ class SetupScreen(Dialog[bool]):
         pages = (Vertical(*self._page(page, draft), id=f"sheet-{page}", classes="sheet") for page in _PAGES)
         await self.query_one("#sheets").mount_all(pages)
         self._unseen = {_page_of(part) for part, rows in draft.noticed.items() if any(rows)}
+        self._unseen |= {_page_of("rooms")} if draft.unplaced else set()
         self.query_one("#legend", Static).update(
             text((_WORDS["legend"] if self._unseen else "", "$text-accent"))
         )
@@ -136,6 +149,9 @@ class SetupScreen(Dialog[bool]):
                 yield Push(words["add"], f"add('{part}')", id=f"add-{part}", classes="add")
             else:
                 yield from rows
+        if draft.unplaced and page == _page_of("rooms"):
+            yield Sheet([aside(_WORDS["unplaced"])], classes="about")
+            yield Static("\n".join(f"• {each}" for each in draft.unplaced), id="unplaced", markup=False)
 
     def _rows(self, part: str) -> list[RowOfFields]:
         return [row for row in self.query(RowOfFields) if row.part == part]
