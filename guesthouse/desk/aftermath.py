@@ -54,6 +54,11 @@ def at_stake(
     return tuple(found)
 
 
+def asked_later(listed: Iterable[AtStake]) -> list[str]:
+    """What to keep by default when a turn is changed. What came of that turn itself is seldom wanted."""
+    return [each.id for each in listed if each.kind != "ticket" and not each.redone]
+
+
 def aftermath(home: Home, guest: Guest, left: str | None, language: str) -> Aftermath:
     """Sets what the branch with that tip told the guest against the ledger as it is now."""
     phrases, found, sentences = Phrasebook(home.house, language, home.now().date()), [], []

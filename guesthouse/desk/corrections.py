@@ -1,11 +1,12 @@
 """Correcting a reply: its turn runs again, and the desk learns from it and keeps it as a case."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal
 
+from guesthouse.desk.aftermath import asked_later
 from guesthouse.desk.conversations import staff_name
 from guesthouse.desk.forks import Again, Forks
 from guesthouse.desk.guides import Guides, worded
@@ -87,8 +88,12 @@ class Corrections:
         effects: Literal["keep", "reverse"] | None = None,
         learn: bool = True,
         force: bool = False,
+        keep: Collection[str] | None = None,
     ) -> Outcome:
-        """With `force`, it replaces the corrections whose cases it would break."""
+        """With `force`, it replaces the corrections whose cases it would break.
+
+        Unless `keep` says otherwise, what the guest asked for in later turns goes on waiting.
+        """
         guest, by, (reply,) = self._home.guest(name), staff_name(by), self.replies(name, checkpoint)
         values = self._timeline.moment(name, reply.checkpoint).values
         parts, names = values["parts"], self._names(guest)
@@ -117,7 +122,9 @@ class Corrections:
             if broken and not force:
                 raise BreaksCasesError(broken)
             again = Again(corrected=Corrected(text=words, reading=new.reading, fact=new.fact))
-            turn = self._forks.fork(name, reply.checkpoint, again, by=by, effects=effects)
+            if keep is None:
+                keep = asked_later(self.plan(name, reply.checkpoint).at_stake)
+            turn = self._forks.fork(name, reply.checkpoint, again, by=by, effects=effects, keep=keep)
         except DeskError:
             self._drop_answer(new)
             raise

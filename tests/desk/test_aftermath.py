@@ -2,6 +2,7 @@ from decimal import Decimal
 
 import pytest
 
+from guesthouse.desk.corrections import Fix
 from guesthouse.desk.forks import Again, Decide
 from guesthouse.domain.errors import DeskError
 from tests.conftest import ANNA
@@ -72,3 +73,12 @@ def test_a_yes_to_an_old_quote_holds_nothing_over_another_branchs_booking(desk):
     desk.forks.switch("Bo", "main")
     assert "You already have" in chat(desk, "Bo", "yes").reply
     assert (live(desk), inbox(desk)) == ([("confirmed", march(15, 17))], [("T-1", "ticket")])
+
+
+def test_correcting_an_earlier_reply_keeps_the_hold_that_came_after_it(desk):
+    wrong = chat(desk, "Bo", "What time is breakfast?").checkpoint
+    hold(desk, "Bo")
+    assert desk.corrections.correct("Bo", wrong, Fix("person"), by="Staff", learn=False).turn.waiting == [
+        "R-1"
+    ]
+    assert live(desk) == [("held", march(14, 16))]

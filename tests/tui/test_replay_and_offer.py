@@ -1,3 +1,5 @@
+import pytest
+
 from tests.conftest import ANNA
 from tests.front_desk import hold
 from tests.tui.driving import at_desk
@@ -5,12 +7,13 @@ from tests.tui.driving import at_desk
 PIANO = "Do you have a piano that I could play?"
 
 
+@pytest.mark.slow
 async def test_a_new_fact_offers_a_replay_and_a_booking_takes_a_counter_offer(desk):
     desk.conversations.say(ANNA, PIANO)
     async with at_desk(desk, (80, 24)) as user:
         desk.inbox.answer("T-1", "There is a piano in the lounge.", by="Nok", guide="house")
         await user.click("#replay")
-        await user.sees("would now differ: 1 of 1", "Today", "piano in the lounge")
+        await user.sees("would now differ: 1 of 1", "would go now", "piano in the lounge")
         await user.close()
         hold(desk, "Bo")
         await user.until(lambda: user.front.view.inbox)

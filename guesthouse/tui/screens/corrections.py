@@ -7,7 +7,9 @@ from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
 from textual.widgets import OptionList, RadioSet
 
+from guesthouse.desk.aftermath import asked_later
 from guesthouse.desk.corrections import BreaksCasesError, Fix, Outcome, Reply
+from guesthouse.desk.forks import Again
 from guesthouse.desk.guides import matching
 from guesthouse.desk.views import ForkPlan
 from guesthouse.domain.corrections import READINGS, Correction
@@ -29,6 +31,7 @@ from guesthouse.tui.text import (
     text,
     worded,
 )
+from guesthouse.tui.widgets.aftermath import Retraction, Stakes
 from guesthouse.tui.widgets.controls import Choice, Entry, Prose, Push, Radio, Tick, field, foot
 
 _WORDS = WORDS["correct"]
@@ -68,7 +71,26 @@ class CorrectScreen(Dialog[str]):
         plan = await self.read(lambda: corrections.plan(guest, reply.checkpoint))
         if plan != self.plan:
             self._show_plan(reply, plan)
+        await self._show_aftermath(reply, plan)
         self.plan = plan
+
+    async def _show_aftermath(self, reply: Reply, plan: ForkPlan) -> None:
+        # The wrong reply's own ticket is in the ledger's list, and the new reply takes its place.
+        stakes, own = self.query_one(Stakes), [each.id for each in plan.at_stake if each.redone]
+        effects = "keep" if plan.obstacle else self._effects()
+        closes = [each for each in plan.at_stake if effects == "reverse" and not each.redone]
+        listed = [each for each in plan.at_stake if each.kind != "ticket" or each in closes]
+        await stakes.show(listed, ticked=asked_later(listed))
+        keep = [*stakes.kept, *(each for each in own if each not in [shown.id for shown in listed])]
+        preview = self.desk.forks.preview
+        after = await self.read(
+            lambda: preview(self._guest, reply.checkpoint, Again(), effects=effects, keep=keep)
+        )
+        if not self.outcome:
+            self.query_one(Retraction).show(after)
+
+    def _effects(self) -> Literal["keep", "reverse"]:
+        return "keep" if self.query_one("#keep", Radio).value else "reverse"
 
     async def _build(self, replies: list[Reply], shown: Reply) -> None:
         messages = Choice(
@@ -93,6 +115,8 @@ class CorrectScreen(Dialog[str]):
                 id="ledger",
                 classes="spaced",
             ),
+            Stakes(),
+            Retraction(),
         )
         self._replies = {each.checkpoint: each for each in replies}
         self._show_way()
@@ -132,6 +156,10 @@ class CorrectScreen(Dialog[str]):
 
     def on_radio_set_changed(self) -> None:
         self._show_way()
+        self.reload()
+
+    def on_checkbox_changed(self) -> None:
+        self.reload()
 
     def on_select_changed(self) -> None:
         self.reload()
@@ -159,20 +187,24 @@ class CorrectScreen(Dialog[str]):
             self._chosen("reply"),
             self._fix(),
         )
-        learn = fix.answer is not None or self.query_one(Tick).value
-        keeps = self.query_one("#keep", Radio).value
-        effects: Literal["keep", "reverse"] = "keep" if keeps else "reverse"
+        learn = fix.answer is not None or self.query_one("#learn", Tick).value
+        effects, keep, retraction = self._effects(), self.query_one(Stakes).kept, self.query_one(Retraction)
+        retracts, words = retraction.wanted, retraction.edited
 
         def correct() -> Outcome | tuple[Correction, ...] | None:
-            if corrections.plan(guest, checkpoint).effects != plan.effects:
+            now, left = corrections.plan(guest, checkpoint), self.desk.conversations.guest(guest).branch
+            if (now.effects, now.at_stake) != (plan.effects, plan.at_stake):
                 return None
             by, force = self.session.staff, fix == self._warned_of
             try:
-                return corrections.correct(
-                    guest, checkpoint, fix, by=by, effects=effects, learn=learn, force=force
+                outcome = corrections.correct(
+                    guest, checkpoint, fix, by=by, effects=effects, learn=learn, force=force, keep=keep
                 )
             except BreaksCasesError as error:
                 return error.broken
+            if retracts:
+                self.desk.forks.retract(guest, left, by=by, text=words)
+            return outcome
 
         def done(result: Outcome | tuple[Correction, ...] | None) -> None:
             if result is None:

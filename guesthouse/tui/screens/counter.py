@@ -2,6 +2,7 @@
 
 from guesthouse.desk.views import Card
 from guesthouse.domain.money import parse_amount
+from guesthouse.tui.language import tr
 from guesthouse.tui.screens.base import Session
 from guesthouse.tui.screens.forms import Form, typed_day
 from guesthouse.tui.text import WORDS
@@ -33,4 +34,4 @@ def counter_form(session: Session, card: Card) -> Form:
     free = "; ".join(f"{kind} {', '.join(each)}" for kind, each in kinds.items()) or _WORDS["none_free"]
     values = {"request": item.id, "rooms": ", ".join(numbers)}
     values |= {"check_in": str(stay.check_in), "check_out": str(stay.check_out)}
-    return Form("counter", offer, values, facts=[(_WORDS["asked"], item.summary), (_WORDS["free"], free)])
+    return Form("counter", offer, values, facts=[(_WORDS["asked"], tr(item.summary)), (_WORDS["free"], free)])

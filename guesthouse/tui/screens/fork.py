@@ -6,6 +6,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import RadioSet
 
+from guesthouse.desk.aftermath import asked_later
 from guesthouse.desk.forks import Action, Again, Continue, Decide, Reroute
 from guesthouse.desk.timeline import short_id
 from guesthouse.desk.views import ForkPlan
@@ -62,9 +63,8 @@ class ForkScreen(Dialog[str]):
     async def _show_aftermath(self, plan: ForkPlan, way: str) -> None:
         stakes = self.query_one(Stakes)
         listed = [each for each in plan.at_stake if each.kind != "ticket" or self._reverses()]
-        # What came of a message that is now edited or rerouted is seldom wanted. Nothing else goes unasked.
-        changed = way in ("edit", "reroute")
-        ticked = [each.id for each in listed if each.kind != "ticket" and not (each.redone and changed)]
+        requests = [each.id for each in listed if each.kind != "ticket"]
+        ticked = asked_later(listed) if way in ("edit", "reroute") else requests
         await stakes.show(listed, ticked=ticked)
         try:
             action = self._action()

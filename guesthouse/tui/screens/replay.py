@@ -7,6 +7,7 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.widget import Widget
 
 from guesthouse.desk.replay import Replay, ReplayedTurn
+from guesthouse.tui.language import tr
 from guesthouse.tui.screens.base import Dialog, Session
 from guesthouse.tui.text import ACCENT, GOOD, MUTED, WARNING, WORDS, Row, Sheet, aside, text, titled
 from guesthouse.tui.widgets.controls import Push, foot
@@ -69,7 +70,8 @@ class ReplayScreen(Dialog[None]):
 
 
 def _widgets(number: int, turn: ReplayedTurn) -> Iterator[Widget]:
-    yield Sheet([Row(text((turn.said, "bold")), text((f"{number}. ", MUTED)))])
+    said = turn.said if turn.kind == "message" else tr(turn.said)
+    yield Sheet([Row(text((said, "bold")), text((f"{number}. ", MUTED)))])
     sides = ("before", turn.before, turn.routes_before), ("after", turn.after, turn.routes_after)
     panels = []
     for side, reply, routes in sides:
