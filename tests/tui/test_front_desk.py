@@ -59,7 +59,7 @@ async def test_a_quote_a_yes_and_an_approval_make_a_booking(desk):
         await user.until(lambda: "confirmed" in user.said[-1])
         await user.press("f5")
         await user.click_on("Bookings")
-        await user.sees("GH-1044", "14 Mar 27")
+        await user.sees("GH-1044", "14 Mar", "16 Mar")
     assert desk.books.booking("GH-1044").status == "confirmed"
 
 
