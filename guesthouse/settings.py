@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
 from platformdirs import user_cache_path, user_data_path
@@ -36,12 +36,21 @@ class Account:
     staff: str
 
 
+@dataclass(frozen=True)
+class Server:
+    """The Postgres server that holds one home's database."""
+
+    home: Path
+    address: str = field(repr=False)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     home: Path
     """Holds the database and the owner's files."""
     cache: Path
     """Holds the downloaded encoder."""
+    server: Server | None = None
     model: str | None = None
     """An Ollama model, "none" for no model, or None to choose among those installed."""
     ollama_host: str | None = None
@@ -59,13 +68,25 @@ class Settings:
     tracing_notice: str | None = None
     """Says that LangSmith is on. A shell may have it on for another project, so the owner is always told."""
 
+    @property
+    def database(self) -> str | None:
+        """The server's address. A copy with another home has none, so no trial meets the real ledger."""
+        return self.server.address if self.server and self.server.home == self.home else None
+
+    def at(self, home: Path) -> "Settings":
+        """Another home on the same server, if there is one."""
+        return replace(self, home=home, server=replace(self.server, home=home) if self.server else None)
+
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "Settings":
         def folder(variable: str, default: Path) -> Path:
             return Path(environment.get(variable) or default).expanduser().absolute()
 
+        home = folder("GUESTHOUSE_HOME", user_data_path("guesthouse", appauthor=False))
+        address = environment.get("GUESTHOUSE_DATABASE", "").strip()
         return cls(
-            home=folder("GUESTHOUSE_HOME", user_data_path("guesthouse", appauthor=False)),
+            home=home,
+            server=Server(home, address) if address else None,
             cache=folder("GUESTHOUSE_CACHE", user_cache_path("guesthouse", appauthor=False)),
             model=environment.get("GUESTHOUSE_MODEL") or None,
             ollama_host=environment.get("OLLAMA_HOST") or None,

@@ -2,7 +2,7 @@
 
 import gc
 import os
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from itertools import count
 
@@ -11,6 +11,7 @@ import pytest
 from guesthouse.settings import LANGSMITH_SWITCHES, SAMPLE_HOUSE, Settings
 from guesthouse.store.bookings import Bookings
 from tests.fake_ollama import MODEL, FakeOllama
+from tests.postgres import ADDRESS, NO_SERVER, Databases
 
 NOW = "2027-03-10T15:00"  # A Wednesday.
 ANNA = "Anna Keller (sample)"  # GH-1041, room 3, 9-12 March, ฿2,700 paid.
@@ -20,6 +21,7 @@ CACHE = Settings.from_environment().cache
 def pytest_configure(config):
     # As in the program. At Python's own threshold, collecting takes a fifth of a TUI test's time.
     gc.set_threshold(50_000)
+    os.environ.pop("GUESTHOUSE_DATABASE", None)
     if not config.option.file_or_dir and not config.option.markexpr:
         config.option.markexpr = "not slow"
 
@@ -76,6 +78,31 @@ def house():
     from guesthouse.files.house.folder import load_house
 
     return load_house(SAMPLE_HOUSE)
+
+
+@pytest.fixture
+def databases():
+    with closing(Databases()) as made:
+        yield made
+
+
+@pytest.fixture
+def postgres_server():
+    if not ADDRESS:
+        pytest.skip(NO_SERVER)
+
+
+@pytest.fixture
+def postgres(postgres_server, databases, monkeypatch):
+    """The address of a new database, which this test's home uses. Name it before `settings` or a desk."""
+    monkeypatch.setenv("GUESTHOUSE_DATABASE", address := databases.new())
+    return address
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.slow)])
+def either_database(request):
+    """Runs a test on each. It gives the Postgres address, or None."""
+    return request.getfixturevalue("postgres") if request.param == "postgres" else None
 
 
 @pytest.fixture

@@ -81,6 +81,11 @@ def restore(file: Path, yes: bool) -> None:
     """Put a backup in place of the database and the house files, which are kept aside."""
     settings = current_settings()
     question = f"The backup is sound. Put it in place of the database and house files in {settings.home}?"
+    if settings.database:
+        question = (
+            "The backup is sound. Put it in place of the Postgres database that every machine shares, "
+            f"and of the house files in {settings.home}?"
+        )
     aside = backups.restore(settings, file, lambda: _confirm(question, yes))
     out.text(f"Restored {file}. A guest who was erased after it was made is back: erase them again.")
     if aside:

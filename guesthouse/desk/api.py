@@ -25,7 +25,7 @@ def chosen_settings(home: str | PathLike[str] | None = None, model: str | None =
         raise DeskError(str(error)) from None
     except RuntimeError:
         raise DeskError("The ~ in the home or the cache names no user. Give the full path.") from None
-    return replace(settings, home=folder, model=model or settings.model)
+    return replace(settings.at(folder), model=model or settings.model)
 
 
 def login_name() -> str:

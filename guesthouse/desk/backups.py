@@ -10,11 +10,11 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from guesthouse.desk.home import OWN_DATABASE, RESTORING, SAMPLE_DATABASE, TAUGHT, Home
+from guesthouse.desk.home import OWN_DATABASE, RESTORING, SAMPLE_DATABASE, TAUGHT, Home, house_files
 from guesthouse.domain.errors import DeskError
 from guesthouse.files.disk import make_private_folder
 from guesthouse.files.house.folder import HOUSE_FILE, has_house
-from guesthouse.files.house.guides import GUIDES, guide_files
+from guesthouse.files.house.guides import GUIDES
 from guesthouse.settings import Settings
 from guesthouse.store.failures import DamagedError
 from guesthouse.store.folder import create_privately, home_in_use, using
@@ -34,9 +34,7 @@ _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, Ru
 
 def write(home: Home, target: Path) -> None:
     folder, name = home.settings.home, home.db.path.name
-    # An owner may have learnt their manual while the sample still runs.
-    files = guide_files(folder / GUIDES)
-    files += guide_files(home.taught / GUIDES) if home.is_sample else [folder / HOUSE_FILE]
+    files = house_files(folder)
     try:
         if os.path.lexists(target):
             raise FileExistsError
@@ -74,27 +72,34 @@ def restore(settings: Settings, backup: Path, confirm: Callable[[], None] = lamb
     with home_in_use(home, alone=True), using(home):
         shutil.rmtree(unpacked, ignore_errors=True)
         try:
-            if _unpack(backup, unpacked) == SAMPLE_DATABASE and has_house(home):
+            if (name := _unpack(backup, unpacked)) == SAMPLE_DATABASE and has_house(home):
                 raise DeskError(
                     f"{backup} is a backup of the sample house, and {home} holds a house of your own. "
                     "Set GUESTHOUSE_HOME to another folder to restore it."
                 )
-            confirm()
-            return _swap_in(home, unpacked)
+            aside = next(path for number in count(1) if not (path := home / REPLACED / str(number)).exists())
+            if settings.database:
+                from guesthouse.desk.shared import replacing
+
+                with replacing(settings.database, unpacked / name) as replace_on_server:
+                    confirm()
+                    replace_on_server(aside)
+            else:
+                confirm()
+            _swap_in(home, unpacked, name, aside)
+            return aside if aside.exists() else None
         finally:
             shutil.rmtree(unpacked, ignore_errors=True)
 
 
-def _swap_in(home: Path, unpacked: Path) -> Path | None:
-    """Returns the folder that holds what was there before, if anything was."""
-    if (unpacked / OWN_DATABASE).exists():
+def _swap_in(home: Path, unpacked: Path, database: str, aside: Path) -> None:
+    if database == OWN_DATABASE:
         present = with_side_files(home / OWN_DATABASE)
         present += [home / name for name in (HOUSE_FILE, f"{HOUSE_FILE}.txt", GUIDES)]
     else:
         present = [*with_side_files(home / SAMPLE_DATABASE), home / TAUGHT]
         present += [home / GUIDES] if (unpacked / GUIDES).exists() else []
     present = list(filter(os.path.lexists, present))
-    aside = next(path for number in count(1) if not (path := home / REPLACED / str(number)).exists())
     # Half a home would open as the sample house, or with an empty ledger. This keeps every desk out.
     (home / RESTORING).mkdir(mode=0o700, exist_ok=True)
     for path in present:
@@ -103,7 +108,6 @@ def _swap_in(home: Path, unpacked: Path) -> Path | None:
     for path in list(unpacked.iterdir()):
         path.rename(home / path.name)
     (home / RESTORING).rmdir()
-    return aside if present else None
 
 
 def _unpack(backup: Path, folder: Path) -> str:

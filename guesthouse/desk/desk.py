@@ -77,8 +77,8 @@ class Desk:
 
     @property
     def house_notice(self) -> str | None:
-        """Why an edit to the house files was not taken up."""
-        return self._home.house_notice
+        """Why an edit to the house files was not taken up, and whether another machine's files differ."""
+        return " ".join(filter(None, (self._home.house_notice, self._home.compare_with_others()))) or None
 
     @property
     def is_superseded(self) -> bool:
@@ -113,6 +113,7 @@ class Desk:
 
     def tick(self) -> list[str]:
         """All the timed work of a desk that stays open. Call it every few seconds. Says what must wait."""
+        self._home.compare_with_others()
         return self.recover()
 
     def never_wait_for_model(self) -> None:

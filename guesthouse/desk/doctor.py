@@ -127,6 +127,13 @@ def _database(settings: Settings) -> Iterator[tuple[Health, str]]:
             "or set GUESTHOUSE_HOME to a folder of your own."
         )
     refuse_if_half_restored(settings.home)
+    if settings.database:
+        from guesthouse.desk import shared
+
+        state, notices = shared.examine(settings)
+        yield "ok", state
+        yield from (("note", notice) for notice in notices)
+        return
     if nearest != path:
         yield "ok", f"None yet. {path} is made on first use."
         return

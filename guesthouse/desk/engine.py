@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from functools import cache, cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command, StateSnapshot, StreamMode
@@ -36,6 +36,9 @@ from guesthouse.store.failures import RESTORE, DamagedError, storage_errors
 from guesthouse.store.history import refuse_if_pruned
 from guesthouse.text.diet import Diet
 
+if TYPE_CHECKING:
+    from guesthouse.store.postgres.checkpoints import PostgresPersistence
+
 _log = logging.getLogger(__name__)
 
 
@@ -47,11 +50,19 @@ def _config(guest: int, checkpoint: str | None = None, job: int | None = None) -
     return {"configurable": configurable, "metadata": {"job": job}, "recursion_limit": STEP_LIMIT}
 
 
+def _persistence_of(home: Home) -> "Persistence | PostgresPersistence":
+    if home.shared is None:
+        return Persistence(home.db.path)
+    from guesthouse.store.postgres.checkpoints import PostgresPersistence
+
+    return PostgresPersistence(home.shared.db)
+
+
 class Engine:
     def __init__(self, home: Home) -> None:
         self._home = home
         home.db.check()
-        self._persistence = Persistence(home.db.path)
+        self._persistence = _persistence_of(home)
         self.saver = self._persistence.saver
         self.graph = build_graph(self.saver, self._persistence.store)
         self._loading_readers = threading.Lock()

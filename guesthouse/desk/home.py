@@ -4,6 +4,7 @@ import threading
 from contextlib import ExitStack
 from datetime import datetime, timedelta
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from guesthouse.desk.views import Event, Listener
 from guesthouse.domain.conversation import Branch, Guest, accepted_name
@@ -12,15 +13,20 @@ from guesthouse.domain.house import House
 from guesthouse.domain.ledger import Booking
 from guesthouse.domain.stay import Stay
 from guesthouse.domain.text import one_line
-from guesthouse.files.house.folder import has_house, house_stamp, load_house
+from guesthouse.files.house.folder import HOUSE_FILE, has_house, house_stamp, load_house
+from guesthouse.files.house.guides import GUIDES, guide_files
 from guesthouse.settings import SAMPLE_HOUSE, Settings
 from guesthouse.store.channels import Channels
+from guesthouse.store.database import Database
 from guesthouse.store.folder import home_in_use
 from guesthouse.store.ledger import Ledger
 from guesthouse.store.sqlite import SqliteDatabase
 from guesthouse.store.threads import Threads
 from guesthouse.text.masking import mask_cards, mask_name
 from guesthouse.text.words import data_file
+
+if TYPE_CHECKING:
+    from guesthouse.desk.shared import SharedHome
 
 OWN_DATABASE, SAMPLE_DATABASE = "desk.sqlite3", "sample.sqlite3"
 TAUGHT = "taught"
@@ -33,6 +39,14 @@ RESTORING = "restoring"
 def database_path(home: Path) -> Path:
     """The sample house has a database of its own, so that sample guests never meet real ones."""
     return home / (OWN_DATABASE if has_house(home) else SAMPLE_DATABASE)
+
+
+def house_files(home: Path) -> list[Path]:
+    """The owner's, or else the answers that staff have saved beside the sample's."""
+    if has_house(home):
+        return [home / HOUSE_FILE, *guide_files(home / GUIDES)]
+    # An owner may have learnt their manual while the sample still runs.
+    return [*guide_files(home / GUIDES), *guide_files(home / TAUGHT / GUIDES)]
 
 
 def refuse_if_half_restored(home: Path) -> None:
@@ -60,14 +74,27 @@ class Home:
             self._stamp = house_stamp(self.taught)
             self._house = house_of(settings.home, self.is_sample)
             self.fixed_time = parse_time(settings.now)
-            self.db = SqliteDatabase(database_path(settings.home), self.now)
+            self.shared = self._shared() if settings.database else None
+            self.db: Database = (
+                self.shared.db if self.shared else SqliteDatabase(database_path(settings.home), self.now)
+            )
             opened.callback(self.db.close)
             self.ledger = Ledger(self.db)
             self.threads = Threads(self.db)
             self.channels = Channels(self.db)
             if self.is_sample:
                 add_sample_guests(self.ledger, self.threads, self._house)
+            self.compare_with_others()
             self._opened = opened.pop_all()
+
+    def _shared(self) -> "SharedHome":
+        from guesthouse.desk.shared import SharedHome
+
+        return SharedHome(self.settings, self.now)
+
+    def compare_with_others(self) -> str | None:
+        """Says where this machine's house files differ from another's on the same server."""
+        return self.shared.compare(house_stamp(self.taught)) if self.shared else None
 
     @property
     def house(self) -> House:

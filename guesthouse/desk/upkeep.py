@@ -179,8 +179,10 @@ class Upkeep:
             yield f"The name is still in the conversation with {', '.join(guests)}."
         if records:
             yield f"The name is still in the ledger, on {', '.join(records)}."
+        if self._home.shared:
+            yield "The Postgres server's own logs and backups, and other machines' homes, were not searched."
         # Opening a file that SQLite has locked would drop this process's lock on it.
-        folder, in_use = self._home.settings.home, with_side_files(self._db.path)
+        folder, in_use = self._home.settings.home, [] if self._home.shared else with_side_files(self._db.path)
         for path in sorted(folder.rglob("*")):
             if path in in_use or path.parent == folder / LOCKS or not path.is_file():
                 continue

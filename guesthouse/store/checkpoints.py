@@ -1,4 +1,4 @@
-"""LangGraph's saver and store, on the desk's own database file."""
+"""What the desk adds to LangGraph's savers, and its saver and store on the SQLite file."""
 
 import sqlite3
 from contextlib import ExitStack, closing
@@ -6,12 +6,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from langchain_core.runnables import RunnableConfig
-from langgraph.checkpoint.base import CheckpointTuple, copy_checkpoint, get_checkpoint_id
+from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointTuple, copy_checkpoint, get_checkpoint_id
 from langgraph.checkpoint.base.id import uuid6
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.store.sqlite import SqliteStore
 
+from guesthouse.domain.errors import StorageError
 from guesthouse.store.failures import RESTORE, DamagedError, storage_errors
 from guesthouse.store.folder import locked
 from guesthouse.store.sqlite import connect
@@ -19,7 +20,16 @@ from guesthouse.store.sqlite import connect
 _CHECKPOINT_KEYS = {"v", "id", "ts", "channel_values", "channel_versions", "versions_seen"}
 
 
-class Saver(SqliteSaver):
+def serializer() -> JsonPlusSerializer:
+    """The default one would import any class that the database names."""
+    return JsonPlusSerializer(allowed_msgpack_modules=None)
+
+
+def next_number(version: str | None) -> str:
+    return f"{int((version or '0').partition('.')[0]) + 1:08}"
+
+
+class DeskSaver(BaseCheckpointSaver[str]):
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         """Stops at a checkpoint that is damaged or gone. LangGraph would start from an empty state."""
         checkpoint = get_checkpoint_id(config)
@@ -27,7 +37,7 @@ class Saver(SqliteSaver):
             stored = super().get_tuple(config)
             if stored.checkpoint.keys() >= _CHECKPOINT_KEYS if stored else checkpoint is None:
                 return stored
-        except sqlite3.Error:
+        except (sqlite3.Error, StorageError):
             raise
         except Exception as error:  # The decoders share no base class.
             raise _unreadable(checkpoint) from error
@@ -43,12 +53,14 @@ class Saver(SqliteSaver):
         self.put(config, copy, {"source": "fork", "step": step, "parents": {}}, {})
         return copy["id"]
 
+
+class Saver(DeskSaver, SqliteSaver):
     def get_next_version(self, current: str | None, channel: None) -> str:
         """LangGraph's own are 50 characters each, and were half of every checkpoint.
 
         Their random tail is for savers that file values by version. This one stores each checkpoint whole.
         """
-        return f"{int((current or '0').partition('.')[0]) + 1:08}"
+        return next_number(current)
 
     def newest_of_job(self, thread: str, job: int) -> str | None:
         """Ids follow the clock. If that was set back this finds none, and the job safely starts over."""
@@ -76,8 +88,7 @@ class Persistence:
             checkpoints.isolation_level = "IMMEDIATE"
             # Safe against a killed process. Against a power cut, recording the turn syncs the whole log.
             checkpoints.execute("PRAGMA synchronous = NORMAL")
-            # The default serializer would import any class that the database names.
-            self.saver = Saver(checkpoints, serde=JsonPlusSerializer(allowed_msgpack_modules=None))
+            self.saver = Saver(checkpoints, serde=serializer())
             self.saver.setup()
             self.store = SqliteStore(opened.enter_context(closing(connect(path))))
             # The store counts a migration after running it, and one that a kill left uncounted fails for

@@ -75,6 +75,10 @@ class Database(ABC):
         """Deletes whatever the saver still keeps of checkpoints that are gone."""
 
     @abstractmethod
+    def copy(self, target: Path) -> None:
+        """To a new SQLite file, as it stood at one moment. Other processes go on writing meanwhile."""
+
+    @abstractmethod
     def compact(self) -> None:
         """Rewrites the tables from their rows, so that they no longer hold what was deleted."""
 

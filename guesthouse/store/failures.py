@@ -7,6 +7,7 @@ from pathlib import Path
 
 from guesthouse.domain.errors import StorageError
 
+BUSY = "The desk is busy with that conversation. Try again in a moment."
 RESTORE = "Put a backup in its place with `guesthouse restore FILE`"
 
 

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from guesthouse.domain.errors import BusyError, StorageError
-from guesthouse.store.failures import storage_errors
+from guesthouse.store.failures import BUSY, storage_errors
 
 
 @contextmanager
@@ -57,7 +57,7 @@ def locked(database: Path, name: str, *, wait: bool = True) -> Iterator[None]:
         try:
             held = lock.acquire(blocking=wait, poll_interval=0.01)
         except Timeout:
-            raise BusyError("The desk is busy with that conversation. Try again in a moment.") from None
+            raise BusyError(BUSY) from None
     with held:
         yield
 

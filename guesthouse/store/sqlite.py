@@ -180,7 +180,7 @@ class SqliteDatabase(Database):
             return self.value("PRAGMA data_version"), self._connection.total_changes
 
     def copy(self, target: Path) -> None:
-        """As it stood at one moment, with no free pages. Other processes go on writing meanwhile."""
+        """With no free pages."""
         self.check()
         create_privately(target)
         with storage_errors(target), closing(connect(self.path)) as connection:

@@ -20,6 +20,8 @@ from tests.front_desk import (
     said,
 )
 
+pytestmark = pytest.mark.usefixtures("either_database")
+
 REFUND = "Can I have ฿2,000 back?"
 
 

@@ -9,6 +9,7 @@ from guesthouse.desk.desk import Desk
 from guesthouse.settings import Settings
 from guesthouse.store.bookings import Bookings
 from tests.conftest import ANNA, NOW, next_in_sequence
+from tests.durability import processes  # noqa: F401
 from tests.front_desk import chat, hold
 from tests.readers import WORDS, share_readers
 

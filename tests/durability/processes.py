@@ -9,6 +9,8 @@ import traceback
 from contextlib import closing
 
 from guesthouse.desk.home import database_path
+from guesthouse.store.postgres.checkpoints import Saver
+from guesthouse.store.postgres.connection import Connection
 
 PATIENCE = 120
 """Seconds after which a wait has failed. No test that passes waits this long."""
@@ -72,6 +74,20 @@ def die_before_commit(number):
         return connection
 
     sqlite3.connect = watched
+
+    def die_before(owner, name, commits_if=lambda *_: True):
+        original = getattr(owner, name)
+
+        def watched(self, *arguments, **options):
+            if commits_if(*arguments) and next(commits) == number:
+                die()
+            return original(self, *arguments, **options)
+
+        setattr(owner, name, watched)
+
+    die_before(Connection, "run", lambda sql, *_: sql.startswith("UPDATE desk") and sql.endswith("COMMIT"))
+    die_before(Saver, "put")
+    die_before(Saver, "put_writes")
 
 
 def sql(home, statement, *values):

@@ -8,6 +8,8 @@ from tests.conftest import ANNA
 from tests.durability.processes import FORKS, PATIENCE, Child
 from tests.front_desk import FAMILY_ROOM, approve, chat, inbox, refunds, said
 
+pytestmark = pytest.mark.usefixtures("either_database")
+
 
 def together(function, settings, each):
     """One process for each argument. They wait for one another at the barrier that they are given."""

@@ -8,9 +8,13 @@ import pytest
 
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.forks import Again, Decide, Reroute
+from guesthouse.settings import Server
 from tests.conftest import ANNA
 from tests.durability.processes import KILLED, Child, die, die_before_commit, sql
 from tests.front_desk import FAMILY_ROOM, approve, chat, hold, inbox, said
+from tests.postgres import query, wait_until_unused
+
+pytestmark = pytest.mark.usefixtures("either_database")
 
 
 @dataclass(frozen=True)
@@ -94,6 +98,19 @@ def outcome(desk):
     }
 
 
+def stored_checkpoints(settings):
+    if settings.database:
+        return set(query(settings.database, "SELECT checkpoints::text FROM checkpoints"))
+    return set(sql(settings.home, "SELECT * FROM checkpoints"))
+
+
+def is_killed(function, settings, *arguments):
+    result = Child(function, settings, *arguments).result()
+    if settings.database:
+        wait_until_unused(settings.database)
+    return result is KILLED
+
+
 def killed_while_acting(settings, scene, commit):
     die_before_commit(commit)
     with Desk(settings) as desk:
@@ -113,29 +130,32 @@ def killed_while_recovering(settings, commit):
         for name, scene in SCENES.items()
     ],
 )
-def test_what_was_accepted_is_finished_once_after_a_kill_at_any_commit(scene, open_desk, settings, tmp_path):
+def test_what_was_accepted_is_finished_once_after_a_kill_at_any_commit(
+    scene, open_desk, settings, databases, tmp_path
+):
     with open_desk() as desk:
         desk.load()
         scene.prepare(desk)
         untouched = outcome(desk)
-    checkpoints = set(sql(settings.home, "SELECT * FROM checkpoints"))
-    with open_desk(home=shutil.copytree(settings.home, tmp_path / "calm")) as desk:
+    checkpoints = stored_checkpoints(settings)
+    calm = databases.copy(settings, tmp_path / "calm")
+    with open_desk(home=calm.home, server=calm.server) as desk:
         scene.act(desk)
         finished = outcome(desk)
         assert scene.told in said(desk, getattr(scene, "guest", ANNA))[-1][1]
 
     for commit in itertools.count(1):
-        copy = replace(settings, home=shutil.copytree(settings.home, tmp_path / f"killed-{commit}"))
-        if Child(killed_while_acting, copy, scene, commit).result() is not KILLED:
+        copy = databases.copy(settings, tmp_path / f"killed-{commit}")
+        if not is_killed(killed_while_acting, copy, scene, commit):
             break
-        Child(killed_while_recovering, copy, 1 + commit % 5).result()
-        with open_desk(home=copy.home) as desk:
+        is_killed(killed_while_recovering, copy, 1 + commit % 5)
+        with open_desk(home=copy.home, server=copy.server) as desk:
             assert desk.recover() == []
             # The first commit is the one that accepts the work.
             assert outcome(desk) == (untouched if commit == 1 else finished), f"killed at commit {commit}"
             for request, kind in inbox(desk):
                 assert kind == "ticket" or not approve(desk, request).notices
-        assert checkpoints <= set(sql(copy.home, "SELECT * FROM checkpoints"))
+        assert checkpoints <= stored_checkpoints(copy)
         shutil.rmtree(copy.home)
     assert commit > 9
     print(f"Killed at {commit - 1} points.")
@@ -147,15 +167,17 @@ def first_start(settings, commit):
         desk.load()
 
 
-def test_a_home_opens_after_a_kill_at_any_commit_of_its_first_start(open_desk, settings, tmp_path):
+def test_a_home_opens_after_a_kill_at_any_commit_of_its_first_start(open_desk, settings, databases, tmp_path):
     for commit in itertools.count(1):
         new = replace(settings, home=tmp_path / f"killed-{commit}")
-        if Child(first_start, new, commit).result() is not KILLED:
+        if settings.database:
+            new = replace(new, server=Server(new.home, databases.new()))
+        if not is_killed(first_start, new, commit):
             break
-        with open_desk(home=new.home) as desk:
+        with open_desk(home=new.home, server=new.server) as desk:
             assert "200" in chat(desk, ANNA, "Please refund 200 baht").reply
             assert len(desk.books.bookings()) == 3
-    assert commit > 5
+    assert commit > (3 if settings.database else 5)
     print(f"Killed at {commit - 1} points.")
 
 

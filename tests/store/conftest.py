@@ -16,6 +16,9 @@ def path(tmp_path):
 
 
 @pytest.fixture
-def db(path):
-    with closing(SqliteDatabase(path, clock)) as db:
+def db(path, settings):
+    from guesthouse.store.postgres.database import PostgresDatabase
+
+    address = settings.database
+    with closing(PostgresDatabase(address, path, clock) if address else SqliteDatabase(path, clock)) as db:
         yield db

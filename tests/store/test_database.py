@@ -47,7 +47,7 @@ def test_an_unsynced_write_leaves_later_writes_synced_even_if_it_fails(db):
     assert db.value("PRAGMA synchronous") == synced
 
 
-def test_a_transaction_inside_another_can_fail_alone(db):
+def test_a_transaction_inside_another_can_fail_alone(either_database, db):
     with db.transaction():
         Guests(db).add("Ben")
         with pytest.raises(KeyError), db.transaction():
@@ -68,7 +68,14 @@ def test_a_full_disk_takes_the_whole_transaction_back_and_the_connection_goes_on
     assert list(Guests(db).names().values()) == ["Cara"]
 
 
-def test_a_closed_database_is_a_plain_error(db):
+def test_a_dry_run_uses_up_no_number(either_database, db):
+    with db.transaction(dry_run=True):
+        tried = Guests(db).add("Ben")
+
+    assert Guests(db).add("Cara").id == tried.id
+
+
+def test_a_closed_database_is_a_plain_error(either_database, db):
     db.close()
 
     with pytest.raises(StorageError, match="has been closed"):

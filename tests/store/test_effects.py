@@ -1,6 +1,10 @@
 from decimal import Decimal
 
+import pytest
+
 from tests.front_desk import approve, chat, inbox, march, paid_stay, refunds
+
+pytestmark = pytest.mark.usefixtures("either_database")
 
 
 def asks_to_cancel(desk, guest):

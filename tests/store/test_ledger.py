@@ -5,12 +5,17 @@ from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
 
+import psycopg
 import pytest
 
 from guesthouse.domain.ledger import Booking, Decision, NewRequest
 from guesthouse.store.ledger import Ledger
 from guesthouse.store.threads import Guests
 from tests.front_desk import march
+
+REFUSED = (sqlite3.IntegrityError, psycopg.IntegrityError)
+
+pytestmark = pytest.mark.usefixtures("either_database")
 
 
 @pytest.fixture
@@ -29,10 +34,10 @@ def test_a_night_cannot_be_sold_twice_by_adding_moving_or_reviving(ledger, night
         add(ledger, *taken)
     elsewhere, cancelled = add(ledger, *nights, room="2"), add(ledger, *nights, status="cancelled")
 
-    with pytest.raises(sqlite3.IntegrityError, match="sold twice"):
+    with pytest.raises(REFUSED, match="sold twice"):
         add(ledger, *nights)
     for changed in (replace(elsewhere, room="1"), replace(cancelled, status="confirmed")):
-        with pytest.raises(sqlite3.IntegrityError, match="sold twice"):
+        with pytest.raises(REFUSED, match="sold twice"):
             ledger.bookings.save(changed)
 
 
@@ -45,7 +50,7 @@ def test_check_out_day_is_free_for_the_next_guest(ledger):
 
 def test_a_hold_keeps_its_room_until_it_lapses(ledger, db):
     held = add(ledger, 14, 16, status="held", held_until=db.now() + timedelta(hours=1))
-    with pytest.raises(sqlite3.IntegrityError):
+    with pytest.raises(REFUSED):
         add(ledger, 14, 16)
 
     db.now = lambda: held.held_until
@@ -58,9 +63,9 @@ def test_refunds_cannot_exceed_what_was_paid_from_either_side(ledger):
     booking = add(ledger, 14, 16)
     first = ledger.refunds.add(booking.reference, Decimal(600))
 
-    with pytest.raises(sqlite3.IntegrityError, match="cannot exceed"):
+    with pytest.raises(REFUSED, match="cannot exceed"):
         ledger.refunds.add(booking.reference, Decimal("300.01"))
-    with pytest.raises(sqlite3.IntegrityError, match="cannot exceed"):
+    with pytest.raises(REFUSED, match="cannot exceed"):
         ledger.bookings.save(replace(booking, paid=Decimal("599.99")))
 
     ledger.refunds.mark(first, "reversed")
@@ -74,7 +79,7 @@ def test_each_attempt_at_a_request_takes_one_decision(ledger, db):
     decision = Decision(True, None, "Staff", "", db.now())
     ledger.requests.decide(request, decision)
 
-    with pytest.raises(sqlite3.IntegrityError):
+    with pytest.raises(REFUSED):
         ledger.requests.decide(request, replace(decision, approved=False))
 
     ledger.requests.reopen(request)
