@@ -10,17 +10,21 @@ from guesthouse.llm.model import ModelError
 from guesthouse.settings import LANGSMITH_SWITCHES, Settings
 from tests.benchmark.channels import channels
 from tests.benchmark.overhead import overhead
+from tests.benchmark.postgres import postgres
 from tests.benchmark.questions import QUESTIONS, mixed
 from tests.benchmark.race import race
 from tests.benchmark.report import print_targets
 from tests.benchmark.rivals import PATIENCE
+from tests.postgres import ADDRESS
 
 _NOW = "2027-03-10T15:00"
 
 
 @click.command()
 @click.option("--model", help="An Ollama model. By default, the one that the desk would choose.")
-@click.option("--part", type=click.Choice(["race", "overhead", "channels"]), help="Run only this part.")
+@click.option(
+    "--part", type=click.Choice(["race", "overhead", "channels", "postgres"]), help="Run only this part."
+)
 @click.option(
     "--questions",
     type=click.IntRange(1, len(QUESTIONS)),
@@ -28,7 +32,7 @@ _NOW = "2027-03-10T15:00"
     help="How many to race on. Each four hold one of every kind.",
 )
 @click.option("--size", type=click.IntRange(10), default=1000, help="Turns and guests in the large desks.")
-@click.option("--guests", type=click.IntRange(3, 150), default=100, help="On the channels. Five make a kill.")
+@click.option("--guests", type=click.IntRange(3, 150), default=100, help="In the crowds. Five make a kill.")
 @click.option("--verbose", is_flag=True, help="Print every answer in the race.")
 def benchmark(model, part, questions, size, guests, verbose):
     """Race the desk against three simpler designs on one model, then measure it and its channels with none.
@@ -37,6 +41,7 @@ def benchmark(model, part, questions, size, guests, verbose):
     """
     # Questions for a benchmark belong in nobody's traces, and sending them would be timed too.
     os.environ.update(dict.fromkeys(LANGSMITH_SWITCHES, "false"))
+    os.environ.pop("GUESTHOUSE_DATABASE", None)  # The programs that it starts would open the real one.
     settings = replace(Settings.from_environment(), now=_NOW, model_seconds=PATIENCE)
     with TemporaryDirectory(prefix="guesthouse-benchmark-") as scratch:
         try:
@@ -48,6 +53,9 @@ def benchmark(model, part, questions, size, guests, verbose):
             if part in (None, "channels"):
                 quiet = replace(settings, home=Path(scratch, "channels"), model="none")
                 print_targets(channels(quiet, guests, kills=guests // 5))
+            if part == "postgres" or (part is None and ADDRESS):
+                shared = replace(settings, home=Path(scratch, "postgres"), model="none")
+                print_targets(postgres(shared, size // 10, guests, kills=guests // 5))
         except (DeskError, ModelError) as error:
             raise click.ClickException(str(error)) from error
 
