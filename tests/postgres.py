@@ -63,6 +63,15 @@ class Databases:
             Desk(copy).close()  # A new home's first commit only reports its house files.
         return copy
 
+    def remove(self, copy):
+        shutil.rmtree(copy.home)
+        if copy.database:
+            self._drop(name_in(copy.database))
+
+    def _drop(self, name):
+        query(ADDRESS, f"DROP DATABASE {name} WITH (FORCE)")
+        self._made.remove(name)
+
     def close(self):
-        for name in self._made:
-            query(ADDRESS, f"DROP DATABASE {name} WITH (FORCE)")
+        for name in list(self._made):
+            self._drop(name)

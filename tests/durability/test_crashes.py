@@ -1,7 +1,6 @@
 """A real process is killed before each of its commits in turn, and so is the one that recovers after it."""
 
 import itertools
-import shutil
 from dataclasses import dataclass, replace
 
 import pytest
@@ -156,7 +155,7 @@ def test_what_was_accepted_is_finished_once_after_a_kill_at_any_commit(
             for request, kind in inbox(desk):
                 assert kind == "ticket" or not approve(desk, request).notices
         assert checkpoints <= stored_checkpoints(copy)
-        shutil.rmtree(copy.home)
+        databases.remove(copy)
     assert commit > 9
     print(f"Killed at {commit - 1} points.")
 

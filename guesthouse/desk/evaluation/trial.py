@@ -98,7 +98,7 @@ def trial_desk(settings: Settings, listener: Listener, house: Path | None = None
 
 def learnt_in(settings: Settings) -> list[Correction]:
     """A home with no database is not given one."""
-    if not database_path(settings.home).exists():
+    if not settings.database and not database_path(settings.home).exists():
         return []
     with Desk(settings) as desk:
         return desk.corrections.all()
