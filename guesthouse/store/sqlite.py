@@ -98,6 +98,8 @@ class SqliteDatabase(Database):
         self.now = clock
         self._lock = threading.RLock()
         self._sound = False
+        self._tried = 0
+        """Changes that dry runs made and took back. SQLite counts them all the same."""
         make_home(path.parent)
         with using(path.parent), storage_errors(path):
             if not path.exists():
@@ -151,7 +153,7 @@ class SqliteDatabase(Database):
     def transaction(self, *, dry_run: bool = False) -> Iterator[None]:
         self.check()
         with self._lock:
-            nested = self._connection.in_transaction
+            nested, kept = self._connection.in_transaction, self._changes()
             self.write("SAVEPOINT part" if nested else "BEGIN IMMEDIATE")
             try:
                 yield
@@ -162,6 +164,12 @@ class SqliteDatabase(Database):
             except BaseException:
                 self._roll_back(nested)
                 raise
+            finally:
+                if dry_run:
+                    self._tried = self._connection.total_changes - kept
+
+    def _changes(self) -> int:
+        return self._connection.total_changes - self._tried
 
     def _roll_back(self, nested: bool) -> None:
         # SQLite has already rolled back after some failures, a full disk among them.
@@ -177,7 +185,7 @@ class SqliteDatabase(Database):
 
     def version(self) -> tuple[int, int]:
         with self._lock:
-            return self.value("PRAGMA data_version"), self._connection.total_changes
+            return self.value("PRAGMA data_version"), self._changes()
 
     def copy(self, target: Path) -> None:
         """With no free pages."""

@@ -19,7 +19,8 @@ def test_a_hold_that_a_fork_or_a_switch_would_shelve_is_listed_and_can_be_kept(d
     hello = chat(desk, "Bo", "Hello").checkpoint
     hold(desk, "Bo")
     assert [(each.id, each.kind) for each in desk.forks.plan("Bo", hello).at_stake] == [("R-1", "hold")]
-    after = desk.forks.preview("Bo", hello)
+    version, after = desk.version(), desk.forks.preview("Bo", hello)
+    assert desk.version() == version  # Or an open dialog would reload for ever.
     assert "I'm holding" in after.contradictions[0].told
     assert "No room is held" in after.draft
     assert not desk.forks.preview("Bo", hello, keep=["R-1"]).draft
