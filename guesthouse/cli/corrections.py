@@ -7,6 +7,7 @@ import click
 
 from guesthouse.cli import out
 from guesthouse.cli.common import COUNT, at_most_one, by_option, command, open_desk
+from guesthouse.cli.timeline import note_consequences
 from guesthouse.desk.corrections import Fix
 from guesthouse.desk.desk import Desk
 from guesthouse.domain.corrections import READINGS, Correction
@@ -42,14 +43,19 @@ def correct(
     effects: Literal["keep", "reverse"] | None = "keep" if keep else "reverse" if reverse else None
     fix = _fix(**how)
     with open_desk() as desk:
+        left, plan = desk.conversations.guest(guest).branch, desk.corrections.plan(guest, checkpoint)
         done = desk.corrections.correct(
             guest, checkpoint, fix, by=by, effects=effects, learn=not once, force=force
         )
+        after = desk.forks.contradictions(guest, left)
     turn, learnt = done.turn, done.learnt
     replaced = [each.id for each in done.replaced]
     out.json({"turn": turn, "learnt": learnt and _shape(learnt), "replaced": replaced})
     for notice in turn.notices:
         out.note(notice)
+    if not out.wants_json():
+        listed = [each for each in plan.at_stake if reverse or each.kind != "ticket"]
+        note_consequences(listed, turn.waiting, after, left)
     out.text(f"Ran it again for {turn.guest}, on the branch {turn.branch}:")
     out.text(turn.reply, indent=2)
     if learnt:

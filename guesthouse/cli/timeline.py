@@ -185,7 +185,7 @@ def fork(
         after = desk.forks.contradictions(guest, left)
     if not out.wants_json():
         out.note(f"{turn.guest} is now on the branch {turn.branch}.")
-        _note_consequences(listed, [*carried, *turn.waiting], after, left)
+        note_consequences(listed, [*carried, *turn.waiting], after, left)
     out.turn(turn)
 
 
@@ -203,7 +203,7 @@ def _consequences(listed: Sequence[AtStake], kept: Collection[str], after: After
     return [*lines, f"A correction to send: {after.draft}"] if after.draft else lines
 
 
-def _note_consequences(listed: Sequence[AtStake], kept: Collection[str], after: Aftermath, left: str) -> None:
+def note_consequences(listed: Sequence[AtStake], kept: Collection[str], after: Aftermath, left: str) -> None:
     for line in _consequences(listed, kept, after):
         out.note(line)
     if after.draft:
@@ -278,7 +278,7 @@ def switch(desk: Desk, guest: str, branch: str, carry: tuple[str, ...], dry_run:
         out.text("\n".join(_consequences(listed, carried, after)) or _HARMLESS)
         return
     if not out.wants_json():
-        _note_consequences(listed, carried, after, left)
+        note_consequences(listed, carried, after, left)
     now = desk.conversations.guest(guest)
     out.text(f"{now.name} is now on the branch {now.branch}.")
 

@@ -15,19 +15,25 @@ from guesthouse.domain.house import Fact
 from guesthouse.embedding.arrays import Vectors
 from guesthouse.embedding.grams import closed_up, grams
 from guesthouse.reading.classifier import Classifier
+from guesthouse.reading.embedded import PLAIN
 from guesthouse.reading.interpret import LEANING
 from guesthouse.reading.situation import Reading, Situation, family
 from guesthouse.reading.validate import Read
 from guesthouse.text.masking import HIDDEN_NAME, anonymised
+from guesthouse.text.terms import terms
 from guesthouse.text.words import fold
 
-# Similarity is the cosine in meaning, plus this much of the cosine in spelling. The same words score 1.4.
+# Similarity is the cosine in meaning, plus this much of the cosine in how the informative words are spelt.
+# The same words score 1.4.
 _SPELLING = 0.4
-# What it takes where the desk has no reading of its own, where it plainly repeats the mistake that was
-# corrected, where it plainly reads something else, and to join a message that it has cut into requests.
-_ALIKE, _SAME_MISTAKE, _OVERRULES, _JOINS = 0.55, 0.6, 0.8, 1.0
-# Of two corrections that are both this close, the newer holds.
-_SAME_WORDS = 1.2
+# What a correction needs: for words that the desk cannot place, and that would go to staff anyway; where it
+# is in doubt; where it plainly repeats the mistake; and where it plainly reads another thing.
+_UNPLACED, _ALIKE, _SAME_MISTAKE, _OVERRULES = 0.36, 0.5, 0.6, 0.75
+# A message that was cut into requests is joined again at the first. Above the second, the newest holds.
+_JOINS, _SAME_WORDS = 1.0, 1.3
+# Far short of an alarm. Such words would reach staff unread, and a likeness must not answer them instead.
+_HINT_OF_DANGER = 0.1
+_NO_REQUEST = ("context", "chat.offtopic")
 _REMEMBERED = 4096
 
 
@@ -41,6 +47,11 @@ class ComparingClassifier(Classifier):
         whitened: Vectors = self._inputs(self._encoder.encode([text]))[0, :-1]
         whitened /= np.linalg.norm(whitened)
         return whitened
+
+    def danger(self, text: str) -> float:
+        """The probability of an emergency."""
+        alarming = [family(label) == "emergency" for label in self.labels]
+        return float(self.probabilities([text])[0][alarming].sum())
 
 
 class CorrectionReader:
@@ -75,7 +86,9 @@ class CorrectionReader:
 
     def may_bear_on(self, correction: Correction, other: Correction) -> bool:
         """Whether one is close enough to be chosen for the other's message."""
-        return max(self._similarity(correction.text, each) for each in (other.text, other.message)) >= _ALIKE
+        return (
+            max(self._similarity(correction.text, each) for each in (other.text, other.message)) >= _UNPLACED
+        )
 
     def _nearest(self, text: str, learnt: Sequence[Correction]) -> tuple[Correction, float]:
         scored = ((each, min(self._similarity(text, each.text), _SAME_WORDS)) for each in reversed(learnt))
@@ -89,18 +102,18 @@ class CorrectionReader:
         situation: Situation,
         fact_for: Callable[[str], Fact | None],
     ) -> bool:
-        if similarity < _ALIKE or _is_protected(reading, situation):
+        if _is_protected(reading, situation) or similarity < _least(reading, correction):
             return False
-        if similarity >= _SAME_WORDS:
+        if similarity >= _SAME_WORDS or correction.reading == "emergency":
             return True
-        if reading.family == "ask" or not reading.plain:
-            # A fact that the guides give stands, unless the correction is closer than the owner's wordings.
-            rival = fact_for(reading.text)
-            wordings = (*rival.asks, *rival.text.values()) if rival and rival.id != correction.fact else ()
-            return all(similarity > self._similarity(reading.text, each) for each in wordings)
-        if reading.family == family(READINGS[correction.reading].label):
-            return correction.reading == "lockout" and similarity >= _OVERRULES
-        return similarity >= (_SAME_MISTAKE if reading.family == correction.mistaken_for else _OVERRULES)
+        if self._classifier.danger(reading.text) >= _HINT_OF_DANGER:
+            return False
+        if reading.family != "ask" and not correction.fact and similarity >= _ALIKE:
+            return True
+        # A fact that the guides give stands, unless the correction is closer than the owner's wordings.
+        rival = fact_for(reading.text)
+        wordings = (*rival.asks, *rival.text.values()) if rival and rival.id != correction.fact else ()
+        return all(similarity > self._similarity(reading.text, each) for each in wordings)
 
     def _similarity(self, one: str, other: str) -> float:
         (meaning, spelling), (its_meaning, its_spelling) = self._features(one), self._features(other)
@@ -110,7 +123,22 @@ class CorrectionReader:
 
     def _find_features(self, text: str) -> tuple[Vectors | None, set[str]]:
         plain = fold(closed_up(anonymised(text).replace(HIDDEN_NAME, ""))).strip("?.!, ")
-        return self._classifier.meaning(plain), grams(plain)
+        spelling = {gram for word in terms(plain).values() for gram in grams(word) if " " not in gram}
+        return self._classifier.meaning(plain), spelling or grams(plain)
+
+
+def _least(reading: Reading, correction: Correction) -> float:
+    """How alike they must be. It goes by what a mistake would cost."""
+    label = READINGS[correction.reading].label
+    if correction.reading in ("thanks", "emergency", "lockout"):  # Nobody is told, or everybody is.
+        return _OVERRULES
+    if reading.label in _NO_REQUEST and not correction.fact:
+        return _UNPLACED
+    if reading.label in _NO_REQUEST or reading.confidence < PLAIN or reading.family == family(label) == "ask":
+        return _ALIKE
+    if reading.family == family(label):  # The classifier's own label is the finer one.
+        return _SAME_WORDS
+    return _SAME_MISTAKE if reading.family in ("ask", correction.mistaken_for) else _OVERRULES
 
 
 def _is_protected(reading: Reading, situation: Situation) -> bool:

@@ -70,6 +70,21 @@ def test_a_refund_that_a_misreading_made_must_be_kept_or_reversed(desk):
     assert refunds(desk) == [(200, "reversed")]
 
 
+def test_correcting_an_earlier_reply_keeps_the_room_that_was_held_since(desk):
+    earlier = chat(desk, "Ben", DRONE).checkpoint
+    held = chat(desk, "Ben", ROOM_WANTED, "yes").waiting
+    turn = desk.corrections.correct("Ben", earlier, Fix(answer=ANSWER), by="Noi", effects="reverse").turn
+    assert (turn.reply, turn.waiting) == (ANSWER, held)
+    assert [item.id for item in desk.inbox.items()] == held
+
+
+def test_a_likeness_never_answers_words_that_hint_at_danger(real_encoder, desk):
+    chat(desk, "Ben", "Got a roof for two tired cyclists?")
+    learnt = correct(desk, "Ben", Fix("book")).learnt
+    readings = desk._queue.engine.read_afresh("I came off my bike and the bone is sticking out", [learnt])
+    assert "correction" not in [each.by for each in readings]
+
+
 def test_words_that_were_taught_as_a_refund_are_asked_back(desk):
     chat(desk, ANNA, "That laundry cost me 200 baht")
     correct(desk, ANNA, Fix("refund"))
