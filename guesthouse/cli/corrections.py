@@ -1,6 +1,6 @@
 """The commands that correct a reply, and list or take back what the desk has learnt from that."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, Literal
 
 import click
@@ -55,6 +55,10 @@ def correct(
         out.note(notice)
     if not out.wants_json():
         listed = [each for each in plan.at_stake if reverse or each.kind != "ticket"]
+        # The new reply takes the place of the wrong one's own ticket, so that needs no apology.
+        own = {each.id for each in plan.at_stake if each.redone and each.kind == "ticket"}
+        if all(each.subject in own for each in after.contradictions):
+            after = replace(after, contradictions=(), draft="")
         note_consequences(listed, turn.waiting, after, left)
     out.text(f"Ran it again for {turn.guest}, on the branch {turn.branch}:")
     out.text(turn.reply, indent=2)

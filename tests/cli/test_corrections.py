@@ -16,5 +16,9 @@ def test_a_correction_is_listed_scored_backed_up_and_taken_back(cli, tmp_path):
     assert cli.json("corrections") == []
     cli.text("restore", tmp_path / "backup.zip", "--yes")
     assert cli.json("corrections") == [done["learnt"]]
+    cli.text("say", "Cy", "Does the house have a piano?")
+    ran = cli.run("correct", "Cy", "--person", "--reverse", "--once")
+    assert "Closed: T-2" in ran.err
+    assert "A correction to send" not in ran.err
     scores = cli.json("eval")["scores"]
     assert (scores["acts"]["right"], scores["facts"]["right"]) == (1, 1)

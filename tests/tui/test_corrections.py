@@ -1,10 +1,13 @@
 """Correcting a reply on the screen."""
 
+import pytest
+
 from tests.tui.driving import at_desk
 
 DRONE, ANSWER = "Can I fly my drone over the garden?", "No [b]drones[/b], please."
 
 
+@pytest.mark.slow
 async def test_a_reply_is_corrected_then_replaced_after_a_warning_and_taken_back(desk):
     async with at_desk(desk, (80, 24)) as user:
         await user.say(DRONE)
