@@ -17,6 +17,7 @@ from guesthouse.text.masking import mask_cards
 # About 20 hours at the longest back-off, so that every try is inside the day for which LINE knows its key.
 MOST_ATTEMPTS = 1200
 _MOST_WORDS, _LOCK_TRIES = 20, 5
+_OVERTAKEN = "A later reply has gone, so this one may be out of date."
 _SETTLED = {
     "waiting": "{id} is already on its way.",
     "sent": "{id} has already been sent.",
@@ -164,6 +165,9 @@ class Outbox:
             # The service's word that it failed can overtake its answer to the request.
             if (now := self._replies.find(reply.id)) and now.state != "failed":
                 self._replies.sent(reply, wording, external_id)
+                for each in self._replies.in_states("review"):
+                    if each.contact == reply.contact and (each.message or 0) < (reply.message or 0):
+                        self._replies.mark(each, "review", _OVERTAKEN)
 
     def not_sent(self, reply: Reply, problem: str, *, retry: bool) -> None:
         with self._home.db.transaction():

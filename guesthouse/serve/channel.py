@@ -61,6 +61,9 @@ class Channel:
         """A guest's file, and its media type."""
         raise ChannelError("This channel gives no files.")
 
+    async def follow_up(self, server: "Server", message: Incoming) -> None:
+        """Runs in the background, once the message and its contact are committed."""
+
     def routes(self, server: "Server") -> list[Route]:
         """Any besides the webhook."""
         return []

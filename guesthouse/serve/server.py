@@ -73,6 +73,7 @@ class Server:
         if contact := await asyncio.to_thread(reception.receive, event):
             self._answer_soon(contact.guest)
             self.start(partial(self._answer_if_urgent, contact.guest, event))
+            self.start(partial(self.channels[event.channel].follow_up, self, event))
         return None
 
     def answer_now(self, guest: int) -> None:

@@ -115,6 +115,20 @@ def test_a_yes_to_an_offer_that_staff_reworded_takes_up_nothing(desk):
     assert (desk.books.of_guest(ANNA), topics(desk)) == ([], ["person"])
 
 
+def test_a_reply_under_review_is_marked_once_a_later_one_has_gone(desk):
+    writes(desk, WIFI)
+    writes(desk, "When is breakfast?")
+    desk.outbox.release(desk.outbox.unsent()[1].id, by="Noi")
+    deliver(desk)
+    (earlier,) = desk.outbox.unsent()
+    assert earlier.state == "review" and "out of date" in earlier.problem
+
+
+def test_a_slip_sent_with_word_of_a_payment_is_one_ticket(auto):
+    writes(auto, "I have paid by transfer, here is the slip", kind="photo", content=b"slip")
+    assert topics(auto) == ["payment"]
+
+
 def test_a_yes_takes_up_no_offer_that_the_guest_has_not_been_sent(desk):
     writes(desk, FAMILY_ROOM)
     writes(desk, "ok")

@@ -92,7 +92,8 @@ def classify(out: NodeOutput) -> None:
         out.set(language=code, foreign=None)
         # The guest could not read the last answer, so it is given again.
         parts += [topic | {"told": []}] if topic and situation.last_question and len(parts) == 1 else []
-    return out.set(parts=parts + attached)
+    # A transfer slip is shown on the payment's own ticket.
+    return out.set(parts=parts if any(isinstance(act, acts.Paid) for _, act in read) else parts + attached)
 
 
 def _read(out: NodeOutput, words: str, situation: Situation) -> list[Read]:

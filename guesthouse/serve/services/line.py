@@ -30,7 +30,6 @@ class Line(Service):
     def __init__(self, account: Account) -> None:
         super().__init__(account)
         self._blocked_by: set[str] = set()
-        self._senders: asyncio.Queue[str] = asyncio.Queue()
 
     def verify(self, headers: Mapping[str, str], body: bytes) -> bool:
         return same(headers.get("x-line-signature", ""), base64.b64encode(self.digest(body)).decode())
@@ -47,7 +46,6 @@ class Line(Service):
             (self._blocked_by.add if event["type"] == "unfollow" else self._blocked_by.discard)(user)
             if event["type"] != "message":
                 continue
-            self._senders.put_nowait(user)
             message, key = event["message"], str(event["webhookEventId"])
             incoming = partial(Incoming, self.name, user, key, reply_token=event.get("replyToken"))
             match message["type"]:
@@ -80,12 +78,9 @@ class Line(Service):
         host = self.url if self.account.url else _FILE_HOST
         return await self.download(f"{host}/v2/bot/message/{quote(source, safe='')}/content")
 
-    async def run(self, server: "Server") -> None:
-        server.start(partial(self._name_next_sender, server), every=0)
-
-    async def _name_next_sender(self, server: "Server") -> None:
+    async def follow_up(self, server: "Server", message: Incoming) -> None:
         """The webhook gives no names, and must not wait for one."""
-        user, contacts = await self._senders.get(), server.desk.contacts
+        user, contacts = message.address, server.desk.contacts
         if await asyncio.to_thread(contacts.lacks_name, self.name, user):
             with suppress(ChannelError):
                 profile = await self.call(f"/v2/bot/profile/{quote(user, safe='')}")
