@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+from functools import cache
 from pathlib import Path
 
 import guesthouse
@@ -26,6 +27,7 @@ _FOR_A_MODEL = {"Say that you are ready."}
 _TRANSLATING = {"tr", "worded", "aside"}
 
 
+@cache
 def needed():
     """Each key that a catalogue needs, with the file that it comes from."""
     found = {}

@@ -14,6 +14,7 @@ from guesthouse.tui.app import GuesthouseApp
 from guesthouse.tui.language import PLACEHOLDER, current_language, tr, tr_date, use_language
 from guesthouse.tui.text import WORDS
 from tests.tui.driving import REFUND, at_desk
+from tests.tui.sentences import missing, needed
 
 each_catalogue = pytest.mark.parametrize("language", [each for each in STAFF_LANGUAGES if each != "en"])
 
@@ -23,6 +24,15 @@ def thai():
     use_language("th")
     yield
     use_language("en")
+
+
+@each_catalogue
+def test_no_sentence_is_missing(language):
+    assert missing(language) == {}
+
+
+def test_sentences_are_found_in_the_tables_the_screens_and_the_desk():
+    assert {"Inbox", "Hold lapsed: {}", "Open chat", "{} is already cancelled."} <= set(needed())
 
 
 @each_catalogue
@@ -88,6 +98,7 @@ def test_an_unknown_language_is_refused_with_the_choices():
         Settings.from_environment({"GUESTHOUSE_LANGUAGE": "thai"})
 
 
+@pytest.mark.slow
 async def test_the_menu_puts_the_screen_in_thai_and_what_is_stored_stays_english(desk):
     async with at_desk(desk, (80, 24)) as user:
         await user.say(REFUND)

@@ -168,7 +168,7 @@ class HelpScreen(Dialog[None]):
 
 
 def _help_row(name: str, words: str) -> Row:
-    return Row(text(words), fitted(text((name, "bold")), 14))
+    return Row(text(words), fitted(text((name, "bold")), 18))
 
 
 def _help_rows() -> Iterator[Row]:

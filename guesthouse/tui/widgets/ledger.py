@@ -13,7 +13,7 @@ from textual.widgets import DataTable
 
 from guesthouse.domain.details import DETAILS
 from guesthouse.domain.house import Room
-from guesthouse.domain.ledger import Booking, Entry
+from guesthouse.domain.ledger import RULE, Booking, Entry
 from guesthouse.tui.language import tr, tr_date
 from guesthouse.tui.text import ACCENT, MUTED, WORDS, Lines, fitted, inert, padded, text, worded
 
@@ -141,9 +141,11 @@ def details_of(booking: Booking) -> str:
 
 
 def entry_line(entry: Entry) -> Content:
+    by = tr(entry.by) if entry.by in (RULE, "guest", "sample") else entry.by
+    note = tr(entry.note) if entry.by == RULE or entry.kind == "reversed" else entry.note
     return text(
         (entry.label and f"{tr(entry.label.removesuffix(': '))}: ", "bold"),
         tr(entry.summary),
-        (f" · {entry.by}" + (f" · “{entry.note}”" if entry.note else ""), MUTED),
+        (f" · {by}" + (f" · “{note}”" if note else ""), MUTED),
         (tr(f" · reversed by #{entry.reversed_by}") if entry.reversed_by else "", "$text-warning"),
     )
