@@ -1,5 +1,6 @@
 """The screen in Thai."""
 
+import asyncio
 import re
 from dataclasses import replace
 from datetime import date
@@ -106,7 +107,9 @@ async def test_the_menu_puts_the_screen_in_thai_and_what_is_stored_stays_english
         await user.press("ctrl+p")
         await user.paste("language")
         await user.sees("English and Thai")
+        box = user.box
         await user.press("enter")
+        await user.until(lambda: user.box is not box and user.box.region.area)
         await user.sees("F4 กล่องงาน", "รอพนักงาน", "คืนเงิน ฿2,000 สำหรับ GH-1041")
         assert user.box.text == "Close" and read_preferences(desk.settings.home).language == "th"
 
@@ -117,4 +120,13 @@ async def test_the_menu_puts_the_screen_in_thai_and_what_is_stored_stays_english
         await user.fill("#amount", "500")
         await user.click("#approve")
         await user.sees("อนุมัติแล้ว R-1")
+        await user.close()
+        await user.pilot.resize_terminal(120, 40)
+
+        switching = asyncio.create_task(user.app.run_action("switch_language"))
+        while not switching.done():
+            user.front.draw()  # As news from the desk does.
+            await asyncio.sleep(0)
+        await user.until(lambda: user.box.region.area)
+        await user.sees("F4 Inbox", "Copy reply", "classify")
     assert desk.books.entries(1)[0].summary.startswith("Refund ฿500 on GH-1041")

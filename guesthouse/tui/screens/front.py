@@ -80,7 +80,7 @@ class FrontScreen(DeskScreen[None]):
         """The guests in whose conversation the box speaks for staff. Only staff's own choice changes it."""
         self._hints = self._offers_setup = True
         self._panel = "chat"
-        self._draw_due = self._offers_replay = False
+        self._draw_due = self._offers_replay = self._rebuilding = False
 
     def compose(self) -> ComposeResult:
         self._arrange("chat")
@@ -115,7 +115,7 @@ class FrontScreen(DeskScreen[None]):
         """For when the session has another desk. Nothing of the last one stays on the screen."""
         self.selection, self.view, self.running, self._starting = Selection(), None, {}, True
         self.progress, self._writing_to = _STARTING, set()
-        await self.recompose()
+        await self._rebuild()
         self.desk.listen(self._post_desk_event)
         self.action_panel("chat")
         self.reload()
@@ -123,19 +123,27 @@ class FrontScreen(DeskScreen[None]):
     async def reword(self) -> None:
         """For when the language has changed. What was typed and not sent is kept."""
         unsent = self.query_one(Composer).unsent
-        await self.recompose()
+        await self._rebuild()
         self.query_one(Composer).restore(unsent, self.selection.guest)
         self.perform(diagram, self.query_one(GraphPicture).lay_out)
         self.action_panel("chat")
         self.refresh_bindings()
         self.draw()
+        self.reload()
+
+    async def _rebuild(self) -> None:
+        """The desk's news goes on arriving meanwhile, when there are no widgets to draw it in."""
+        self._rebuilding = True
+        await self.recompose()
+        self._rebuilding = False
 
     @property
     def active_bindings(self) -> dict[str, ActiveBinding]:
         return {key: keys.translated(active) for key, active in super().active_bindings.items()}
 
     def on_resize(self) -> None:
-        self.action_panel("chat" if self.query_one(Composer).has_focus else self._panel, focus=False)
+        if not self._rebuilding:
+            self.action_panel("chat" if self.query_one(Composer).has_focus else self._panel, focus=False)
 
     def _arrange(self, panel: str) -> None:
         """A change of class restyles the whole screen, so they are changed together."""
@@ -149,7 +157,7 @@ class FrontScreen(DeskScreen[None]):
         selection, ended = self.selection, [(name, run) for name, run in self.running.items() if run.ended]
         desk = self.desk
         view = await self.read(lambda: read_view(desk, selection))
-        if selection != self.selection or desk is not self.desk:
+        if selection != self.selection or desk is not self.desk or self._rebuilding:
             return
         for name, run in ended:
             if self.running.get(name) is run:
@@ -165,7 +173,7 @@ class FrontScreen(DeskScreen[None]):
 
     def draw(self) -> None:
         self._draw_due = False
-        if (view := self.view) is None or not self.is_showing:
+        if (view := self.view) is None or not self.is_showing or self._rebuilding:
             return
         running = self.running.get(self.guest_name or "")
         live = None if view.past else running

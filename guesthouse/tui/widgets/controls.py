@@ -1,5 +1,6 @@
 """Textual's controls, one line high and with markup switched off."""
 
+import unicodedata
 from collections.abc import Iterable
 
 from rich.text import Text
@@ -35,9 +36,17 @@ class Chip(Push, can_focus=False):
     """A button on the front screen. A click leaves the focus in the message box."""
 
 
+def _clear_of_cursor(example: str) -> str:
+    """The cursor covers an example's first letter, and would part a Thai one from its marks."""
+    return f" {example}" if example[1:] and unicodedata.category(example[1]) == "Mn" else example
+
+
 class Entry(Input):
     def __init__(self, value: str = "", placeholder: str = "", *, id: str) -> None:
         super().__init__(one_line(value), tr(placeholder), id=id, compact=True)
+
+    def validate_placeholder(self, example: str) -> str:
+        return _clear_of_cursor(example)
 
     def on_paste(self, event: events.Paste) -> None:
         # Input's own handler comes next, and would keep escape sequences and drop all lines but the first.
@@ -46,6 +55,9 @@ class Entry(Input):
 
 class Prose(TextArea):
     """Takes several lines of typed or pasted text."""
+
+    def validate_placeholder(self, example: str) -> str:
+        return _clear_of_cursor(example)
 
     def on_paste(self, event: events.Paste) -> None:
         # TextArea's own handler comes next, and would pass escape sequences to the terminal.
