@@ -223,6 +223,8 @@ class Phones:
                 actions, amount = ["record", *actions], self._home.house.money(stay.amount)
         elif isinstance(matter, Clash):
             actions = ["close"]
+        elif isinstance(matter, Request) and matter.offered_by and matter.effect is None:
+            actions = ["decline"]  # Only the guest can take staff's counter-offer.
         else:
             actions = ["approve", "decline"] if isinstance(matter, Request) else ["send", "drop"]
         labels, edition = data_file("staff")["buttons"], self._edition(matter)
