@@ -85,6 +85,8 @@ async def test_one_home_wins_a_race_to_approve_the_other_reverses_it_and_both_sc
 def test_only_a_change_is_noticed_as_one(postgres, desk, other):
     before = other.version()
     assert desk.tick() == [] and inbox(desk) == []
+    with desk._home.db.transaction(), desk._home.db.transaction(dry_run=True):
+        desk._home.threads.guests.add("Cara")
     assert other.version() == before
 
     desk.conversations.send("Ben", "Hello")

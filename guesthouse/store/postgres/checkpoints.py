@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from typing import Any
 
 from langgraph.checkpoint.postgres import PostgresSaver
@@ -28,12 +28,13 @@ class _OnOurConnection:
 
     @contextmanager
     def _cursor(self, *, pipeline: bool = False) -> Iterator[Cursor[DictRow]]:
-        with self._connection.using() as raw, raw.cursor(binary=True, row_factory=dict_row) as cursor:
-            if pipeline:
-                with raw.transaction():
-                    yield cursor
-            else:
-                yield cursor
+        # A pipeline is one round trip, and one transaction.
+        with (
+            self._connection.using() as raw,
+            raw.pipeline() if pipeline else nullcontext(),
+            raw.cursor(binary=True, row_factory=dict_row) as cursor,
+        ):
+            yield cursor
 
 
 class Saver(DeskSaver, _OnOurConnection, PostgresSaver):  # type: ignore[misc]

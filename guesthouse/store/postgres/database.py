@@ -114,6 +114,7 @@ class PostgresDatabase(Database):
         with connection.turn:
             if nested := connection.depth:
                 connection.run("SAVEPOINT part")
+            had_changed = self._changed
             undo = "ROLLBACK TO part; RELEASE part" if nested else "ROLLBACK"
             try:
                 if not nested:
@@ -123,6 +124,7 @@ class PostgresDatabase(Database):
                 yield
                 if dry_run:
                     connection.run(undo)
+                    self._changed = had_changed
                 elif nested:
                     connection.run("RELEASE part")
                 else:
