@@ -186,7 +186,7 @@ def test_a_home_moves_to_postgres_and_back_with_its_branches_and_what_waits(
         backups.restore(replace(desk.settings, **place), backup)
         desk = open_desk(**place)
         assert (outcome(desk), every_state(desk), desk.conversations.profile(ANNA)) == before
-        assert not approve(desk, inbox(desk)[0][0]).notices
+        assert not approve(desk, f"R-{2 + number}").notices
         assert chat(desk, ANNA, f"Please refund 60{number} baht").waiting[-1] == f"R-{4 + number}"
 
     assert refunds(desk) == [(1000, "reversed"), (700, "owed")]
