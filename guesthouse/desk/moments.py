@@ -88,7 +88,8 @@ def _slice(number: int, part: Values, values: Values) -> Slice:
 
 def _act_in_words(act: Values) -> str:
     """Such as "Refund 200 wording". The State panel has a stay's details."""
-    shown = (key if value is True else value for key, value in act.items() if not isinstance(value, dict))
+    told = {key: value for key, value in act.items() if (key, value) != ("times", 1)}
+    shown = (key if value is True else value for key, value in told.items() if not isinstance(value, dict))
     return " ".join(map(str, filter(None, shown)))
 
 

@@ -108,6 +108,7 @@ class Reports:
             wordings.append(question)
         facts = (fact for guide in self._home.house.guides for fact in guide.facts)
         taught = {_as_saved(question) for fact in facts for question in fact.asks}
+        taught |= {_as_saved(each.text) for each in self._home.threads.corrections.all() if each.fact}
         left = [wordings for _, wordings in groups if taught.isdisjoint(map(_as_saved, wordings))]
         commonest = sorted(left, key=len, reverse=True)[:_QUESTIONS_LISTED]
         return tuple(Unanswered(min(wordings, key=len), len(wordings)) for wordings in commonest)

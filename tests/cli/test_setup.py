@@ -76,7 +76,10 @@ def test_doctor_finds_a_bad_database_and_leaves_it_as_it_was(cli, settings, harm
         with closing(sqlite3.connect(path)) as connection:
             connection.execute("PRAGMA user_version = 999")
     else:
-        path.write_bytes(b"x" * 5000 if harm == "overwritten" else path.read_bytes()[:-4096] + b"x" * 4096)
+        sound, page = path.read_bytes(), 8192
+        path.write_bytes(
+            b"x" * 5000 if harm == "overwritten" else sound[:page] + b"x" * page + sound[2 * page :]
+        )
     before = path.read_bytes()
     status, found = examined(cli)
     assert (status, found["database"][0], path.read_bytes()) == (1, "broken", before)

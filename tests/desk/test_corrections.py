@@ -144,3 +144,10 @@ def test_a_case_is_masked_and_goes_when_its_guest_is_erased(desk):
 )
 def test_names_and_numbers_are_masked(text, masked):
     assert anonymised(text, ["May Lee"]) == masked
+
+
+def test_a_corrected_question_leaves_the_reports_unanswered_ones(desk):
+    desk.conversations.say("Bo", "Can I fly my drone over the garden?")
+    assert len(desk.reports.of_last().unanswered) == 1
+    desk.corrections.correct("Bo", None, Fix(answer="No drones, please."), by="Noi", effects="reverse")
+    assert desk.reports.of_last().unanswered == ()

@@ -86,7 +86,7 @@ def test_a_guest_holds_no_more_rooms_than_the_limit(desk):
             desk, "Bo", f"I'd like to book a room from {day} to {day + 2} March for two people"
         ).reply
         assert "(2 in all)" in reply
-    assert (len(desk.books.of_guest("Bo")), topics(desk, "Bo")) == (2, ["booking", "limit"])
+    assert (len(desk.books.of_guest("Bo")), sorted(topics(desk, "Bo"))) == (2, ["booking", "limit"])
     approve(desk, first)
     assert hold(desk, "Bo", "I'd like to book another room from 20 to 22 March for two people").waiting
 

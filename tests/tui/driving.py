@@ -40,8 +40,13 @@ class User:
 
     @property
     def screen(self):
-        """As plain text."""
-        return "\n".join(strip.text.rstrip() for strip in self.app.screen._compositor.render_strips())
+        """As plain text. Empty for the instant in which a text area is being removed, and has no styles."""
+        try:
+            return "\n".join(strip.text.rstrip() for strip in self.app.screen._compositor.render_strips())
+        except KeyError as error:
+            if "text-area" not in str(error):
+                raise
+            return ""
 
     @property
     def box(self):
