@@ -129,6 +129,7 @@ def test_a_closed_pipe_ends_the_command_quietly():
     assert (ran.returncode, ran.stderr) == (1, b"")
 
 
+@pytest.mark.slow
 def test_jsonl_flushes_each_turn_and_ctrl_c_loses_no_message(cli, monkeypatch):
     question = "How do we get in from the airport, and what should we eat?"
     with FakeOllama(Reply("Take", then="stall")) as ollama:

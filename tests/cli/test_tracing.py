@@ -42,6 +42,7 @@ def langsmith(monkeypatch):
 
 
 @pytest.mark.parametrize("on", [False, True])
+@pytest.mark.slow
 def test_a_turn_goes_to_langsmith_only_when_the_owner_is_told_so(langsmith, encoder, monkeypatch, on):
     if on:
         monkeypatch.setenv("LANGSMITH_TRACING", "true")

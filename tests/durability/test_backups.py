@@ -85,6 +85,7 @@ def keeps_asking(settings, began, enough):
                 return
 
 
+@pytest.mark.slow
 def test_a_backup_taken_while_another_process_works_is_of_one_moment(desk, open_desk, settings, tmp_path):
     began, enough = FORKS.Event(), FORKS.Event()
     child = Child(keeps_asking, settings, began, enough)

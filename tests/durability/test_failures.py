@@ -149,6 +149,7 @@ def says_on_a_disk_that_fills(settings, room):
     return None
 
 
+@pytest.mark.slow
 def test_wherever_the_disk_fills_a_message_is_either_refused_or_finished_later(
     database, open_desk, settings, tmp_path
 ):

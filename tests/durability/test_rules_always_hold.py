@@ -314,6 +314,7 @@ class House(RuleBasedStateMachine):
         assert {b.reference for b in self.desk.books.bookings() if b.status == "held"} <= asked_for
 
 
+@pytest.mark.slow
 def test_the_rules_hold_whatever_happens_in_whatever_order(settings, shared_readers, tmp_path):
     homes = (tmp_path / f"home-{number}" for number in itertools.count())
     run_state_machine_as_test(

@@ -1,5 +1,7 @@
 import threading
 
+import pytest
+
 from guesthouse.desk.views import Profile
 from guesthouse.domain.errors import StorageError
 from tests.conftest import ANNA
@@ -26,6 +28,7 @@ async def test_a_draft_is_marked_and_never_kept_and_esc_ends_the_turn(model_desk
         assert user.app.clipboard == user.said[-1]
 
 
+@pytest.mark.slow
 async def test_while_a_reply_streams_more_can_be_sent_and_other_guests_served(model_desk, ollama):
     ollama.reply = STALLED
     async with at_desk(model_desk) as user:

@@ -103,6 +103,7 @@ async def test_a_refund_waits_through_a_restart_and_can_be_decided_again_on_a_fo
 
 
 @pytest.mark.parametrize("size", [(80, 24), pytest.param((120, 40), marks=pytest.mark.slow)])
+@pytest.mark.slow
 async def test_the_hints_lead_a_newcomer_to_a_fork_by_mouse_alone(desk, size):
     async with at_desk(desk, size) as user:
         await user.click_on("Two in one")
@@ -122,6 +123,7 @@ async def test_the_hints_lead_a_newcomer_to_a_fork_by_mouse_alone(desk, size):
         await user.is_on("LedgerScreen")
 
 
+@pytest.mark.slow
 async def test_chatting_approving_and_forking_need_no_mouse_and_no_f_key(desk):
     async with at_desk(desk, (80, 24)) as user:
         await user.press("shift+tab", "enter")

@@ -1,6 +1,8 @@
 from datetime import date
 from decimal import Decimal
 
+import pytest
+
 from guesthouse.domain.stay import Stay
 from tests.conftest import ANNA
 from tests.tui.driving import STAFF, at_desk
@@ -15,6 +17,7 @@ async def submit(user, button, expected, **typed):
     await user.sees(expected)
 
 
+@pytest.mark.slow
 async def test_staff_add_pay_link_and_cancel_a_booking(desk):
     async with at_desk(desk, (80, 24)) as user:
         await user.press("f5")
@@ -68,6 +71,7 @@ async def test_cancelling_starts_at_what_the_tiers_give_and_the_list_shows_the_r
         await user.sees("Refunded", "cancelled ฿12,600.50 ฿12,600.50 ฿12,600.50", "Add booking", "Close")
 
 
+@pytest.mark.slow
 async def test_staff_move_a_booking_and_refund_what_it_was_overpaid(desk):
     async with at_desk(desk, (80, 24)) as user:
         await user.press("f5")
