@@ -19,7 +19,7 @@ from guesthouse.domain.errors import DeskError
 _PROGRAM = [sys.executable, "-m", "guesthouse"]
 _PATIENCE = 120
 _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
-_EMPTY_BOX = "Type or paste a message"
+_EMPTY_BOX = "or paste what the guest wrote"
 _KEY = "¤"  # It is nowhere else on the screen.
 
 

@@ -156,7 +156,7 @@ def test_what_was_accepted_is_finished_once_after_a_kill_at_any_commit(
                 assert kind == "ticket" or not approve(desk, request).notices
         assert checkpoints <= stored_checkpoints(copy)
         databases.remove(copy)
-    assert commit > 9
+    assert commit > (5 if settings.database else 9)  # On Postgres, a step is written in one commit.
     print(f"Killed at {commit - 1} points.")
 
 
