@@ -66,17 +66,21 @@ def phone():
         yield Phone(driver)
 
 
+def holds_a_room(phone, link):
+    phone.driver.get(link)
+    phone.sees("automated assistant", "#welcome")
+    phone.find("#name").send_keys("Mia Berg")
+    phone.writes(FAMILY_ROOM)
+    phone.sees("Shall I hold")
+    phone.writes("yes")
+    phone.sees("I'm holding")
+
+
 def test_a_guest_books_and_sees_the_confirmation_without_reloading_though_the_server_was_killed(
     desk, phone, tmp_path
 ):
     with server() as link:
-        phone.driver.get(link)
-        phone.sees("automated assistant", "#welcome")
-        phone.find("#name").send_keys("Mia Berg")
-        phone.writes(FAMILY_ROOM)
-        phone.sees("Shall I hold")
-        phone.writes("yes")
-        phone.sees("I'm holding")
+        holds_a_room(phone, link)
     phone.writes("When is breakfast?")
     phone.sees("No connection", "#status")
     approve(desk, "R-1")
@@ -109,13 +113,7 @@ async def test_staff_approve_a_web_guest_from_telegram_after_a_kill_while_the_de
     desk, phone, telegram
 ):
     with server() as link:
-        phone.driver.get(link)
-        phone.sees("automated assistant", "#welcome")
-        phone.find("#name").send_keys("Mia Berg")
-        phone.writes(FAMILY_ROOM)
-        phone.sees("Shall I hold")
-        phone.writes("yes")
-        phone.sees("I'm holding")
+        holds_a_room(phone, link)
         card = telegram.wait_for(lambda: telegram.card(NOI, "R-1 · Mia Berg (web)"))
     phone.driver.execute_script("window.neverReloaded = true")
     async with at_desk(desk) as user:
