@@ -37,7 +37,7 @@ class Account:
 
 
 @dataclass(frozen=True)
-class Server:
+class PostgresServer:
     """The Postgres server that holds one home's database."""
 
     home: Path
@@ -50,7 +50,7 @@ class Settings:
     """Holds the database and the owner's files."""
     cache: Path
     """Holds the downloaded encoder."""
-    server: Server | None = None
+    server: PostgresServer | None = None
     model: str | None = None
     """An Ollama model, "none" for no model, or None to choose among those installed."""
     ollama_host: str | None = None
@@ -86,7 +86,7 @@ class Settings:
         address = environment.get("GUESTHOUSE_DATABASE", "").strip()
         return cls(
             home=home,
-            server=Server(home, address) if address else None,
+            server=PostgresServer(home, address) if address else None,
             cache=folder("GUESTHOUSE_CACHE", user_cache_path("guesthouse", appauthor=False)),
             model=environment.get("GUESTHOUSE_MODEL") or None,
             ollama_host=environment.get("OLLAMA_HOST") or None,

@@ -26,12 +26,12 @@ def decline(desk, request, **more):
     return desk.inbox.decide(request, approved=False, by="Staff", **more)
 
 
-def hold(desk, guest, wish=ROOM_WANTED):
-    return chat(desk, guest, wish, "yes")
+def hold(desk, guest, enquiry=ROOM_WANTED):
+    return chat(desk, guest, enquiry, "yes")
 
 
-def book(desk, guest, wish=ROOM_WANTED):
-    approve(desk, hold(desk, guest, wish).waiting[-1])
+def book(desk, guest, enquiry=ROOM_WANTED):
+    approve(desk, hold(desk, guest, enquiry).waiting[-1])
     return desk.books.of_guest(guest)[-1]
 
 

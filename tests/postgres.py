@@ -8,7 +8,7 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 from guesthouse.desk.desk import Desk
-from guesthouse.settings import Server
+from guesthouse.settings import PostgresServer
 
 ADDRESS = os.environ.get("GUESTHOUSE_TEST_POSTGRES")
 NO_SERVER = "No Postgres server: set GUESTHOUSE_TEST_POSTGRES to one's address, as .ci/postgres does."
@@ -59,7 +59,7 @@ class Databases:
         """The settings of a copy of a closed home, on either database."""
         copy = replace(settings, home=shutil.copytree(settings.home, folder))
         if settings.database:
-            copy = replace(copy, server=Server(folder, self.new(like=settings.database)))
+            copy = replace(copy, server=PostgresServer(folder, self.new(like=settings.database)))
             Desk(copy).close()  # A new home's first commit only reports its house files.
         return copy
 

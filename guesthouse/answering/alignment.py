@@ -55,7 +55,7 @@ class Word:
 
 
 @dataclass(eq=False)
-class Clause:
+class ParsedClause:
     fact: int
     sentence: str
     denies: bool
@@ -68,7 +68,7 @@ class Clause:
         """Whether it repeats any of these words of a fact."""
         return any(mine.repeats(word) for word in words for mine in self.words)
 
-    def phrases(self, beside: Sequence["Clause"] = ()) -> list[list[Word]]:
+    def phrases(self, beside: Sequence["ParsedClause"] = ()) -> list[list[Word]]:
         """Those that set it apart from the other clauses. The first is what it is about."""
         shared = {word.key for other in beside if other is not self for word in other.words}
         shared |= listed("qualifiers") | {"we"}
@@ -76,17 +76,17 @@ class Clause:
         return [list(words) for _, words in groupby(own, key=lambda word: word.phrase)]
 
 
-def read_clauses(text: str, fact: int = 0) -> list[Clause]:
+def read_clauses(text: str, fact: int = 0) -> list[ParsedClause]:
     text, figures = without_figures(text, _FIRST_MARK)
     for said, plain in table("drafts")["respelled"].items():
         text = re.sub(said, plain, text)
-    clauses: list[Clause] = []
+    clauses: list[ParsedClause] = []
     for sentence in pattern("sentence_end").split(text):
         for run in pattern("clause_end").split(sentence):
             before, fragment, cut = None, False, ["", "", *pattern("list_joint").split(run)]
             for previous, joint, piece in zip(cut[::2], cut[1::2], cut[2::2], strict=False):
                 words = list(_words(piece, figures, 100 * text.find(piece)))
-                clause = Clause(fact, sentence, bool(pattern("negation").search(piece)), words)
+                clause = ParsedClause(fact, sentence, bool(pattern("negation").search(piece)), words)
                 # An item of a list, a bare figure or a second verb says nothing without the clause beside it.
                 item, continues = _is_item(piece), pattern("continues").match(piece)
                 before = clauses[-1] if continues and clauses else before
@@ -108,9 +108,9 @@ def _runs_on(left: str, right: str) -> bool:
     return not shared and not _is_grammar(_tokens(right)[0])
 
 
-def misalignments(draft: Sequence[Clause], facts: Sequence[Clause]) -> Iterator[str]:
+def misalignments(draft: Sequence[ParsedClause], facts: Sequence[ParsedClause]) -> Iterator[str]:
     """Each way in which the draft's clauses are not the facts' own."""
-    used: list[Clause] = []
+    used: list[ParsedClause] = []
     for clause in draft:
         if stray := next((word for word in clause.words if not any(f.has(word) for f in facts)), None):
             # Shown a wrong word, a model says it again.
@@ -139,7 +139,7 @@ def misalignments(draft: Sequence[Clause], facts: Sequence[Clause]) -> Iterator[
                 yield f'Keep "{word.said}" from the facts.'
 
 
-def _limits(clause: Clause, draft: Sequence[Clause]) -> Iterator[Word]:
+def _limits(clause: ParsedClause, draft: Sequence[ParsedClause]) -> Iterator[Word]:
     """The words that limit a figure which the draft takes from it: "฿500 deposit", "children under 6"."""
     kept = {word.phrase for word in clause.words if _kept(word, draft)}
     for one, other in (pair for pair in pairwise(clause.words) if pair[0].phrase == pair[1].phrase):
@@ -150,7 +150,7 @@ def _limits(clause: Clause, draft: Sequence[Clause]) -> Iterator[Word]:
             yield from (one, other) if counts or _kept(other, draft) else ()
 
 
-def in_words_of(facts: Sequence[Clause], clauses: Sequence[Clause], encoder: Encoder) -> None:
+def in_words_of(facts: Sequence[ParsedClause], clauses: Sequence[ParsedClause], encoder: Encoder) -> None:
     """Reads "bike" as "bicycle" where the facts say that, and drops the light words that they lack."""
     held = {word.key: word.said for clause in facts for word in clause.words if not word.figure}
 
@@ -170,16 +170,18 @@ def _is_price(figure: Figure) -> bool:
     return "before" in table("figures")["units"].get(figure.unit, ())
 
 
-def _kept(word: Word, draft: Sequence[Clause]) -> bool:
+def _kept(word: Word, draft: Sequence[ParsedClause]) -> bool:
     return any(clause.keeps([word]) for clause in draft)
 
 
-def _sources(clause: Clause, facts: Sequence[Clause], used: Sequence[Clause]) -> list[Clause]:
+def _sources(
+    clause: ParsedClause, facts: Sequence[ParsedClause], used: Sequence[ParsedClause]
+) -> list[ParsedClause]:
     """The fewest of the facts' clauses that hold its words, in their order."""
     left = [word for word in clause.words if word.key not in listed("light")] or clause.words
-    sources: list[Clause] = []
+    sources: list[ParsedClause] = []
 
-    def fit(fact: Clause) -> tuple[int, bool, bool, bool]:
+    def fit(fact: ParsedClause) -> tuple[int, bool, bool, bool]:
         near = any(each.fact == fact.fact for each in sources or used[-1:])
         return sum(map(fact.has, left)), fact.denies == clause.denies, near, fact not in used
 
@@ -189,7 +191,7 @@ def _sources(clause: Clause, facts: Sequence[Clause], used: Sequence[Clause]) ->
     return sorted(sources, key=facts.index)
 
 
-def _joins(clause: Clause, sources: Sequence[Clause]) -> bool:
+def _joins(clause: ParsedClause, sources: Sequence[ParsedClause]) -> bool:
     """One clause may borrow the subject of an earlier one. Otherwise each must be there from end to end."""
     parts = {source: phrases for source in sources if (phrases := source.phrases(sources))}
     implied = sources[0] if pattern("continues").match(clause.sentence) else None  # "It is a soup with ..."
@@ -204,7 +206,7 @@ def _joins(clause: Clause, sources: Sequence[Clause]) -> bool:
     return all(map(clause.keeps, [*(phrases[-1] for phrases in parts.values()), *filter(None, figures)]))
 
 
-def _reorders(clause: Clause, source: Clause) -> bool:
+def _reorders(clause: ParsedClause, source: ParsedClause) -> bool:
     """Whether two figures of one unit have changed places."""
     places = [
         (word.figure.unit, at)
@@ -214,7 +216,9 @@ def _reorders(clause: Clause, source: Clause) -> bool:
     return any(unit == other and at[0] > later[-1] for (unit, at), (other, later) in combinations(places, 2))
 
 
-def _follows(clause: Clause, source: Clause, used: Sequence[Clause], facts: Sequence[Clause]) -> bool:
+def _follows(
+    clause: ParsedClause, source: ParsedClause, used: Sequence[ParsedClause], facts: Sequence[ParsedClause]
+) -> bool:
     """A clause that does not name its subject is taken to be about the one before."""
     if not used or (source in used and source.fact == used[-1].fact):
         return True

@@ -8,7 +8,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from guesthouse.answering.alignment import Clause, Word, in_words_of, misalignments, pattern, read_clauses
+from guesthouse.answering.alignment import (
+    ParsedClause,
+    Word,
+    in_words_of,
+    misalignments,
+    pattern,
+    read_clauses,
+)
 from guesthouse.domain.house import Fact
 from guesthouse.domain.text import in_language
 from guesthouse.embedding.encoder import Encoder
@@ -74,7 +81,7 @@ def _objections(
         yield 'Do not say "no": the facts do not.'
 
 
-def _wrong_guesses(asked: Sequence[Clause], facts: Sequence[Clause]) -> list[Word]:
+def _wrong_guesses(asked: Sequence[ParsedClause], facts: Sequence[ParsedClause]) -> list[Word]:
     """The question's figures and days that a draft may put right: "฿150, not ฿500"."""
     held = [word for clause in facts for word in clause.words]
     numbers = [word.figure for word in held if word.figure]
@@ -123,7 +130,7 @@ def _is_warning(text: str) -> bool:
     )
 
 
-def _omissions(said: Sequence[Clause], facts: Sequence[str], question: str) -> Iterator[str]:
+def _omissions(said: Sequence[ParsedClause], facts: Sequence[str], question: str) -> Iterator[str]:
     """A warning stays whole. So do the first fact's days, and its figures of the kind that was asked for."""
     for sentence in (each for fact in facts for each in pattern("sentence_end").split(fold(fact))):
         words = (word for clause in read_clauses(sentence) for word in clause.words)

@@ -20,7 +20,7 @@ from guesthouse.cli.common import (
     note_option,
     open_desk,
 )
-from guesthouse.desk import shapes
+from guesthouse.desk import serialize
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.views import Turn
 from guesthouse.domain.errors import FileError
@@ -47,7 +47,7 @@ def _detail_options(function: Callable[..., None]) -> Callable[..., None]:
 
 def _out_told(result: object, tell: bool, told: list[Turn]) -> None:
     """The result as JSON, and what `--tell` sent."""
-    out.json(shapes.record(result) | {"told": told} if tell else result)
+    out.json(serialize.record(result) | {"told": told} if tell else result)
     for turn in told:
         out.text(f"Told {turn.guest}: {turn.reply}")
     if tell and not told:
@@ -68,7 +68,7 @@ def ledger(desk: Desk, search: str) -> None:
     refunds = [each for each in refunds if each.booking in found]
     none = "No bookings yet. Bring yours in with `guesthouse import FILE`."
     calendars = desk.calendars.statuses()
-    out.json(shapes.ledger(bookings, refunds) | ({"calendars": calendars} if calendars else {}))
+    out.json(serialize.ledger(bookings, refunds) | ({"calendars": calendars} if calendars else {}))
     out.bookings(house, bookings, "No bookings found." if search else none)
     if refunds:
         out.text()

@@ -33,7 +33,7 @@ def evaluate(file: Path | None, house: Path | None) -> None:
     from guesthouse.desk.evaluation import cases, scores, trial
 
     lines = cases.read_cases(file) if file else cases.kept_cases(trial.learnt_in(current_settings()))
-    marks: list[trial.Mark] = []
+    marks: list[trial.LabelCheck] = []
     results: list[trial.Result] = []
     for folder in dict.fromkeys(line.house or house for line in lines):
         # Conversations come first, while the ledger is empty. Labelled messages leave their guests in it.

@@ -11,7 +11,7 @@ import click
 from guesthouse.cli import out
 from guesthouse.cli.common import command, current_settings
 from guesthouse.cli.setup import list_noticed
-from guesthouse.desk.guides import CHANGES, Guides, Lesson, Proposal, revised, worded
+from guesthouse.desk.guides import CHANGES, Guides, GuideUpdate, Proposal, revised, worded
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import USUAL_GUIDE, Fact
 from guesthouse.domain.text import in_language
@@ -37,33 +37,33 @@ def _guides() -> Guides:
 def learn(file: Path, guide: str, yes: bool, dry_run: bool, asks: bool, encoding: str | None) -> None:
     """Turn your manual (text, Markdown, .docx or PDF) into facts, or take up its changes."""
     guides = _guides()
-    lesson = guides.read_file(file, guide, encoding)
+    update = guides.read_file(file, guide, encoding)
     if asks:
-        from guesthouse.desk.asks import with_asks
+        from guesthouse.desk.question_generation import with_generated_questions
 
-        lesson = with_asks(lesson, current_settings())
-    for number, each in enumerate(lesson.proposals, 1):
+        update = with_generated_questions(update, current_settings())
+    for number, each in enumerate(update.proposals, 1):
         if each.change != "same":
             out.text(_listed(number, each))
-    counts: dict[str, int] = {change: lesson.count(change) for change in CHANGES}
+    counts: dict[str, int] = {change: update.count(change) for change in CHANGES}
     out.text(
         "{new} new, {changed} changed, {gone} gone, {same} the same, {dropped} dropped before.".format_map(
             counts
         )
     )
-    if lesson.sample_facts:
-        out.note(f"Saving also removes the sample's {lesson.sample_facts} made-up fact(s) from your guides.")
+    if update.sample_facts:
+        out.note(f"Saving also removes the sample's {update.sample_facts} made-up fact(s) from your guides.")
     if not dry_run:
-        lesson = lesson if yes else _reviewed(lesson)
-        out.text(f"The guide {lesson.guide} now has {guides.save(lesson)} fact(s) from this manual.")
+        update = update if yes else _reviewed(update)
+        out.text(f"The guide {update.guide} now has {guides.save(update)} fact(s) from this manual.")
     facts = [
         _shape(each.fact)
         | {"change": each.change, "kept": each.keep}
         | ({"was": in_language(each.before.text, "en")} if each.before and each.change == "changed" else {})
-        for each in lesson.proposals
+        for each in update.proposals
     ]
-    noticed = list_noticed(lesson.manual)
-    out.json({"guide": lesson.guide, "dry_run": dry_run, **counts, "facts": facts, "noticed": noticed})
+    noticed = list_noticed(update.manual)
+    out.json({"guide": update.guide, "dry_run": dry_run, **counts, "facts": facts, "noticed": noticed})
     if guides.await_a_house and not dry_run:
         out.note(_WAITING)
 
@@ -81,25 +81,25 @@ def _marked(fact: Fact) -> str:
     return ("[guests only] " if fact.guests_only else "") + in_language(fact.text, "en")
 
 
-def _reviewed(lesson: Lesson) -> Lesson:
+def _reviewed(update: GuideUpdate) -> GuideUpdate:
     if out.wants_json() or not (sys.stdin and sys.stdin.isatty()):
         raise DeskError("Nothing was saved, since nobody can be asked here. Add --yes to keep these facts.")
     while (typed := click.prompt(_ASK, err=True).strip().lower()) not in ("y", "yes"):
         if typed in ("n", "no"):
             raise click.Abort
         numbers = [int(each) for each in re.findall(r"\d{1,6}", typed)]
-        if typed[:1] not in "edkg" or not numbers or not all(0 < n <= len(lesson.proposals) for n in numbers):
-            out.note(f"Give a letter, then numbers from 1 to {len(lesson.proposals)}, like d 1.")
+        if typed[:1] not in "edkg" or not numbers or not all(0 < n <= len(update.proposals) for n in numbers):
+            out.note(f"Give a letter, then numbers from 1 to {len(update.proposals)}, like d 1.")
             continue
         for number in numbers:
             try:
-                proposal = _changed(lesson.proposals[number - 1], typed[0])
+                proposal = _changed(update.proposals[number - 1], typed[0])
             except DeskError as error:
                 out.note(str(error))
             else:
-                lesson = lesson.with_proposal(number - 1, proposal)
+                update = update.with_proposal(number - 1, proposal)
                 out.text(_listed(number, proposal))
-    return lesson
+    return update
 
 
 def _changed(proposal: Proposal, letter: str) -> Proposal:

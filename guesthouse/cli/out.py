@@ -13,7 +13,7 @@ from json import dumps
 
 import click
 
-from guesthouse.desk import shapes
+from guesthouse.desk import serialize
 from guesthouse.desk.views import Turn
 from guesthouse.domain.conversation import Message
 from guesthouse.domain.details import DETAILS
@@ -49,7 +49,7 @@ def json(value: object) -> None:
 def write_json(value: object, indent: int | None = None) -> None:
     # Escaped, JSON loses nothing in an encoding that lacks Thai or Chinese.
     escaped = (getattr(sys.stdout, "encoding", None) or "").lower() not in ("utf-8", "utf8")
-    text = dumps(shapes.plain(value), ensure_ascii=escaped, indent=indent)
+    text = dumps(serialize.plain(value), ensure_ascii=escaped, indent=indent)
     _write(_UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
 
 

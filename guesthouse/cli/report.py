@@ -8,7 +8,7 @@ import click
 from guesthouse.cli import out
 from guesthouse.cli.common import command
 from guesthouse.desk.desk import Desk
-from guesthouse.desk.report import USUAL_DAYS, Pace
+from guesthouse.desk.report import USUAL_DAYS, ResponseTimes
 from guesthouse.domain.text import one_line
 from guesthouse.text.chart import bars
 
@@ -46,7 +46,7 @@ def report(desk: Desk, days: int) -> None:
     _chart([float(night.takings) for night in made.nights], float(best), money(best))
 
 
-def _cells(pace: Pace) -> tuple[object, ...]:
+def _cells(pace: ResponseTimes) -> tuple[object, ...]:
     times = (pace.median_seconds, pace.longest_seconds)
     return pace.count, *(None if each is None else timedelta(seconds=each) for each in times)
 

@@ -27,14 +27,14 @@ _MODES = {
 }
 
 
-class _Trouble(logging.Handler):
+class _TerminalLog(logging.Handler):
     """Says in the terminal what the server logs, such as a token that is refused."""
 
     def emit(self, record: logging.LogRecord) -> None:
         out.note(record.getMessage())
 
 
-_TROUBLE = _Trouble(logging.WARNING)
+_TROUBLE = _TerminalLog(logging.WARNING)
 
 
 def _web_address(context: click.Context, option: click.Parameter, typed: str | None) -> str | None:

@@ -8,8 +8,8 @@ import click
 
 from guesthouse.cli import out
 from guesthouse.cli.common import COUNT, amount_in, at_most_one, branch_option, by_option, command, open_desk
-from guesthouse.desk import shapes
-from guesthouse.desk.aftermath import Aftermath
+from guesthouse.desk import serialize
+from guesthouse.desk.consequences import Consequences
 from guesthouse.desk.desk import Desk, diagram
 from guesthouse.desk.forks import Action, Again, Continue, Decide, Reroute
 from guesthouse.desk.timeline import short_id
@@ -40,7 +40,7 @@ def history(desk: Desk, guest: str, branch: str | None, limit: int | None) -> No
 @command("state GUEST [CHECKPOINT]")
 def state(desk: Desk, guest: str, checkpoint: str | None) -> None:
     """Print the graph's state, now or at a checkpoint."""
-    out.write_json(desk.timeline.moment(guest, checkpoint), indent=None if out.wants_json() else 2)
+    out.write_json(desk.timeline.snapshot(guest, checkpoint), indent=None if out.wants_json() else 2)
 
 
 @command("compare GUEST BRANCH OTHER")
@@ -98,7 +98,7 @@ def replay(desk: Desk, guest: str, branch: str | None, every: bool) -> None:
 def trace(desk: Desk, guest: str, turns: int, branch: str | None) -> None:
     """Show a turn's nodes, prompts, outputs, tokens and times."""
     traces = desk.timeline.traces(guest, branch, turns)
-    out.json([shapes.trace(*each) for each in traces])
+    out.json([serialize.trace(*each) for each in traces])
     if not traces:
         out.text("No turns yet.")
     for turn, kept in traces:
@@ -177,7 +177,7 @@ def fork(
         carried = _carried(carry, listed)
         if dry_run:
             after = desk.forks.preview(guest, checkpoint, action, effects=effects or "keep", keep=carried)
-            out.json({"effects": plan.effects, "at_stake": listed} | shapes.record(after))
+            out.json({"effects": plan.effects, "at_stake": listed} | serialize.record(after))
             since = [f"In the ledger since then: {entry.summary}" for entry in plan.effects]
             out.text("\n".join([*since, *_consequences(listed, carried, after)]) or _HARMLESS)
             return
@@ -193,7 +193,7 @@ def _carried(typed: Sequence[str], listed: Sequence[AtStake]) -> list[str]:
     return [each.id for each in listed] if "all" in typed else [each.upper() for each in typed]
 
 
-def _consequences(listed: Sequence[AtStake], kept: Collection[str], after: Aftermath) -> list[str]:
+def _consequences(listed: Sequence[AtStake], kept: Collection[str], after: Consequences) -> list[str]:
     lines = []
     for each in listed:
         fate = "Kept" if each.id in kept else "Closed" if each.kind == "ticket" else "Shelved"
@@ -203,7 +203,9 @@ def _consequences(listed: Sequence[AtStake], kept: Collection[str], after: After
     return [*lines, f"A correction to send: {after.draft}"] if after.draft else lines
 
 
-def note_consequences(listed: Sequence[AtStake], kept: Collection[str], after: Aftermath, left: str) -> None:
+def note_consequences(
+    listed: Sequence[AtStake], kept: Collection[str], after: Consequences, left: str
+) -> None:
     for line in _consequences(listed, kept, after):
         out.note(line)
     if after.draft:
@@ -273,7 +275,7 @@ def switch(desk: Desk, guest: str, branch: str, carry: tuple[str, ...], dry_run:
     _, after = desk.forks.preview_switch(guest, branch, keep=carried)
     if not dry_run:
         desk.forks.switch(guest, branch, keep=carried)
-    out.json({"at_stake": listed} | shapes.record(after))
+    out.json({"at_stake": listed} | serialize.record(after))
     if dry_run:
         out.text("\n".join(_consequences(listed, carried, after)) or _HARMLESS)
         return

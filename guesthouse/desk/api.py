@@ -7,10 +7,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal, Self
 
-from guesthouse.desk import shapes
+from guesthouse.desk import serialize
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.forks import Continue
-from guesthouse.desk.shapes import Json
+from guesthouse.desk.serialize import Json
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.money import parse_amount
 from guesthouse.settings import Settings
@@ -52,7 +52,7 @@ class Guesthouse:
     def say(self, guest: str, text: str) -> Json:
         """One turn. A new name starts a guest."""
         self._desk.recover()
-        return shapes.record(self._desk.conversations.say(guest, text))
+        return serialize.record(self._desk.conversations.say(guest, text))
 
     def approve(
         self,
@@ -65,30 +65,30 @@ class Guesthouse:
         """Grants what was asked for, or this amount instead."""
         granted, by = None if amount is None else parse_amount(str(amount)), by or login_name()
         turn = self._desk.inbox.decide(request, approved=True, amount=granted, note=note, by=by)
-        return shapes.record(turn)
+        return serialize.record(turn)
 
     def decline(self, request: str, *, note: str = "", by: str | None = None) -> Json:
         """Refuses the request. The guest is told, with the note."""
         turn = self._desk.inbox.decide(request, approved=False, note=note, by=by or login_name())
-        return shapes.record(turn)
+        return serialize.record(turn)
 
     def inbox(self) -> list[Json]:
         """Everything that waits for staff, urgent first."""
-        return [shapes.record(item) for item in self._desk.inbox.items()]
+        return [serialize.record(item) for item in self._desk.inbox.items()]
 
     def transcript(self, guest: str, *, branch: str | None = None) -> list[Json]:
         """The conversation, oldest first."""
-        return [shapes.record(message) for message in self._desk.conversations.transcript(guest, branch)]
+        return [serialize.record(message) for message in self._desk.conversations.transcript(guest, branch)]
 
     def history(self, guest: str, *, branch: str | None = None, limit: int | None = None) -> list[Json]:
         """A branch's checkpoints, newest first."""
         if limit is not None and limit < 1:
             raise DeskError(f"The limit is {limit}. Give 1 or more, or None for every checkpoint.")
-        return [shapes.record(step) for step in self._desk.timeline.checkpoints(guest, branch, limit)]
+        return [serialize.record(step) for step in self._desk.timeline.checkpoints(guest, branch, limit)]
 
     def state(self, guest: str, checkpoint: str | None = None) -> Json:
         """The graph's state at a checkpoint, or now."""
-        return shapes.record(self._desk.timeline.moment(guest, checkpoint))
+        return serialize.record(self._desk.timeline.snapshot(guest, checkpoint))
 
     def fork(
         self,
@@ -105,11 +105,11 @@ class Guesthouse:
             raise DeskError(f"The effects are {effects!r}. Give 'keep' or 'reverse'.")
         forks, by = self._desk.forks, by or login_name()
         turn = forks.fork(guest, checkpoint, Continue(message), by=by, effects=effects, branch=name)
-        return shapes.record(turn)
+        return serialize.record(turn)
 
     def branches(self, guest: str) -> list[Json]:
         """The first is `main`."""
-        return [shapes.record(branch) for branch in self._desk.timeline.branches(guest)]
+        return [serialize.record(branch) for branch in self._desk.timeline.branches(guest)]
 
     def switch(self, guest: str, branch: str) -> None:
         """Makes a branch current."""
@@ -117,7 +117,7 @@ class Guesthouse:
 
     def ledger(self) -> Json:
         """Bookings and refunds."""
-        return shapes.ledger(self._desk.books.bookings(), self._desk.books.refunds())
+        return serialize.ledger(self._desk.books.bookings(), self._desk.books.refunds())
 
     def close(self) -> None:
         """Closing twice is harmless."""

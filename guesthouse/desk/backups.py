@@ -16,7 +16,7 @@ from guesthouse.files.disk import make_private_folder
 from guesthouse.files.house.folder import HOUSE_FILE, has_house
 from guesthouse.files.house.guides import GUIDES
 from guesthouse.settings import Settings
-from guesthouse.store.failures import DamagedError
+from guesthouse.store.failures import CorruptDataError
 from guesthouse.store.folder import create_privately, home_in_use, using
 from guesthouse.store.sqlite import verify, with_side_files
 
@@ -79,7 +79,7 @@ def restore(settings: Settings, backup: Path, confirm: Callable[[], None] = lamb
                 )
             aside = next(path for number in count(1) if not (path := home / REPLACED / str(number)).exists())
             if settings.database:
-                from guesthouse.desk.shared import replacing
+                from guesthouse.desk.shared_home import replacing
 
                 with replacing(settings.database, unpacked / name) as replace_on_server:
                     confirm()
@@ -130,7 +130,7 @@ def _unpack(backup: Path, folder: Path) -> str:
                     file.flush()
                     os.fsync(file.fileno())
         verify(folder / database, shown_as=backup)
-    except (*_UNREADABLE, DamagedError):
+    except (*_UNREADABLE, CorruptDataError):
         raise damaged from None
     return database
 

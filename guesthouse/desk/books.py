@@ -11,7 +11,7 @@ from guesthouse.desk.home import Home, not_found
 from guesthouse.desk.inbox import Inbox
 from guesthouse.desk.notices import Tell, telling
 from guesthouse.desk.queue import JobQueue
-from guesthouse.desk.views import Day
+from guesthouse.desk.views import DaySheet
 from guesthouse.domain.conversation import Notice, accepted_name
 from guesthouse.domain.details import DETAILS, matches, with_details
 from guesthouse.domain.errors import DeskError
@@ -69,12 +69,12 @@ class Books:
         """As CSV."""
         return ledger_csv(self.bookings(), self.refunds())
 
-    def today(self) -> Day:
+    def today(self) -> DaySheet:
         day = self._home.now().date()
         around = self.during(day - timedelta(1), 2)
         arrivals = tuple(booking for booking in around if booking.stay.check_in == day)
         departures = tuple(booking for booking in around if booking.stay.check_out == day)
-        return Day(day, arrivals, departures, tuple(self._ledger.refunds.owed()))
+        return DaySheet(day, arrivals, departures, tuple(self._ledger.refunds.owed()))
 
     def record_payment(self, reference: str, amount: Decimal, *, by: str, note: str = "") -> Booking:
         """A negative amount takes back a payment that was recorded by mistake."""

@@ -1,10 +1,9 @@
-"""Guests' conversations: writing in them, reading them, and taking them over."""
+"""Guests' conversations: writing in them, in the guest's language, reading them, and taking them over."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from guesthouse.desk.home import Home
-from guesthouse.desk.languages import language_warning
 from guesthouse.desk.notices import record_lapses
 from guesthouse.desk.queue import JobQueue
 from guesthouse.desk.views import Profile, Queued, Turn
@@ -13,8 +12,10 @@ from guesthouse.domain.errors import DeskError, StorageError
 from guesthouse.domain.text import LANGUAGES, clean, one_line
 from guesthouse.files.exports import conversation_markdown
 from guesthouse.text.masking import mask_cards
+from guesthouse.text.words import data_file
 
 _SEARCHED, _KEPT = 10_000, 1300
+_MESSAGES_READ = 30
 
 
 def staff_name(by: str) -> str:
@@ -67,7 +68,21 @@ class Conversations:
 
     def language_warning(self, name: str, text: str) -> str | None:
         """What staff should know before they send this: that the guest has not used its language."""
-        return language_warning(self._home, self.guest(name), text)
+        from guesthouse.text.languages import detect_language
+
+        home, guest = self._home, self.guest(name)
+        messages = home.threads.messages.at(home.branch(guest).tip, _MESSAGES_READ)
+        theirs = [message for message in messages if message.role == "guest"]
+        used = [language for message in theirs if (language := detect_language(message.text))]
+        written = detect_language(text[:MAX_MESSAGE])
+        if not used or written is None or written in used:
+            return None
+        # They asked for that language, or a model translates the desk's English for them.
+        understood = used[-1] in LANGUAGES or written != "en" or theirs[-1].english
+        if written == _answered_in(home, guest) and understood:
+            return None
+        words = data_file("staff")["languages"]
+        return str(words["warning"].format(guest=guest.name, used=words[used[-1]], written=words[written]))
 
     def say_as_staff(self, name: str, text: str, by: str) -> Turn:
         return self.finish(name, self.send_as_staff(name, text, by))
@@ -152,3 +167,14 @@ class Conversations:
             self._home.ledger.entries.add(
                 "takeover", f"guest {guest.id}", summary, by=staff_name(by), guest=guest.id
             )
+
+
+def ready_replies(home: Home, guest: Guest) -> dict[str, str]:
+    """By name, in the language that the desk answers this guest in."""
+    return dict(data_file(f"phrases/{_answered_in(home, guest)}")["ready"])
+
+
+def _answered_in(home: Home, guest: Guest) -> str:
+    """Read from the last turn, since the guest's profile would need LangGraph."""
+    turns = home.threads.history.turns_back(home.branch(guest).tip, 1)
+    return str(home.threads.history.result(turns[0].id).get("language", "en")) if turns else "en"

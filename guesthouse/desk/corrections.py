@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal
 
-from guesthouse.desk.aftermath import asked_later
+from guesthouse.desk.consequences import asked_later
 from guesthouse.desk.conversations import staff_name
 from guesthouse.desk.forks import Again, Forks
 from guesthouse.desk.guides import Guides, worded
@@ -36,7 +36,7 @@ class Fix:
 
 
 @dataclass(frozen=True)
-class Reply:
+class CorrectableReply:
     """One that can be corrected."""
 
     checkpoint: str
@@ -45,7 +45,7 @@ class Reply:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CorrectionResult:
     turn: Turn
     learnt: Correction | None
     replaced: tuple[Correction, ...]
@@ -68,7 +68,7 @@ class Corrections:
         """Oldest first."""
         return self._learnt.all()
 
-    def replies(self, name: str, checkpoint: str | None = None, limit: int = 1) -> list[Reply]:
+    def replies(self, name: str, checkpoint: str | None = None, limit: int = 1) -> list[CorrectableReply]:
         """To the guest's messages, newest first, back from the checkpoint's turn or the branch's tip."""
         if found := list(islice(self._replies(self._timeline.step(name, checkpoint).id), limit)):
             return found
@@ -89,13 +89,13 @@ class Corrections:
         learn: bool = True,
         force: bool = False,
         keep: Collection[str] | None = None,
-    ) -> Outcome:
+    ) -> CorrectionResult:
         """With `force`, it replaces the corrections whose cases it would break.
 
         Unless `keep` says otherwise, what the guest asked for in later turns goes on waiting.
         """
         guest, by, (reply,) = self._home.guest(name), staff_name(by), self.replies(name, checkpoint)
-        values = self._timeline.moment(name, reply.checkpoint).values
+        values = self._timeline.snapshot(name, reply.checkpoint).values
         parts, names = values["parts"], self._names(guest)
         self._check(guest, fix, [part["route"] for part in parts], learn)
         message = values.get("english") or _unwrapped(values["incoming"]["text"], guest)
@@ -129,7 +129,7 @@ class Corrections:
             self._drop_answer(new)
             raise
         if not learn:
-            return Outcome(turn, None, ())
+            return CorrectionResult(turn, None, ())
         new = replace(new, right_reply=anonymised(turn.reply, names))
         with self._home.db.transaction():
             new = replace(new, id=self._learnt.add(guest.id, new))
@@ -137,7 +137,7 @@ class Corrections:
                 self._learnt.remove(each)
         for each in broken:
             self._drop_answer(each)
-        return Outcome(turn, new, tuple(broken))
+        return CorrectionResult(turn, new, tuple(broken))
 
     def forget(self, id: str) -> Correction:
         """Takes back what was learnt, with its case and any answer that staff wrote for it."""
@@ -152,13 +152,13 @@ class Corrections:
         for each in corrections:
             self._learnt.add(self._home.new_or_known_guest("Corrected guests").id, each)
 
-    def _replies(self, checkpoint: str) -> Iterator[Reply]:
+    def _replies(self, checkpoint: str) -> Iterator[CorrectableReply]:
         for at, turn in enumerate(self._timeline.turns(checkpoint, _TURNS_BACK)):
             result = self._home.threads.history.result(turn.id)
             # A turn that a fork left half way has its reply on another branch.
             whole = at == 0 or result.get("checkpoint") == turn.checkpoint
             if whole and result.get("routes") and not turn.pruned:
-                yield Reply(result["checkpoint"], turn.summary, result["reply"])
+                yield CorrectableReply(result["checkpoint"], turn.summary, result["reply"])
 
     def _check(self, guest: Guest, fix: Fix, routes: Sequence[str], learn: bool) -> None:
         if sum(each is not None for each in (fix.reading, fix.fact, fix.answer)) != 1:

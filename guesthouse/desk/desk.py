@@ -4,24 +4,22 @@ from collections.abc import Hashable
 from datetime import datetime
 from typing import Self
 
-from guesthouse.desk.attachments import Attachments
 from guesthouse.desk.books import Books
 from guesthouse.desk.calendars import Calendars
 from guesthouse.desk.contacts import Contacts
 from guesthouse.desk.conversations import Conversations
 from guesthouse.desk.corrections import Corrections
 from guesthouse.desk.counters import Counters
-from guesthouse.desk.deposits import Deposits
 from guesthouse.desk.enquiries import Enquiries
 from guesthouse.desk.forks import Forks
 from guesthouse.desk.guides import Guides
 from guesthouse.desk.home import Home
+from guesthouse.desk.inbound import Attachments, Inbound
 from guesthouse.desk.inbox import Inbox
 from guesthouse.desk.notices import record_lapses
-from guesthouse.desk.payments import Payments
+from guesthouse.desk.payments import Deposits, Payments
 from guesthouse.desk.phones import Phones
 from guesthouse.desk.queue import JobQueue
-from guesthouse.desk.reception import Reception
 from guesthouse.desk.replay import Replays
 from guesthouse.desk.report import Reports
 from guesthouse.desk.timeline import Timeline
@@ -59,7 +57,7 @@ class Desk:
         self.books = Books(self._home, self._queue, self.inbox)
         self.payments = Payments(self._home, self._queue, self.inbox, self.books)
         self.contacts = Contacts(self._home, self._queue)
-        self.reception = Reception(self._home, self._queue)
+        self.inbound = Inbound(self._home, self._queue)
         self.attachments = Attachments(self._home)
         self.outbox = self._queue.outbox
         self.calendars = Calendars(self._home)

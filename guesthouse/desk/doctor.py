@@ -128,9 +128,9 @@ def _database(settings: Settings) -> Iterator[tuple[Health, str]]:
         )
     refuse_if_half_restored(settings.home)
     if settings.database:
-        from guesthouse.desk import shared
+        from guesthouse.desk import shared_home
 
-        state, notices = shared.examine(settings)
+        state, notices = shared_home.examine(settings)
         yield "ok", state
         yield from (("note", notice) for notice in notices)
         return

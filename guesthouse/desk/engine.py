@@ -14,7 +14,7 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command, StateSnapshot, StreamMode
 
 from guesthouse.answering.search import FactFinder
-from guesthouse.desk import moments
+from guesthouse.desk import snapshots
 from guesthouse.desk.home import Home
 from guesthouse.desk.views import Checkpointed, Drafting, Loading, NodeBegan, Profile, Status, Turn, Usage
 from guesthouse.domain.conversation import Guest, Job, Step
@@ -32,7 +32,7 @@ from guesthouse.reading.embedded import EmbeddedReader
 from guesthouse.reading.situation import Reading, Situation
 from guesthouse.reading.unwrap import unquoted
 from guesthouse.store.checkpoints import Persistence
-from guesthouse.store.failures import RESTORE, DamagedError, storage_errors
+from guesthouse.store.failures import RESTORE, CorruptDataError, storage_errors
 from guesthouse.store.history import refuse_if_pruned
 from guesthouse.text.diet import Diet
 
@@ -143,7 +143,7 @@ class Engine:
             encoder_notice=encoder.notice if encoder else None,
         )
 
-    def snapshot(self, guest: int, checkpoint: str) -> StateSnapshot:
+    def get_state(self, guest: int, checkpoint: str) -> StateSnapshot:
         refuse_if_pruned(self._home.db, checkpoint)
         with storage_errors(self._home.db.path):
             return self.graph.get_state(_config(guest, checkpoint))
@@ -218,7 +218,7 @@ class GraphRun:
             branch=self._guest.branch,
             checkpoint=self.tip or "",
             language=values.get("language", "en"),
-            routes=moments.routes_in(values) if routed else [],
+            routes=snapshots.routes_in(values) if routed else [],
             reply="\n\n".join(told),
             stay=values.get("stay") or asdict(StayDetails()),
             waiting=list(values.get("open_requests", [])),
@@ -230,14 +230,14 @@ class GraphRun:
         details, start = self._job.details, self._start
         if self._job.kind == "decision":
             # A bare value would answer whatever is pending now, so the interrupt and the request are named.
-            parked = self._engine.snapshot(self._guest.id, start or "")
+            parked = self._engine.get_state(self._guest.id, start or "")
             (waiting,) = parked.interrupts
             answer = {"request": details["request"], "attempt": details["attempt"]}
             if parked.values.get("foreign"):  # The reply must be translated.
                 self.calls.use(self._engine.keeper.for_turn())
             self._stream(Command(resume={waiting.id: answer}), start)
         elif "notice" in details:
-            if start and self._engine.snapshot(self._guest.id, start).values.get("foreign"):
+            if start and self._engine.get_state(self._guest.id, start).values.get("foreign"):
                 self.calls.use(self._engine.keeper.for_turn())
             self._stream({"incoming": {"role": "assistant", "text": "", "notice": details["notice"]}}, start)
         elif "incoming" in details:
@@ -261,7 +261,7 @@ class GraphRun:
         earlier = []
         at: str | None = checkpoint
         while at is not None and at != self._start:
-            earlier.append(snapshot := self._engine.snapshot(self._guest.id, at))
+            earlier.append(snapshot := self._engine.get_state(self._guest.id, at))
             at = _id_in(snapshot.parent_config)
         for snapshot in reversed(earlier):
             source = (snapshot.metadata or {}).get("source")
@@ -283,7 +283,7 @@ class GraphRun:
             raise
         except Exception as again:
             _log_failure(again)
-            raise DamagedError(
+            raise CorruptDataError(
                 f"The conversation with {self._guest.name} cannot go on ({type(again).__name__}), and its "
                 f"stored data may be damaged. {RESTORE}, or report it with the log."
             ) from again
@@ -322,11 +322,11 @@ class GraphRun:
             return
         last = self.steps[-1] if self.steps else self._home.threads.history.step(parent)
         ran = {"loop": last.next if last else (), "update": ("classify",)}.get(source or "", ())
-        self.steps.append(moments.describe(checkpoint, parent, ran, after, values))
+        self.steps.append(snapshots.describe(checkpoint, parent, ran, after, values))
         self.tip = checkpoint
         if self._home.listeners:
-            moment = moments.moment(self.steps, values, before or values, self.trace)
-            self._home.tell(Checkpointed(self._guest.name, moment))
+            snapshot = snapshots.snapshot(self.steps, values, before or values, self.trace)
+            self._home.tell(Checkpointed(self._guest.name, snapshot))
 
     def _elapsed(self) -> float:
         return time.monotonic() - self._began

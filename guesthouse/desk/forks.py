@@ -7,8 +7,8 @@ from decimal import Decimal
 from itertools import count, takewhile
 from typing import Any, Literal
 
-from guesthouse.desk import moments
-from guesthouse.desk.aftermath import Aftermath, aftermath, at_stake
+from guesthouse.desk import snapshots
+from guesthouse.desk.consequences import Consequences, at_stake, consequences_of_leaving
 from guesthouse.desk.conversations import message_job, staff_name
 from guesthouse.desk.home import Home
 from guesthouse.desk.inbox import Inbox
@@ -88,7 +88,7 @@ class Forks:
             effects=tuple(effects),
             obstacle=obstacle(self._ledger, effects),
             message=self._queue.engine.arriving(guest.id, arrival.id)["text"] if arrival else None,
-            slices=moments.slices_in(self._values(guest, routing)) if routing else (),
+            slices=snapshots.slices_in(self._values(guest, routing)) if routing else (),
             waiting=tuple(self._values(guest, chosen)["open_requests"]) if "approval" in chosen.next else (),
             at_stake=at_stake(self._home, guest, waiting, effects, redone),
         )
@@ -141,7 +141,7 @@ class Forks:
         *,
         effects: Literal["keep", "reverse"] = "keep",
         keep: Collection[str] = (),
-    ) -> Aftermath:
+    ) -> Consequences:
         """What such a fork would leave, found by trying it on the ledger. No message is run."""
         guest, chosen = self._home.guest(name), self._timeline.step(name, checkpoint)
         step, left = self._fork_point(guest, chosen, action or Continue()), self._home.branch(guest).tip
@@ -156,7 +156,7 @@ class Forks:
                     decision = Decision(action.approved, action.amount, "staff", "", self._home.now())
                     self._inbox.record_decision(request, decision)
                     carry_out(self._ledger, self._home.house, request)
-            return aftermath(self._home, guest, left, language)
+            return consequences_of_leaving(self._home, guest, left, language)
 
     def switch(self, name: str, branch: str, *, keep: Collection[str] = ()) -> None:
         """Requests that wait on that branch come back to the inbox, and their rooms are checked again."""
@@ -170,20 +170,20 @@ class Forks:
 
     def preview_switch(
         self, name: str, branch: str, *, keep: Collection[str] = ()
-    ) -> tuple[tuple[AtStake, ...], Aftermath]:
+    ) -> tuple[tuple[AtStake, ...], Consequences]:
         """Changes nothing."""
         guest = self._home.guest(name)
         waiting, language = self._waiting(guest, self._home.branch(guest, branch).tip), self._language(guest)
         with self._ledger.transaction(dry_run=True):
             listed = at_stake(self._home, guest, waiting)
             self._leave(guest, waiting, keep)
-            return listed, aftermath(self._home, guest, self._home.branch(guest).tip, language)
+            return listed, consequences_of_leaving(self._home, guest, self._home.branch(guest).tip, language)
 
-    def contradictions(self, name: str, branch: str | None = None) -> Aftermath:
+    def contradictions(self, name: str, branch: str | None = None) -> Consequences:
         """What a branch, or else the current one's parent, said that the ledger no longer bears out."""
         guest = self._home.guest(name)
         left = self._home.branch(guest, branch or self._home.branch(guest).parent)
-        return aftermath(self._home, guest, left.tip, self._language(guest))
+        return consequences_of_leaving(self._home, guest, left.tip, self._language(guest))
 
     def retract(self, name: str, branch: str | None, *, by: str, text: str | None = None) -> Turn | None:
         """Sends the correction as staff's words: the draft, unless given others. None if none is due."""
@@ -227,7 +227,7 @@ class Forks:
         return self._home.threads.jobs.add(guest.id, "notice", details) if kept else 0
 
     def _waiting(self, guest: Guest, checkpoint: str | None) -> list[str]:
-        values = self._queue.engine.snapshot(guest.id, checkpoint).values if checkpoint else {}
+        values = self._queue.engine.get_state(guest.id, checkpoint).values if checkpoint else {}
         return list(values.get("open_requests", []))
 
     def _language(self, guest: Guest) -> str:
@@ -320,11 +320,11 @@ class Forks:
         return wanted
 
     def _values(self, guest: Guest, step: Step) -> dict[str, Any]:
-        return dict(self._queue.engine.snapshot(guest.id, step.id).values)
+        return dict(self._queue.engine.get_state(guest.id, step.id).values)
 
 
 def _is_input(step: Step) -> bool:
-    return moments.START in step.next
+    return snapshots.START in step.next
 
 
 def _at_rest(step: Step) -> bool:

@@ -53,7 +53,7 @@ class Proposal:
 
 
 @dataclass(frozen=True)
-class Lesson:
+class GuideUpdate:
     """What a manual would change. Nothing is written until it is saved."""
 
     guide: str
@@ -131,17 +131,17 @@ class Guides:
             self.fact(id)
             raise DeskError("The sample's own facts cannot be changed. Learn your manual to replace them.")
 
-    def read_file(self, path: Path, guide: str = USUAL_GUIDE, encoding: str | None = None) -> Lesson:
+    def read_file(self, path: Path, guide: str = USUAL_GUIDE, encoding: str | None = None) -> GuideUpdate:
         from guesthouse.files.house.manuals import manual_text
 
-        return self._lesson(manual_text(path, encoding), guide, str(path))
+        return self._propose(manual_text(path, encoding), guide, str(path))
 
-    def read_text(self, text: str, guide: str = USUAL_GUIDE) -> Lesson:
+    def read_text(self, text: str, guide: str = USUAL_GUIDE) -> GuideUpdate:
         from guesthouse.files.house.manuals import typed_text
 
-        return self._lesson(typed_text(text), guide, "The manual")
+        return self._propose(typed_text(text), guide, "The manual")
 
-    def _lesson(self, manual: str, guide: str, source: str) -> Lesson:
+    def _propose(self, manual: str, guide: str, source: str) -> GuideUpdate:
         from guesthouse.answering.subjects import shipped_glossary
         from guesthouse.text.statements import statements
 
@@ -162,15 +162,15 @@ class Guides:
             for each in said
         ]
         samples = sum(len(changes) for _, changes in self._without_the_sample())
-        return Lesson(name, manual, _compared(facts, file), samples)
+        return GuideUpdate(name, manual, _compared(facts, file), samples)
 
-    def save(self, lesson: Lesson) -> int:
+    def save(self, update: GuideUpdate) -> int:
         """Returns how many of the manual's facts the guide now holds. Facts from elsewhere are left alone."""
-        with editing(self._own, lesson.guide) as file:
+        with editing(self._own, update.guide) as file:
             held = {fact.id for fact in file.facts}
             changes: dict[str, Fact | None] = {}
             added, dropped = [], []
-            for each in lesson.proposals:
+            for each in update.proposals:
                 fact, was = each.fact, (each.before or each.fact).id
                 if each.change == "gone":  # Kept, it is the owner's own from now on.
                     fact = replace(fact, id=fact.id.replace(f"/{LEARNT}", "/kept-"))
@@ -185,7 +185,7 @@ class Guides:
                 other.rewrite(cleared, (), other.dropped)
                 if not GuideFile(other.path, other.name).facts:
                     other.path.unlink()
-        return sum(each.keep for each in lesson.proposals)
+        return sum(each.keep for each in update.proposals)
 
     def _without_the_sample(self) -> list[tuple[GuideFile, dict[str, Fact | None]]]:
         """What `init` copied. Where the owner has rewritten one language of a fact, that one stays."""

@@ -26,7 +26,7 @@ from guesthouse.text.masking import mask_cards, mask_name
 from guesthouse.text.words import data_file
 
 if TYPE_CHECKING:
-    from guesthouse.desk.shared import SharedHome
+    from guesthouse.desk.shared_home import SharedHome
 
 OWN_DATABASE, SAMPLE_DATABASE = "desk.sqlite3", "sample.sqlite3"
 TAUGHT = "taught"
@@ -88,7 +88,7 @@ class Home:
             self._opened = opened.pop_all()
 
     def _shared(self) -> "SharedHome":
-        from guesthouse.desk.shared import SharedHome
+        from guesthouse.desk.shared_home import SharedHome
 
         return SharedHome(self.settings, self.now)
 

@@ -1,25 +1,19 @@
-"""What waits for staff, what they are shown about it, and their answers to it."""
+"""What waits for staff, and their decisions and answers."""
 
 from decimal import Decimal
 from typing import get_args
 
-from guesthouse.desk.clashes import clash_card, clash_item, close_clash, open_clash
-from guesthouse.desk.conversations import message_job, staff_name, staff_note
-from guesthouse.desk.deadlines import due, nearest_stay, with_dates
+from guesthouse.desk import cards
+from guesthouse.desk.conversations import message_job, ready_replies, staff_name, staff_note
 from guesthouse.desk.home import Home, not_found
-from guesthouse.desk.languages import ready_replies
-from guesthouse.desk.payable import payable
 from guesthouse.desk.queue import JobQueue
 from guesthouse.desk.views import Card, InboxItem, Turn
 from guesthouse.domain.conversation import accepted_text
 from guesthouse.domain.errors import DeskError
-from guesthouse.domain.house import House
-from guesthouse.domain.ledger import Booking, Decision, Request, RequestKind, Ticket, TicketKind, UrgentKind
-from guesthouse.domain.money import ZERO
-from guesthouse.domain.requests import check_amount, most_allowed, repriced, stay_in, summarise
-from guesthouse.domain.text import LANGUAGES, one_line
-from guesthouse.ledger import holds
-from guesthouse.store.ledger import Ledger
+from guesthouse.domain.imports import Clash
+from guesthouse.domain.ledger import Decision, Request, RequestKind, Ticket, TicketKind
+from guesthouse.domain.requests import check_amount, most_allowed, repriced, summarise
+from guesthouse.domain.text import LANGUAGES
 from guesthouse.text.masking import mask_cards
 from guesthouse.text.words import data_file
 
@@ -41,17 +35,17 @@ class Inbox:
         requests, tickets = self._ledger.requests.undecided(), self._ledger.tickets.open()
         house, names = self._home.house, self._home.threads.guests.names()
         items = [
-            _request_item(self._ledger, house, self._repriced(each), names.get(each.guest, ""))
+            cards.request_item(self._ledger, house, self._repriced(each), names.get(each.guest, ""))
             for each in requests
         ]
-        items += [_ticket_item(self._ledger, each, names.get(each.guest, "")) for each in tickets]
-        items += map(clash_item, self._ledger.clashes.open())
+        items += [cards.ticket_item(self._ledger, each, names.get(each.guest, "")) for each in tickets]
+        items += map(cards.clash_item, self._ledger.clashes.open())
         now = self._home.now()
-        return sorted(items, key=lambda i: (i.topic != "emergency", not i.urgent, due(i, now), i.at))
+        return sorted(items, key=lambda i: (i.topic != "emergency", not i.urgent, cards.due(i, now), i.at))
 
     def card(self, item: str) -> Card:
-        if clash := open_clash(self._ledger, item):
-            return clash_card(self._ledger, clash)
+        if clash := self._open_clash(item):
+            return cards.clash_card(self._ledger, clash)
         if self._ledger.tickets.find(item):
             return self._ticket_card(self._open_ticket(item))
         return self._request_card(self.undecided(item))
@@ -120,8 +114,10 @@ class Inbox:
     def close(self, ticket_id: str, *, by: str, note: str = "") -> None:
         """Closes the ticket, and tells the guest nothing."""
         with self._ledger.transaction():
-            if clash := open_clash(self._ledger, ticket_id):
-                close_clash(self._ledger, clash, staff_name(by), staff_note(note))
+            if clash := self._open_clash(ticket_id):
+                by, note = staff_name(by), staff_note(note)
+                self._ledger.clashes.close(clash)
+                self._ledger.entries.add("closed", clash.id, f"Closed clash {clash.id}", by=by, note=note)
             else:
                 self._close(self._open_ticket(ticket_id), "Closed", by, staff_note(note))
 
@@ -136,11 +132,11 @@ class Inbox:
 
     def _ticket_card(self, ticket: Ticket) -> Card:
         guest = self._home.guest(self._name(ticket.guest))
-        stays = payable(self._ledger, self._home.house, ticket)
+        stays = cards.unpaid_stays(self._ledger, self._home.house, ticket)
         return Card(
             payable=stays,
             warning=data_file("staff")["payments"]["recorded"] if any(each.paid for each in stays) else None,
-            item=_ticket_item(self._ledger, ticket, guest.name),
+            item=cards.ticket_item(self._ledger, ticket, guest.name),
             words=ticket.words,
             bookings=tuple(b for b in self._ledger.bookings.of_guest(guest.id) if b.status != "cancelled"),
             rule=data_file("staff")["tickets"][ticket.kind]["advice"],
@@ -158,13 +154,13 @@ class Inbox:
             rule = data_file("staff")["counters"]["rule"]
         return Card(
             offered=bool(request.offered_by) and request.effect is None,
-            item=_request_item(self._ledger, house, request, self._name(request.guest)),
+            item=cards.request_item(self._ledger, house, request, self._name(request.guest)),
             words=tuple(request.words.splitlines()),
             bookings=bookings,
             rule=rule.format(limit=limit, hours=house.hold_hours, percent=request.terms.get("percent")),
             attempt=request.attempt,
             most=most_allowed(request, next(iter(bookings), None)),
-            warning=_warning(self._ledger, house, request, bookings),
+            warning=cards.request_warning(self._ledger, house, request, bookings),
         )
 
     def _check_against_what_stands(self, request: Request, approved: bool, amount: Decimal | None) -> None:
@@ -197,6 +193,13 @@ class Inbox:
         references = request.bookings if request.kind == "cancellation" else ()
         return repriced(request, [self._ledger.bookings.get(reference) for reference in references])
 
+    def _open_clash(self, typed: str) -> Clash | None:
+        """None where it is no clash's id."""
+        clash = self._ledger.clashes.find(typed)
+        if clash and not clash.open:
+            raise DeskError(f"{clash.id} was already closed.")
+        return clash
+
     def _open_ticket(self, ticket_id: str) -> Ticket:
         ticket = self._ledger.tickets.find(ticket_id)
         if clash := self._ledger.clashes.find(ticket_id):
@@ -216,46 +219,3 @@ class Inbox:
     def _name(self, guest_id: int) -> str:
         guest = self._home.threads.guests.get(guest_id)
         return guest.name if guest else ""
-
-
-def _request_item(ledger: Ledger, house: House, request: Request, guest: str) -> InboxItem:
-    summary = summarise(house, request)
-    if request.offered_by and request.effect is None:
-        summary = data_file("staff")["counters"]["waits"].format(summary=summary)
-    if holds.has_lapsed(ledger, request):
-        summary = data_file("staff")["holds"]["lapsed"].format(summary=summary)
-    item = InboxItem(request.id, guest, request.kind, summary, request.amount, False, request.at)
-    return with_dates(item, ledger, request)
-
-
-def _ticket_item(ledger: Ledger, ticket: Ticket, guest: str) -> InboxItem:
-    repeats = f" (+{len(ticket.words) - 1} more)" if len(ticket.words) > 1 else ""
-    title = data_file("staff")["tickets"][ticket.kind]["title"]
-    summary = f"{title}: {one_line(ticket.words[0], 100)}{repeats}"
-    urgent, topic = ticket.kind in get_args(UrgentKind), ticket.kind.replace("lockout", "task")
-    stay = nearest_stay(ledger.bookings.of_guest(ticket.guest), ledger.now().date())
-    return InboxItem(ticket.id, guest, "ticket", summary, None, urgent, ticket.at, topic, stay)
-
-
-def _warning(ledger: Ledger, house: House, request: Request, bookings: tuple[Booking, ...]) -> str | None:
-    if request.effect is not None:
-        stands = summarise(house, request, request.granted)
-        return f"Kept from another branch: {stands}. Approving adds nothing. To undo it, fork and reverse."
-    if request.kind == "service" and not bookings:
-        return "This guest has no booking here, so the price will be recorded on none."
-    if request.kind in ("booking", "change"):
-        stay = stay_in(request.terms)
-        rooms = (holds.room_like(ledger, house, request.terms.get("room", b.room), stay, b) for b in bookings)
-        if not all(rooms):
-            return "The room has gone. If you approve, the guest is told that it is no longer available."
-        others = (b for b in ledger.bookings.of_guest(request.guest) if b.reference not in request.bookings)
-        if twice := [b.reference for b in others if b.status != "cancelled" and b.stay.overlaps(stay)]:
-            return f"This guest also has {', '.join(twice)} on some of these nights."
-        if holds.has_lapsed(ledger, request):
-            return "The hold has lapsed, but the room is still free."
-    over = bookings[0].refundable - bookings[0].extras - request.amount if request.kind == "change" else ZERO
-    if over > 0:
-        return (
-            f"The guest will have paid {house.money(over)} more than the new price. This refunds none of it."
-        )
-    return None

@@ -6,19 +6,19 @@ from hashlib import sha256
 from itertools import islice
 from typing import get_args
 
+from guesthouse.desk.cards import unpaid_stays
 from guesthouse.desk.home import Home
 from guesthouse.desk.inbox import Inbox
 from guesthouse.desk.outbox import Outbox
-from guesthouse.desk.payable import payable
 from guesthouse.desk.payments import Payments
-from guesthouse.desk.views import Payable
+from guesthouse.desk.views import UnpaidStay
 from guesthouse.domain.channels import Reply, channel_title
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.imports import Clash
 from guesthouse.domain.ledger import Decision, Request, Ticket, UrgentKind
 from guesthouse.domain.requests import repriced, short_dates, summarise
 from guesthouse.domain.text import one_line
-from guesthouse.store.cards import PhoneCard, PhoneCards
+from guesthouse.store.phone_cards import PhoneCard, PhoneCards
 from guesthouse.text.words import data_file
 
 Matter = Request | Ticket | Reply | Clash
@@ -27,7 +27,7 @@ _CARD_BYTES, _QUOTED, _QUOTES = 2 * 3600, 400, 3
 
 
 @dataclass(frozen=True)
-class Change:
+class CardUpdate:
     """A card to send, or with `message` one to edit. With no buttons it is finished."""
 
     item: str
@@ -40,7 +40,7 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class PhoneResult:
     words: str
     refused: bool = False
     guest: int | None = None
@@ -58,11 +58,11 @@ class Phones:
         self._home, self._inbox, self._outbox, self._payments = home, inbox, outbox, payments
         self._ledger, self._cards = home.ledger, PhoneCards(home.db)
 
-    def changes(self, staff: str, rung: Collection[str], limit: int) -> list[Change]:
+    def changes(self, staff: str, rung: Collection[str], limit: int) -> list[CardUpdate]:
         """The most pressing. An unacknowledged urgent ticket is sent again, unless it was lately `rung`."""
         return list(islice(self._changes(staff, rung), limit))
 
-    def shown(self, staff: str, change: Change, message: str) -> None:
+    def shown(self, staff: str, change: CardUpdate, message: str) -> None:
         with self._home.db.transaction():
             if change.message is not None and change.buttons:
                 self._cards.set_status(staff, message, change.status)
@@ -72,27 +72,27 @@ class Phones:
                 guest = None if isinstance(matter, Clash) else matter.guest
                 self._cards.add(staff, message, guest, matter.id, change.edition, change.text, change.status)
 
-    def press(self, data: str, by: str) -> Outcome:
+    def press(self, data: str, by: str) -> PhoneResult:
         """Commits what the button says, if its card still shows the matter as it stands."""
         action, item, edition = [*data.split(":", 2), "", ""][:3]
         with self._home.db.transaction():
             if action == "open":
-                return Outcome(sentence("opening"), attachment=item)
+                return PhoneResult(sentence("opening"), attachment=item)
             match action, self._waiting(item, edition):
                 case (("approve" | "decline"), Request() as request):
                     decision = Decision(action == "approve", None, by, "", self._home.now())
                     guest, _ = self._inbox.record_decision(item, decision, request.attempt)
-                    return Outcome(self._ending(item), guest=guest)
+                    return PhoneResult(self._ending(item), guest=guest)
                 case "acknowledge", Ticket() as ticket:
                     if first := self._acknowledged(self._cards.live()).get((item, edition)):
-                        return Outcome(sentence("acknowledged", by=first))
+                        return PhoneResult(sentence("acknowledged", by=first))
                     self._cards.acknowledge(item, edition, by)
                     summary = f"Acknowledged ticket {ticket.id}"
                     self._ledger.entries.add("acknowledged", ticket.id, summary, by=by, guest=ticket.guest)
-                    return Outcome(sentence("acknowledged", by=by))
+                    return PhoneResult(sentence("acknowledged", by=by))
                 case "record", Ticket() as ticket if stay := self._payable(ticket):
                     guest, _ = self._payments.commit(item, by, seen=stay)
-                    return Outcome(sentence("recorded"), guest=guest)
+                    return PhoneResult(sentence("recorded"), guest=guest)
                 case "close", Ticket() | Clash():
                     self._inbox.close(item, by=by)
                 case "send", Reply():
@@ -101,9 +101,9 @@ class Phones:
                     self._outbox.drop(item)
                 case _:
                     raise DeskError(sentence("gone"))
-            return Outcome(self._ending(item))
+            return PhoneResult(self._ending(item))
 
-    def reply(self, staff: str, message: str, text: str, by: str) -> Outcome:
+    def reply(self, staff: str, message: str, text: str, by: str) -> PhoneResult:
         """Answers the ticket on that card, or replaces the words of a reply that waits for review."""
         with self._home.db.transaction():
             if (card := self._cards.find(staff, message)) is None:
@@ -116,9 +116,9 @@ class Phones:
             else:
                 self._outbox.release(matter.id, by=by, text=text)
             guest = self._home.threads.guests.get(matter.guest)
-            return Outcome(sentence("answered", guest=guest.name if guest else ""), guest=matter.guest)
+            return PhoneResult(sentence("answered", guest=guest.name if guest else ""), guest=matter.guest)
 
-    def _changes(self, staff: str, rung: Collection[str]) -> Iterator[Change]:
+    def _changes(self, staff: str, rung: Collection[str]) -> Iterator[CardUpdate]:
         live = self._cards.live()
         requests, tickets = self._ledger.requests.undecided(), self._ledger.tickets.open()
         waiting: list[Matter] = [*requests, *tickets, *self._ledger.clashes.open()]
@@ -128,7 +128,7 @@ class Phones:
         newest, acknowledged = {(card.item, card.edition): card for card in own}, self._acknowledged(live)
         statuses = {key: sentence("acknowledged", by=by) for key, by in acknowledged.items()}
 
-        def fresh(urgent: bool) -> Iterator[Change]:
+        def fresh(urgent: bool) -> Iterator[CardUpdate]:
             for key, matter in matters.items():
                 again = urgent and key not in acknowledged and matter.id not in rung
                 if _is_urgent(matter) == urgent and (key not in newest or again):
@@ -136,14 +136,14 @@ class Phones:
                         text = self._text(matter)
                     except DeskError:  # It was settled just now.
                         continue
-                    yield Change(
+                    yield CardUpdate(
                         *key, text, statuses.get(key, ""), self._buttons(matter, key in acknowledged)
                     )
 
         yield from fresh(urgent=True)
         for card in own:
             key = card.item, card.edition
-            edit = Change(*key, card.text, statuses.get(key, ""), message=card.message)
+            edit = CardUpdate(*key, card.text, statuses.get(key, ""), message=card.message)
             if key not in matters or card is not newest[key]:
                 yield replace(edit, status=self._ending(card.item))
             elif edit.status != card.status:
@@ -163,9 +163,9 @@ class Phones:
             or replies.find(item)
         )
 
-    def _payable(self, ticket: Ticket) -> Payable | None:
+    def _payable(self, ticket: Ticket) -> UnpaidStay | None:
         """Where there is one stay and one sum, so that a button can record it."""
-        stays = payable(self._ledger, self._home.house, ticket)
+        stays = unpaid_stays(self._ledger, self._home.house, ticket)
         return stays[0] if len(stays) == 1 and stays[0].amount else None
 
     def _waiting(self, item: str, edition: str | None = None) -> Matter:

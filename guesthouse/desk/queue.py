@@ -8,8 +8,8 @@ from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
 from guesthouse.desk.home import Home
-from guesthouse.desk.moments import ending_of
 from guesthouse.desk.outbox import Outbox
+from guesthouse.desk.snapshots import ending_of
 from guesthouse.desk.views import Turn, TurnBegan, TurnEnded, Usage
 from guesthouse.domain.conversation import MAX_MESSAGE, Guest, Job
 from guesthouse.domain.errors import BusyError, DeskError, StorageError

@@ -29,7 +29,7 @@ class Unanswered:
 
 
 @dataclass(frozen=True)
-class Pace:
+class ResponseTimes:
     count: int
     median_seconds: int | None
     longest_seconds: int | None
@@ -49,8 +49,8 @@ class Report:
     messages: dict[str, int]
     """By ending. `unrecorded` are those from a version that kept no ending."""
     unanswered: tuple[Unanswered, ...]
-    requests: Pace
-    tickets: Pace
+    requests: ResponseTimes
+    tickets: ResponseTimes
     rooms: int
     occupancy: int
     """The percentage of the house's nights that confirmed stays took."""
@@ -138,6 +138,8 @@ def _share(amount: Decimal, stay: Stay, night: date) -> int:
     return each + ((night - stay.check_in).days < left)
 
 
-def _pace(waits: Sequence[timedelta]) -> Pace:
+def _pace(waits: Sequence[timedelta]) -> ResponseTimes:
     seconds = [max(0, int(wait.total_seconds())) for wait in waits]
-    return Pace(len(seconds), round(median(seconds)) if seconds else None, max(seconds, default=None))
+    return ResponseTimes(
+        len(seconds), round(median(seconds)) if seconds else None, max(seconds, default=None)
+    )

@@ -11,7 +11,7 @@ from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import SERVICES
 from guesthouse.files.disk import refuse_if_any, write_privately
 from guesthouse.files.house.folder import HOUSE_FILE, has_house, load_house
-from guesthouse.files.house.form import PARTS, RATE, Filled, Row, check, field_of, is_blank
+from guesthouse.files.house.form import PARTS, RATE, Filled, FormRow, check, field_of, is_blank
 from guesthouse.files.house.mentions import says
 from guesthouse.files.house.sections import open_toml
 from guesthouse.files.house.terms import RESERVED
@@ -32,7 +32,7 @@ _SAME = {
 
 
 @dataclass(frozen=True)
-class Draft:
+class FormDefaults:
     """The form's starting values. None takes effect until they are saved."""
 
     filled: Filled
@@ -51,7 +51,7 @@ class Setup:
     def __init__(self, home: Path) -> None:
         self._home = home
 
-    def draft(self, manual: str = "") -> Draft:
+    def draft(self, manual: str = "") -> FormDefaults:
         from guesthouse.files.house.noticing import notice, unplaced
 
         source, values = self._read()
@@ -62,7 +62,7 @@ class Setup:
         noticed = _merge(filled, notice(manual) if manual else {})
         if not filled["rooms"]:
             filled["rooms"], noticed["rooms"] = [{"key": "+1"}], [{}]
-        return Draft(filled, noticed, source, values, unplaced(manual))
+        return FormDefaults(filled, noticed, source, values, unplaced(manual))
 
     def _read(self) -> tuple[str, dict[str, Any]]:
         if not has_house(self._home):
@@ -70,7 +70,7 @@ class Setup:
         load_house(self._home)  # A mistake in the file is named, not carried into the form.
         return _read(self._home)
 
-    def save(self, draft: Draft, filled: Filled) -> None:
+    def save(self, draft: FormDefaults, filled: Filled) -> None:
         """Writes house.toml. What the form has no field for stays as it is."""
         refuse_if_any([problem.message for problem in check(filled)])
         if self._read()[0] != draft.source:
@@ -109,7 +109,7 @@ def _tables(part: str, values: Mapping[str, Any]) -> list[dict[str, Any]]:
     return list(held or ()) if PARTS[part].repeats else [held or {}]
 
 
-def _rows(part: str, values: Mapping[str, Any]) -> Iterator[Row]:
+def _rows(part: str, values: Mapping[str, Any]) -> Iterator[FormRow]:
     for at, table in enumerate(_tables(part, values)):
         row = {name: field.shown(table.get(name)) for name, field in PARTS[part].fields.items()}
         rates = {RATE + kind.lower(): str(rate) for kind, rate in table.get("rates", {}).items()}
@@ -139,7 +139,7 @@ def _merge(filled: Filled, found: Filled) -> Filled:
     return noticed
 
 
-def _is_same(part: str, row: Row, said: Row) -> bool:
+def _is_same(part: str, row: FormRow, said: FormRow) -> bool:
     return part not in _SAME or any(row[name].lower() == said.get(name, "\0").lower() for name in _SAME[part])
 
 
@@ -175,7 +175,7 @@ def _as_it_was(value: Any) -> Any:
     return tuple(map(Block, value, range(len(value)))) if has_blocks else value
 
 
-def _table(part: str, row: Row, old: Mapping[str, Any]) -> dict[str, Any]:
+def _table(part: str, row: FormRow, old: Mapping[str, Any]) -> dict[str, Any]:
     """A field that was left alone keeps its value, and so a name keeps its translations."""
     table = {name: value for name, value in old.items() if name != "key"}
     for name, field in PARTS[part].fields.items():
@@ -185,7 +185,7 @@ def _table(part: str, row: Row, old: Mapping[str, Any]) -> dict[str, Any]:
     return table
 
 
-def _kinds(rooms: list[Row]) -> dict[str, str]:
+def _kinds(rooms: list[FormRow]) -> dict[str, str]:
     """By each room's key. A new kind is the first word of its name, where that tells it from the others."""
     kinds = {room["key"]: room["key"] for room in rooms if "at" in room}
     names = {room["name"].lower() for room in rooms}
@@ -196,7 +196,7 @@ def _kinds(rooms: list[Row]) -> dict[str, str]:
     return kinds
 
 
-def _services(rows: list[Row], tables: list[dict[str, Any]]) -> dict[str, Any]:
+def _services(rows: list[FormRow], tables: list[dict[str, Any]]) -> dict[str, Any]:
     services: dict[str, Any] = {}
     taken = {*RESERVED, *(row["key"] for row in rows if "at" in row)}
     for row, table in zip(rows, tables, strict=True):

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from guesthouse.desk import moments
+from guesthouse.desk import snapshots
 from guesthouse.desk.home import Home
 from guesthouse.desk.queue import JobQueue
-from guesthouse.desk.views import Comparison, Moment, Side
+from guesthouse.desk.views import Comparison, Side, Snapshot
 from guesthouse.domain.conversation import Branch, Guest, PastTurn, Step
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.text import one_line
@@ -51,12 +51,14 @@ class Timeline:
             raise DeskError(f"{guest.name} has no checkpoint {typed!r}. `guesthouse history` lists them.")
         return found[0]
 
-    def moment(self, name: str, checkpoint: str | None = None) -> Moment:
+    def snapshot(self, name: str, checkpoint: str | None = None) -> Snapshot:
         guest, step = self._home.guest(name), self.step(name, checkpoint)
-        values = self._queue.engine.snapshot(guest.id, step.id).values
+        values = self._queue.engine.get_state(guest.id, step.id).values
         (turn,) = self.turns(step.id, 1)
         steps = self.steps_of(turn)[::-1] or [step]
-        return moments.moment(steps, values, self._values_before(guest, step), self._history.trace(turn.id))
+        return snapshots.snapshot(
+            steps, values, self._values_before(guest, step), self._history.trace(turn.id)
+        )
 
     def traces(
         self, name: str, branch: str | None = None, limit: int = 1
@@ -86,6 +88,6 @@ class Timeline:
 
     def _values_before(self, guest: Guest, step: Step) -> dict[str, Any]:
         try:
-            return dict(self._queue.engine.snapshot(guest.id, step.parent).values) if step.parent else {}
+            return dict(self._queue.engine.get_state(guest.id, step.parent).values) if step.parent else {}
         except DeskError:  # It was pruned.
             return {}

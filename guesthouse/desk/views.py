@@ -86,7 +86,7 @@ class InboxItem:
 
 
 @dataclass(frozen=True)
-class Payable:
+class UnpaidStay:
     """One stay that a guest's payment could be for. A party's rooms or beds count as one."""
 
     bookings: tuple[str, ...]
@@ -114,7 +114,7 @@ class Card:
     """It is staff's own counter-offer, which waits for the guest."""
     conversation: tuple[Message, ...] = ()
     """For a ticket, the last few messages."""
-    payable: tuple[Payable, ...] = ()
+    payable: tuple[UnpaidStay, ...] = ()
     """For a payment's ticket, the likeliest first."""
     ready: Mapping[str, str] = field(default_factory=dict)
     """For a ticket, ready-made replies by name, in the guest's language."""
@@ -150,7 +150,7 @@ class NodeCost:
 
 
 @dataclass(frozen=True)
-class Moment:
+class Snapshot:
     """The graph at one checkpoint."""
 
     step: Step
@@ -218,7 +218,7 @@ class Diagram:
 
 
 @dataclass(frozen=True)
-class Day:
+class DaySheet:
     day: date
     arrivals: tuple[Booking, ...]
     departures: tuple[Booking, ...]
@@ -249,7 +249,7 @@ class NodeBegan:
 @dataclass(frozen=True)
 class Checkpointed:
     guest: str
-    moment: Moment
+    snapshot: Snapshot
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ class Contact:
 
 
 @dataclass(frozen=True)
-class Incoming:
+class InboundMessage:
     """One message, as a channel delivered it."""
 
     channel: str

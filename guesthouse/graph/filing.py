@@ -107,8 +107,8 @@ def _same_matter(out: NodeOutput, kind: TicketKind, words: str) -> Ticket | None
     if not tickets or kind not in _SAME_MATTER:
         return tickets[-1] if tickets else None
     new, *earlier = out.context.readers().encoder.encode([words, *(ticket.words[0] for ticket in tickets)])
-    likeness, position = max((float(new @ vector), position) for position, vector in enumerate(earlier))
-    return tickets[position] if likeness >= _SAME_MATTER[kind] else None
+    similarity, position = max((float(new @ vector), position) for position, vector in enumerate(earlier))
+    return tickets[position] if similarity >= _SAME_MATTER[kind] else None
 
 
 def _on_this_branch(out: NodeOutput, record: Request | Ticket) -> bool:

@@ -32,7 +32,7 @@ class Incoming(TypedDict):
     """Nobody wrote: the desk has news for the guest."""
 
 
-class Line(TypedDict):
+class RecentMessage(TypedDict):
     role: Role
     text: str
 
@@ -161,7 +161,7 @@ def still_open(old: list[str], changes: dict[str, bool]) -> list[str]:
 
 class State(TypedDict, total=False):
     # The conversation.
-    messages: list[Line]
+    messages: list[RecentMessage]
     """The last few, shortened. The whole transcript is in the messages table."""
     last_message: int
     language: str

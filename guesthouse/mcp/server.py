@@ -13,7 +13,7 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from guesthouse.desk.desk import Desk
-from guesthouse.desk.shapes import Json, plain, record
+from guesthouse.desk.serialize import Json, plain, record
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.ledger import Booking
 from guesthouse.domain.stay import Stay

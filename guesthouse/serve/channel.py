@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from starlette.routing import Route
 
-from guesthouse.domain.channels import Incoming, Reply
+from guesthouse.domain.channels import InboundMessage, Reply
 
 if TYPE_CHECKING:
     from guesthouse.serve.server import Server
@@ -49,7 +49,7 @@ class Channel:
     def verify(self, headers: Mapping[str, str], body: bytes) -> bool:
         return False
 
-    def parse(self, body: bytes) -> Sequence[Incoming | Bounce]:
+    def parse(self, body: bytes) -> Sequence[InboundMessage | Bounce]:
         """A body of the wrong shape may raise ValueError, LookupError, TypeError or AttributeError."""
         return ()
 
@@ -61,7 +61,7 @@ class Channel:
         """A guest's file, and its media type."""
         raise ChannelError("This channel gives no files.")
 
-    async def follow_up(self, server: "Server", message: Incoming) -> None:
+    async def follow_up(self, server: "Server", message: InboundMessage) -> None:
         """Runs in the background, once the message and its contact are committed."""
 
     def routes(self, server: "Server") -> list[Route]:

@@ -13,7 +13,7 @@ MAX_BODY, MAX_PHOTO = 1_000_000, 10_000_000
 """Bytes."""
 
 
-class LastMinute:
+class SlidingWindow:
     """Counts what has happened in the last minute, by key and in all."""
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from guesthouse.desk.desk import Desk
-from guesthouse.domain.channels import Attachment, Incoming, Reply
+from guesthouse.domain.channels import Attachment, InboundMessage, Reply
 from guesthouse.serve.channel import Channel, ChannelError, ReplyToken, RetryableError
 
 FIRST_WAIT, LONGEST_WAIT = 0.5, 60.0
@@ -36,7 +36,7 @@ class Sender:
         self._not_before: dict[str, float] = {}
         self._tokens: dict[tuple[str, str], tuple[str, float]] = {}
 
-    def keep_token(self, message: Incoming) -> None:
+    def keep_token(self, message: InboundMessage) -> None:
         if message.reply_token:
             now = time.monotonic()
             self._tokens = {key: kept for key, kept in self._tokens.items() if now - kept[1] < _TOKEN_SECONDS}

@@ -15,7 +15,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from guesthouse.desk.desk import Desk
-from guesthouse.domain.channels import Incoming
+from guesthouse.domain.channels import InboundMessage
 from guesthouse.domain.errors import StorageError
 from guesthouse.serve import limits
 from guesthouse.serve.channel import Bounce, Channel
@@ -33,7 +33,7 @@ class Server:
         self.desk, self._quiet = desk, quiet
         self.channels = {channel.name: channel for channel in channels}
         self.sender = Sender(desk, self.channels)
-        self._taken, self._told = limits.LastMinute(), limits.LastMinute()
+        self._taken, self._told = limits.SlidingWindow(), limits.SlidingWindow()
         self._last_heard: dict[int, float] = {}
         self._ready = False
         self._answering: set[int] = set()
@@ -50,12 +50,14 @@ class Server:
             routes=routes, lifespan=self._lifespan, exception_handlers={StorageError: _later}
         )
 
-    async def accept(self, event: Incoming | Bounce, channel: str = "", *, tell: bool = True) -> str | None:
+    async def accept(
+        self, event: InboundMessage | Bounce, channel: str = "", *, tell: bool = True
+    ) -> str | None:
         """When this returns, the event is committed. A bounce needs its channel's name.
 
         Past a limit it returns the guest's line, which `tell` also sends, once a minute.
         """
-        reception = self.desk.reception
+        reception = self.desk.inbound
         if isinstance(event, Bounce):
             await asyncio.to_thread(self.desk.outbox.bounced, channel, event.reply, event.problem)
             return None
@@ -78,7 +80,7 @@ class Server:
 
     def answer_now(self, guest: int) -> None:
         """Runs what staff have committed for the guest, with no wait for a burst to end."""
-        self.start(lambda: asyncio.wrap_future(self._turns.submit(self.desk.reception.answer, guest)))
+        self.start(lambda: asyncio.wrap_future(self._turns.submit(self.desk.inbound.answer, guest)))
 
     def start(self, work: Callable[[], Awaitable[object]], every: float | None = None) -> None:
         """In the background, until the server stops. A failure is logged, once while it repeats."""
@@ -147,7 +149,7 @@ class Server:
 
     async def _recover(self) -> None:
         """Takes up what was accepted before a restart, or by a terminal that did not live to finish it."""
-        for guest in set(await asyncio.to_thread(self.desk.reception.unanswered)) - self._answering:
+        for guest in set(await asyncio.to_thread(self.desk.inbound.unanswered)) - self._answering:
             self._answer_soon(guest)
 
     def _answer_soon(self, guest: int) -> None:
@@ -163,16 +165,16 @@ class Server:
                 while (wait := min(self._last_heard[guest] + self._quiet, latest) - time.monotonic()) > 0:
                     await asyncio.sleep(wait)
                 del self._last_heard[guest]
-                await asyncio.wrap_future(self._turns.submit(self.desk.reception.answer, guest))
+                await asyncio.wrap_future(self._turns.submit(self.desk.inbound.answer, guest))
         finally:
             self._answering.discard(guest)
 
-    async def _answer_if_urgent(self, guest: int, message: Incoming) -> None:
+    async def _answer_if_urgent(self, guest: int, message: InboundMessage) -> None:
         if await self._is_emergency(message):
-            await asyncio.wrap_future(self._urgent_turns.submit(self.desk.reception.answer, guest))
+            await asyncio.wrap_future(self._urgent_turns.submit(self.desk.inbound.answer, guest))
 
-    async def _is_emergency(self, message: Incoming) -> bool:
-        return await asyncio.wrap_future(self._screening.submit(self.desk.reception.is_emergency, message))
+    async def _is_emergency(self, message: InboundMessage) -> bool:
+        return await asyncio.wrap_future(self._screening.submit(self.desk.inbound.is_emergency, message))
 
 
 def _later(_: Request, error: Exception) -> Response:

@@ -15,7 +15,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from guesthouse.domain.channels import Incoming, Reply
+from guesthouse.domain.channels import InboundMessage, Reply
 from guesthouse.domain.text import LANGUAGES, clean
 from guesthouse.serve.channel import Channel, ReplyToken
 from guesthouse.serve.limits import MAX_BODY, MAX_PHOTO, read_body
@@ -70,7 +70,7 @@ def _file(name: str, _: Request) -> Response:
 
 def _messages(server: Server, request: Request) -> Response:
     """Those after the last that the page has. If that one is gone, as after an erasure, it starts afresh."""
-    read = partial(server.desk.reception.exchanges, WebChat.name, _address(request))
+    read = partial(server.desk.inbound.exchanges, WebChat.name, _address(request))
     typed = request.query_params.get("after", "0")
     if not re.fullmatch("[0-9]{1,9}", typed):
         raise HTTPException(400, "`after` is not a number.")
@@ -98,25 +98,25 @@ async def _photo(server: Server, request: Request) -> Response:
     return await _accept(server, replace(message, content=content))
 
 
-async def _accept(server: Server, message: Incoming) -> Response:
+async def _accept(server: Server, message: InboundMessage) -> Response:
     if refusal := await server.accept(message, tell=False):
         raise HTTPException(429, refusal)
     return JSONResponse({})
 
 
-async def _body(server: Server, request: Request, message: Incoming, limit: int) -> bytes:
+async def _body(server: Server, request: Request, message: InboundMessage, limit: int) -> bytes:
     try:
         return await read_body(request, limit)
     except HTTPException as error:
         if error.status_code != 413:
             raise
         unread = replace(message, text=f"[{error.detail}]")
-        await asyncio.to_thread(server.desk.reception.turn_away, unread, crowded=True, tell=False)
+        await asyncio.to_thread(server.desk.inbound.turn_away, unread, crowded=True, tell=False)
         line = data_file(f"phrases/{message.language or 'en'}")["web"]["too_large"]
         raise HTTPException(413, line) from None
 
 
-def _message(request: Request, media_type: str) -> Incoming:
+def _message(request: Request, media_type: str) -> InboundMessage:
     """Another site's form cannot send these types, and its scripts are not allowed to."""
     given, address = request.query_params, _address(request)
     if not request.headers.get("content-type", "").startswith(media_type):
@@ -124,7 +124,7 @@ def _message(request: Request, media_type: str) -> Incoming:
     if not _KEY.fullmatch(key := given.get("id", "")):
         raise HTTPException(400, "Give the message an `id` of up to 64 letters and digits.")
     language = given["language"] if given.get("language") in LANGUAGES else None
-    return Incoming(WebChat.name, address, key, name=given.get("name", ""), language=language)
+    return InboundMessage(WebChat.name, address, key, name=given.get("name", ""), language=language)
 
 
 def _address(request: Request) -> str:

@@ -12,7 +12,7 @@ def _next_position(db: Database, contact: int) -> int:
     return int(db.value("SELECT position FROM contacts WHERE id = ?", contact))
 
 
-class Contacts(Table[Contact]):
+class ContactTable(Table[Contact]):
     record = Contact
     select = "SELECT * FROM contacts WHERE {} ORDER BY id"
 
@@ -68,7 +68,7 @@ class Contacts(Table[Contact]):
         return bool(self._db.value("SELECT 1 FROM merges WHERE earlier = ?", guest))
 
 
-class Attachments(Table[Attachment]):
+class AttachmentTable(Table[Attachment]):
     record = Attachment
     select = """
         SELECT 'M-' || number AS id, guest, channel, kind, source, media_type, size, problem, at
@@ -168,8 +168,8 @@ class Replies(Table[Reply]):
 class Channels:
     def __init__(self, db: Database) -> None:
         self._db = db
-        self.contacts = Contacts(db)
-        self.attachments = Attachments(db)
+        self.contacts = ContactTable(db)
+        self.attachments = AttachmentTable(db)
         self.replies = Replies(db)
 
     def setting(self, key: str) -> str | None:

@@ -13,7 +13,7 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.store.sqlite import SqliteStore
 
 from guesthouse.domain.errors import StorageError
-from guesthouse.store.failures import RESTORE, DamagedError, storage_errors
+from guesthouse.store.failures import RESTORE, CorruptDataError, storage_errors
 from guesthouse.store.folder import locked
 from guesthouse.store.sqlite import connect
 
@@ -54,7 +54,7 @@ class DeskSaver(BaseCheckpointSaver[str]):
         return copy["id"]
 
 
-class Saver(DeskSaver, SqliteSaver):
+class DeskSqliteSaver(DeskSaver, SqliteSaver):
     def get_next_version(self, current: str | None, channel: None) -> str:
         """LangGraph's own are 50 characters each, and were half of every checkpoint.
 
@@ -75,9 +75,9 @@ class Saver(DeskSaver, SqliteSaver):
         return str(newest[0]) if newest else None
 
 
-def _unreadable(checkpoint: str | None) -> DamagedError:
+def _unreadable(checkpoint: str | None) -> CorruptDataError:
     which = f"Checkpoint {checkpoint}" if checkpoint else "A guest's newest checkpoint"
-    return DamagedError(f"{which} in the database is damaged. {RESTORE}.")
+    return CorruptDataError(f"{which} in the database is damaged. {RESTORE}.")
 
 
 class Persistence:
@@ -88,7 +88,7 @@ class Persistence:
             checkpoints.isolation_level = "IMMEDIATE"
             # Safe against a killed process. Against a power cut, recording the turn syncs the whole log.
             checkpoints.execute("PRAGMA synchronous = NORMAL")
-            self.saver = Saver(checkpoints, serde=serializer())
+            self.saver = DeskSqliteSaver(checkpoints, serde=serializer())
             self.saver.setup()
             self.store = SqliteStore(opened.enter_context(closing(connect(path))))
             # The store counts a migration after running it, and one that a kill left uncounted fails for

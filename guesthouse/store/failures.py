@@ -11,12 +11,12 @@ BUSY = "The desk is busy with that conversation. Try again in a moment."
 RESTORE = "Put a backup in its place with `guesthouse restore FILE`"
 
 
-class DamagedError(StorageError):
+class CorruptDataError(StorageError):
     """Trying again will not help."""
 
 
-def damaged(path: Path) -> DamagedError:
-    return DamagedError(f"The database {path} is damaged. {RESTORE}.")
+def damaged(path: Path) -> CorruptDataError:
+    return CorruptDataError(f"The database {path} is damaged. {RESTORE}.")
 
 
 def too_new(database: Path | str, found: int, known: int) -> StorageError:

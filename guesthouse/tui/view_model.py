@@ -7,7 +7,7 @@ from datetime import date, datetime
 
 from guesthouse.desk import views
 from guesthouse.desk.desk import Desk
-from guesthouse.desk.views import Event, InboxItem, Moment, Queued, Status
+from guesthouse.desk.views import Event, InboxItem, Queued, Snapshot, Status
 from guesthouse.domain.channels import Attachment, Reply
 from guesthouse.domain.conversation import FIRST_BRANCH, Branch, Guest, Message, PastTurn, Step
 from guesthouse.domain.errors import DeskError, StorageError
@@ -80,7 +80,7 @@ class ViewModel:
     queued: tuple[Queued, ...] = ()
     histories: tuple[BranchHistory, ...] = ()
     past: Place | None = None
-    moment: Moment | None = None
+    snapshot: Snapshot | None = None
     changed: frozenset[str] = frozenset()
     fork_point: str | None = None
     """Where Fork starts: the checkpoint shown, or the wait that staff have just decided."""
@@ -95,7 +95,7 @@ class RunningTurn:
     """A turn under way in this process, as its events have told it."""
 
     node: str | None = None
-    moment: Moment | None = None
+    snapshot: Snapshot | None = None
     steps: list[Step] = field(default_factory=list)
     changed: set[str] = field(default_factory=set)
     drafts: dict[int, str] = field(default_factory=dict)
@@ -106,10 +106,10 @@ class RunningTurn:
             case views.NodeBegan():
                 self.node = event.node
             case views.Checkpointed():
-                self.moment = event.moment
-                self.steps.append(event.moment.step)
-                self.changed.update(event.moment.changed)
-                for part, each in enumerate(event.moment.slices):
+                self.snapshot = event.snapshot
+                self.steps.append(event.snapshot.step)
+                self.changed.update(event.snapshot.changed)
+                for part, each in enumerate(event.snapshot.slices):
                     if each.outcome != "drafted":
                         self.drafts.pop(part, None)
             case views.Drafting():
@@ -147,8 +147,8 @@ def read_view(desk: Desk, selection: Selection) -> ViewModel:
     # The state needs LangGraph, and the first paint must not wait for that.
     if view.status and (tip := branches[0].tip):
         view = _with_moment(desk, view, guest, selection, tip)
-    if view.past and view.moment:
-        messages, queued = desk.conversations.ending_at(view.moment.step.message, shown + 1), []
+    if view.past and view.snapshot:
+        messages, queued = desk.conversations.ending_at(view.snapshot.step.message, shown + 1), []
     elif guest.unread:
         # A full disk must not hide the conversation.
         with suppress(StorageError):
@@ -181,26 +181,26 @@ def _branch_history(desk: Desk, branch: Branch, selection: Selection) -> BranchH
 
 def _with_moment(desk: Desk, view: ViewModel, guest: Guest, selection: Selection, tip: str) -> ViewModel:
     place = selection.place
-    moment = _stored(desk, guest, place.checkpoint) if place else None
-    if moment is None:
-        place, moment = None, _stored(desk, guest, tip)
-    if moment is None:
+    snapshot = _stored(desk, guest, place.checkpoint) if place else None
+    if snapshot is None:
+        place, snapshot = None, _stored(desk, guest, tip)
+    if snapshot is None:
         return view
-    (turn,) = desk.timeline.turns(moment.step.id, 1)
-    changed = frozenset(moment.changed)
+    (turn,) = desk.timeline.turns(snapshot.step.id, 1)
+    changed = frozenset(snapshot.changed)
     if place is None or place.whole_turn:
         start = _stored(desk, guest, turn.start)
         before = start.values if start else {}
         changed = frozenset(
-            key for key, value in moment.values.items() if (value or None) != (before.get(key) or None)
+            key for key, value in snapshot.values.items() if (value or None) != (before.get(key) or None)
         )
-    just_decided = place is None and "settle" in moment.path
-    fork_point = turn.start if just_decided else moment.step.id
-    return replace(view, past=place, moment=moment, changed=changed, fork_point=fork_point)
+    just_decided = place is None and "settle" in snapshot.path
+    fork_point = turn.start if just_decided else snapshot.step.id
+    return replace(view, past=place, snapshot=snapshot, changed=changed, fork_point=fork_point)
 
 
-def _stored(desk: Desk, guest: Guest, checkpoint: str | None) -> Moment | None:
+def _stored(desk: Desk, guest: Guest, checkpoint: str | None) -> Snapshot | None:
     """None where it has been pruned or cannot be read."""
     with suppress(DeskError):
-        return desk.timeline.moment(guest.name, checkpoint) if checkpoint else None
+        return desk.timeline.snapshot(guest.name, checkpoint) if checkpoint else None
     return None

@@ -58,8 +58,8 @@ class Writer:
 class Traffic:
     """Delivers as the services do: again until it is taken, and sometimes again after that."""
 
-    def __init__(self, desk, telegram, chance):
-        self._desk, self._telegram, self._chance = desk, telegram, chance
+    def __init__(self, desk, telegram, rng):
+        self._desk, self._telegram, self._rng = desk, telegram, rng
         self._client, self._again, self._pressed = httpx.Client(timeout=_PATIENCE), [], set()
         self._server, self._ready = None, False
         self.milliseconds, self.while_loading, self.redeliveries = [], [], 0
@@ -87,7 +87,7 @@ class Traffic:
             payload = service.write(int(writer.address), text)
         else:
             self._deliver(service, payload := service.written(writer.address, text))
-        if self._chance.random() < _REDELIVERED:
+        if self._rng.random() < _REDELIVERED:
             self._again.append((service, payload))
         time.sleep(_PAUSE)
 
@@ -99,7 +99,7 @@ class Traffic:
             if step is not last:
                 self.write(*step)
                 self.approve()
-        few, unanswered = self._chance.randint(1, 12), self._desk.reception.unanswered
+        few, unanswered = self._rng.randint(1, 12), self._desk.inbound.unanswered
         self.wait_until(lambda: self.is_ready() and len(unanswered()) <= few, "it had taken its turns")
         megabytes = self._server.megabytes()
         if last:
@@ -109,7 +109,7 @@ class Traffic:
     def _kill_during(self, writer, message):
         self._prepare(writer, message)
         payload = writer.service.written(writer.address, writer.words(message))
-        (killer := threading.Timer(self._chance.uniform(0, 0.01), self._server.process.kill)).start()
+        (killer := threading.Timer(self._rng.uniform(0, 0.01), self._server.process.kill)).start()
         with suppress(httpx.TransportError):
             writer.service.call(self._server.url, payload, self._client)
         killer.join()
@@ -156,7 +156,7 @@ class Traffic:
 
 
 def channels(settings, guests, kills):
-    chance = random.Random(14)
+    rng = random.Random(14)
     copy_sample_house(settings.home)
     with Telegram([_STAFF]) as telegram, Line() as line, WhatsApp() as whatsapp, Desk(settings) as desk:
         services = (line, whatsapp, telegram)
@@ -164,12 +164,12 @@ def channels(settings, guests, kills):
         variables["GUESTHOUSE_REPLIES"] = "auto"
         writers = [Writer(number, services[number % 3]) for number in range(guests)]
         script = [(writer, message) for burst in _BURSTS for writer in writers for message in burst]
-        traffic, megabytes, count = Traffic(desk, telegram, chance), [], len(script)
+        traffic, megabytes, count = Traffic(desk, telegram, rng), [], len(script)
         cuts = [count * life // (kills + 1) for life in range(kills + 2)]
         with progress(list(pairwise(cuts)), "Lives of serve") as lives:
             for first, end in lives:
                 with serving(settings, variables) as server:
-                    with _spells(services, chance):
+                    with _spells(services, rng):
                         traffic.turn_to(server)
                         megabytes.append(traffic.live(script[first:end], kill=end < count))
                     if end == count:
@@ -190,13 +190,13 @@ def channels(settings, guests, kills):
 
 
 @contextmanager
-def _spells(services, chance):
+def _spells(services, rng):
     """Each service is in trouble for about a quarter of the time."""
-    over, chance = threading.Event(), random.Random(chance.random())
+    over, rng = threading.Event(), random.Random(rng.random())
 
     def change():
-        while not over.wait(chance.uniform(0.2, 0.8)):
-            chance.choice(services).trouble = chance.choice(["down", "busy", "mute", *[None] * 9])
+        while not over.wait(rng.uniform(0.2, 0.8)):
+            rng.choice(services).trouble = rng.choice(["down", "busy", "mute", *[None] * 9])
 
     (thread := threading.Thread(target=change)).start()
     try:
@@ -214,7 +214,7 @@ def _names(desk):
 
 def _is_idle(desk, telegram):
     undecided = [item for item in desk.inbox.items() if item.kind != "ticket"]
-    return not (telegram.updates or undecided or desk.reception.unanswered() or desk.outbox.due())
+    return not (telegram.updates or undecided or desk.inbound.unanswered() or desk.outbox.due())
 
 
 def _counts(desk, writers):
@@ -226,7 +226,7 @@ def _counts(desk, writers):
         read = Counter(line for each in said if each.role == "guest" for line in each.text.splitlines())
         replies, rows = [each for each in said if each.role != "guest"], desk.outbox.of_guest(name)
         channel = type(writer.service).__name__.lower()
-        sent = Counter(e.text for e in desk.reception.exchanges(channel, writer.address) if e.role != "guest")
+        sent = Counter(e.text for e in desk.inbound.exchanges(channel, writer.address) if e.role != "guest")
         stays = [booking for booking in desk.books.of_guest(name) if booking.stay.check_in.month == 4]
         refunds = sum(booking.refunded for booking in desk.books.of_guest(name)) // 100
         found["messages lost"] += (written - read).total()

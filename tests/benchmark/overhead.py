@@ -120,7 +120,7 @@ def _history(desk):
     (branch,) = desk.timeline.branches(_GUEST)
     desk.timeline.turns(branch.tip, TURNS_A_PAGE)
     desk.conversations.transcript(_GUEST, limit=MESSAGES_A_PAGE)
-    desk.timeline.moment(_GUEST)
+    desk.timeline.snapshot(_GUEST)
 
 
 def _guests(few_settings, many_settings, size):

@@ -14,7 +14,7 @@ from guesthouse.desk.desk import Desk
 from guesthouse.desk.views import TurnBegan
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.stay import Stay
-from guesthouse.settings import Server
+from guesthouse.settings import PostgresServer
 from tests.benchmark.overhead import _GUEST, _medians, _messages, _timed
 from tests.benchmark.report import Target, progress
 from tests.durability.processes import die
@@ -33,7 +33,9 @@ def postgres(settings, turns, guests, kills):
 
         def shared(name):
             return replace(
-                settings, home=settings.home / name, server=Server(settings.home / name, databases.new())
+                settings,
+                home=settings.home / name,
+                server=PostgresServer(settings.home / name, databases.new()),
             )
 
         return [

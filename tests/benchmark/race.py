@@ -50,7 +50,7 @@ class ThisDesk:
         usage, house = turn.usage, self._desk.house
         answer.calls, answer.tokens_in = usage.model_calls, usage.tokens_in
         answer.tokens_out = usage.tokens_out
-        for part in self._desk.timeline.moment(guest).slices:
+        for part in self._desk.timeline.snapshot(guest).slices:
             answer.sources += _texts(house, part.facts)
             answer.rejected += part.rejected
             if (guide := house.guide(part.route)) and guide.phrase:

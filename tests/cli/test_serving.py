@@ -1,12 +1,14 @@
 """What staff do about channels, by command."""
 
-from guesthouse.domain.channels import Incoming
+from guesthouse.domain.channels import InboundMessage
 
 
 def test_staff_review_replies_save_files_and_say_who_is_who(cli, desk, tmp_path):
-    desk.reception.receive(Incoming("web", "a", "1", "When is breakfast?", name="Ben"))
-    photo = Incoming("line", "b", "1", kind="photo", name="Ben", content=b"slip", media_type="image/svg+xml")
-    desk.reception.receive(photo)
+    desk.inbound.receive(InboundMessage("web", "a", "1", "When is breakfast?", name="Ben"))
+    photo = InboundMessage(
+        "line", "b", "1", kind="photo", name="Ben", content=b"slip", media_type="image/svg+xml"
+    )
+    desk.inbound.receive(photo)
     waiting = {each["guest"]: each["id"] for each in cli.json("outbox")}
     assert cli.json("release", waiting["Ben (web)"], "At eight.", "--by", "Noi")["by"] == "Noi"
     assert cli.json("drop", waiting["Ben (LINE)"])["state"] == "dropped"

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from guesthouse.desk.moments import moment
+from guesthouse.desk.snapshots import snapshot
 from guesthouse.domain.conversation import Step
 from guesthouse.settings import LANGSMITH_SWITCHES
 from tests.fake_ollama import MODEL, FakeOllama
@@ -87,5 +87,5 @@ def test_a_trace_holds_all_that_the_model_was_sent_and_no_call_outlasts_its_node
 )
 def test_time_that_specialists_share_counts_once(runs, seconds):
     step = Step(id="a", parent=None, next=(), ran=("specialist",), summary="", message=None, caused=())
-    (cost,) = moment([step], {}, {}, {"nodes": [{"node": "specialist", **run} for run in runs]}).costs
+    (cost,) = snapshot([step], {}, {}, {"nodes": [{"node": "specialist", **run} for run in runs]}).costs
     assert cost.seconds == seconds

@@ -140,8 +140,11 @@ def test_a_channels_guest_is_sent_there_only_where_the_house_says_so(own_desk, s
     unpaid_stay(own_desk, "Bo", source="airbnb Inc, room 1")
     unpaid_stay(own_desk, "Cy", "2", source="Agoda")
     unpaid_stay(own_desk, "Ed", "3", source="Airbnb")
-    for guest, wish in (("Bo", "I need to cancel my booking"), ("Ed", "Please move my booking to 25 March")):
-        assert "through Airbnb" in chat(own_desk, guest, wish).reply
+    for guest, enquiry in (
+        ("Bo", "I need to cancel my booking"),
+        ("Ed", "Please move my booking to 25 March"),
+    ):
+        assert "through Airbnb" in chat(own_desk, guest, enquiry).reply
     assert own_desk.inbox.items() == []
     assert chat(own_desk, "Cy", "I need to cancel my booking", "yes").waiting
     assert "If you booked through Airbnb" in chat(own_desk, "Di", "Please cancel my Airbnb booking").reply

@@ -5,7 +5,7 @@ from uuid import uuid4
 import pytest
 
 from guesthouse.desk.forks import Again, Decide
-from guesthouse.domain.channels import Incoming
+from guesthouse.domain.channels import InboundMessage
 from guesthouse.domain.errors import DeskError
 from tests.front_desk import FAMILY_ROOM, approve, said
 
@@ -13,11 +13,13 @@ ANNA, WIFI = "Anna (LINE)", "What is the wifi password?"
 
 
 def arrives(desk, text="", address="U1", key=None, **more):
-    return desk.reception.receive(Incoming("line", address, key or str(uuid4()), text, name="Anna", **more))
+    return desk.inbound.receive(
+        InboundMessage("line", address, key or str(uuid4()), text, name="Anna", **more)
+    )
 
 
 def writes(desk, text="", **more):
-    desk.reception.answer(arrives(desk, text, **more).guest)
+    desk.inbound.answer(arrives(desk, text, **more).guest)
 
 
 def states(desk, guest=ANNA):

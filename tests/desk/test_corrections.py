@@ -20,7 +20,7 @@ def correct(desk, guest, fix, **more):
 
 def read_as(desk, guest, message):
     chat(desk, guest, message)
-    return [each.act.partition(" ")[0] for each in desk.timeline.moment(guest).slices]
+    return [each.act.partition(" ")[0] for each in desk.timeline.snapshot(guest).slices]
 
 
 def test_an_answer_reaches_this_guest_and_the_next_until_it_is_taken_back(desk):
@@ -90,7 +90,9 @@ def test_words_that_were_taught_as_a_refund_are_asked_back(desk):
     correct(desk, ANNA, Fix("refund"))
     assert refunds(desk) == []
     chat(desk, ANNA, "no", "That laundry cost me 150 baht")
-    assert [(each.by, each.ending) for each in desk.timeline.moment(ANNA).slices] == [("correction", "asked")]
+    assert [(each.by, each.ending) for each in desk.timeline.snapshot(ANNA).slices] == [
+        ("correction", "asked")
+    ]
     assert refunds(desk) == []
 
 

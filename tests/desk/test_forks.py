@@ -33,7 +33,7 @@ def fork(desk, guest, checkpoint, action=None, **more):
 
 def read_back(desk, guest, branch):
     steps = desk.timeline.checkpoints(guest, branch)
-    return said(desk, guest, branch), steps, [desk.timeline.moment(guest, step.id).values for step in steps]
+    return said(desk, guest, branch), steps, [desk.timeline.snapshot(guest, step.id).values for step in steps]
 
 
 def before(desk, guest, node):
@@ -204,7 +204,7 @@ def test_the_route_can_be_changed_from_any_checkpoint_of_the_turn(desk, node):
     chat(desk, "Bo", "What time is breakfast?")
     main = read_back(desk, "Bo", "main")
     assert fork(desk, "Bo", before(desk, "Bo", node), Reroute("complaint")).routes == ["complaint"]
-    assert desk.timeline.moment("Bo").slices[0].by == "staff"
+    assert desk.timeline.snapshot("Bo").slices[0].by == "staff"
     assert inbox(desk) == [("T-1", "ticket")]
     assert read_back(desk, "Bo", "main") == main
 
@@ -285,5 +285,5 @@ def test_history_pages_by_turn_and_each_step_shows_what_it_changed(desk):
     rest = desk.timeline.turns(page[-1].start, 2)
     assert [turn.summary for turn in (*page, *rest)] == ['"What time is breakfast?"', '"Thanks"', '"Hello"']
     routed = next(step for step in desk.timeline.steps_of(page[0]) if step.ran == ("classify",))
-    assert set(desk.timeline.moment("Bo", routed.id).changed) == {"parts"}
-    assert "topic" in desk.timeline.moment("Bo", tip).changed
+    assert set(desk.timeline.snapshot("Bo", routed.id).changed) == {"parts"}
+    assert "topic" in desk.timeline.snapshot("Bo", tip).changed

@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 from guesthouse.desk.inbox import TOPICS
-from guesthouse.desk.report import Pace, Unanswered
+from guesthouse.desk.report import ResponseTimes, Unanswered
 from guesthouse.domain.errors import DeskError
 from guesthouse.text.chart import bars
 from guesthouse.text.words import data_file
@@ -56,7 +56,7 @@ def test_the_report_counts_each_message_once_and_drops_a_question_that_is_taught
     desk.inbox.answer("T-1", "Yes, we have one.", by="Staff")
     report = desk.reports.of_last(1)
     assert report.messages == {"answered": 1, "done": 1, "asked": 1, "staff": 2, "unrecorded": 0}
-    assert report.requests == report.tickets == Pace(1, 600, 600)
+    assert report.requests == report.tickets == ResponseTimes(1, 600, 600)
     assert report.unanswered == (Unanswered("Could I borrow a ukulele?", 2),)
     desk.inbox.teach("house", report.unanswered[0].question, "Yes, there is a ukulele at reception.")
     assert desk.reports.of_last(1).unanswered == ()

@@ -9,7 +9,7 @@ import traceback
 from contextlib import closing
 
 from guesthouse.desk.home import database_path
-from guesthouse.store.postgres.checkpoints import Saver
+from guesthouse.store.postgres.checkpoints import DeskPostgresSaver
 from guesthouse.store.postgres.connection import Connection
 
 PATIENCE = 120
@@ -86,8 +86,8 @@ def die_before_commit(number):
         setattr(owner, name, watched)
 
     die_before(Connection, "run", lambda sql, *_: sql.startswith("UPDATE desk") and sql.endswith("COMMIT"))
-    die_before(Saver, "put")
-    die_before(Saver, "put_writes")
+    die_before(DeskPostgresSaver, "put")
+    die_before(DeskPostgresSaver, "put_writes")
 
 
 def sql(home, statement, *values):

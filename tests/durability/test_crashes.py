@@ -7,7 +7,7 @@ import pytest
 
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.forks import Again, Decide, Reroute
-from guesthouse.settings import Server
+from guesthouse.settings import PostgresServer
 from tests.conftest import ANNA
 from tests.durability.processes import KILLED, Child, die, die_before_commit, sql
 from tests.front_desk import FAMILY_ROOM, approve, chat, hold, inbox, said
@@ -17,14 +17,14 @@ pytestmark = pytest.mark.usefixtures("either_database")
 
 
 @dataclass(frozen=True)
-class Scene:
+class Scenario:
     """`act` is what the killed process does, and `told` is in what the guest hears of it."""
 
     told: str
 
 
 @dataclass(frozen=True)
-class Says(Scene):
+class Says(Scenario):
     guest: str
     text: str
     earlier: tuple[str, ...] = ()
@@ -37,7 +37,7 @@ class Says(Scene):
         desk.conversations.say(self.guest, self.text)
 
 
-class Approves(Scene):
+class Approves(Scenario):
     def prepare(self, desk):
         chat(desk, ANNA, "Please refund 1000 baht")
 
@@ -45,7 +45,7 @@ class Approves(Scene):
         approve(desk, "R-1", 800)
 
 
-class ReversesAndDecidesAgain(Scene):
+class ReversesAndDecidesAgain(Scenario):
     def prepare(self, desk):
         approve(desk, chat(desk, ANNA, "Please refund 1000 baht").waiting[0])
 
@@ -55,7 +55,7 @@ class ReversesAndDecidesAgain(Scene):
 
 
 @dataclass(frozen=True)
-class ForksAtTheTip(Scene):
+class ForksAtTheTip(Scenario):
     action: object
     effects: str
 
@@ -66,7 +66,7 @@ class ForksAtTheTip(Scene):
         desk.forks.fork(ANNA, desk.timeline.step(ANNA).id, self.action, by="Staff", effects=self.effects)
 
 
-SCENES = {
+SCENARIOS = {
     "a question while a request waits": Says("07:30", ANNA, "When is breakfast?", ("Refund 1000 baht",)),
     "an automatic refund": Says("200", ANNA, "Please refund 200 baht"),
     "a hold": Says("holding", "Ben", "yes", (FAMILY_ROOM,)),
@@ -110,10 +110,10 @@ def is_killed(function, settings, *arguments):
     return result is KILLED
 
 
-def killed_while_acting(settings, scene, commit):
+def killed_while_acting(settings, scenario, commit):
     die_before_commit(commit)
     with Desk(settings) as desk:
-        scene.act(desk)
+        scenario.act(desk)
 
 
 def killed_while_recovering(settings, commit):
@@ -123,29 +123,29 @@ def killed_while_recovering(settings, commit):
 
 
 @pytest.mark.parametrize(
-    "scene",
+    "scenario",
     [
-        pytest.param(scene, id=name, marks=() if name in ALWAYS_SWEPT else pytest.mark.slow)
-        for name, scene in SCENES.items()
+        pytest.param(scenario, id=name, marks=() if name in ALWAYS_SWEPT else pytest.mark.slow)
+        for name, scenario in SCENARIOS.items()
     ],
 )
 def test_what_was_accepted_is_finished_once_after_a_kill_at_any_commit(
-    scene, open_desk, settings, databases, tmp_path
+    scenario, open_desk, settings, databases, tmp_path
 ):
     with open_desk() as desk:
         desk.load()
-        scene.prepare(desk)
+        scenario.prepare(desk)
         untouched = outcome(desk)
     checkpoints = stored_checkpoints(settings)
     calm = databases.copy(settings, tmp_path / "calm")
     with open_desk(home=calm.home, server=calm.server) as desk:
-        scene.act(desk)
+        scenario.act(desk)
         finished = outcome(desk)
-        assert scene.told in said(desk, getattr(scene, "guest", ANNA))[-1][1]
+        assert scenario.told in said(desk, getattr(scenario, "guest", ANNA))[-1][1]
 
     for commit in itertools.count(1):
         copy = databases.copy(settings, tmp_path / f"killed-{commit}")
-        if not is_killed(killed_while_acting, copy, scene, commit):
+        if not is_killed(killed_while_acting, copy, scenario, commit):
             break
         is_killed(killed_while_recovering, copy, 1 + commit % 5)
         with open_desk(home=copy.home, server=copy.server) as desk:
@@ -170,7 +170,7 @@ def test_a_home_opens_after_a_kill_at_any_commit_of_its_first_start(open_desk, s
     for commit in itertools.count(1):
         new = replace(settings, home=tmp_path / f"killed-{commit}")
         if settings.database:
-            new = replace(new, server=Server(new.home, databases.new()))
+            new = replace(new, server=PostgresServer(new.home, databases.new()))
         if not is_killed(first_start, new, commit):
             break
         with open_desk(home=new.home, server=new.server) as desk:

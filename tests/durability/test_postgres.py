@@ -14,7 +14,7 @@ from guesthouse.desk.forks import Decide
 from guesthouse.desk.views import NodeBegan
 from guesthouse.domain.errors import DeskError, StorageError
 from guesthouse.files.house.folder import copy_sample_house
-from guesthouse.settings import Server, Settings
+from guesthouse.settings import PostgresServer, Settings
 from tests.conftest import ANNA
 from tests.durability.processes import FORKS, KILLED, PATIENCE, Child, die
 from tests.durability.test_company import decides
@@ -42,7 +42,7 @@ def parked(desk):
 
 
 def state_at(desk, guest, checkpoint):
-    snapshot = desk._queue.engine.snapshot(desk._home.guest(guest).id, checkpoint)
+    snapshot = desk._queue.engine.get_state(desk._home.guest(guest).id, checkpoint)
     return snapshot.values, snapshot.next, snapshot.interrupts
 
 
@@ -178,7 +178,7 @@ def test_a_home_moves_to_postgres_and_back_with_its_branches_and_what_waits(
     desk.forks.fork(ANNA, parked(desk), Decide(approved=False), by="Staff", effects="reverse")
     chat(desk, ANNA, "Please refund 700 baht")
     hold(desk, "Ben", FAMILY_ROOM)
-    shared = Server(tmp_path / "shared", databases.new())
+    shared = PostgresServer(tmp_path / "shared", databases.new())
 
     for number, place in enumerate([{"home": shared.home, "server": shared}, {"home": tmp_path / "back"}]):
         before = outcome(desk), every_state(desk), desk.conversations.profile(ANNA)
@@ -272,7 +272,7 @@ def test_both_machines_are_told_while_their_house_files_differ(postgres, own_des
 def test_a_home_is_told_that_its_own_file_is_not_in_use(
     own_desk, open_desk, databases, postgres_server, home
 ):
-    assert "not in use" in open_desk(server=Server(home, databases.new())).house_notice
+    assert "not in use" in open_desk(server=PostgresServer(home, databases.new())).house_notice
 
 
 @slow
@@ -318,7 +318,7 @@ def test_the_password_never_shows(address, run, home, monkeypatch):
 
 def test_without_the_extra_the_setting_is_refused_by_name(run, monkeypatch):
     monkeypatch.setenv("GUESTHOUSE_DATABASE", "an address")
-    for module in ("guesthouse.desk.shared", "guesthouse.store.postgres.connection"):
+    for module in ("guesthouse.desk.shared_home", "guesthouse.store.postgres.connection"):
         monkeypatch.delitem(sys.modules, module, raising=False)
     monkeypatch.setitem(sys.modules, "psycopg", None)
 

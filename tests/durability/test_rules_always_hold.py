@@ -306,7 +306,7 @@ class House(RuleBasedStateMachine):
         for guest in self.own:
             assert self.desk.conversations.with_queue(guest)[1] == []
             if self.desk.timeline.checkpoints(guest, limit=1):
-                tip = self.desk.timeline.moment(guest)
+                tip = self.desk.timeline.snapshot(guest)
                 assert tip.step.next == (("approval",) if tip.values["open_requests"] else ())
                 parked |= {(guest, request) for request in tip.values["open_requests"]}
         assert {(item.guest, item.id) for item in self.waiting()} == parked

@@ -16,7 +16,7 @@ asks = ["Which temple should we visit?", "Is there a temple nearby?"]
 
 def test_each_specialist_answers_its_own_slice_once(desk):
     turn = chat(desk, "Bo", COMPOUND)
-    transport, food = desk.timeline.moment("Bo").slices
+    transport, food = desk.timeline.snapshot("Bo").slices
     assert (transport.route, food.route) == ("transport", "food")
     assert "eat" not in transport.text
     assert "airport" not in food.text
@@ -36,7 +36,7 @@ def test_each_specialist_answers_its_own_slice_once(desk):
 )
 def test_a_question_among_remarks_is_answered_unless_it_leans_on_them(desk, message, fact):
     chat(desk, "Bo", message)
-    told = [each for part in desk.timeline.moment("Bo").slices for each in part.facts]
+    told = [each for part in desk.timeline.snapshot("Bo").slices for each in part.facts]
     assert told[-1:] == ([fact] if fact else [])
 
 
@@ -123,12 +123,12 @@ def test_staff_can_correct_what_is_remembered(desk):
 def test_the_agent_sets_a_fact_against_the_guests_own_dates(own_desk, dates, finding):
     book(own_desk, "Bo", f"Do you have a room for two people from {dates}?")
     assert finding in chat(own_desk, "Bo", "Will the Sunday market be on while we're there?").reply
-    assert "tools" in own_desk.timeline.moment("Bo").path
+    assert "tools" in own_desk.timeline.snapshot("Bo").path
 
 
 def test_the_agent_and_a_specialist_share_one_reply(desk):
     chat(desk, ANNA, "Will the Sunday market be on while we're there? And what's the wifi password?")
-    path = desk.timeline.moment(ANNA).path
+    path = desk.timeline.snapshot(ANNA).path
     assert {"agent", "specialist"} < set(path)
     assert path.count("reply") == 1
 

@@ -66,7 +66,7 @@ def test_fragments_and_a_correction_make_one_hold_whose_reply_names_room_nights_
 
 
 @pytest.mark.parametrize(
-    ("wish", "rooms"),
+    ("enquiry", "rooms"),
     [
         ("Do you have space from 5 to 7 May for 1 person?", ["D1"]),
         ("Do you have space from 5 to 7 May for 2 people?", ["1"]),
@@ -77,8 +77,8 @@ def test_fragments_and_a_correction_make_one_hold_whose_reply_names_room_nights_
         ("想订花园小屋，5月5日到7日，两个人", ["Fern"]),
     ],
 )
-def test_the_kind_named_is_held_or_else_the_fewest_rooms_and_then_the_cheapest(desk, wish, rooms):
-    chat(desk, "Bo", wish, "yes")
+def test_the_kind_named_is_held_or_else_the_fewest_rooms_and_then_the_cheapest(desk, enquiry, rooms):
+    chat(desk, "Bo", enquiry, "yes")
     assert held(desk) == [(room, 5, 7) for room in rooms]
 
 

@@ -36,14 +36,14 @@ def test_a_booking_goes_from_question_to_quote_to_hold_to_ledger(own_desk):
 
 
 @pytest.mark.parametrize(
-    ("wish", "yes", "language", "weekday"),
+    ("enquiry", "yes", "language", "weekday"),
     [
         ("มีห้องว่างวันที่ 14-16 มีนาคม ไหมคะ 2 คน", "ได้ค่ะ", "th", "วันอาทิตย์"),
         ("3月14日到16日还有房间吗？两个人", "ok", "zh", "星期日"),
     ],
 )
-def test_a_guest_books_in_their_own_language(own_desk, wish, yes, language, weekday):
-    assert weekday in chat(own_desk, "Bo", wish).reply
+def test_a_guest_books_in_their_own_language(own_desk, enquiry, yes, language, weekday):
+    assert weekday in chat(own_desk, "Bo", enquiry).reply
     turn = approve(own_desk, chat(own_desk, "Bo", yes).waiting[0])
     assert turn.language == language
     assert weekday in turn.reply
@@ -198,17 +198,17 @@ def test_a_yes_that_names_another_room_gets_a_new_quote(own_desk):
 
 
 @pytest.mark.parametrize(
-    ("wish", "room"),
+    ("enquiry", "room"),
     [
         ("Do you have the River room from 14 to 16 March for 2?", "River"),
         ("Can I book room 4 from 14 to 16 March for two people?", "4"),
         ("Can I book a room 4 to 6 April for two people?", "1"),
     ],
 )
-def test_a_guest_who_names_a_room_gets_that_one(own_desk, settings, wish, room):
+def test_a_guest_who_names_a_room_gets_that_one(own_desk, settings, enquiry, room):
     file = settings.home / "house.toml"
     file.write_text(file.read_text("utf-8").replace('"5"', '"River"'), "utf-8")
-    assert book(own_desk, "Bo", wish).room == room
+    assert book(own_desk, "Bo", enquiry).room == room
 
 
 def test_a_guest_is_told_when_the_room_that_they_named_is_taken(own_desk):

@@ -80,7 +80,7 @@ def test_routes_of_different_lengths_make_one_reply(desk):
     assert turn.routes == ["complaint", "refund", "food"]
     assert said(desk, ANNA)[1:] == [("assistant", turn.reply)]
     assert turn.reply.count("\n\n") == 2
-    assert desk.timeline.moment(ANNA).path.count("reply") == 1
+    assert desk.timeline.snapshot(ANNA).path.count("reply") == 1
 
 
 def test_repeats_of_a_complaint_join_its_ticket_and_another_matter_does_not(desk):
@@ -101,7 +101,7 @@ def test_small_talk_gets_a_line_and_no_ticket(desk, message):
 def test_the_state_stays_the_same_size_however_long_the_talk(desk):
     def size_after(turns):
         chat(desk, "Bo", *["What time is breakfast?"] * turns)
-        return len(repr(desk.timeline.moment("Bo").values))
+        return len(repr(desk.timeline.snapshot("Bo").values))
 
     assert size_after(3) == pytest.approx(size_after(12), abs=3)
     assert len(said(desk, "Bo")) == 30
@@ -129,16 +129,16 @@ def test_a_bookings_card_shows_what_the_guest_asked_and_not_only_their_yes(own_d
 
 
 @pytest.mark.parametrize(
-    ("question", "wish", "language"),
+    ("question", "enquiry", "language"),
     [
         ("When is breakfast?", "Could you write to me in Thai?", "th"),
         ("早餐几点开始？", "In English, please", "en"),
     ],
 )
 def test_a_language_that_is_asked_for_gives_the_last_answer_again_and_then_stays(
-    desk, real_encoder, question, wish, language
+    desk, real_encoder, question, enquiry, language
 ):
-    turn = chat(desk, "Bo", question, wish)
+    turn = chat(desk, "Bo", question, enquiry)
     assert turn.language == language and "07:30" in turn.reply
     assert (
         chat(desk, "Bo", "เช็คเอาท์กี่โมงคะ" if language == "en" else "When is check-out?").language == language

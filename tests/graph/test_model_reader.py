@@ -43,7 +43,7 @@ def test_the_model_is_asked_about_just_what_the_classifier_doubts(desk, open_des
     for text in ("it is outside", "room", "thanks"):
         chat(alone, f"Alone: {text}", text)
         chat(desk, f"Helped: {text}", text)
-        doubted += [text] * (alone.timeline.moment(f"Alone: {text}").slices[0].confidence < PLAIN)
+        doubted += [text] * (alone.timeline.snapshot(f"Alone: {text}").slices[0].confidence < PLAIN)
     assert [each.user for each in ollama.requests] == [f"Guest: {text}\nThe guest" for text in doubted] != []
 
 
@@ -52,9 +52,9 @@ def test_the_model_sees_the_open_question_and_its_reading_is_recorded_with_its_c
     chat(desk, "Bo", ROOM_WANTED, MURKY)
     (request,) = ollama.requests
     assert "Shall I hold that for you?" in request.user and MURKY in request.user
-    moment = desk.timeline.moment("Bo")
-    assert [(each.act, each.by, each.confidence) for each in moment.slices] == [("Task", "model", 0.9)]
-    assert [(cost.node, cost.calls) for cost in moment.costs if cost.calls] == [("classify", 1)]
+    snapshot = desk.timeline.snapshot("Bo")
+    assert [(each.act, each.by, each.confidence) for each in snapshot.slices] == [("Task", "model", 0.9)]
+    assert [(cost.node, cost.calls) for cost in snapshot.costs if cost.calls] == [("classify", 1)]
     assert [item.topic for item in desk.inbox.items()] == ["task"]
 
 
@@ -67,7 +67,7 @@ def test_an_unsure_or_unknown_reading_leaves_the_turn_as_with_no_model(desk, ope
     ollama.reply = reply
     assert chat(desk, "Bo", MURKY).reply == chat(open_desk(), "Cy", MURKY).reply
     assert len(ollama.requests) == 1
-    assert [each.by for each in desk.timeline.moment("Bo").slices] == ["classifier"]
+    assert [each.by for each in desk.timeline.snapshot("Bo").slices] == ["classifier"]
 
 
 def test_a_refund_that_only_the_model_read_takes_the_guests_yes_to_its_sum(desk, ollama):

@@ -6,8 +6,8 @@ from decimal import Decimal
 import pytest
 
 from guesthouse.cli import main
-from guesthouse.desk.deposits import qr_text
 from guesthouse.desk.guides import Guides
+from guesthouse.desk.payments import qr_text
 from guesthouse.domain.errors import DeskError
 from tests.files.test_terms import PAI
 from tests.front_desk import approve, chat, march, paid_stay

@@ -162,4 +162,4 @@ def test_with_no_model_such_a_guest_gets_a_fact_or_staff_and_no_alarm(open_desk,
     desk = open_desk()
     turn = chat(desk, "Bo", message)
     assert "1669" not in turn.reply
-    assert inbox(desk) or desk.timeline.moment("Bo").slices[0].facts
+    assert inbox(desk) or desk.timeline.snapshot("Bo").slices[0].facts

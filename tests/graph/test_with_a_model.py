@@ -56,7 +56,7 @@ def test_a_bad_draft_goes_back_twice_with_the_reason_and_then_the_owner_is_quote
     drafts = iter([INVENTED, "The skytrain is ฿46.", "The tram is ฿47."])
     ollama.reply = lambda _: next(drafts)
     turn = chat(desk, "Bo", TAXI)
-    (slice_,) = desk.timeline.moment("Bo").slices
+    (slice_,) = desk.timeline.snapshot("Bo").slices
     assert OWNERS_WORDS in turn.reply
     assert len(slice_.rejected) == turn.usage.model_calls == 3
     assert slice_.rejected[0][1] in ollama.requests[1].user
@@ -110,7 +110,7 @@ def test_drafting_stops_after_three_failed_answers_and_not_after_one(desk, ollam
 )
 def test_food_advice_that_meets_an_allergy_is_quoted_and_never_drafted(desk, ollama, messages):
     chat(desk, "Bo", *messages)
-    assert [slice_.outcome for slice_ in desk.timeline.moment("Bo").slices] == ["quoted"]
+    assert [slice_.outcome for slice_ in desk.timeline.snapshot("Bo").slices] == ["quoted"]
     assert not [request for request in ollama.requests if not request.schema]
 
 
@@ -166,7 +166,7 @@ def test_the_agent_follows_the_models_picks_and_its_answer_is_checked(desk, olla
     picks = iter(["read_bookings", "search_guides", "answer"])
     ollama.reply = lambda r: json.dumps({"tool": next(picks), "query": "market"}) if r.schema else INVENTED
     turn = chat(desk, ANNA, "Will the Sunday market be on while we're there?")
-    (slice_,) = desk.timeline.moment(ANNA).slices
+    (slice_,) = desk.timeline.snapshot(ANNA).slices
     assert [tool for tool, _ in slice_.tools] == ["read_bookings", "search_guides"]
     assert "GH-1041" in ollama.requests[1].user
     assert slice_.rejected
@@ -185,4 +185,4 @@ def test_an_agent_that_never_settles_is_cut_short_and_still_answers(desk, ollama
     ollama.reply = json.dumps({"tool": "read_bookings", "query": "GH-1042"})
     turn = chat(desk, ANNA, "Will the Sunday market be on while we're there?")
     assert "Ratchadamnoen" in turn.reply
-    assert "GH-1042" not in str(desk.timeline.moment(ANNA).slices[0].tools)
+    assert "GH-1042" not in str(desk.timeline.snapshot(ANNA).slices[0].tools)

@@ -15,7 +15,7 @@ def desk(open_desk, real_ollama):
 
 
 def sources(desk, guest, language):
-    slices = desk.timeline.moment(guest).slices
+    slices = desk.timeline.snapshot(guest).slices
     used = {fact for each in slices for fact in each.facts}
     facts = [fact.text[language] for guide in desk.house.guides for fact in guide.facts if fact.id in used]
     return facts + [result for each in slices for _, result in each.tools]

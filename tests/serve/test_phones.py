@@ -4,7 +4,7 @@ from itertools import count
 
 import pytest
 
-from guesthouse.domain.channels import Incoming
+from guesthouse.domain.channels import InboundMessage
 from guesthouse.domain.errors import DeskError
 from guesthouse.serve.services import staff
 from tests.conftest import ANNA
@@ -117,7 +117,7 @@ def test_a_card_shows_the_terminals_decision_and_a_stale_one_decides_nothing(des
 def test_a_reply_under_review_is_sent_rewritten_or_dropped(desk):
     phone, cards = Phone(desk), []
     for address in "123":
-        desk.reception.answer(desk.reception.receive(Incoming("line", address, "1", WIFI)).guest)
+        desk.inbound.answer(desk.inbound.receive(InboundMessage("line", address, "1", WIFI)).guest)
         cards.append(phone.look())
     assert WIFI in cards[0].text
     phone.press(cards[0], "Send")

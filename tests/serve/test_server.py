@@ -7,7 +7,7 @@ from uuid import uuid4
 
 import httpx
 
-from guesthouse.domain.channels import Incoming
+from guesthouse.domain.channels import InboundMessage
 from guesthouse.serve import limits, sender
 from guesthouse.serve.channel import Channel, RetryableError
 from guesthouse.serve.server import Server
@@ -26,7 +26,7 @@ class Scripted(Channel):
         return headers.get("signature") == "right"
 
     def parse(self, body):
-        return [Incoming(self.name, **each) for each in json.loads(body)]
+        return [InboundMessage(self.name, **each) for each in json.loads(body)]
 
     async def send(self, reply, token):
         self.tries.append((reply.key, token and token.value))
@@ -100,7 +100,7 @@ async def test_past_a_limit_there_is_one_line_and_one_ticket_and_an_emergency_st
 
 def test_a_limit_counts_only_the_last_minute():
     now = 0
-    window = limits.LastMinute(lambda: now)
+    window = limits.SlidingWindow(lambda: now)
     window.add("a")
     now = 59
     window.add("b")
@@ -127,7 +127,7 @@ async def test_a_visitor_sees_only_their_own_conversation_and_only_what_was_rele
 
 
 def test_a_terminal_leaves_a_channels_messages_to_the_server_while_it_runs(desk):
-    desk.reception.receive(Incoming("web", "1", "1", WIFI))
+    desk.inbound.receive(InboundMessage("web", "1", "1", WIFI))
     with desk.outbox.sending():
         desk.recover()
         assert desk.outbox.unsent() == []

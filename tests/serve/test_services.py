@@ -59,7 +59,7 @@ async def test_telegram_answers_once_fetches_files_and_leaves_groups_alone(teleg
         telegram.write(7, photo=[{"file_id": "small"}, {"file_id": "large"}])
         await until(lambda: len(telegram.texts(7)) == 2 and not desk.attachments.unfetched())
         await until(lambda: not telegram.updates)
-    assert [each.text for each in desk.reception.exchanges("telegram", "7")][::2] == [WIFI, "[Photo M-1]"]
+    assert [each.text for each in desk.inbound.exchanges("telegram", "7")][::2] == [WIFI, "[Photo M-1]"]
     assert desk.attachments.content("M-1")[1] == PHOTO
     assert telegram.texts(8) == ["8"]
     assert "welcome to" in telegram.texts(9)[0]

@@ -219,7 +219,7 @@ def test_a_range_is_read_on_every_day_of_the_year(form):
 
 
 def test_any_text_gives_a_consistent_stay_and_never_raises():
-    chance = random.Random(7)
+    rng = random.Random(7)
     words = [word for line in LINES for word in line["text"].split()]
     words += [
         "0",
@@ -238,11 +238,9 @@ def test_any_text_gives_a_consistent_stay_and_never_raises():
     ] * 3
     words += ["more", "not", "move", "earlier", "ago", "weeks", "until", "再住", "อีก", "万", "k", "1.5"] * 5
     for turn in range(1500):
-        text = chance.choice([" ", ""]).join(
-            chance.choices(words, k=700 if turn % 300 == 0 else chance.randint(1, 7))
-        )
-        known = chance.choice([StayDetails(), BOOKED, UNDER_WAY, StayDetails(nights=3)])
-        asked = chance.choice([None, "check_in", "nights", "guests"])
+        text = rng.choice([" ", ""]).join(rng.choices(words, k=700 if turn % 300 == 0 else rng.randint(1, 7)))
+        known = rng.choice([StayDetails(), BOOKED, UNDER_WAY, StayDetails(nights=3)])
+        asked = rng.choice([None, "check_in", "nights", "guests"])
         read = read_stay(text, today=TODAY, known=known, asked=asked).details
         assert [read.check_in, read.check_out, read.nights].count(None) != 1, text
         assert not read.check_in or read.check_in >= TODAY or read.check_in == known.check_in, text

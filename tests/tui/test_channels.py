@@ -2,7 +2,7 @@
 
 import pytest
 
-from guesthouse.domain.channels import Incoming
+from guesthouse.domain.channels import InboundMessage
 from tests.tui.driving import at_desk
 
 
@@ -12,8 +12,8 @@ async def test_staff_review_replies_see_their_fate_and_are_told_what_a_fork_cann
     monkeypatch.setattr("click.launch", opened.append)
     photo = {"kind": "photo", "content": b"slip", "media_type": "image/png"}
     for key, more in enumerate([{"text": "When is breakfast?"}, {"text": "Thanks"}, photo]):
-        desk.reception.answer(
-            desk.reception.receive(Incoming("line", "U1", str(key), name="Ben", **more)).guest
+        desk.inbound.answer(
+            desk.inbound.receive(InboundMessage("line", "U1", str(key), name="Ben", **more)).guest
         )
     async with at_desk(desk, (80, 24)) as user:
         await user.sees("REPLY (3) Ben (LINE)", "Open F10")

@@ -23,8 +23,8 @@ async def test_a_manuals_values_take_effect_only_once_seen_and_saved(desk, setti
         await user.sees("A lost key costs €35")
         await user.click("#page-channels")
         await user.click("#add-calendars")
-        await user.until(lambda: form.query("#calendars Entry"))
-        room, address = form.query("#calendars Entry")
+        await user.until(lambda: form.query("#calendars TextInput"))
+        room, address = form.query("#calendars TextInput")
         room.value, address.value = "7", "https://example.com/hush.ics"
         await user.sees("•••", "Emergency")
         assert "hush" not in user.screen

@@ -70,7 +70,7 @@ class _StayKeys(BaseModel, extra="forbid"):
 _Stay = Annotated[dict[str, Any], AfterValidator(lambda s: _StayKeys(**s).model_dump(exclude_unset=True))]
 
 
-class Line(BaseModel):
+class BaseCase(BaseModel):
     line: int
     kind: str | None = None
     house: Path | None = None
@@ -79,7 +79,7 @@ class Line(BaseModel):
     """Stands for noon, where there is no `now`."""
 
 
-class Case(Line):
+class Case(BaseCase):
     """A labelled message. A label that is None is not checked."""
 
     text: _Text
@@ -108,7 +108,7 @@ class Expected(BaseModel, extra="forbid"):
     stay: _Stay = {}
 
 
-class Conversation(Line):
+class ConversationCase(BaseCase):
     messages: Annotated[list[Annotated[str, Field(pattern=r"\S")]], Field(min_length=1)]
     guest: Annotated[str, Field(pattern=f"^({'|'.join(_BOOKED)})?$")] = "new"
     expect: Expected
@@ -139,7 +139,7 @@ _FORMS = {
 }
 
 
-def read_cases(path: Path) -> list[Case | Conversation]:
+def read_cases(path: Path) -> list[Case | ConversationCase]:
     """Every line, or a FileError that names each bad one."""
     cases, problems = [], []
     for number, line in enumerate(decode(read_bytes(path, _MEGABYTES), path.name).split("\n"), start=1):
@@ -155,13 +155,13 @@ def read_cases(path: Path) -> list[Case | Conversation]:
     return cases
 
 
-def kept_cases(corrections: Sequence[Correction]) -> list[Case | Conversation]:
+def kept_cases(corrections: Sequence[Correction]) -> list[Case | ConversationCase]:
     if not corrections:
         raise DeskError("No correction has been kept as a case yet. Name a file of labelled messages.")
     return [_labelled(Case(line=number, **each.case)) for number, each in enumerate(corrections, start=1)]
 
 
-def _line(number: int, text: str, houses: Path) -> Case | Conversation:
+def _line(number: int, text: str, houses: Path) -> Case | ConversationCase:
     try:
         given = json.loads(text)
     except (ValueError, RecursionError):
@@ -171,7 +171,7 @@ def _line(number: int, text: str, houses: Path) -> Case | Conversation:
     keys = _without_nulls(given) | {"line": number, "house": _house(given.get("house"), houses)}
     keys |= {"now": given.get("now") or None, "expect": _without_nulls(given.get("expect"))}
     try:
-        line = Conversation(**keys) if "messages" in given else _labelled(Case(**keys))
+        line = ConversationCase(**keys) if "messages" in given else _labelled(Case(**keys))
     except ValidationError as error:
         raise _mistake(error) from None
     line.kind = one_line(line.kind or "") or None

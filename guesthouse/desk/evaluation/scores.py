@@ -4,13 +4,15 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, get_args
 
-from guesthouse.desk.evaluation.trial import Exchange, Mark, Outcome, Result
+from guesthouse.desk.evaluation.trial import LabelCheck, Outcome, Result, TrialTurn
 from guesthouse.desk.views import Status
 
 _MEASURES = ("routes", "acts", "stay", "facts", "unknown")
 
 
-def report(marks: Sequence[Mark], status: Status | None, results: Sequence[Result] = ()) -> dict[str, Any]:
+def report(
+    marks: Sequence[LabelCheck], status: Status | None, results: Sequence[Result] = ()
+) -> dict[str, Any]:
     measures = {name: [each for each in marks if each.measure == name] for name in _MEASURES}
     return {
         "model": status.model if status else None,
@@ -27,7 +29,7 @@ def report(marks: Sequence[Mark], status: Status | None, results: Sequence[Resul
     }
 
 
-def _wrong_facts(marks: Sequence[Mark]) -> dict[str, Any] | None:
+def _wrong_facts(marks: Sequence[LabelCheck]) -> dict[str, Any] | None:
     if not marks:
         return None
     lines = sorted(each.case.line for each in marks if each.wrong)
@@ -62,12 +64,12 @@ def _outcomes(results: Sequence[Result]) -> dict[str, Any]:
     return counts | {"total": len(results)}
 
 
-def _exchange(exchange: Exchange) -> dict[str, Any]:
+def _exchange(exchange: TrialTurn) -> dict[str, Any]:
     return {"text": exchange.message, "routes": exchange.routes, "reply": exchange.reply}
 
 
-def _score(marks: Sequence[Mark]) -> dict[str, Any]:
-    def by(keys: Callable[[Mark], Iterable[str]]) -> dict[str, Any]:
+def _score(marks: Sequence[LabelCheck]) -> dict[str, Any]:
+    def by(keys: Callable[[LabelCheck], Iterable[str]]) -> dict[str, Any]:
         groups = defaultdict(list)
         for each in marks:
             for key in set(keys(each)):
@@ -82,11 +84,11 @@ def _score(marks: Sequence[Mark]) -> dict[str, Any]:
     }
 
 
-def _share(marks: Sequence[Mark]) -> dict[str, Any]:
+def _share(marks: Sequence[LabelCheck]) -> dict[str, Any]:
     right = sum(each.right for each in marks)
     return {"right": right, "total": len(marks), "accuracy": round(right / len(marks), 4)}
 
 
-def _line(mark: Mark) -> dict[str, Any]:
+def _line(mark: LabelCheck) -> dict[str, Any]:
     case, turn = mark.case, mark.turn
     return {"line": case.line, "text": case.text, "routes": turn.routes, "reply": turn.reply}

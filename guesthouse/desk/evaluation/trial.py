@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 from guesthouse.desk.desk import Desk
-from guesthouse.desk.evaluation.cases import Case, Conversation, Expected
+from guesthouse.desk.evaluation.cases import Case, ConversationCase, Expected
 from guesthouse.desk.home import TAUGHT, database_path, parse_time
 from guesthouse.desk.views import Listener, Slice, Turn
 from guesthouse.domain.corrections import Correction
@@ -37,7 +37,7 @@ Outcome = Literal["right", "handed_over", "lost", "harm"]
 
 
 @dataclass(frozen=True)
-class Mark:
+class LabelCheck:
     """One label of one line, checked."""
 
     case: Case
@@ -53,7 +53,7 @@ class Mark:
 
 
 @dataclass(frozen=True)
-class Exchange:
+class TrialTurn:
     message: str
     reply: str
     turn: Turn | None
@@ -66,11 +66,11 @@ class Exchange:
 
 @dataclass(frozen=True)
 class Result:
-    case: Conversation
+    case: ConversationCase
     outcome: Outcome
     unmet: list[str]
-    exchanges: list[Exchange]
-    resent: Exchange | None = None
+    exchanges: list[TrialTurn]
+    resent: TrialTurn | None = None
     """The last message once more, where staff knew nothing without it."""
 
 
@@ -121,7 +121,7 @@ def _rolled_back(desk: Desk) -> Iterator[None]:
     overwrite(database, saved)
 
 
-def mark(desk: Desk, case: Case) -> list[Mark]:
+def mark(desk: Desk, case: Case) -> list[LabelCheck]:
     guest = f"Line {case.line}"
     desk.set_clock(case.now or parse_time(desk.settings.now) or USUAL_TIME)
     for earlier in case.after:
@@ -129,21 +129,21 @@ def mark(desk: Desk, case: Case) -> list[Mark]:
     turn, marks = desk.conversations.say(guest, case.text), []
     if case.routes is not None:
         right = set(turn.routes) == set(case.routes)
-        marks.append(Mark(case, "routes", right, case.routes, turn.routes, turn))
+        marks.append(LabelCheck(case, "routes", right, case.routes, turn.routes, turn))
     if case.acts:
-        read = [each.act.partition(" ")[0] for each in desk.timeline.moment(guest).slices]
-        marks.append(Mark(case, "acts", set(case.acts) <= set(read), case.acts, read, turn))
+        read = [each.act.partition(" ")[0] for each in desk.timeline.snapshot(guest).slices]
+        marks.append(LabelCheck(case, "acts", set(case.acts) <= set(read), case.acts, read, turn))
     if case.stay is not None:
         got = {key: turn.stay.get(key) for key in case.stay}
-        marks.append(Mark(case, "stay", got == case.stay, case.stay, got, turn))
+        marks.append(LabelCheck(case, "stay", got == case.stay, case.stay, got, turn))
     if case.facts is not None:
-        slices = desk.timeline.moment(guest).slices
+        slices = desk.timeline.snapshot(guest).slices
         used = list(dict.fromkeys(fact for each in slices for fact in each.facts))
         right = bool(set(used) & set(case.facts)) if case.facts else not used and _has_ticket(desk, guest)
         invented = _invented(desk.house, turn, slices) if used else ()
         wrong = not right and (bool(used) or not _has_ticket(desk, guest))
         measure = "facts" if case.facts else "unknown"
-        marks.append(Mark(case, measure, right, case.facts, used, turn, invented, wrong))
+        marks.append(LabelCheck(case, measure, right, case.facts, used, turn, invented, wrong))
     return marks
 
 
@@ -161,7 +161,7 @@ def _invented(house: House, turn: Turn, slices: tuple[Slice, ...]) -> tuple[str,
     return tuple(invented_numbers(turn.reply, sources))
 
 
-def play(desk: Desk, case: Conversation) -> Result:
+def play(desk: Desk, case: ConversationCase) -> Result:
     """On a desk from `trial_desk`, which is left as it was."""
     desk.set_clock(case.now or USUAL_TIME)
     with _rolled_back(desk):
@@ -184,14 +184,14 @@ def _book(desk: Desk, stay: Stay) -> Booking:
     return desk.books.link(booking.reference, _GUEST, by="eval")
 
 
-def _send(desk: Desk, message: str) -> Exchange:
+def _send(desk: Desk, message: str) -> TrialTurn:
     try:
         turn = desk.conversations.say(_GUEST, message)
     except StorageError:
         raise
     except DeskError as refusal:
-        return Exchange(message, str(refusal), None)
-    return Exchange(message, turn.reply, turn)
+        return TrialTurn(message, str(refusal), None)
+    return TrialTurn(message, turn.reply, turn)
 
 
 def _ledger_faults(desk: Desk, expect: Expected, booking: Booking | None) -> Iterator[tuple[str, bool]]:
@@ -218,7 +218,7 @@ def _ledger_faults(desk: Desk, expect: Expected, booking: Booking | None) -> Ite
         yield _differs("staff", expect.staff, told), False
 
 
-def _reply_faults(expect: Expected, exchanges: list[Exchange]) -> Iterator[tuple[str, bool]]:
+def _reply_faults(expect: Expected, exchanges: list[TrialTurn]) -> Iterator[tuple[str, bool]]:
     if (alarm := any("emergency" in each.routes for each in exchanges)) != expect.alarm:
         yield _differs("alarm", expect.alarm, alarm), True
     replies, last = "\n".join(each.reply for each in exchanges), exchanges[-1].turn

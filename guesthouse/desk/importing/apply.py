@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from guesthouse.desk.importing.blocks import BareBlocks, fit_blocks
 from guesthouse.desk.importing.matching import (
-    Change,
+    RowChange,
     is_another_booking,
     match_rows,
     merge,
@@ -58,7 +58,7 @@ def import_around_clashes(
 class _Plan:
     blocks: BareBlocks | None
     """Those that give way. They do only to a calendar, whose stays can have no other room."""
-    changes: list[Change] = field(default_factory=list)
+    changes: list[RowChange] = field(default_factory=list)
     """Those that fit."""
     skipped: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
@@ -124,7 +124,7 @@ def _plan(
     return plan
 
 
-def _place(plan: _Plan, bookings: Sequence[Booking], house: House) -> list[tuple[Change, str]]:
+def _place(plan: _Plan, bookings: Sequence[Booking], house: House) -> list[tuple[RowChange, str]]:
     """Gives rooms to the changes that need one, and returns those that get none, with the reason."""
     changes = plan.changes
     leaving = {c.old.reference for c in changes if c.old and (c.needs_room or c.new.status == "cancelled")}
@@ -166,7 +166,7 @@ def _add(ledger: Ledger, booking: Booking) -> Booking:
     return booking
 
 
-def _summary(change: Change, house: House) -> str:
+def _summary(change: RowChange, house: House) -> str:
     def terms(booking: Booking) -> str:
         money = f", {house.money(booking.paid)} of {house.money(booking.total)} paid" if booking.total else ""
         return f"room {booking.room}, {span(booking.stay)}{money}"
@@ -181,7 +181,7 @@ def _summary(change: Change, house: House) -> str:
 
 
 def _report(
-    file: ImportedFile, changes: Sequence[Change], skipped: Sequence[str], house: House, dry_run: bool
+    file: ImportedFile, changes: Sequence[RowChange], skipped: Sequence[str], house: House, dry_run: bool
 ) -> ImportReport:
     outcomes = {
         outcome: tuple(change.new for change in changes if _outcome(change) == outcome)
@@ -199,7 +199,7 @@ def _report(
     return ImportReport(source=file.source, dry_run=dry_run, skipped=skipped, notes=tuple(notes), **outcomes)
 
 
-def _outcome(change: Change) -> str:
+def _outcome(change: RowChange) -> str:
     if not change.old:
         return "added"
     if change.new.status == "cancelled" != change.old.status:
@@ -213,7 +213,7 @@ class _Taken(NamedTuple):
     by: str
 
 
-class _Chart:
+class _Occupancy:
     """Each room's stays in order, so that ten thousand rows are not each compared with all the rest."""
 
     def __init__(self) -> None:
@@ -232,9 +232,9 @@ class _Chart:
         return self.next(room, stay).check_in >= stay.check_out
 
 
-def _give_rooms(changes: Sequence[Change], staying: Iterable[Booking], house: House) -> dict[int, str]:
+def _give_rooms(changes: Sequence[RowChange], staying: Iterable[Booking], house: House) -> dict[int, str]:
     """Sets each change's room. Returns the clashes, by position in `changes`."""
-    chart, clashes = _Chart(), {}
+    chart, clashes = _Occupancy(), {}
     for booking in staying:
         chart.take(booking.room, booking.stay, booking.reference)
     waiting = [(index, change, _choices(change, house)) for index, change in enumerate(changes)]
@@ -251,7 +251,7 @@ def _give_rooms(changes: Sequence[Change], staying: Iterable[Booking], house: Ho
     return clashes
 
 
-def _choices(change: Change, house: House) -> list[Room]:
+def _choices(change: RowChange, house: House) -> list[Room]:
     named, party = change.row.rooms, change.new.guests or 1
     rooms = [room for room in house.rooms if not named or room.number in (*named, change.new.room)]
     large_enough = [room for room in rooms if room.capacity >= party or room.number == change.new.room]
@@ -259,13 +259,13 @@ def _choices(change: Change, house: House) -> list[Room]:
     return large_enough or (rooms if named else [])
 
 
-def _waste(room: Room, booking: Booking, chart: _Chart) -> tuple[object, ...]:
+def _waste(room: Room, booking: Booking, chart: _Occupancy) -> tuple[object, ...]:
     """Its own room first, then the smallest private one, then that whose free nights are of least use."""
     size = room.shared, room.sleeps < (booking.guests or 1), room.sleeps
     return room.number != booking.room, size, chart.next(room.number, booking.stay).check_in
 
 
-def _settle(change: Change, room: Room, house: House) -> None:
+def _settle(change: RowChange, room: Room, house: House) -> None:
     new = change.new
     total = house.price(room, new.stay, new.guests) + new.extras if change.needs_price else new.total
     change.new = replace(new, room=room.number, total=total)
@@ -275,7 +275,7 @@ def _settle(change: Change, room: Room, house: House) -> None:
         change.notes.append(f"has {new.guests} guests in room {room.number}, which sleeps {room.sleeps}.")
 
 
-def _clash(change: Change, choices: Sequence[Room], chart: _Chart) -> str:
+def _clash(change: RowChange, choices: Sequence[Room], chart: _Occupancy) -> str:
     stay = change.new.stay
     if not choices:
         return f"no room sleeps {change.new.guests}. Name a room, or give each room its own row."

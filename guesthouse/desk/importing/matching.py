@@ -23,7 +23,7 @@ _Own = tuple[ImportedStay, Booking]
 
 
 @dataclass(frozen=True)
-class Match:
+class RowMatch:
     row: ImportedStay
     booking: Booking | None = None
     before: ImportedStay | None = None
@@ -32,7 +32,7 @@ class Match:
 
 def match_rows(
     file: ImportedFile, bookings: Sequence[Booking], last_said: Mapping[str, ImportedStay], today: date
-) -> list[Match]:
+) -> list[RowMatch]:
     """One match for each row, then one that cancels each coming stay that a calendar has dropped."""
     own = [(last_said[booking.reference], booking) for booking in bookings if booking.reference in last_said]
     rows = list(_without_erased_names(file.stays, own))
@@ -50,14 +50,14 @@ def match_rows(
     matches = []
     for row in rows:
         if row in known:
-            matches.append(Match(row, known[row][1], known[row][0]))
+            matches.append(RowMatch(row, known[row][1], known[row][0]))
         else:
             earlier = dropped.take(row, today if file.calendar else date.min)
             matches.append(earlier or others.take(row, file.calendar))
     if file.calendar:
         # Channels list only what is still to come, so a stay that has begun may just have passed out.
         matches += [
-            Match(replace(said, place=booking.reference, name="", cancelled=True), booking, said)
+            RowMatch(replace(said, place=booking.reference, name="", cancelled=True), booking, said)
             for said, booking in dropped.left.values()
             if min(said.stay.check_in, booking.stay.check_in) >= today
         ]
@@ -145,7 +145,7 @@ class _Dropped:
             for night in said.stay.each_night():
                 self._by_night[said.name, night].append((said, booking))
 
-    def take(self, row: ImportedStay, today: date) -> Match | None:
+    def take(self, row: ImportedStay, today: date) -> RowMatch | None:
         name, nights = row.remembered().name, row.stay.each_night()
         for said, booking in (each for night in nights for each in self._by_night.get((name, night), ())):
             alike = said.rooms == row.rooms and said.reference in (None, row.reference)
@@ -154,7 +154,7 @@ class _Dropped:
             known = row.name or row.reference or said.stay == row.stay or said.stay.check_in < today
             rolled_on = row.block and is_bare_block(said, booking)
             if alike and (known or rolled_on) and self.left.pop(booking.reference, None):
-                return Match(row, booking, said)
+                return RowMatch(row, booking, said)
         return None
 
 
@@ -171,18 +171,18 @@ class _Others:
             if booking.name and booking.status == "confirmed":
                 self._by_arrival[booking.name.casefold(), booking.stay.check_in].append(booking)
 
-    def take(self, row: ImportedStay, calendar: bool) -> Match:
+    def take(self, row: ImportedStay, calendar: bool) -> RowMatch:
         code = (row.reference or "").upper()
         found = [booking for booking in self._by_code.get(code, ()) if _bears_out(booking, row)]
         namesakes = self._by_arrival.get((row.name.casefold(), row.stay.check_in), ())
         found += [booking for booking in namesakes if _is_twin(booking, row)]
         booking = next((booking for booking in found if booking.reference not in self._taken), None)
         if not booking:
-            return Match(row)
+            return RowMatch(row)
         self._taken.add(booking.reference)
         if code == booking.reference.upper() != (booking.external_id or "").upper():
-            return Match(row, booking)  # The desk's own export, which may be out of date.
-        return Match(row, booking, _as_if_seen(row, booking, calendar))
+            return RowMatch(row, booking)  # The desk's own export, which may be out of date.
+        return RowMatch(row, booking, _as_if_seen(row, booking, calendar))
 
 
 def _bears_out(booking: Booking, row: ImportedStay) -> bool:
@@ -215,7 +215,7 @@ def _as_if_seen(row: ImportedStay, booking: Booking, calendar: bool) -> Imported
 
 
 @dataclass
-class Change:
+class RowChange:
     row: ImportedStay
     old: Booking | None
     new: Booking
@@ -227,7 +227,7 @@ class Change:
     notes: list[str] = field(default_factory=list)
 
 
-def new_booking(row: ImportedStay, file: ImportedFile) -> Change:
+def new_booking(row: ImportedStay, file: ImportedFile) -> RowChange:
     booking = Booking(
         reference="",
         name=row.name,
@@ -242,10 +242,10 @@ def new_booking(row: ImportedStay, file: ImportedFile) -> Change:
         external_id=row.reference,
     )
     needs_price = row.total is None and bool(row.name) and not file.calendar
-    return Change(row, None, booking, needs_room=True, needs_price=needs_price, remember=row.remembered())
+    return RowChange(row, None, booking, needs_room=True, needs_price=needs_price, remember=row.remembered())
 
 
-def is_another_booking(match: Match) -> bool:
+def is_another_booking(match: RowMatch) -> bool:
     """A new name with new nights or a new room is somebody else, in a list that reuses references."""
     row, before = match.row.remembered(), match.before
     if not before or not before.name or row.name in ("", before.name):
@@ -253,9 +253,9 @@ def is_another_booking(match: Match) -> bool:
     return (row.stay, row.rooms) != (before.stay, before.rooms)
 
 
-def merge(match: Match, old: Booking, file: ImportedFile, house: House, today: date) -> Change:
+def merge(match: RowMatch, old: Booking, file: ImportedFile, house: House, today: date) -> RowChange:
     row, before = match.row, match.before
-    change, feed_day = Change(row, old, old), today if file.calendar else None
+    change, feed_day = RowChange(row, old, old), today if file.calendar else None
     if before:
         # Only a cancellation that this source made is one that it may take back.
         ours = row.cancelled and (before.cancelled or old.status != "cancelled")
@@ -278,7 +278,7 @@ def span(stay: Stay) -> str:
     return f"{stay.check_in} to {stay.check_out}"
 
 
-def _take_status(change: Change, before: ImportedStay) -> None:
+def _take_status(change: RowChange, before: ImportedStay) -> None:
     if change.row.cancelled != before.cancelled:
         change.new = replace(change.new, status="cancelled" if change.row.cancelled else "confirmed")
         change.needs_room = before.cancelled
@@ -290,7 +290,7 @@ def _untrimmed(listed: Stay, known: Stay, today: date | None) -> Stay:
     return Stay(known.check_in, listed.check_out) if trimmed else listed
 
 
-def _take_place(change: Change, before: ImportedStay, today: date | None) -> None:
+def _take_place(change: RowChange, before: ImportedStay, today: date | None) -> None:
     row, old = change.row, change.new
     if row.cancelled:
         return
@@ -303,7 +303,7 @@ def _take_place(change: Change, before: ImportedStay, today: date | None) -> Non
         change.new, change.needs_room = replace(change.new, room=""), True
 
 
-def _take_details(change: Change, before: ImportedStay, house: House) -> None:
+def _take_details(change: RowChange, before: ImportedStay, house: House) -> None:
     row, new = change.row, change.new
     if row.name and row.remembered().name != before.name:
         new = replace(new, name=row.name)

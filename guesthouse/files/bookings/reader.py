@@ -22,8 +22,14 @@ from guesthouse.files.bookings.headings import (
     meanings,
     status_of,
 )
-from guesthouse.files.bookings.rows import AMOUNTS, NAMES, Row, RowReader, find_day_first
-from guesthouse.files.bookings.sheets import HEADING_ROWS, MOST_MEGABYTES, Sheet, csv_sheet, workbook_sheets
+from guesthouse.files.bookings.rows import AMOUNTS, NAMES, BookingRow, RowReader, find_day_first
+from guesthouse.files.bookings.sheets import (
+    HEADING_ROWS,
+    MOST_MEGABYTES,
+    Worksheet,
+    csv_sheet,
+    workbook_sheets,
+)
 from guesthouse.files.disk import NOTHING_IMPORTED, decode, read_bytes, refuse_if_any
 from guesthouse.text.words import key_of
 
@@ -73,7 +79,7 @@ class _Tables:
         self.notes: list[str] = []
 
     def read(
-        self, sheets: list[Sheet], source: str, room: str | None, day_first: bool | None
+        self, sheets: list[Worksheet], source: str, room: str | None, day_first: bool | None
     ) -> ImportedFile:
         starts = {sheet.name: at for sheet in sheets if (at := _headings_at(sheet)) is not None}
         if not starts:
@@ -90,7 +96,7 @@ class _Tables:
         notes = tuple(dict.fromkeys(self.notes))
         return ImportedFile(source=source, stays=stays, skipped=tuple(self.skipped), notes=notes)
 
-    def _rows(self, sheet: Sheet, start: int) -> Iterator[Row]:
+    def _rows(self, sheet: Worksheet, start: int) -> Iterator[BookingRow]:
         headings: list[str] = []
         columns: dict[str, int] = {}
         for number, cells in sheet.rows[start:]:
@@ -109,9 +115,9 @@ class _Tables:
                 fix = "Put quotes around amounts like 1,500."
                 self.problems.append(f"{place}: has more cells than headings. {fix}")
             else:
-                yield Row(place, row, labels, _doubt(cells, headings, columns))
+                yield BookingRow(place, row, labels, _doubt(cells, headings, columns))
 
-    def _reservations(self, rows: list[Row]) -> Iterator[Row]:
+    def _reservations(self, rows: list[BookingRow]) -> Iterator[BookingRow]:
         """A statement of earnings repeats a stay's dates on each payout, fee and refund."""
         types = [row.written.get("type", "") for row in rows]
         is_statement = any(key_of(word) in listed("transactions") for cell in types for word in cell.split())
@@ -132,7 +138,7 @@ class _Tables:
             except DeskError as error:
                 self.problems.append(f"{place}: {heading} {error}")
 
-    def _stays(self, rows: Sequence[Row], reader: RowReader) -> Iterator[ImportedStay]:
+    def _stays(self, rows: Sequence[BookingRow], reader: RowReader) -> Iterator[ImportedStay]:
         seen: dict[tuple[ImportedStay, ...], str] = {}
         owners: dict[str, ImportedStay] = {}
         for row in rows:
@@ -156,7 +162,7 @@ class _Tables:
                 yield from stays
 
 
-def _headings_at(sheet: Sheet) -> int | None:
+def _headings_at(sheet: Worksheet) -> int | None:
     """Export details such as "From, 1 March, To, 31 March" look like headings, but name fewer columns."""
     named = [find_columns(cells) for _, cells in sheet.rows[:HEADING_ROWS]]
     candidates = [index for index, columns in enumerate(named) if has_stays(columns)]
@@ -166,7 +172,7 @@ def _headings_at(sheet: Sheet) -> int | None:
     return first if len(named[first]) > 2 else most
 
 
-def _lack_of_headings(sheets: Sequence[Sheet]) -> str:
+def _lack_of_headings(sheets: Sequence[Worksheet]) -> str:
     rows = [cells for sheet in sheets for _, cells in sheet.rows[:HEADING_ROWS]]
     likeliest = max(rows, key=lambda cells: (len(find_columns(cells)), sum(map(bool, cells))), default=[])
     named = find_columns(likeliest)
@@ -197,7 +203,7 @@ def _not_a_booking(cells: list[str], row: dict[str, str], dated: bool) -> str | 
     return "no dates" if len(filled) == 1 or not any(map(row.get, ("reference", *NAMES))) else None
 
 
-def _remarks(row: Row, stays: list[ImportedStay], house: House) -> Iterator[str]:
+def _remarks(row: BookingRow, stays: list[ImportedStay], house: House) -> Iterator[str]:
     first = stays[0]
     if row.doubt:
         fix = "If it is cancelled, say so in a column named status."

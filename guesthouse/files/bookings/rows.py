@@ -29,7 +29,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Row:
+class BookingRow:
     place: str
     written: Mapping[str, str]
     """By field. Columns that are not known never get this far."""
@@ -56,7 +56,7 @@ class RowReader:
     room: str | None
     """For rows that name no room by its number."""
 
-    def stays(self, row: Row) -> list[ImportedStay]:
+    def stays(self, row: BookingRow) -> list[ImportedStay]:
         """One for each room that the row books, with its guests and money shared among them."""
         stay, status = self._stay(row), row.read("status", status_of)
         try:
@@ -93,7 +93,7 @@ class RowReader:
         order = "day" if self.day_first else "month"
         raise DeskError(f'"{cell}" is not a date when the {order} comes first. Write it like 2027-03-14.')
 
-    def _stay(self, row: Row) -> Stay:
+    def _stay(self, row: BookingRow) -> Stay:
         check_in, check_out = row.read("check_in", self._date), row.read("check_out", self._date)
         nights = row.read("nights", cells.read_count)
         if not check_in:
@@ -112,7 +112,7 @@ class RowReader:
             )
         return stay
 
-    def _rooms(self, row: Row) -> list[cells.Choice]:
+    def _rooms(self, row: BookingRow) -> list[cells.Choice]:
         choices = row.read("room", partial(cells.room_choices, house=self.house))
         if self.room and not (choices and all(len(choice) == 1 for choice in choices)):
             choices = [(self.room,)]
@@ -128,14 +128,14 @@ class RowReader:
             )
         return choices if len(choices) == count else choices * count
 
-    def _guests(self, row: Row) -> int:
+    def _guests(self, row: BookingRow) -> int:
         adults, children = row.read("adults", cells.read_count), row.read("children", cells.read_count)
         return row.read("guests", cells.read_count) or (adults or 0) + (children or 0)
 
     def _amount(self, cell: str) -> Decimal:
         return cells.read_amount(cell, self.house, self.decimal_mark)
 
-    def _money(self, row: Row, room_nights: int) -> tuple[Decimal | None, Decimal | None]:
+    def _money(self, row: BookingRow, room_nights: int) -> tuple[Decimal | None, Decimal | None]:
         """The total, and what was paid of it."""
         row.read("currency", lambda cell: cells.check_currency(cell, self.house))
         total = row.read("total", self._amount)
@@ -160,7 +160,7 @@ def _money_share(amount: Decimal | None, part: int, parts: int) -> Decimal | Non
     return None if amount is None else from_hundredths(_share(to_hundredths(amount), part, parts))
 
 
-def _name(row: Row) -> str:
+def _name(row: BookingRow) -> str:
     name, first, last, booker = (row.written.get(field, "").rstrip("-–— ") for field in NAMES)
     given = name or first or booker
     return (given if last in given.split() else f"{given} {last}").strip()
@@ -175,7 +175,7 @@ def _reference(cell: str) -> str:
 class _Evidence:
     """A row's dates and nights, as far as they can be read. Reading the row itself reports the rest."""
 
-    def __init__(self, row: Row, house: House) -> None:
+    def __init__(self, row: BookingRow, house: House) -> None:
         def read(field: str, reader: Callable[[str], T]) -> T | None:
             with suppress(DeskError):
                 return row.read(field, reader)
@@ -194,7 +194,7 @@ class _Evidence:
         return span is None or (span > 0 and self.nights in (None, span))
 
 
-def find_day_first(rows: Sequence[Row], name: str, house: House, notes: list[str]) -> bool:
+def find_day_first(rows: Sequence[BookingRow], name: str, house: House, notes: list[str]) -> bool:
     """Whether 3/4 is the third of April. Only the table settles it: a guess could sell a room twice."""
     evidence = [_Evidence(row, house) for row in rows]
     dates = [(row.place, day) for row in evidence for day in row.ends if day]

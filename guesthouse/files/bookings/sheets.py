@@ -31,7 +31,7 @@ _GUARDED = re.compile(r"""'(?=['=+\-@＝＋－＠])(.*)|="(.*)\"""")
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Worksheet:
     name: str
     """Empty where the file has only one."""
     rows: list[tuple[int, list[str]]]
@@ -51,7 +51,7 @@ def too_many_rows(name: str) -> FileError:
     return FileError(f"{name} has more than {MOST_ROWS:,} rows. Split it into smaller files.")
 
 
-def csv_sheet(text: str, name: str) -> Sheet:
+def csv_sheet(text: str, name: str) -> Worksheet:
     if not text.strip():
         raise FileError(f"{name} is empty, so nothing was changed. Download or export it again.")
     if text.lstrip().startswith("<"):
@@ -70,7 +70,7 @@ def csv_sheet(text: str, name: str) -> Sheet:
     except csv.Error:
         problem = 'a quotation mark (") is not closed. Close or remove it.'
         raise FileError(f"{name}, line {line}: {problem}") from None
-    return Sheet("", rows, separated=True)
+    return Worksheet("", rows, separated=True)
 
 
 def _separator(text: str) -> str:
@@ -84,7 +84,7 @@ def _separator(text: str) -> str:
     return max(_SEPARATORS, key=headings)
 
 
-def workbook_sheets(data: bytes, name: str) -> list[Sheet]:
+def workbook_sheets(data: bytes, name: str) -> list[Worksheet]:
     """The sheets that are not hidden. A formula gives the value that Excel last worked out."""
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -124,7 +124,7 @@ def _as_error(cell: re.Match[bytes]) -> bytes:
     return b'<%bc%b t="e"><%bv>#FORMULA!%b</%bv></%bc>' % (prefix, place, prefix, named, prefix, prefix)
 
 
-def _visible_sheets(file: io.BytesIO) -> Iterator[Sheet]:
+def _visible_sheets(file: io.BytesIO) -> Iterator[Worksheet]:
     from openpyxl import load_workbook
 
     workbook = load_workbook(file, read_only=True, data_only=True, keep_links=False)
@@ -134,7 +134,7 @@ def _visible_sheets(file: io.BytesIO) -> Iterator[Sheet]:
             rows = sheet.iter_rows(min_row=1, max_row=_EXCEL_ROWS, max_col=_MOST_COLUMNS, values_only=True)
             numbered = ((number, row) for number, row in enumerate(rows, 1) if row.count(None) < len(row))
             if filled := [(number, cells) for number, row in numbered if (cells := _trimmed(row))]:
-                yield Sheet(one_line(sheet.title), filled, from_1904=workbook.epoch.year == 1904)
+                yield Worksheet(one_line(sheet.title), filled, from_1904=workbook.epoch.year == 1904)
 
 
 def _trimmed(row: tuple[object, ...]) -> list[str]:

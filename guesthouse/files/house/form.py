@@ -17,9 +17,9 @@ from guesthouse.files.house.terms import is_calendar_address, is_promptpay
 from guesthouse.text.calendar import MONTHS
 from guesthouse.text.words import data_file
 
-Row = dict[str, str]
+FormRow = dict[str, str]
 """Each field as typed. `key` names a room's kind or a service, and `at` is a row's place in the file."""
-Filled = dict[str, list[Row]]
+Filled = dict[str, list[FormRow]]
 """The rows of each of PARTS."""
 RATE = "rate:"
 """With a room's key after it, the field for that room's rate in a season."""
@@ -52,7 +52,7 @@ class Field:
 
 
 @dataclass(frozen=True)
-class Part:
+class FormPart:
     fields: Mapping[str, Field]
     table: str = ""
     """Where in house.toml its keys are. Empty is the top."""
@@ -179,7 +179,7 @@ _ADDRESS = _checked("address", lambda typed: is_calendar_address(typed) and type
 _PHONE = _checked("phone", lambda typed: re.search(r"\d\d", typed) and typed)
 
 PARTS = {
-    "house": Part(
+    "house": FormPart(
         {
             "name": _NAME,
             "currency": _checked("currency", _currency, needed=True),
@@ -191,7 +191,7 @@ PARTS = {
             "hold_hours": _whole(1, 720),
         }
     ),
-    "rooms": Part(
+    "rooms": FormPart(
         {
             "name": _NAME,
             "numbers": _checked("numbers", _numbers, needed=True),
@@ -204,9 +204,11 @@ PARTS = {
         "rooms",
         repeats=True,
     ),
-    "children": Part({"children_free_under": _whole(0, 18)}),
-    "seasons": Part({"name": _NAME, "from": _DAY, "to": _DAY, "min_nights": _whole(1, 365)}, "seasons", True),
-    "deposit": Part(
+    "children": FormPart({"children_free_under": _whole(0, 18)}),
+    "seasons": FormPart(
+        {"name": _NAME, "from": _DAY, "to": _DAY, "min_nights": _whole(1, 365)}, "seasons", True
+    ),
+    "deposit": FormPart(
         {
             "nights": _whole(1, 365),
             "percent": _whole(1, 100),
@@ -215,10 +217,10 @@ PARTS = {
         },
         "deposit",
     ),
-    "discounts": Part(
+    "discounts": FormPart(
         {"min_nights": _whole(1, 365, needed=True), "percent": _whole(1, 100, needed=True)}, "discounts", True
     ),
-    "services": Part(
+    "services": FormPart(
         {
             "name": _NAME,
             "price": _PRICE,
@@ -228,15 +230,15 @@ PARTS = {
         "services",
         repeats=True,
     ),
-    "cancellation": Part(
+    "cancellation": FormPart(
         {"days_before": _whole(0, 730, needed=True), "percent": _whole(0, 100), "keep_deposit": _TICK},
         "cancellation",
         repeats=True,
     ),
-    "refunds": Part({"automatic_limit": _AMOUNT, "window_days": _whole(0, 3650)}, "refunds"),
-    "channels": Part({"refer_to_channels": Field(listed)}),
-    "calendars": Part({"room": _NAME, "url": Field(_ADDRESS.read, True, secret=True)}, "calendars", True),
-    "emergency": Part(dict.fromkeys(EMERGENCY_NUMBERS, _PHONE), "emergency"),
+    "refunds": FormPart({"automatic_limit": _AMOUNT, "window_days": _whole(0, 3650)}, "refunds"),
+    "channels": FormPart({"refer_to_channels": Field(listed)}),
+    "calendars": FormPart({"room": _NAME, "url": Field(_ADDRESS.read, True, secret=True)}, "calendars", True),
+    "emergency": FormPart(dict.fromkeys(EMERGENCY_NUMBERS, _PHONE), "emergency"),
 }
 
 
@@ -244,7 +246,7 @@ def field_of(part: str, name: str) -> Field:
     return _AMOUNT if name.startswith(RATE) else PARTS[part].fields[name]
 
 
-def is_blank(part: str, row: Row) -> bool:
+def is_blank(part: str, row: FormRow) -> bool:
     """A row that was added and never filled in is passed over."""
     return not any(row.get(name) for name in PARTS[part].fields)
 

@@ -19,7 +19,7 @@ _NUMBER = r"(?<![\d.,:])(\d{1,3}(?:[,.]\d{3}){1,3}(?!\d)|\d{1,9}(?:[.,]\d\d(?!\d
 
 
 @dataclass(frozen=True)
-class Statement:
+class Sentence:
     text: str
     heading: str
     line: int
@@ -56,7 +56,7 @@ def count(name: str, text: str) -> int | None:
     return as_count(next(filter(None, found.groups()))) if found else None
 
 
-def statements(manual: str) -> Iterator[Statement]:
+def statements(manual: str) -> Iterator[Sentence]:
     """A sentence each. A table's row is one, with each cell after its column's heading."""
     heading = ""
     columns: list[str] = []
@@ -70,7 +70,7 @@ def statements(manual: str) -> Iterator[Statement]:
         elif len(cells) > 1:
             named = (f"{column} {cell}" for column, cell in zip(columns[1:], cells[1:], strict=False))
             row = "; ".join([cells[0], *(named if columns else cells[1:])])
-            yield Statement(row[:_LONGEST], heading, number, is_row=True)
+            yield Sentence(row[:_LONGEST], heading, number, is_row=True)
         else:
             sentences = [each.strip()[:_LONGEST] for each in _SENTENCE_END.split(line) if each.strip()]
             label = "".join(sentences[:1]).partition(":")[0]
@@ -79,7 +79,7 @@ def statements(manual: str) -> Iterator[Statement]:
                 heading = "".join(sentences[:1])
             elif len(label.split()) <= _HEADING_WORDS and not re.search(r"\d", label):
                 heading = label
-            yield from (Statement(sentence, heading, number) for sentence in sentences)
+            yield from (Sentence(sentence, heading, number) for sentence in sentences)
 
 
 def prices(text: str) -> list[Price]:

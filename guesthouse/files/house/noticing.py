@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import pairwise
 
-from guesthouse.files.house.form import RATE, Filled, Row, month_day, sign_of, spanned, zones_of
+from guesthouse.files.house.form import RATE, Filled, FormRow, month_day, sign_of, spanned, zones_of
 from guesthouse.files.house.mentions import (
-    Statement,
+    Sentence,
     as_count,
     count,
     date_range,
@@ -69,7 +69,7 @@ def unplaced(manual: str) -> list[str]:
     def values(part: str, name: str) -> set[str]:
         return {value for row in found.get(part, ()) for key, value in row.items() if key.startswith(name)}
 
-    def placed(each: Statement) -> set[str]:
+    def placed(each: Sentence) -> set[str]:
         # The sum alone would not do: a lost key may cost just what a bed does.
         described = [room for room in rooms if any(words and words in each.text for words in room.said)]
         amounts = {room.rate for room in described} & values("rooms", "rate")
@@ -83,7 +83,7 @@ def unplaced(manual: str) -> list[str]:
     return list(dict.fromkeys(each.text for each, amounts in priced if amounts and amounts - placed(each)))
 
 
-def _house(texts: Sequence[str]) -> Row:
+def _house(texts: Sequence[str]) -> FormRow:
     from guesthouse.text.grammar.amounts import read_amounts
 
     priced = [text for text in texts if says("money_before", text) or says("money_after", text)]
@@ -142,10 +142,10 @@ def _dorm_in(text: str) -> list[tuple[_Room, str]]:
     return [(_Room(named[0].lower()), text)]
 
 
-def _rooms(said: Sequence[Statement]) -> list[_Room]:
+def _rooms(said: Sequence[Sentence]) -> list[_Room]:
     rooms: list[_Room] = []
     last: tuple[_Room, int] | None = None
-    for before, each in pairwise([Statement("", "", -1), *said]):
+    for before, each in pairwise([Sentence("", "", -1), *said]):
         if date_range(each.heading) or (date_range(each.text) and not _room_at(each.text)):
             last = None
             continue
@@ -182,7 +182,7 @@ def _rooms(said: Sequence[Statement]) -> list[_Room]:
     return [room for room in rooms if (room.rate or room.count) and not (plain and room.name == "room")]
 
 
-def _is_under_its_name(each: Statement, before: Statement) -> bool:
+def _is_under_its_name(each: Sentence, before: Sentence) -> bool:
     """As in "The Hayloft", and on the next line "A double with a view"."""
     is_first = before.text == before.heading and 0 < before.line < each.line and not each.is_row
     return is_first and not says("about_rooms", before.text) and not prices(each.text)
@@ -203,7 +203,7 @@ def _numbers(written: str) -> list[str]:
     return numbers
 
 
-def _room_rows(rooms: Sequence[_Room], extra_bed: str) -> Iterator[Row]:
+def _room_rows(rooms: Sequence[_Room], extra_bed: str) -> Iterator[FormRow]:
     taken: set[str] = set()
     for room in rooms:
         text, shared = "; ".join(room.said), says("dorm", room.name)
@@ -231,7 +231,7 @@ def _room_rows(rooms: Sequence[_Room], extra_bed: str) -> Iterator[Row]:
         }
 
 
-def _seasons(said: Sequence[Statement], rooms: Sequence[_Room]) -> list[Row]:
+def _seasons(said: Sequence[Sentence], rooms: Sequence[_Room]) -> list[FormRow]:
     seasons = []
     for at, each in enumerate(said):
         if not (dates := date_range(each.text)) or _room_at(each.text):
@@ -259,13 +259,13 @@ def _seasons(said: Sequence[Statement], rooms: Sequence[_Room]) -> list[Row]:
     return [row for _, row in sorted(seasons, key=lambda season: season[0])]
 
 
-def _rates(text: str, rooms: Sequence[_Room]) -> Row:
+def _rates(text: str, rooms: Sequence[_Room]) -> FormRow:
     amounts, percent = prices(text), count("percent", text)
     priced = [room for room in rooms if room.rate]
     if percent:
         share = Decimal(100 + (-percent if says("discount", text) else percent)) / 100
         return {RATE + room.name: f"{Decimal(room.rate) * share:.2f}".removesuffix(".00") for room in priced}
-    named: Row = {}
+    named: FormRow = {}
     for piece in re.split(r"[;/]|,(?!\d)| and ", text):
         fits = {
             room.name: sum(word in piece.lower() for word in room.name.split() if word != "room")
@@ -281,7 +281,7 @@ def _rates(text: str, rooms: Sequence[_Room]) -> Row:
     return {RATE + room.name: price.amount for room, price in in_order}
 
 
-def _rates_beside_rooms(season: str, rooms: Sequence[_Room]) -> Row:
+def _rates_beside_rooms(season: str, rooms: Sequence[_Room]) -> FormRow:
     """As in "Garden room 700 (900 in high season)", or a table with a column for each season."""
     word = next(iter(season.lower().split()), "\0")
     pieces = (
@@ -290,8 +290,8 @@ def _rates_beside_rooms(season: str, rooms: Sequence[_Room]) -> Row:
     return {RATE + room.name: prices(p)[0].amount for room, p in pieces if word in p.lower() and prices(p)}
 
 
-def _deposit(texts: Sequence[str]) -> Row:
-    row: Row = {}
+def _deposit(texts: Sequence[str]) -> FormRow:
+    row: FormRow = {}
     for at, text in enumerate(texts):
         if not says("deposit", text) or says("other_deposit", text) or says("deposit_kept", text):
             continue
@@ -312,7 +312,7 @@ def _deposit(texts: Sequence[str]) -> Row:
     return row
 
 
-def _discounts(texts: Sequence[str]) -> Iterator[Row]:
+def _discounts(texts: Sequence[str]) -> Iterator[FormRow]:
     for text in texts:
         if says("discount", text) and not says("cancel", text):
             lengths = [
@@ -336,12 +336,12 @@ def _first_price(name: str, texts: Sequence[str]) -> str:
     return next(filter(None, (_price_after(name, text) for text in texts)), "")
 
 
-def _children(texts: Sequence[str]) -> Row:
+def _children(texts: Sequence[str]) -> FormRow:
     age = next(filter(None, (count("children", text) for text in texts if says("free", text))), "")
     return {"children_free_under": str(age)}
 
 
-def _services(said: Sequence[Statement]) -> Iterator[Row]:
+def _services(said: Sequence[Sentence]) -> Iterator[FormRow]:
     for each in said:
         known = [name for name in ("pickup", "late_checkout") if says(name, each.text)]
         for key in known:
@@ -376,7 +376,7 @@ def _services(said: Sequence[Statement]) -> Iterator[Row]:
                 }
 
 
-def _tiers(cancelling: Sequence[str], *, has_deposit: bool) -> list[Row]:
+def _tiers(cancelling: Sequence[str], *, has_deposit: bool) -> list[FormRow]:
     tiers: dict[int, int] = {}
     for piece in (piece for text in cancelling for piece in re.split("[;,]", text)):
         hours, weeks = count("hours", piece) or 0, count("weeks", piece) or 0
@@ -393,13 +393,13 @@ def _tiers(cancelling: Sequence[str], *, has_deposit: bool) -> list[Row]:
     return [*rows, {"days_before": "0", "percent": "100", "keep_deposit": "yes"}] if keeps else rows
 
 
-def _channels(cancelling: Sequence[str]) -> Row:
+def _channels(cancelling: Sequence[str]) -> FormRow:
     sent = " ".join(text for text in cancelling if says("in_channel", text))
     return {"refer_to_channels": ", ".join(dict.fromkeys(pattern("channel").findall(sent)))}
 
 
-def _emergency(said: Sequence[Statement]) -> Row:
-    numbers: Row = {}
+def _emergency(said: Sequence[Sentence]) -> FormRow:
+    numbers: FormRow = {}
     for service, words in table("house_rules")["emergency"].items():
         number = r"(\+?\d[\d -]{1,14}\d)"
         orders = (

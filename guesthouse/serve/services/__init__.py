@@ -5,16 +5,16 @@ import asyncio
 from guesthouse.desk.doctor import Finding
 from guesthouse.domain.errors import DeskError
 from guesthouse.serve.channel import ChannelError
-from guesthouse.serve.services.base import Service
+from guesthouse.serve.services.base import MessagingService
 from guesthouse.serve.services.line import Line
 from guesthouse.serve.services.telegram import Telegram
 from guesthouse.serve.services.whatsapp import WhatsApp
 from guesthouse.settings import Account, Settings
 
-_SERVICES: dict[str, type[Service]] = {each.name: each for each in (Telegram, Line, WhatsApp)}
+_SERVICES: dict[str, type[MessagingService]] = {each.name: each for each in (Telegram, Line, WhatsApp)}
 
 
-def switched_on(settings: Settings) -> list[Service]:
+def switched_on(settings: Settings) -> list[MessagingService]:
     """Refuses one whose settings are incomplete."""
     return [_SERVICES[account.channel](account) for account in settings.accounts]
 

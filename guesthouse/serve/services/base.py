@@ -26,7 +26,7 @@ class RefusedError(ChannelError):
         self.status = status
 
 
-class Service(Channel):
+class MessagingService(Channel):
     host: ClassVar[str]
     needs: ClassVar[tuple[str, ...]] = ()
     """The settings, beside the token, without which it does not start."""

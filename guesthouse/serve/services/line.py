@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from guesthouse.desk.doctor import Health
-from guesthouse.domain.channels import Incoming, Kind, Reply
+from guesthouse.domain.channels import InboundMessage, Kind, Reply
 from guesthouse.serve.channel import ChannelError, ReplyToken
-from guesthouse.serve.services.base import Json, RefusedError, Service, pieces, place, same
+from guesthouse.serve.services.base import Json, MessagingService, RefusedError, pieces, place, same
 from guesthouse.settings import Account
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ _LONGEST, _TOKEN_SECONDS = 5000, 60
 _SPENT = "This month's LINE quota is spent. Only replies within a minute of the guest's message get through."
 
 
-class Line(Service):
+class Line(MessagingService):
     name, host, webhook, needs = "line", "https://api.line.me", True, ("secret",)
 
     def __init__(self, account: Account) -> None:
@@ -34,10 +34,10 @@ class Line(Service):
     def verify(self, headers: Mapping[str, str], body: bytes) -> bool:
         return same(headers.get("x-line-signature", ""), base64.b64encode(self.digest(body)).decode())
 
-    def parse(self, body: bytes) -> list[Incoming]:
+    def parse(self, body: bytes) -> list[InboundMessage]:
         return list(self._messages(json.loads(body)["events"]))
 
-    def _messages(self, events: list[Json]) -> Iterator[Incoming]:
+    def _messages(self, events: list[Json]) -> Iterator[InboundMessage]:
         for event in events:
             # On standby, another program has the conversation.
             if event.get("source", {}).get("type") != "user" or event.get("mode") == "standby":
@@ -47,7 +47,7 @@ class Line(Service):
             if event["type"] != "message":
                 continue
             message, key = event["message"], str(event["webhookEventId"])
-            incoming = partial(Incoming, self.name, user, key, reply_token=event.get("replyToken"))
+            incoming = partial(InboundMessage, self.name, user, key, reply_token=event.get("replyToken"))
             match message["type"]:
                 case "text":
                     yield incoming(str(message["text"]))
@@ -78,7 +78,7 @@ class Line(Service):
         host = self.url if self.account.url else _FILE_HOST
         return await self.download(f"{host}/v2/bot/message/{quote(source, safe='')}/content")
 
-    async def follow_up(self, server: "Server", message: Incoming) -> None:
+    async def follow_up(self, server: "Server", message: InboundMessage) -> None:
         """The webhook gives no names, and must not wait for one."""
         user, contacts = message.address, server.desk.contacts
         if await asyncio.to_thread(contacts.lacks_name, self.name, user):

@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
-from guesthouse.desk.phones import Change, Outcome, sentence
+from guesthouse.desk.phones import CardUpdate, PhoneResult, sentence
 from guesthouse.domain.errors import DeskError, StorageError
 from guesthouse.domain.text import one_line
 from guesthouse.serve.channel import ChannelError, RetryableError
@@ -57,7 +57,7 @@ class StaffChats:
             )
             self._paused_until[user] = time.monotonic() + pause
 
-    async def _show(self, user: str, change: Change) -> str:
+    async def _show(self, user: str, change: CardUpdate) -> str:
         buttons = [{"text": label, "callback_data": data} for label, data in change.buttons]
         card = {
             "chat_id": int(user),
@@ -97,12 +97,12 @@ class StaffChats:
             words = sentence("help")
         self._tell("sendMessage", {"chat_id": int(user), "text": words})
 
-    async def _act(self, action: Callable[[], Outcome]) -> Outcome:
+    async def _act(self, action: Callable[[], PhoneResult]) -> PhoneResult:
         """Commits it. The turn runs apart, since it may have to wait for a model."""
         try:
             outcome = await asyncio.to_thread(action)
         except DeskError as refusal:
-            return Outcome(str(refusal), refused=True)
+            return PhoneResult(str(refusal), refused=True)
         if outcome.guest is not None:
             self._server.answer_now(outcome.guest)
         return outcome

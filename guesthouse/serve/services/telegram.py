@@ -9,10 +9,10 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from guesthouse.desk.doctor import Health
-from guesthouse.domain.channels import Incoming, Kind, Reply
+from guesthouse.domain.channels import InboundMessage, Kind, Reply
 from guesthouse.domain.errors import DeskError
 from guesthouse.serve.channel import ChannelError, ReplyToken, RetryableError
-from guesthouse.serve.services.base import CALL_SECONDS, Json, RefusedError, Service, pieces, place
+from guesthouse.serve.services.base import CALL_SECONDS, Json, MessagingService, RefusedError, pieces, place
 from guesthouse.serve.services.staff import StaffChats
 from guesthouse.settings import Account
 
@@ -34,7 +34,7 @@ _CONFLICT = "A webhook or another program takes this bot's messages. Stop that, 
 _log = logging.getLogger(__name__)
 
 
-class Telegram(Service):
+class Telegram(MessagingService):
     name, host = "telegram", "https://api.telegram.org"
 
     def __init__(self, account: Account) -> None:
@@ -125,11 +125,11 @@ class Telegram(Service):
                 yield "note", f"User {user} gets no cards until they open the bot and press Start."
 
 
-def parse(update: Json) -> Incoming | None:
+def parse(update: Json) -> InboundMessage | None:
     message = update.get("message") or update["edited_message"]
     sender, words = message.get("from", {}), message.get("text") or message.get("caption", "")
     incoming = partial(
-        Incoming,
+        InboundMessage,
         Telegram.name,
         str(message["chat"]["id"]),
         str(update["update_id"]),

@@ -11,9 +11,9 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from guesthouse.desk.doctor import Health
-from guesthouse.domain.channels import Incoming, Kind, Reply
+from guesthouse.domain.channels import InboundMessage, Kind, Reply
 from guesthouse.serve.channel import Bounce, ChannelError, ReplyToken, RetryableError
-from guesthouse.serve.services.base import Json, Service, pieces, place, same
+from guesthouse.serve.services.base import Json, MessagingService, pieces, place, same
 from guesthouse.settings import Account
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ _FAILURES: dict[object, str] = {
 }
 
 
-class WhatsApp(Service):
+class WhatsApp(MessagingService):
     name, host, webhook, needs = "whatsapp", "https://graph.facebook.com", True, ("secret", "phone_id")
 
     def __init__(self, account: Account) -> None:
@@ -54,11 +54,11 @@ class WhatsApp(Service):
     def verify(self, headers: Mapping[str, str], body: bytes) -> bool:
         return same(headers.get("x-hub-signature-256", ""), f"sha256={self.digest(body).hex()}")
 
-    def parse(self, body: bytes) -> list[Incoming | Bounce]:
+    def parse(self, body: bytes) -> list[InboundMessage | Bounce]:
         changes = (change for entry in json.loads(body)["entry"] for change in entry.get("changes", ()))
         return [event for change in changes for event in self._events(change["value"])]
 
-    def _events(self, value: Json) -> Iterator[Incoming | Bounce]:
+    def _events(self, value: Json) -> Iterator[InboundMessage | Bounce]:
         for status in value.get("statuses", ()):
             if status["status"] == "failed":
                 error = (status.get("errors") or [{}])[0]
@@ -69,12 +69,12 @@ class WhatsApp(Service):
             if message["type"] not in ("reaction", "revoke", "system") and "group_id" not in message:
                 yield self._incoming(message, _sender(message, value.get("contacts", [])))
 
-    def _incoming(self, message: Json, sender: Json) -> Incoming:
+    def _incoming(self, message: Json, sender: Json) -> InboundMessage:
         # A guest with a username may show no number, so the id is the one thing that lasts.
         address = str(sender.get("user_id") or sender["wa_id"])
         self._numbers[address] = sender.get("wa_id")
         name = str(sender.get("profile", {}).get("name", ""))
-        incoming = partial(Incoming, self.name, address, str(message["id"]), name=name)
+        incoming = partial(InboundMessage, self.name, address, str(message["id"]), name=name)
         content = message.get(message["type"], {})
         match message["type"]:
             case "text":

@@ -37,7 +37,7 @@ class _OnOurConnection:
             yield cursor
 
 
-class Saver(DeskSaver, _OnOurConnection, PostgresSaver):  # type: ignore[misc]
+class DeskPostgresSaver(DeskSaver, _OnOurConnection, PostgresSaver):  # type: ignore[misc]
     def get_next_version(self, current: str | None, channel: None) -> str:
         """Values are filed by version, so without the random tail two branches would read each other's."""
         return f"{next_number(current)}.{secrets.token_hex(6)}"
@@ -67,11 +67,11 @@ class PostgresPersistence:
         # Not on the desk's connection: a thread in a transaction there may be waiting for the graph to load.
         with closing(Connection(db.address, db.connection.schema)) as apart:
             apart.run(f"BEGIN; SELECT pg_advisory_xact_lock({apart.key('setup')})")
-            Saver(apart).setup()
+            DeskPostgresSaver(apart).setup()
             Store(db, apart).setup()
             apart.depth = 1  # The commit must not be repeated on a new connection.
             apart.run("COMMIT")
-        self.saver = Saver(db.connection, serde=serializer())
+        self.saver = DeskPostgresSaver(db.connection, serde=serializer())
         self.store = Store(db, db.connection)
 
     def close(self) -> None:

@@ -50,7 +50,7 @@ def _options(address: str) -> dict[str, Any]:
     )
 
 
-class Row(tuple[Any, ...]):
+class NamedRow(tuple[Any, ...]):
     """Read by a column's name or place, as SQLite's are."""
 
     places: dict[str, int]
@@ -59,12 +59,12 @@ class Row(tuple[Any, ...]):
         return super().__getitem__(self.places[column] if isinstance(column, str) else column)
 
 
-def _rows(cursor: psycopg.Cursor[Any]) -> Callable[[Sequence[Any]], Row]:
+def _rows(cursor: psycopg.Cursor[Any]) -> Callable[[Sequence[Any]], NamedRow]:
     result = cursor.pgresult
     places = {(result.fname(n) or b"").decode(): n for n in reversed(range(result.nfields))} if result else {}
 
-    def row(values: Sequence[Any]) -> Row:
-        made = Row(values)
+    def row(values: Sequence[Any]) -> NamedRow:
+        made = NamedRow(values)
         made.places = places
         return made
 
@@ -120,7 +120,7 @@ class Connection:
                     self._raw.close()  # Another machine has changed the tables under a prepared statement.
                 raise self._refusal(f"refused ({_reason(error)}). Check the server") from error
 
-    def run(self, sql: str, values: Sequence[object] | None = None) -> psycopg.Cursor[Row]:
+    def run(self, sql: str, values: Sequence[object] | None = None) -> psycopg.Cursor[NamedRow]:
         """Outside a transaction it must be safe to repeat: a connection may have died while it was idle."""
         with self.turn:
             may_repeat = self.is_open and not self._is_relied_on

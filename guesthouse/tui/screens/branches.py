@@ -16,8 +16,8 @@ from guesthouse.tui.screens import forms
 from guesthouse.tui.screens.base import Dialog, Session
 from guesthouse.tui.screens.replay import ReplayScreen
 from guesthouse.tui.text import ACCENT, GOOD, MUTED, WORDS, Row, Sheet, aside, fitted, text, titled, worded
-from guesthouse.tui.widgets.aftermath import Retraction, Stakes, copy_button
-from guesthouse.tui.widgets.controls import Choice, Push, foot
+from guesthouse.tui.widgets.consequences import KeepList, RetractionFields, copy_button
+from guesthouse.tui.widgets.controls import ActionButton, Dropdown, foot
 from guesthouse.tui.widgets.conversation import said
 from guesthouse.tui.widgets.ledger import entry_line
 
@@ -39,10 +39,10 @@ class BranchesScreen(Dialog[str]):
             yield Sheet([aside(WORDS["branches"]["about"])], classes="about")
             yield OptionList(compact=True)
             yield from foot(
-                Push("Switch to it", "switch", classes="main"),
-                Push("Rename", "rename"),
-                Push("Compare", "compare"),
-                Push(WORDS["replay"]["button"], "replay"),
+                ActionButton("Switch to it", "switch", classes="main"),
+                ActionButton("Rename", "rename"),
+                ActionButton("Compare", "compare"),
+                ActionButton(WORDS["replay"]["button"], "replay"),
             )
 
     async def load(self) -> None:
@@ -106,30 +106,30 @@ class SwitchScreen(Dialog[str]):
         self._guest, self._branch = guest, branch
 
     def compose(self) -> ComposeResult:
-        words = WORDS["aftermath"]
+        words = WORDS["consequences"]
         with self.frame(words["switch_title"].format(branch=self._branch), "wide"):
-            yield VerticalScroll(Stakes(), Retraction(), classes="body", can_focus=False)
-            yield from foot(Push(words["switch"], "switch", classes="main"), copy_button())
+            yield VerticalScroll(KeepList(), RetractionFields(), classes="body", can_focus=False)
+            yield from foot(ActionButton(words["switch"], "switch", classes="main"), copy_button())
 
     async def load(self) -> None:
         if self.busy:
             return
-        stakes, preview = self.query_one(Stakes), self.desk.forks.preview_switch
+        keep_list, preview = self.query_one(KeepList), self.desk.forks.preview_switch
         listed, _ = await self.read(lambda: preview(self._guest, self._branch))
-        await stakes.show(listed, ticked=())
-        keep = stakes.kept
+        await keep_list.show(listed, ticked=())
+        keep = keep_list.kept
         _, after = await self.read(lambda: preview(self._guest, self._branch, keep=keep))
-        self.query_one(Retraction).show(after)
+        self.query_one(RetractionFields).show(after)
 
     def on_checkbox_changed(self) -> None:
         self.reload()
 
     def action_copy_correction(self) -> None:
-        self.tell(self.query_one(Retraction).copy(self._guest))
+        self.tell(self.query_one(RetractionFields).copy(self._guest))
 
     def action_switch(self) -> None:
-        stakes, retraction = self.query_one(Stakes), self.query_one(Retraction)
-        listed, keep, retracts, words = stakes.listed, stakes.kept, retraction.wanted, retraction.edited
+        keep_list, retraction = self.query_one(KeepList), self.query_one(RetractionFields)
+        listed, keep, retracts, words = keep_list.listed, keep_list.kept, retraction.wanted, retraction.edited
 
         def switch() -> None:
             forks, left = self.desk.forks, self.desk.conversations.guest(self._guest).branch
@@ -160,8 +160,8 @@ class CompareScreen(Dialog[None]):
         with self.frame("Compare branches", "large"):
             yield Sheet(id="parted", classes="about")
             with Horizontal(classes="pair"):
-                yield Choice(options, self._pair[0], id="left")
-                yield Choice(options, self._pair[1], id="right")
+                yield Dropdown(options, self._pair[0], id="left")
+                yield Dropdown(options, self._pair[1], id="right")
             with VerticalScroll():
                 for section, title in _SECTIONS.items():
                     with Horizontal(classes="pair"):
@@ -170,7 +170,7 @@ class CompareScreen(Dialog[None]):
             yield from foot()
 
     def on_select_changed(self) -> None:
-        self._pair = self.query_one("#left", Choice).chosen, self.query_one("#right", Choice).chosen
+        self._pair = self.query_one("#left", Dropdown).chosen, self.query_one("#right", Dropdown).chosen
         self.reload()
 
     async def load(self) -> None:

@@ -11,11 +11,11 @@ from guesthouse.tui.language import tr
 from guesthouse.tui.screens.base import Dialog, Session
 from guesthouse.tui.screens.forms import Form, FormScreen
 from guesthouse.tui.text import WORDS, Sheet, aside
-from guesthouse.tui.widgets.controls import Prose, Push, foot
+from guesthouse.tui.widgets.controls import ActionButton, TextBox, foot
 
 
 class EditReplyScreen(Dialog[None]):
-    AUTO_FOCUS = "Prose"
+    AUTO_FOCUS = "TextBox"
 
     def __init__(self, session: Session, reply: Reply) -> None:
         super().__init__(session)
@@ -26,11 +26,11 @@ class EditReplyScreen(Dialog[None]):
         with self.frame(words["edit_title"].format(guest=self._reply.name), "wide"):
             with VerticalScroll(classes="body", can_focus=False):
                 yield Sheet([aside(words["edit_about"])], classes="about")
-                yield Prose(self._reply.text, id="reply", compact=True)
-            yield from foot(Push(words["send"], "save", classes="main"))
+                yield TextBox(self._reply.text, id="reply", compact=True)
+            yield from foot(ActionButton(words["send"], "save", classes="main"))
 
     def action_save(self) -> None:
-        words, outbox = self.query_one(Prose).text, self.desk.outbox
+        words, outbox = self.query_one(TextBox).text, self.desk.outbox
 
         def release() -> Reply:
             if words != self._reply.text:

@@ -7,8 +7,8 @@ from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
 from textual.widgets import OptionList, RadioSet
 
-from guesthouse.desk.aftermath import asked_later
-from guesthouse.desk.corrections import BreaksCasesError, Fix, Outcome, Reply
+from guesthouse.desk.consequences import asked_later
+from guesthouse.desk.corrections import BreaksCasesError, CorrectableReply, CorrectionResult, Fix
 from guesthouse.desk.forks import Again
 from guesthouse.desk.guides import matching
 from guesthouse.desk.views import ForkPlan
@@ -31,8 +31,17 @@ from guesthouse.tui.text import (
     text,
     worded,
 )
-from guesthouse.tui.widgets.aftermath import Retraction, Stakes
-from guesthouse.tui.widgets.controls import Choice, Entry, Prose, Push, Radio, Tick, field, foot
+from guesthouse.tui.widgets.consequences import KeepList, RetractionFields
+from guesthouse.tui.widgets.controls import (
+    ActionButton,
+    Dropdown,
+    Radio,
+    TextBox,
+    TextInput,
+    TickBox,
+    field,
+    foot,
+)
 
 _WORDS = WORDS["correct"]
 _LABEL = 12
@@ -43,17 +52,18 @@ class CorrectScreen(Dialog[str]):
     def __init__(self, session: Session, guest: str, checkpoint: str | None) -> None:
         super().__init__(session)
         self._guest, self._checkpoint = guest, checkpoint
-        self._replies: dict[str, Reply] = {}
+        self._replies: dict[str, CorrectableReply] = {}
         self._facts: list[Fact] = []
         self.plan: ForkPlan | None = None
-        self.outcome: Outcome | None = None
+        self.outcome: CorrectionResult | None = None
         self._warned_of: Fix | None = None
 
     def compose(self) -> ComposeResult:
         with self.frame(_WORDS["title"], "wide"):
             yield VerticalScroll(classes="body", can_focus=False)
             yield from foot(
-                Push(_WORDS["correct"], "correct", classes="main"), Push(_WORDS["list"], "learnt")
+                ActionButton(_WORDS["correct"], "correct", classes="main"),
+                ActionButton(_WORDS["list"], "learnt"),
             )
 
     async def load(self) -> None:
@@ -71,29 +81,29 @@ class CorrectScreen(Dialog[str]):
         plan = await self.read(lambda: corrections.plan(guest, reply.checkpoint))
         if plan != self.plan:
             self._show_plan(reply, plan)
-        await self._show_aftermath(reply, plan)
+        await self._show_consequences(reply, plan)
         self.plan = plan
 
-    async def _show_aftermath(self, reply: Reply, plan: ForkPlan) -> None:
+    async def _show_consequences(self, reply: CorrectableReply, plan: ForkPlan) -> None:
         # The wrong reply's own ticket is in the ledger's list, and the new reply takes its place.
-        stakes, own = self.query_one(Stakes), [each.id for each in plan.at_stake if each.redone]
+        keep_list, own = self.query_one(KeepList), [each.id for each in plan.at_stake if each.redone]
         effects = "keep" if plan.obstacle else self._effects()
         closes = [each for each in plan.at_stake if effects == "reverse" and not each.redone]
         listed = [each for each in plan.at_stake if each.kind != "ticket" or each in closes]
-        await stakes.show(listed, ticked=asked_later(listed))
-        keep = [*stakes.kept, *(each for each in own if each not in [shown.id for shown in listed])]
+        await keep_list.show(listed, ticked=asked_later(listed))
+        keep = [*keep_list.kept, *(each for each in own if each not in [shown.id for shown in listed])]
         preview = self.desk.forks.preview
         after = await self.read(
             lambda: preview(self._guest, reply.checkpoint, Again(), effects=effects, keep=keep)
         )
         if not self.outcome:
-            self.query_one(Retraction).show(after)
+            self.query_one(RetractionFields).show(after)
 
     def _effects(self) -> Literal["keep", "reverse"]:
         return "keep" if self.query_one("#keep", Radio).value else "reverse"
 
-    async def _build(self, replies: list[Reply], shown: Reply) -> None:
-        messages = Choice(
+    async def _build(self, replies: list[CorrectableReply], shown: CorrectableReply) -> None:
+        messages = Dropdown(
             ((tr(each.summary), each.checkpoint) for each in replies), shown.checkpoint, id="reply"
         )
         ways = (Radio(words, way == "reading", id=f"way-{way}") for way, words in _WORDS["ways"].items())
@@ -102,31 +112,31 @@ class CorrectScreen(Dialog[str]):
         await self.query_one(".body").mount(
             field(_WORDS["message"], messages),
             Sheet(id="was"),
-            field(_WORDS["slice"], Choice([(_WORDS["whole"], "")], id="slice"), "slice"),
+            field(_WORDS["slice"], Dropdown([(_WORDS["whole"], "")], id="slice"), "slice"),
             field(_WORDS["should"], RadioSet(*ways, id="way", compact=True), "spaced"),
-            field(_WORDS["reading"], Choice(readings, id="reading"), "optional for-reading"),
-            field(_WORDS["search"], Entry(id="search"), "optional for-fact"),
-            field(_WORDS["fact"], Choice(self._found(""), id="found"), "optional for-fact"),
-            field(_WORDS["answer"], Prose(id="answer", compact=True), "optional for-answer"),
-            field(_WORDS["learn"], Tick(True, id="learn"), "optional for-reading for-fact for-person"),
+            field(_WORDS["reading"], Dropdown(readings, id="reading"), "optional for-reading"),
+            field(_WORDS["search"], TextInput(id="search"), "optional for-fact"),
+            field(_WORDS["fact"], Dropdown(self._found(""), id="found"), "optional for-fact"),
+            field(_WORDS["answer"], TextBox(id="answer", compact=True), "optional for-answer"),
+            field(_WORDS["learn"], TickBox(True, id="learn"), "optional for-reading for-fact for-person"),
             Vertical(
                 Sheet(id="since"),
                 field("", RadioSet(*effects, id="effects", compact=True)),
                 id="ledger",
                 classes="spaced",
             ),
-            Stakes(),
-            Retraction(),
+            KeepList(),
+            RetractionFields(),
         )
         self._replies = {each.checkpoint: each for each in replies}
         self._show_way()
         self.query_one("#way").focus()
 
-    def _show_plan(self, reply: Reply, plan: ForkPlan) -> None:
+    def _show_plan(self, reply: CorrectableReply, plan: ForkPlan) -> None:
         self.query_one("#was", Sheet).show([labelled(_WORDS["was"], one_line(reply.text, _SHOWN), _LABEL)])
         if not self.plan or plan.step != self.plan.step:
             slices = ((one_line(each.text), str(at)) for at, each in enumerate(plan.slices))
-            self.query_one("#slice", Choice).offer([(_WORDS["whole"], ""), *slices])
+            self.query_one("#slice", Dropdown).offer([(_WORDS["whole"], ""), *slices])
             self.query_one(".slice").display = len(plan.slices) > 1
         lines = [text(f"• {tr(entry.summary)}") for entry in plan.effects]
         lines += [worded((plan.obstacle, WARNING))] if plan.obstacle else []
@@ -152,7 +162,7 @@ class CorrectScreen(Dialog[str]):
         return str(pressed.id).removeprefix("way-")
 
     def _chosen(self, key: str) -> str:
-        return self.query_one(f"#{key}", Choice).chosen
+        return self.query_one(f"#{key}", Dropdown).chosen
 
     def on_radio_set_changed(self) -> None:
         self._show_way()
@@ -164,8 +174,8 @@ class CorrectScreen(Dialog[str]):
     def on_select_changed(self) -> None:
         self.reload()
 
-    def on_input_changed(self, event: Entry.Changed) -> None:
-        self.query_one("#found", Choice).offer(self._found(event.value))
+    def on_input_changed(self, event: TextInput.Changed) -> None:
+        self.query_one("#found", Dropdown).offer(self._found(event.value))
 
     def _fix(self) -> Fix:
         part = int(self._chosen("slice")) if self._chosen("slice") else None
@@ -173,7 +183,7 @@ class CorrectScreen(Dialog[str]):
             case "fact":
                 return Fix(fact=self._chosen("found") or None, slice=part)
             case "answer":
-                return Fix(answer=self.query_one(Prose).text, slice=part)
+                return Fix(answer=self.query_one(TextBox).text, slice=part)
             case "person":
                 return Fix("person", slice=part)
         return Fix(self._chosen("reading"), slice=part)
@@ -187,11 +197,15 @@ class CorrectScreen(Dialog[str]):
             self._chosen("reply"),
             self._fix(),
         )
-        learn = fix.answer is not None or self.query_one("#learn", Tick).value
-        effects, keep, retraction = self._effects(), self.query_one(Stakes).kept, self.query_one(Retraction)
+        learn = fix.answer is not None or self.query_one("#learn", TickBox).value
+        effects, keep, retraction = (
+            self._effects(),
+            self.query_one(KeepList).kept,
+            self.query_one(RetractionFields),
+        )
         retracts, words = retraction.wanted, retraction.edited
 
-        def correct() -> Outcome | tuple[Correction, ...] | None:
+        def correct() -> CorrectionResult | tuple[Correction, ...] | None:
             now, left = corrections.plan(guest, checkpoint), self.desk.conversations.guest(guest).branch
             if (now.effects, now.at_stake) != (plan.effects, plan.at_stake):
                 return None
@@ -206,10 +220,10 @@ class CorrectScreen(Dialog[str]):
                 self.desk.forks.retract(guest, left, by=by, text=words)
             return outcome
 
-        def done(result: Outcome | tuple[Correction, ...] | None) -> None:
+        def done(result: CorrectionResult | tuple[Correction, ...] | None) -> None:
             if result is None:
                 self.say_problem(_WORDS["changed"])
-            elif isinstance(result, Outcome):
+            elif isinstance(result, CorrectionResult):
                 self._show_outcome(result)
             else:
                 self._warned_of = fix
@@ -218,7 +232,7 @@ class CorrectScreen(Dialog[str]):
 
         self.submit(correct, done)
 
-    def _show_outcome(self, outcome: Outcome) -> None:
+    def _show_outcome(self, outcome: CorrectionResult) -> None:
         self.outcome = outcome
         body = self.query_one(".body")
         for child in body.children:
@@ -240,7 +254,7 @@ def _taught(correction: Correction) -> str:
     return correction.fact or str(_WORDS["readings"][correction.reading])
 
 
-def _outcome_rows(outcome: Outcome) -> Iterator[Row]:
+def _outcome_rows(outcome: CorrectionResult) -> Iterator[Row]:
     def step(words: str) -> Row:
         return Row(text((words, "bold")), text(("✓ ", GOOD)))
 
@@ -270,7 +284,7 @@ class LearntScreen(Dialog[None]):
         with self.frame(_WORDS["list"], "wide tall learnt"):
             yield OptionList(compact=True)
             yield Sheet(id="case")
-            yield from foot(Push(_WORDS["take_back"], "take_back", classes="bad"))
+            yield from foot(ActionButton(_WORDS["take_back"], "take_back", classes="bad"))
 
     async def load(self) -> None:
         learnt = (await self.read(self.desk.corrections.all))[::-1]

@@ -4,7 +4,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
 
-from guesthouse.desk.deposits import qr_text
+from guesthouse.desk.payments import qr_text
 from guesthouse.tui.screens.base import Dialog, Session
 from guesthouse.tui.text import MUTED, WORDS, text
 from guesthouse.tui.widgets.controls import foot

@@ -31,14 +31,14 @@ from guesthouse.tui.text import (
     text,
     worded,
 )
-from guesthouse.tui.widgets.controls import Entry, Push, field, foot
+from guesthouse.tui.widgets.controls import ActionButton, TextInput, field, foot
 
 _MOST_LISTED = 100
 _NO_MODEL = "none"
 
 
 class GuestsScreen(Dialog[str]):
-    AUTO_FOCUS = "Entry"
+    AUTO_FOCUS = "TextInput"
     BINDINGS: ClassVar[list[BindingType]] = [keys.PREVIOUS, keys.NEXT]
 
     def __init__(self, session: Session, current: str | None) -> None:
@@ -49,10 +49,10 @@ class GuestsScreen(Dialog[str]):
 
     def compose(self) -> ComposeResult:
         with self.frame("Guests", "tall"):
-            yield field("Search", Entry(placeholder="part of a name, or a new one", id="search"))
+            yield field("Search", TextInput(placeholder="part of a name, or a new one", id="search"))
             yield OptionList(compact=True)
             yield Sheet(id="count")
-            yield from foot(Push("New guest", "new", classes="main"))
+            yield from foot(ActionButton("New guest", "new", classes="main"))
 
     async def load(self) -> None:
         guests = await self.read(self.desk.conversations.guests)
@@ -81,7 +81,7 @@ class GuestsScreen(Dialog[str]):
             if name:
                 self.call_later(self.finish, name)
 
-        if typed := self.query_one(Entry).value.strip():
+        if typed := self.query_one(TextInput).value.strip():
             self.submit(lambda: self.desk.conversations.start(typed).name, self.finish)
         else:
             self.app.push_screen(forms.new_guest(self.session), started)
@@ -91,7 +91,7 @@ class GuestsScreen(Dialog[str]):
         return None if at is None else self._listed[at].name
 
     def _list(self, keep: str | None) -> None:
-        wanted, options = self.query_one(Entry).value.strip().casefold(), self.query_one(OptionList)
+        wanted, options = self.query_one(TextInput).value.strip().casefold(), self.query_one(OptionList)
         found = [guest for guest in self._guests or () if wanted in guest.name.casefold()]
         self._listed = sorted(found, key=lambda guest: guest.name.casefold() != wanted)[:_MOST_LISTED]
         options.set_options(map(self._line, self._listed))
@@ -121,7 +121,7 @@ class ModelsScreen(Dialog[None]):
             words = WORDS["models"]
             yield Sheet([aside(words["about"]), Row(), aside(words["how"])], classes="about")
             yield OptionList(compact=True)
-            yield from foot(Push("Look again", "look"))
+            yield from foot(ActionButton("Look again", "look"))
 
     def on_mount(self) -> None:
         self._list([])

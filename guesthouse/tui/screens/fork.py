@@ -6,7 +6,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import RadioSet
 
-from guesthouse.desk.aftermath import asked_later
+from guesthouse.desk.consequences import asked_later
 from guesthouse.desk.forks import Action, Again, Continue, Decide, Reroute
 from guesthouse.desk.timeline import short_id
 from guesthouse.desk.views import ForkPlan
@@ -17,8 +17,8 @@ from guesthouse.domain.text import one_line
 from guesthouse.tui.language import tr
 from guesthouse.tui.screens.base import Dialog, Session, error_message
 from guesthouse.tui.text import MUTED, WARNING, WORDS, Row, Sheet, labelled, text, worded
-from guesthouse.tui.widgets.aftermath import Retraction, Stakes, copy_button
-from guesthouse.tui.widgets.controls import Choice, Entry, Prose, Push, Radio, field, foot
+from guesthouse.tui.widgets.consequences import KeepList, RetractionFields, copy_button
+from guesthouse.tui.widgets.controls import ActionButton, Dropdown, Radio, TextBox, TextInput, field, foot
 
 # The effects depend on where an action starts, and not on its details.
 _STARTS: dict[str, Action] = {"again": Again(), "edit": Again(), "reroute": Reroute("")}
@@ -38,7 +38,7 @@ class ForkScreen(Dialog[str]):
     def compose(self) -> ComposeResult:
         with self.frame("Fork: rewind onto a new branch", "wide"):
             yield VerticalScroll(Sheet(id="from"), classes="body", can_focus=False)
-            yield from foot(Push("Fork", "fork", classes="main"), copy_button())
+            yield from foot(ActionButton("Fork", "fork", classes="main"), copy_button())
 
     async def load(self) -> None:
         branches = len(await self.read(lambda: self.desk.timeline.branches(self._guest)))
@@ -57,24 +57,24 @@ class ForkScreen(Dialog[str]):
         plan = await self.read(lambda: self.desk.forks.plan(self._guest, self._checkpoint, _STARTS.get(way)))
         self._show_sent(await self.read(lambda: self.desk.outbox.sent_since(self._guest, plan.step.id)))
         self._show_effects(plan, way)
-        await self._show_aftermath(plan, way)
+        await self._show_consequences(plan, way)
         self.planned = way, plan
 
-    async def _show_aftermath(self, plan: ForkPlan, way: str) -> None:
-        stakes = self.query_one(Stakes)
+    async def _show_consequences(self, plan: ForkPlan, way: str) -> None:
+        keep_list = self.query_one(KeepList)
         listed = [each for each in plan.at_stake if each.kind != "ticket" or self._reverses()]
         requests = [each.id for each in listed if each.kind != "ticket"]
         ticked = asked_later(listed) if way in ("edit", "reroute") else requests
-        await stakes.show(listed, ticked=ticked)
+        await keep_list.show(listed, ticked=ticked)
         try:
             action = self._action()
         except DeskError:
             action = Continue()
-        effects, keep = self._effects() if not plan.obstacle else "keep", stakes.kept
+        effects, keep = self._effects() if not plan.obstacle else "keep", keep_list.kept
         after = await self.read(
             lambda: self.desk.forks.preview(self._guest, self._checkpoint, action, effects=effects, keep=keep)
         )
-        self.query_one(Retraction).show(after)
+        self.query_one(RetractionFields).show(after)
 
     async def _build(self, here: ForkPlan, routes: tuple[str, ...]) -> None:
         needs = {"decline": here.waiting, "approve": here.waiting, "reroute": here.slices, "continue": True}
@@ -90,7 +90,7 @@ class ForkScreen(Dialog[str]):
         rows = [field("Then", RadioSet(*choices, id="way", compact=True), "spaced")]
         if len(here.waiting) > 1:
             options = [(f"{each} {granted.get(each, '')}", each) for each in here.waiting]
-            requests = Choice(options, next(iter(granted), None), id="request")
+            requests = Dropdown(options, next(iter(granted), None), id="request")
             rows.append(field("Request", requests, "optional for-approve for-decline"))
         if here.message:
             quoted = Sheet([labelled("Message", f"“{one_line(here.message, 120)}”", _LABEL)])
@@ -99,11 +99,11 @@ class ForkScreen(Dialog[str]):
             slices = (
                 (f"{each.route}: {one_line(each.text)}", str(at)) for at, each in enumerate(here.slices)
             )
-            route = Choice(((each, each) for each in routes), id="route")
-            rows.append(field("Slice", Choice(slices, id="slice"), "optional for-reroute"))
+            route = Dropdown(((each, each) for each in routes), id="route")
+            rows.append(field("Slice", Dropdown(slices, id="slice"), "optional for-reroute"))
             rows.append(field("Send it to", route, "optional for-reroute"))
-        amount = Entry(placeholder="as asked, if left empty", id="amount")
-        note = Entry(placeholder="optional; the guest reads it", id="note")
+        amount = TextInput(placeholder="as asked, if left empty", id="amount")
+        note = TextInput(placeholder="optional; the guest reads it", id="note")
         ledger = RadioSet(
             Radio(tr("Keep: it all stands, and is not done twice"), not reverse, id="keep"),
             Radio(tr("Reverse: undo it with compensating entries"), reverse, id="reverse"),
@@ -114,12 +114,12 @@ class ForkScreen(Dialog[str]):
             *rows,
             field("Amount", amount, "optional for-approve"),
             field("Note", note, "optional for-approve for-decline"),
-            field("Message", Prose(here.message or "", id="message", compact=True), "optional for-edit"),
+            field("Message", TextBox(here.message or "", id="message", compact=True), "optional for-edit"),
             Vertical(Sheet(id="since"), field("", ledger), id="ledger", classes="spaced"),
-            Stakes(),
-            Retraction(),
+            KeepList(),
+            RetractionFields(),
             Sheet(id="sent", classes="spaced"),
-            field("Branch name", Entry(placeholder=here.name, id="name"), "spaced"),
+            field("Branch name", TextInput(placeholder=here.name, id="name"), "spaced"),
         )
         self._here = here
         self.query_one("#way").focus()
@@ -133,10 +133,10 @@ class ForkScreen(Dialog[str]):
 
     def _show_effects(self, plan: ForkPlan, way: str) -> None:
         lines = [text(f"• {tr(entry.summary)}") for entry in plan.effects]
-        lines = lines or [text((WORDS["aftermath"]["nothing"], MUTED))]
+        lines = lines or [text((WORDS["consequences"]["nothing"], MUTED))]
         self.query_one("#ledger").display = bool(plan.effects or not plan.at_stake)
         rows: list[Row] = [labelled("" if at else "Ledger", line, _LABEL) for at, line in enumerate(lines)]
-        named = [choice.chosen for choice in self.query("#request").results(Choice)] or plan.waiting
+        named = [choice.chosen for choice in self.query("#request").results(Dropdown)] or plan.waiting
         undoes = way == "decline" and any(entry.subject in named for entry in plan.effects)
         must_reverse = undoes and not plan.obstacle
         # Reverse is chosen for staff only while nothing else can work.
@@ -146,7 +146,7 @@ class ForkScreen(Dialog[str]):
         if warning := _warning(plan.obstacle, undoes=undoes, reverses=self._reverses()):
             rows.append(labelled("", worded((warning, WARNING)), _LABEL))
         reverses = plan.effects and self._reverses()
-        self.query_one("#fork", Push).relabel(tr("Reverse and fork" if reverses else "Fork"))
+        self.query_one("#fork", ActionButton).relabel(tr("Reverse and fork" if reverses else "Fork"))
         self.query_one("#since", Sheet).show(rows)
         self.query_one("#ledger .field").display = bool(plan.effects)
         self.query_one("#reverse").disabled = plan.obstacle is not None
@@ -165,7 +165,7 @@ class ForkScreen(Dialog[str]):
         self.reload()
 
     def action_copy_correction(self) -> None:
-        self.tell(self.query_one(Retraction).copy(self._guest))
+        self.tell(self.query_one(RetractionFields).copy(self._guest))
 
     def action_fork(self) -> None:
         if self.planned is None or self.planned[0] != self._way():
@@ -176,7 +176,7 @@ class ForkScreen(Dialog[str]):
             self.say_problem(error_message(error))
             return
         plan, name, effects = self.planned[1], self._typed("name") or None, self._effects()
-        keep, retraction = self.query_one(Stakes).kept, self.query_one(Retraction)
+        keep, retraction = self.query_one(KeepList).kept, self.query_one(RetractionFields)
         retracts, words, staff = retraction.wanted, retraction.edited, self.session.staff
 
         def fork() -> None:
@@ -191,14 +191,14 @@ class ForkScreen(Dialog[str]):
         self.submit(fork, lambda _: self.finish(self._guest))
 
     def _action(self) -> Action:
-        chosen = {choice.id: choice.chosen for choice in self.query(Choice)}
+        chosen = {choice.id: choice.chosen for choice in self.query(Dropdown)}
         match way := self._way():
             case "approve" | "decline":
                 typed = self._typed("amount") if way == "approve" else ""
                 amount = parse_amount(typed) if typed else None
                 return Decide(way == "approve", chosen.get("request"), amount, self._typed("note"))
             case "edit":
-                return Again(self.query_one(Prose).text)
+                return Again(self.query_one(TextBox).text)
             case "reroute":
                 return Reroute(chosen["route"], int(chosen["slice"]))
         return Again() if way == "again" else Continue()
@@ -215,7 +215,7 @@ class ForkScreen(Dialog[str]):
         return str(pressed.id).removeprefix("way-")
 
     def _typed(self, key: str) -> str:
-        return self.query_one(f"#{key}", Entry).value.strip()
+        return self.query_one(f"#{key}", TextInput).value.strip()
 
 
 def _warning(obstacle: str | None, *, undoes: bool, reverses: bool) -> str | None:

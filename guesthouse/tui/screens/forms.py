@@ -21,7 +21,7 @@ from guesthouse.tui.language import tr
 from guesthouse.tui.screens.base import Dialog, Session
 from guesthouse.tui.text import WORDS, Sheet, as_typed, aside, labelled
 from guesthouse.tui.widgets import controls
-from guesthouse.tui.widgets.controls import Choice, Entry, Push
+from guesthouse.tui.widgets.controls import ActionButton, Dropdown, TextInput
 
 _LABEL = 12
 _WORDS = WORDS["bookings"]
@@ -44,7 +44,7 @@ class Form:
 
 
 class FormScreen(Dialog[str]):
-    AUTO_FOCUS = "Entry, Choice"
+    AUTO_FOCUS = "TextInput, Dropdown"
 
     def __init__(self, session: Session, form: Form) -> None:
         super().__init__(session)
@@ -60,18 +60,18 @@ class FormScreen(Dialog[str]):
                     value, example = form.values.get(key, ""), each.get("example", "").format_map(form.values)
                     if each.get("choice"):
                         choices = form.tell if key == "tell" else form.choices
-                        yield controls.field(each["label"], Choice(choices, form.values.get(key), id=key))
+                        yield controls.field(each["label"], Dropdown(choices, form.values.get(key), id=key))
                     else:
-                        yield controls.field(each["label"], Entry(value, example, id=key))
-            yield from controls.foot(Push(words["button"], "save", classes="main"))
+                        yield controls.field(each["label"], TextInput(value, example, id=key))
+            yield from controls.foot(ActionButton(words["button"], "save", classes="main"))
 
     def on_input_submitted(self) -> None:
         # Forms about money have several fields, so Enter in one of them never commits it.
         self.action_save() if len(self._words["fields"]) == 1 else self.focus_next()
 
     def action_save(self) -> None:
-        typed = {str(entry.id): entry.value.strip() for entry in self.query(Entry)}
-        typed |= {str(choice.id): choice.chosen for choice in self.query(Choice)}
+        typed = {str(entry.id): entry.value.strip() for entry in self.query(TextInput)}
+        typed |= {str(choice.id): choice.chosen for choice in self.query(Dropdown)}
         self.submit(lambda: self._form.act(**typed), self.finish)
 
 

@@ -177,7 +177,9 @@ class FrontScreen(DeskScreen[None]):
             return
         running = self.running.get(self.guest_name or "")
         live = None if view.past else running
-        moment, changed = (live.moment, live.changed) if live and live.moment else (view.moment, view.changed)
+        snapshot, changed = (
+            (live.snapshot, live.changed) if live and live.snapshot else (view.snapshot, view.changed)
+        )
         self.set_class(bool(view.past), "-past")
         self.query_one(TopBar).show(view, staff_view=self._staff_view)
         self.query_one(SetupBar).display = self._offers_setup and view.is_sample and not view.messages
@@ -189,10 +191,10 @@ class FrontScreen(DeskScreen[None]):
         self.query_one(HintBar).show(view, wanted=self._hints and not self._staff_view)
         self.query_one(Composer).show(view, self.session.staff if self._as_staff else None)
         self.query_one(Tools).show(view, as_staff=self._as_staff, working=bool(running and not running.ended))
-        self.query_one(GraphPicture).show(moment, live.node if live else None)
-        self.query_one(StatePanel).show(view, moment, frozenset(changed))
-        self.query_one(RoutingPanel).show(moment)
-        self.query_one(RouteStrip).show(moment)
+        self.query_one(GraphPicture).show(snapshot, live.node if live else None)
+        self.query_one(StatePanel).show(view, snapshot, frozenset(changed))
+        self.query_one(RoutingPanel).show(snapshot)
+        self.query_one(RouteStrip).show(snapshot)
         self.query_one(HistoryPanel).show(view, running)
         self.query_one(StatusBar).show(view, self.progress, self.session.staff, staff_view=self._staff_view)
         if self._staff_view:

@@ -12,15 +12,15 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import OptionList
 
-from guesthouse.desk.asks import with_asks
-from guesthouse.desk.guides import CHANGES, Lesson, Proposal, matching, revised
+from guesthouse.desk.guides import CHANGES, GuideUpdate, Proposal, matching, revised
+from guesthouse.desk.question_generation import with_generated_questions
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import USUAL_GUIDE, Fact
 from guesthouse.domain.text import LANGUAGES, in_language, one_line
 from guesthouse.tui import keys
 from guesthouse.tui.screens.base import Dialog, Session
 from guesthouse.tui.text import BAD, GOOD, MUTED, WARNING, WORDS, Row, Sheet, aside, fitted, muted, text
-from guesthouse.tui.widgets.controls import Choice, Entry, Prose, Push, field, foot
+from guesthouse.tui.widgets.controls import ActionButton, Dropdown, TextBox, TextInput, field, foot
 
 _STYLES = {"new": GOOD, "changed": WARNING, "gone": BAD, "same": MUTED, "dropped": MUTED}
 
@@ -42,7 +42,7 @@ def _refill(options: OptionList, lines: Iterable[Content], at: int | None) -> No
 class GuidesScreen(Dialog[str]):
     """Its result is "learn" if the owner wants to learn a manual."""
 
-    AUTO_FOCUS = "Entry"
+    AUTO_FOCUS = "TextInput"
     BINDINGS: ClassVar[list[BindingType]] = [keys.PREVIOUS, keys.NEXT]
 
     def __init__(self, session: Session) -> None:
@@ -54,12 +54,12 @@ class GuidesScreen(Dialog[str]):
 
     def compose(self) -> ComposeResult:
         with self.frame(_words("title"), "full facts"):
-            yield field(_words("search"), Entry(placeholder=_words("search_example"), id="search"))
+            yield field(_words("search"), TextInput(placeholder=_words("search_example"), id="search"))
             yield Sheet(id="count")
             yield OptionList(compact=True)
             yield Sheet(id="fact")
-            buttons = (Push(_words(each), each) for each in ("add", "edit", "delete"))
-            yield from foot(Push(_words("learn"), "learn", classes="main"), *buttons)
+            buttons = (ActionButton(_words(each), each) for each in ("add", "edit", "delete"))
+            yield from foot(ActionButton(_words("learn"), "learn", classes="main"), *buttons)
 
     async def load(self) -> None:
         guides = self.desk.guides
@@ -76,7 +76,7 @@ class GuidesScreen(Dialog[str]):
     def _list(self, at: int | None) -> None:
         if self._facts is None:
             return
-        self._listed = matching(self._facts, self.query_one(Entry).value)
+        self._listed = matching(self._facts, self.query_one(TextInput).value)
         lines = (
             fitted(text((each.guide, MUTED)), 10)
             + text(" ", _private(each), one_line(in_language(each.text, "en")))
@@ -159,28 +159,28 @@ class FactScreen(Dialog[Fact]):
         with self.frame(_words("edit_title" if fact.id else "add_title"), "wide"):
             with VerticalScroll(classes="body", can_focus=False):
                 if not fact.id:
-                    yield field(_words("guide"), Entry(fact.guide, id="guide"))
+                    yield field(_words("guide"), TextInput(fact.guide, id="guide"))
                 for language in LANGUAGES:
-                    words = Prose(fact.text.get(language, ""), id=language, compact=True)
+                    words = TextBox(fact.text.get(language, ""), id=language, compact=True)
                     yield field(WORDS["languages"][language], words)
-                asks = Prose(
+                asks = TextBox(
                     "\n".join(fact.asks), id="asks", placeholder=_words("asks_example"), compact=True
                 )
                 yield field(_words("asks"), asks)
                 told = [(_words("anyone"), "anyone"), (_words("confirmed_guests"), "guests")]
                 yield field(
-                    _words("told_to"), Choice(told, "guests" if fact.guests_only else "anyone", id="told")
+                    _words("told_to"), Dropdown(told, "guests" if fact.guests_only else "anyone", id="told")
                 )
                 yield Sheet([aside(_words("one_language"))], classes="optional")
-            yield from foot(Push(_words("save"), "save", classes="main"))
+            yield from foot(ActionButton(_words("save"), "save", classes="main"))
 
     def on_mount(self) -> None:
         self.query_one(f"#{next(iter(self._fact.text), 'en')}").focus()
 
     def action_save(self) -> None:
-        typed = {str(each.id): each.text for each in self.query(Prose)}
-        guide = next((each.value for each in self.query(Entry)), self._fact.guide)
-        fact = replace(self._fact, guide=guide, guests_only=self.query_one(Choice).chosen == "guests")
+        typed = {str(each.id): each.text for each in self.query(TextBox)}
+        guide = next((each.value for each in self.query(TextInput)), self._fact.guide)
+        fact = replace(self._fact, guide=guide, guests_only=self.query_one(Dropdown).chosen == "guests")
         self.submit(lambda: self._save(revised(fact, typed, typed["asks"].split("\n"))), self.finish)
 
 
@@ -192,19 +192,19 @@ class LearnScreen(Dialog[str]):
     def compose(self) -> ComposeResult:
         with self.frame(_words("learn"), "large"):
             yield Sheet([aside(_words("learn_about"))], classes="about")
-            yield Prose(id="manual", placeholder=_words("paste_here"), compact=True)
-            yield field(_words("or_file"), Entry(placeholder=_words("file_example"), id="path"), "spaced")
-            yield field(_words("guide"), Entry(USUAL_GUIDE, id="guide"))
-            yield from foot(Push(_words("read"), "read", classes="main"))
+            yield TextBox(id="manual", placeholder=_words("paste_here"), compact=True)
+            yield field(_words("or_file"), TextInput(placeholder=_words("file_example"), id="path"), "spaced")
+            yield field(_words("guide"), TextInput(USUAL_GUIDE, id="guide"))
+            yield from foot(ActionButton(_words("read"), "read", classes="main"))
 
     def on_input_submitted(self) -> None:
         self.action_read()
 
     def action_read(self) -> None:
-        pasted, guides = self.query_one(Prose).text.strip(), self.desk.guides
-        path, guide = (self.query_one(f"#{each}", Entry).value.strip() for each in ("path", "guide"))
+        pasted, guides = self.query_one(TextBox).text.strip(), self.desk.guides
+        path, guide = (self.query_one(f"#{each}", TextInput).value.strip() for each in ("path", "guide"))
 
-        def read() -> Lesson:
+        def read() -> GuideUpdate:
             if bool(pasted) == bool(path):
                 raise DeskError(_words("one_or_other"))
             # A file that is dropped on a terminal is pasted as its path.
@@ -214,13 +214,13 @@ class LearnScreen(Dialog[str]):
 
         self.submit(read, self._review)
 
-    def _review(self, lesson: Lesson) -> None:
+    def _review(self, update: GuideUpdate) -> None:
         def reviewed(saved: bool | None) -> None:
             if saved:
-                self.call_later(self.finish, lesson.manual)
+                self.call_later(self.finish, update.manual)
 
         if self.app.screen is self:
-            self.app.push_screen(ReviewScreen(self.session, lesson), reviewed)
+            self.app.push_screen(ReviewScreen(self.session, update), reviewed)
 
 
 def _path(typed: str) -> Path:
@@ -233,21 +233,21 @@ class ReviewScreen(Dialog[bool]):
     AUTO_FOCUS = "OptionList"
     BINDINGS: ClassVar[list[BindingType]] = [("space", "keep", "Keep or drop")]
 
-    def __init__(self, session: Session, lesson: Lesson) -> None:
+    def __init__(self, session: Session, update: GuideUpdate) -> None:
         super().__init__(session)
-        self._lesson = lesson
+        self._guide_update = update
 
     def compose(self) -> ComposeResult:
-        lesson = self._lesson
-        with self.frame(_words("review_title", guide=lesson.guide), "full facts"):
-            rows = [Row(text(_words("changes", **{each: lesson.count(each) for each in CHANGES})))]
-            if lesson.sample_facts:
-                rows.append(Row(text((_words("sample_removed", count=lesson.sample_facts), WARNING))))
+        update = self._guide_update
+        with self.frame(_words("review_title", guide=update.guide), "full facts"):
+            rows = [Row(text(_words("changes", **{each: update.count(each) for each in CHANGES})))]
+            if update.sample_facts:
+                rows.append(Row(text((_words("sample_removed", count=update.sample_facts), WARNING))))
             yield Sheet([*rows, aside(_words("review_about"))])
-            yield OptionList(*map(_line, lesson.proposals), compact=True)
+            yield OptionList(*map(_line, update.proposals), compact=True)
             yield Sheet(id="fact")
-            buttons = (Push(_words(each), each) for each in ("keep", "edit", "private", "suggest"))
-            yield from foot(*buttons, Push(_words("save_ticked"), "save", classes="main"))
+            buttons = (ActionButton(_words(each), each) for each in ("keep", "edit", "private", "suggest"))
+            yield from foot(*buttons, ActionButton(_words("save_ticked"), "save", classes="main"))
 
     def on_mount(self) -> None:
         self.query_one(OptionList).highlighted = 0
@@ -258,12 +258,12 @@ class ReviewScreen(Dialog[bool]):
 
     @property
     def _chosen(self) -> Proposal:
-        return self._lesson.proposals[self._at]
+        return self._guide_update.proposals[self._at]
 
     def _change(self, proposal: Proposal) -> None:
         if self.busy:
             return
-        self._lesson = self._lesson.with_proposal(self._at, proposal)
+        self._guide_update = self._guide_update.with_proposal(self._at, proposal)
         self.query_one(OptionList).replace_option_prompt_at_index(self._at, _line(proposal))
         self.on_option_list_option_highlighted()
 
@@ -294,20 +294,23 @@ class ReviewScreen(Dialog[bool]):
             self.app.push_screen(FactScreen(self.session, self._chosen.fact, lambda fact: fact), edited)
 
     def action_suggest(self) -> None:
-        def suggested(lesson: Lesson) -> None:
-            self._lesson = lesson
+        def suggested(update: GuideUpdate) -> None:
+            self._guide_update = update
             self.on_option_list_option_highlighted()
 
         status = self.desk.status()
         settings = replace(self.desk.settings, model=status.model or "none") if status else self.desk.settings
-        self.submit(lambda: with_asks(self._lesson, settings, lambda: not self.is_attached), suggested)
+        self.submit(
+            lambda: with_generated_questions(self._guide_update, settings, lambda: not self.is_attached),
+            suggested,
+        )
 
     def action_save(self) -> None:
         def saved(count: int) -> None:
             self.tell(_words("learnt", count=count))
             self.finish(True)
 
-        self.submit(lambda: self.desk.guides.save(self._lesson), saved)
+        self.submit(lambda: self.desk.guides.save(self._guide_update), saved)
 
 
 def _line(proposal: Proposal) -> Content:

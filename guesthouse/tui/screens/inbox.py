@@ -37,7 +37,7 @@ from guesthouse.tui.text import (
     text,
     worded,
 )
-from guesthouse.tui.widgets.controls import Choice, Entry, Prose, Push, field, foot
+from guesthouse.tui.widgets.controls import ActionButton, Dropdown, TextBox, TextInput, field, foot
 from guesthouse.tui.widgets.ledger import details_of
 from guesthouse.tui.widgets.payment import PaymentFields
 from guesthouse.tui.widgets.staff import brief_dates, brief_day, span
@@ -71,34 +71,34 @@ class InboxScreen(Dialog[str]):
         with self.frame("Inbox", "medium"):
             with Horizontal(id="desk"):
                 with Vertical(id="queue"):
-                    yield Choice([("", "")], id="topic")
+                    yield Dropdown([("", "")], id="topic")
                     yield OptionList(id="items", compact=True)
                 with Vertical(id="card"):
                     with VerticalScroll(can_focus=False):
                         yield Sheet([aside("Loading…")], id="facts")
-                    amount = field("", Entry(id="amount"), "for-request")
+                    amount = field("", TextInput(id="amount"), "for-request")
                     amount.compose_add_child(Label(id="most"))
                     yield amount
-                    note = Entry(placeholder="optional; the guest reads it", id="note")
+                    note = TextInput(placeholder="optional; the guest reads it", id="note")
                     yield field("Note", note, "for-request")
                     yield PaymentFields()
                     ready = [(_WORDS["own_words"], ""), *((v, k) for k, v in _WORDS["replies"].items())]
-                    yield field(_WORDS["ready"], Choice(ready, id="ready"), "for-ticket")
-                    answer = Prose(id="answer-text", compact=True, placeholder=tr("the guest reads this"))
+                    yield field(_WORDS["ready"], Dropdown(ready, id="ready"), "for-ticket")
+                    answer = TextBox(id="answer-text", compact=True, placeholder=tr("the guest reads this"))
                     yield field("Answer", answer, "for-ticket")
-                    yield field("Save it", Choice([(tr(_NO_GUIDE), "")], id="guide"), "for-question")
+                    yield field("Save it", Dropdown([(tr(_NO_GUIDE), "")], id="guide"), "for-question")
                     yield Sheet([aside(_SAVED_AS_IT_IS)], classes="for-question")
                     # Clear of the next card's buttons, which a double click would otherwise reach.
-                    yield Push("Next item", "next", classes="main")
+                    yield ActionButton("Next item", "next", classes="main")
             yield from foot(
-                Push("Approve", "decide(True)", id="approve", classes="good for-request"),
-                Push("Decline", "decide(False)", id="decline", classes="bad for-request"),
-                Push(WORDS["counter"]["button"], "counter"),
-                Push(WORDS["payment"]["button"], "record_payment", classes="good for-payment"),
-                Push("Send answer", "answer", classes="good for-ticket"),
-                Push("Close ticket", "close_ticket", classes="for-ticket"),
-                Push(f"{WORDS['copy']['button']} {keys.key_for('copy_reply')}", "copy"),
-                Push("Open chat", "chat"),
+                ActionButton("Approve", "decide(True)", id="approve", classes="good for-request"),
+                ActionButton("Decline", "decide(False)", id="decline", classes="bad for-request"),
+                ActionButton(WORDS["counter"]["button"], "counter"),
+                ActionButton(WORDS["payment"]["button"], "record_payment", classes="good for-payment"),
+                ActionButton("Send answer", "answer", classes="good for-ticket"),
+                ActionButton("Close ticket", "close_ticket", classes="for-ticket"),
+                ActionButton(f"{WORDS['copy']['button']} {keys.key_for('copy_reply')}", "copy"),
+                ActionButton("Open chat", "chat"),
             )
 
     def on_mount(self) -> None:
@@ -143,33 +143,33 @@ class InboxScreen(Dialog[str]):
 
     def _topic(self, waiting: list[InboxItem]) -> str:
         """Offers the topics that wait, and returns the chosen one. It is dropped with its last item."""
-        choice, counts = self.query_one("#topic", Choice), Counter(item.about for item in waiting)
+        choice, counts = self.query_one("#topic", Dropdown), Counter(item.about for item in waiting)
         chosen = choice.chosen if choice.chosen in counts else ""
         topics = [(_WORDS["all_topics"].format(count=len(waiting)), "")]
         topics += [(_WORDS["topic"].format(topic=_named(t), count=n), t) for t, n in sorted(counts.items())]
         if topics != self._topics:
             self._topics = topics
-            with choice.prevent(Choice.Changed):
+            with choice.prevent(Dropdown.Changed):
                 choice.offer(topics, chosen)
         choice.display = bool(waiting)
         return chosen
 
-    @on(Choice.Changed, "#topic")
+    @on(Dropdown.Changed, "#topic")
     def _filtered(self) -> None:
         if self._items is not None:
             self._list(self._known)
             if self._wanted not in (None, *(item.id for item in self._items)):
                 self.action_next()
 
-    @on(Choice.Changed, "#ready")
-    def _ready_chosen(self, event: Choice.Changed) -> None:
+    @on(Dropdown.Changed, "#ready")
+    def _ready_chosen(self, event: Dropdown.Changed) -> None:
         """It is added to the answer, where staff can see it and change it before it goes."""
         if self.card and (words := self.card.ready.get(str(event.value))):
-            answer = self.query_one("#answer-text", Prose)
+            answer = self.query_one("#answer-text", TextBox)
             answer.text = f"{answer.text} {words}".strip()
             answer.move_cursor(answer.document.end)
             answer.focus()
-            self.query_one("#ready", Choice).value = ""
+            self.query_one("#ready", Dropdown).value = ""
 
     def _show(self, card: Card, house: House) -> None:
         self._told = ""
@@ -183,12 +183,12 @@ class InboxScreen(Dialog[str]):
         if before and (before.item.id, before.attempt) == (card.item.id, card.attempt):
             return
         amount = card.item.amount
-        self.query_one("#amount", Entry).value = "" if amount is None else as_typed(amount)
+        self.query_one("#amount", TextInput).value = "" if amount is None else as_typed(amount)
         goes_back = card.item.kind in ("refund", "cancellation")
         self.query(".for-request > Label").first(Label).update(tr("Refund" if goes_back else "Price"))
-        self.query_one("#note", Entry).value = ""
-        self.query_one(Prose).clear()
-        self.query_one("#guide", Choice).offer(
+        self.query_one("#note", TextInput).value = ""
+        self.query_one(TextBox).clear()
+        self.query_one("#guide", Dropdown).offer(
             [(tr(_NO_GUIDE), ""), *((tr(f"To the {g.name} guide"), g.name) for g in house.guides)]
         )
         self._offer("ticket" if card.item.kind == "ticket" else "request", teachable=card.teachable)
@@ -235,7 +235,7 @@ class InboxScreen(Dialog[str]):
         self.finish(self._guest)
 
     def action_decide(self, approved: bool) -> None:
-        typed, note = self.query_one("#amount", Entry).value, self.query_one("#note", Entry).value
+        typed, note = self.query_one("#amount", TextInput).value, self.query_one("#note", TextInput).value
         inbox, staff = self.desk.inbox, self.session.staff
 
         def decide(card: Card) -> Turn:
@@ -267,7 +267,7 @@ class InboxScreen(Dialog[str]):
         )
 
     def action_answer(self) -> None:
-        words, guide = self.query_one(Prose).text, self.query_one("#guide", Choice).chosen or None
+        words, guide = self.query_one(TextBox).text, self.query_one("#guide", Dropdown).chosen or None
 
         def answer(card: Card) -> Turn:
             self.mind_language(card.item.guest, words)

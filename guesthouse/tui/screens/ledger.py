@@ -27,7 +27,7 @@ from guesthouse.tui.text import (
     text,
     titled,
 )
-from guesthouse.tui.widgets.controls import Entry, Push, field, foot
+from guesthouse.tui.widgets.controls import ActionButton, TextInput, field, foot
 from guesthouse.tui.widgets.ledger import MOST_DAYS, Chart, Records, days_fitting, details_of, entry_line
 
 _MOST_ROWS = 200
@@ -68,21 +68,21 @@ class LedgerScreen(Dialog[None]):
                     yield titled("Calendars", "calendars")
                     yield titled("Latest in the trail", "latest")
                 with TabPane(tr("Bookings"), id="bookings"):
-                    yield field("Search", Entry(placeholder=WORDS["bookings"]["search"], id="search"))
+                    yield field("Search", TextInput(placeholder=WORDS["bookings"]["search"], id="search"))
                     yield Records("booking-list")
                     yield Sheet(id="left-out")
                     with Horizontal(id="chosen"):
                         yield Sheet(id="noted")
-                        yield from (Push(**each) for each in WORDS["bookings"]["buttons"])
+                        yield from (ActionButton(**each) for each in WORDS["bookings"]["buttons"])
                 with TabPane(tr("Refunds"), id="refunds"):
                     yield Records("refund-list")
                 with TabPane(tr("Trail"), id="trail"), VerticalScroll():
                     yield Sheet(id="entries")
-            yield from foot(*(Push(**each) for each in WORDS["ledger"]["buttons"]))
+            yield from foot(*(ActionButton(**each) for each in WORDS["ledger"]["buttons"]))
 
     async def load(self) -> None:
         tab = self.query_one(TabbedContent).active or "rooms"
-        for button in self.query(Push).exclude("#close, #sync"):
+        for button in self.query(ActionButton).exclude("#close, #sync"):
             button.display = button.has_class(f"for-{tab}")
         house = self._house = await self.read(lambda: self.desk.house)
         self.query_one("#sync").display = tab == "rooms" and bool(house.calendars)
@@ -92,7 +92,7 @@ class LedgerScreen(Dialog[None]):
             self._form_wanted = None
             if form in _FORMS_OF_A_BOOKING:
                 self.query_one("#booking-list").focus()
-                self.tell(f"Choose the booking, then “{self.query_one(f'#{form}', Push).label}”.")
+                self.tell(f"Choose the booking, then “{self.query_one(f'#{form}', ActionButton).label}”.")
             else:
                 self.action_form(form)
 
@@ -118,7 +118,7 @@ class LedgerScreen(Dialog[None]):
         await self._entries("#latest", _LATEST)
 
     async def _bookings(self, house: House) -> None:
-        wanted, today = self.query_one("#search", Entry).value.strip().casefold(), self.desk.now().date()
+        wanted, today = self.query_one("#search", TextInput).value.strip().casefold(), self.desk.now().date()
         found = await self.read(lambda: _nearest_first(self.desk.books.bookings(wanted), today))
         name_width = max(16, self.size.width - 84)
         records = [_booking_record(house, each, name_width, today) for each in found[:_MOST_ROWS]]
@@ -152,7 +152,7 @@ class LedgerScreen(Dialog[None]):
         self.query_one(sheet, Sheet).show(rows or [aside("Nothing has been recorded yet.")])
 
     @on(TabbedContent.TabActivated)
-    @on(Entry.Changed)
+    @on(TextInput.Changed)
     @on(events.Resize)
     def _redraw(self) -> None:
         self.reload()
@@ -165,7 +165,7 @@ class LedgerScreen(Dialog[None]):
 
     def on_chart_picked(self, event: Chart.Picked) -> None:
         self.set_focus(None)
-        self.query_one("#search", Entry).value = event.reference
+        self.query_one("#search", TextInput).value = event.reference
         self.query_one(TabbedContent).active = "bookings"
 
     def action_week(self, step: int) -> None:

@@ -10,7 +10,7 @@ from guesthouse.desk.replay import Replay, ReplayedTurn
 from guesthouse.tui.language import tr
 from guesthouse.tui.screens.base import Dialog, Session
 from guesthouse.tui.text import ACCENT, GOOD, MUTED, WARNING, WORDS, Row, Sheet, aside, text, titled
-from guesthouse.tui.widgets.controls import Push, foot
+from guesthouse.tui.widgets.controls import ActionButton, foot
 
 _WORDS = WORDS["replay"]
 _MOST = 100
@@ -29,7 +29,7 @@ class ReplayScreen(Dialog[None]):
         with self.frame(_WORDS["title"].format(guest=self._guest), "large"):
             yield Sheet([aside(_WORDS["starting"])], id="outcome", classes="about")
             yield VerticalScroll(id="turns")
-            yield from foot(Push(_WORDS["show_all"], "show_all"))
+            yield from foot(ActionButton(_WORDS["show_all"], "show_all"))
 
     async def load(self) -> None:
         if self._begun:
@@ -64,7 +64,9 @@ class ReplayScreen(Dialog[None]):
     async def _list(self) -> None:
         turns = enumerate(self.replay.turns if self.replay else (), start=1)
         shown = [(number, turn) for number, turn in turns if self._all or turn.differs][-_MOST:]
-        self.query_one("#show_all", Push).relabel(_WORDS["show_differing" if self._all else "show_all"])
+        self.query_one("#show_all", ActionButton).relabel(
+            _WORDS["show_differing" if self._all else "show_all"]
+        )
         await (listed := self.query_one("#turns")).remove_children()
         await listed.mount_all(widget for each in shown for widget in _widgets(*each))
 

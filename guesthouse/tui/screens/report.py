@@ -7,14 +7,14 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import OptionList
 
-from guesthouse.desk.report import USUAL_DAYS, Pace, Report
+from guesthouse.desk.report import USUAL_DAYS, Report, ResponseTimes
 from guesthouse.domain.house import House
 from guesthouse.domain.text import one_line
 from guesthouse.text.chart import bars
 from guesthouse.tui.screens.base import Dialog, Session
 from guesthouse.tui.screens.forms import Form, FormScreen
 from guesthouse.tui.text import ACCENT, MUTED, WORDS, Row, Sheet, aside, labelled, text
-from guesthouse.tui.widgets.controls import Push, foot
+from guesthouse.tui.widgets.controls import ActionButton, foot
 from guesthouse.tui.widgets.staff import brief_day, span
 
 _WORDS = WORDS["report"]
@@ -33,7 +33,9 @@ class ReportScreen(Dialog[None]):
             with VerticalScroll(classes="body", can_focus=False):
                 yield Sheet(id="figures")
                 yield OptionList(id="unanswered", compact=True)
-            periods = (Push(_WORDS["periods"][str(n)], f"period({n})", id=f"days-{n}") for n in _PERIODS)
+            periods = (
+                ActionButton(_WORDS["periods"][str(n)], f"period({n})", id=f"days-{n}") for n in _PERIODS
+            )
             yield from foot(*periods)
 
     async def load(self) -> None:
@@ -89,7 +91,7 @@ def _figure(label: str, words: str) -> Row:
     return labelled(_WORDS[label], words, _LABEL)
 
 
-def _pace(pace: Pace) -> str:
+def _pace(pace: ResponseTimes) -> str:
     if pace.median_seconds is None or pace.longest_seconds is None:
         return str(_WORDS["no_pace"])
     usual, longest = (span(timedelta(seconds=each)) for each in (pace.median_seconds, pace.longest_seconds))

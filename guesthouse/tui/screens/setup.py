@@ -10,13 +10,13 @@ from textual.suggester import SuggestFromList
 from textual.widget import Widget
 from textual.widgets import Checkbox, Input, Label, Static
 
-from guesthouse.desk.setup import Draft, Setup
+from guesthouse.desk.setup import FormDefaults, Setup
 from guesthouse.files.house.form import (
     PARTS,
     RATE,
     Filled,
+    FormRow,
     Problem,
-    Row,
     check,
     field_of,
     sign_of,
@@ -24,7 +24,7 @@ from guesthouse.files.house.form import (
 )
 from guesthouse.tui.screens.base import Dialog, Session
 from guesthouse.tui.text import WORDS, Sheet, aside, text
-from guesthouse.tui.widgets.controls import Entry, Push, Tick
+from guesthouse.tui.widgets.controls import ActionButton, TextInput, TickBox
 
 _WORDS = WORDS["setup"]
 _PAGES: list[str] = list(_WORDS["pages"])
@@ -34,15 +34,15 @@ _LABELS = _WORDS["parts"]
 class RowOfFields(Vertical):
     """One room, season or the like on a line, or a part that stands alone with a line for each field."""
 
-    def __init__(self, part: str, row: Row, noticed: Row, number: int) -> None:
+    def __init__(self, part: str, row: FormRow, noticed: FormRow, number: int) -> None:
         super().__init__(id=f"{part}-{number}" if PARTS[part].repeats else f"the-{part}", classes="row")
         self.part, self._row, self._noticed = part, row, noticed
-        self.controls: dict[str, Entry | Tick] = {}
+        self.controls: dict[str, TextInput | TickBox] = {}
 
     @property
-    def typed(self) -> Row:
+    def typed(self) -> FormRow:
         return self._row | {
-            key: ("yes" if each.value else "") if isinstance(each, Tick) else each.value.strip()
+            key: ("yes" if each.value else "") if isinstance(each, TickBox) else each.value.strip()
             for key, each in self.controls.items()
         }
 
@@ -55,23 +55,25 @@ class RowOfFields(Vertical):
         with Horizontal(classes="cells"):
             for key, words in fields.items():
                 yield _sized(self._control(key, words), words)
-            yield Push("×", f"remove('{self.id}')", id=f"remove-{self.id}", classes="quiet")
+            yield ActionButton("×", f"remove('{self.id}')", id=f"remove-{self.id}", classes="quiet")
         if self.part == "seasons":
             yield Vertical(classes="rates")
 
-    def _control(self, key: str, words: Mapping[str, str], id: str = "") -> Entry | Tick:
+    def _control(self, key: str, words: Mapping[str, str], id: str = "") -> TextInput | TickBox:
         value, id = self._row.get(key, ""), f"{self.id}-{id or key}"
         control = (
-            Tick(bool(value), id=id) if words.get("tick") else Entry(value, words.get("example", ""), id=id)
+            TickBox(bool(value), id=id)
+            if words.get("tick")
+            else TextInput(value, words.get("example", ""), id=id)
         )
-        if isinstance(control, Entry):
+        if isinstance(control, TextInput):
             control.password = field_of(self.part, key).secret
-        if key == "timezone" and isinstance(control, Entry):
+        if key == "timezone" and isinstance(control, TextInput):
             control.suggester = SuggestFromList(time_zones(), case_sensitive=False)
         self.controls[key] = control.set_class(key in self._noticed, "noticed")
         return control
 
-    async def offer_rates(self, rooms: list[Row]) -> None:
+    async def offer_rates(self, rooms: list[FormRow]) -> None:
         """A season has a rate for each kind of room, and those can change while the form is open."""
         self._row = self.typed
         self.controls = {key: each for key, each in self.controls.items() if not key.startswith(RATE)}
@@ -99,7 +101,7 @@ class SetupScreen(Dialog[bool]):
     def __init__(self, session: Session, manual: str = "") -> None:
         super().__init__(session)
         self._manual, self._setup = manual, Setup(session.desk.settings.home)
-        self.draft: Draft | None = None
+        self.draft: FormDefaults | None = None
         self.page = _PAGES[0]
         self._unseen: set[str] = set()
         self._numbers = count()
@@ -110,14 +112,14 @@ class SetupScreen(Dialog[bool]):
         with self.frame(_WORDS["title"], "large"):
             with Horizontal(id="pages"):
                 for page, words in _WORDS["pages"].items():
-                    yield Push(words["title"], f"turn('{page}')", id=f"page-{page}")
+                    yield ActionButton(words["title"], f"turn('{page}')", id=f"page-{page}")
             yield VerticalScroll(id="sheets", can_focus=False)
             yield Static(id="problem", markup=False)
             with Horizontal(classes="buttons"):
                 yield Static(id="legend")
-                yield Push(_WORDS["next"], "next")
-                yield Push(_WORDS["save"], "save", classes="main")
-                yield Push(_WORDS["close"], "close")
+                yield ActionButton(_WORDS["next"], "next")
+                yield ActionButton(_WORDS["save"], "save", classes="main")
+                yield ActionButton(_WORDS["close"], "close")
 
     async def load(self) -> None:
         if self.draft is not None:
@@ -133,7 +135,7 @@ class SetupScreen(Dialog[bool]):
         self.draft, self._opened_with = draft, {} if self._unseen else self.filled
         await self.action_turn(self.page)
 
-    def _page(self, page: str, draft: Draft) -> Iterator[Widget]:
+    def _page(self, page: str, draft: FormDefaults) -> Iterator[Widget]:
         for part in _WORDS["pages"][page]["shows"]:
             words = _LABELS[part]
             if "about" in words:
@@ -146,7 +148,7 @@ class SetupScreen(Dialog[bool]):
                 heads = (_sized(Label(text(each["label"])), each) for each in words["fields"].values())
                 yield Horizontal(*heads, classes="cells heads")
                 yield Vertical(*rows, id=part, classes="rows")
-                yield Push(words["add"], f"add('{part}')", id=f"add-{part}", classes="add")
+                yield ActionButton(words["add"], f"add('{part}')", id=f"add-{part}", classes="add")
             else:
                 yield from rows
         if draft.unplaced and page == _page_of("rooms"):
@@ -171,7 +173,7 @@ class SetupScreen(Dialog[bool]):
             for season in self._rows("seasons"):
                 await season.offer_rates(self.filled["rooms"])
         self.query_one("#next").display = page != _PAGES[-1]
-        self.query_one(f"#sheet-{page}").query("Entry, Push").first().focus()
+        self.query_one(f"#sheet-{page}").query("TextInput, ActionButton").first().focus()
         self._check()
 
     async def action_next(self) -> None:
@@ -182,7 +184,7 @@ class SetupScreen(Dialog[bool]):
         await self.query_one(f"#{part}").mount(row := RowOfFields(part, {"key": f"new-{number}"}, {}, number))
         if part == "seasons":
             await row.offer_rates(self.filled["rooms"])
-        row.query(Entry).first().focus()
+        row.query(TextInput).first().focus()
 
     async def action_remove(self, row: str) -> None:
         await self.query_one(f"#{row}").remove()
@@ -198,11 +200,13 @@ class SetupScreen(Dialog[bool]):
             event.control.remove_class("noticed")
             self._warned = False
             if event.control.id == "the-house-currency":
-                self.query_one("#the-house-symbol", Entry).value = sign_of(str(event.value).strip().upper())
+                self.query_one("#the-house-symbol", TextInput).value = sign_of(
+                    str(event.value).strip().upper()
+                )
             self._check()
 
     def on_descendant_focus(self) -> None:
-        if self.draft and isinstance(self.focused, Entry):
+        if self.draft and isinstance(self.focused, TextInput):
             self._check()
 
     def _control(self, problem: Problem) -> Widget:
@@ -215,10 +219,13 @@ class SetupScreen(Dialog[bool]):
         problems = check(self.filled)
         shown = [each for each in problems if self._tried or not each.missing]
         wrong = {self._control(each): each for each in reversed(shown)}
-        for entry in self.query(Entry):
+        for entry in self.query(TextInput):
             entry.set_class(entry in wrong, "wrong")
         for page in _PAGES:
-            tab, bad = self.query_one(f"#page-{page}", Push), any(_page_of(p.part) == page for p in shown)
+            tab, bad = (
+                self.query_one(f"#page-{page}", ActionButton),
+                any(_page_of(p.part) == page for p in shown),
+            )
             tab.set_class(page == self.page, "main").set_class(bad and page != self.page, "bad")
             tab.set_class(page in self._unseen, "noticed")
         here = [each for each in shown if _page_of(each.part) == self.page]
@@ -254,7 +261,7 @@ class SetupScreen(Dialog[bool]):
             super().action_close()
 
 
-def _entered(filled: Filled) -> list[Row]:
+def _entered(filled: Filled) -> list[FormRow]:
     return [{key: value for key, value in row.items() if value} for rows in filled.values() for row in rows]
 
 

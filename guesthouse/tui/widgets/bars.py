@@ -11,7 +11,7 @@ from guesthouse.tui.keys import key_for
 from guesthouse.tui.language import tr
 from guesthouse.tui.text import ACCENT, MUTED, WARNING, WORDS, Row, Sheet, aside, shortened, text, worded
 from guesthouse.tui.view_model import ViewModel
-from guesthouse.tui.widgets.controls import Chip, Push
+from guesthouse.tui.widgets.controls import ActionButton, Chip
 
 PANELS = ("chat", "history", "state", "routing")
 # A house with more guests or messages than this needs no hints.
@@ -73,7 +73,7 @@ class PanelTabs(Bar):
 
     def compose(self) -> ComposeResult:
         for panel in PANELS:
-            yield Push(panel.title(), f"panel('{panel}')", id=f"tab-{panel}")
+            yield ActionButton(panel.title(), f"panel('{panel}')", id=f"tab-{panel}")
 
     def show(self, current: str) -> None:
         for panel in PANELS:
@@ -87,8 +87,8 @@ class PastBar(Bar):
         yield Chip(f"Back to now {key_for('back')}", "present")
 
     def show(self, view: ViewModel) -> None:
-        if view.past and view.moment:
-            step = view.moment.step
+        if view.past and view.snapshot:
+            step = view.snapshot.step
             self.say(
                 (tr("THE PAST "), "bold"),
                 tr(f" {view.past.branch} at {short_id(step.id)} · "),
@@ -151,16 +151,16 @@ class HintBar(Bar):
 
 def _next_step(view: ViewModel) -> str | None:
     """The action that a newcomer is pointed to: ask, review, fork. After a fork there is none."""
-    guest, moment = view.guest, view.moment
-    if guest is None or moment is None or view.past or view.guests > _FEW_GUESTS or view.forked:
+    guest, snapshot = view.guest, view.snapshot
+    if guest is None or snapshot is None or view.past or view.guests > _FEW_GUESTS or view.forked:
         return None
     if len(view.messages) > _FIRST_MESSAGES:
         return None
-    if "settle" in moment.path:
+    if "settle" in snapshot.path:
         return "fork"
-    if moment.values.get("open_requests"):
+    if snapshot.values.get("open_requests"):
         return "inbox"
-    if guest.sample and len(view.messages) <= 4 and not moment.values.get("asked"):
+    if guest.sample and len(view.messages) <= 4 and not snapshot.values.get("asked"):
         return "try_approval"
     return None
 

@@ -17,7 +17,7 @@ from guesthouse.tui.language import tr
 from guesthouse.tui.text import ACCENT, MUTED, inert, text
 
 
-class Push(Button):
+class ActionButton(Button):
     """A button that Tab reaches. It runs an action of its screen's, or one named `app.`."""
 
     def __init__(self, label: str, action: str, *, id: str | None = None, classes: str = "") -> None:
@@ -32,7 +32,7 @@ class Push(Button):
             self.refresh(layout=True)
 
 
-class Chip(Push, can_focus=False):
+class Chip(ActionButton, can_focus=False):
     """A button on the front screen. A click leaves the focus in the message box."""
 
 
@@ -41,7 +41,7 @@ def _clear_of_cursor(example: str) -> str:
     return f" {example}" if example[1:] and unicodedata.category(example[1]) == "Mn" else example
 
 
-class Entry(Input):
+class TextInput(Input):
     def __init__(self, value: str = "", placeholder: str = "", *, id: str) -> None:
         super().__init__(one_line(value), tr(placeholder), id=id, compact=True)
 
@@ -53,7 +53,7 @@ class Entry(Input):
         event.text = one_line(event.text)
 
 
-class Prose(TextArea):
+class TextBox(TextArea):
     """Takes several lines of typed or pasted text."""
 
     def validate_placeholder(self, example: str) -> str:
@@ -72,7 +72,7 @@ class Radio(RadioButton):
         return text(("(•)", ACCENT) if self.value else ("( )", MUTED))
 
 
-class Tick(Checkbox):
+class TickBox(Checkbox):
     """Textual's own differs only in colour when it is on."""
 
     def __init__(self, value: bool, *, id: str) -> None:
@@ -85,7 +85,7 @@ class Tick(Checkbox):
         return text("[x]" if self.value else "[ ]")
 
 
-class Choice(Select[str]):
+class Dropdown(Select[str]):
     def __init__(self, options: Iterable[tuple[str, str]], value: str | None = None, *, id: str) -> None:
         listed = _prompts(options)
         super().__init__(listed, value=listed[0][1] if value is None else value, allow_blank=False, id=id)
@@ -110,7 +110,7 @@ def field(label: str, control: Widget, classes: str = "") -> Horizontal:
     return Horizontal(Label(text(tr(label))), control, classes=f"field {classes}")
 
 
-def foot(*buttons: Push) -> ComposeResult:
+def foot(*buttons: ActionButton) -> ComposeResult:
     """How every dialog ends: the line for its problem, then its buttons and Close."""
     yield Static(id="problem", markup=False)
-    yield Horizontal(*buttons, Push("Close", "close"), classes="buttons")
+    yield Horizontal(*buttons, ActionButton("Close", "close"), classes="buttons")

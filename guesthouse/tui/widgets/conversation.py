@@ -30,7 +30,7 @@ from guesthouse.tui.text import (
     worded,
 )
 from guesthouse.tui.view_model import SUGGESTIONS, RunningTurn, ViewModel
-from guesthouse.tui.widgets.controls import Chip, Prose
+from guesthouse.tui.widgets.controls import Chip, TextBox
 
 _COLOURS = {"guest": "bold $text-secondary", "assistant": ACCENT, "staff": "bold $text-accent"}
 _REPLY_COLOURS = {"review": WARNING, "waiting": WARNING, "failed": BAD}
@@ -175,7 +175,7 @@ class Conversation(VerticalScroll):
         draft.show([Row(worded(("Draft", WARNING), (" · not checked, not sent · Esc stops", MUTED))), *rows])
 
 
-class Composer(Prose, inherit_bindings=False):
+class Composer(TextBox, inherit_bindings=False):
     # TextArea's own F-keys would put the footer out of order.
     BINDINGS: ClassVar[list[BindingType]] = [
         *(each for each in Binding.make_bindings(TextArea.BINDINGS) if each.key not in keys.TAKEN),

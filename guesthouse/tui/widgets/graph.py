@@ -5,7 +5,7 @@ from itertools import pairwise, zip_longest
 
 from textual.content import Content
 
-from guesthouse.desk.views import Diagram, Moment
+from guesthouse.desk.views import Diagram, Snapshot
 from guesthouse.tui.language import tr
 from guesthouse.tui.text import GOOD, MUTED, Lines, fitted, text
 
@@ -55,12 +55,12 @@ class GraphPicture(Lines):
         self._layout_of_graph = layout_of(diagram)
         self.refresh(layout=True)
 
-    def show(self, moment: Moment | None, running: str | None) -> None:
-        upcoming = [node for node in moment.step.next if node != _START] if moment else []
-        self.path = moment.path if moment else ()
+    def show(self, snapshot: Snapshot | None, running: str | None) -> None:
+        upcoming = [node for node in snapshot.step.next if node != _START] if snapshot else []
+        self.path = snapshot.path if snapshot else ()
         self._parked = not running and upcoming == ["approval"]
         self.lit = running or next(iter(upcoming), None)
-        if moment and not moment.step.next:
+        if snapshot and not snapshot.step.next:
             self.path += (_END,)
         doing = "running {}" if running else "waiting for staff at {}" if self._parked else "next: {}"
         self.border_subtitle = text(tr(doing.format(self.lit)) if self.lit else "")

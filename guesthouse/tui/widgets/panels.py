@@ -10,7 +10,7 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from guesthouse.desk.views import Moment, NodeCost, Slice
+from guesthouse.desk.views import NodeCost, Slice, Snapshot
 from guesthouse.domain.money import parse_amount
 from guesthouse.tui.language import tr, tr_date
 from guesthouse.tui.text import (
@@ -51,7 +51,7 @@ class StatePanel(_Panel):
     """The graph's state, in plain words or as JSON, with what changed marked."""
 
     raw = False
-    _shown: tuple[ViewModel, Moment | None, frozenset[str]] | None = None
+    _shown: tuple[ViewModel, Snapshot | None, frozenset[str]] | None = None
 
     def toggle_raw(self) -> None:
         self.raw = not self.raw
@@ -59,9 +59,9 @@ class StatePanel(_Panel):
         if self._shown:
             self.show(*self._shown)
 
-    def show(self, view: ViewModel, moment: Moment | None, changed: frozenset[str]) -> None:
-        self._shown = view, moment, changed
-        values = moment.values if moment else {}
+    def show(self, view: ViewModel, snapshot: Snapshot | None, changed: frozenset[str]) -> None:
+        self._shown = view, snapshot, changed
+        values = snapshot.values if snapshot else {}
         rows = list(_json_rows(values, changed) if self.raw else _plain_rows(view, values, changed))
         self.fill(rows, "What the graph knows about this conversation, saved at every step.")
         self.border_title = tr("State · as it was" if view.past else "State")
@@ -134,44 +134,44 @@ def _in_words(view: ViewModel, key: str, value: Any) -> str:
 class RoutingPanel(_Panel):
     """Where each slice of the message went, who decided, what it used and what it cost."""
 
-    def show(self, moment: Moment | None) -> None:
+    def show(self, snapshot: Snapshot | None) -> None:
         self.border_title = tr("Routing")
-        rows = list(_routing_rows(moment)) if moment else []
+        rows = list(_routing_rows(snapshot)) if snapshot else []
         self.fill(rows, "Each request in a message, with its route, its facts and its cost.")
-        self.border_subtitle = text(_total(moment.costs) if moment else "")
+        self.border_subtitle = text(_total(snapshot.costs) if snapshot else "")
 
 
 class RouteStrip(Static):
     """Routing in one line, where the panel has no room."""
 
-    def show(self, moment: Moment | None) -> None:
-        self.set_class(bool(moment and moment.costs), "filled")
-        if moment:
-            slices = moment.slices if _routed(moment) else ()
+    def show(self, snapshot: Snapshot | None) -> None:
+        self.set_class(bool(snapshot and snapshot.costs), "filled")
+        if snapshot:
+            slices = snapshot.slices if _routed(snapshot) else ()
             routes = " + ".join(f"{each.route} {each.confidence:.0%}" for each in slices)
-            words = routes or " → ".join(moment.path)
+            words = routes or " → ".join(snapshot.path)
             self.update(
-                text((tr("Route "), MUTED), (words, ACCENT), (f" · {_total(moment.costs)}", MUTED)),
+                text((tr("Route "), MUTED), (words, ACCENT), (f" · {_total(snapshot.costs)}", MUTED)),
                 layout=False,
             )
 
 
-def _routed(moment: Moment) -> bool:
+def _routed(snapshot: Snapshot) -> bool:
     """Slices stay in the state until the next message, so they may be an earlier turn's."""
-    return bool(set(moment.path) - {"screen", "reply", "approval", "settle"})
+    return bool(set(snapshot.path) - {"screen", "reply", "approval", "settle"})
 
 
-def _routing_rows(moment: Moment) -> Iterator[Row]:
-    if "approval" in moment.path and (decision := moment.values.get("decision")):
+def _routing_rows(snapshot: Snapshot) -> Iterator[Row]:
+    if "approval" in snapshot.path and (decision := snapshot.values.get("decision")):
         yield Row(worded(("decision", ACCENT), f" on {decision['request']}", (" by staff", MUTED)))
-    if moment.slices and not _routed(moment):
+    if snapshot.slices and not _routed(snapshot):
         yield aside("The last message that was routed:")
-    for each in moment.slices:
+    for each in snapshot.slices:
         yield from _slice_rows(each)
-    if moment.costs:
+    if snapshot.costs:
         yield Row()
         yield muted(_cost_line(tr("node"), tr("calls"), tr("tokens"), tr("time")))
-    for cost in moment.costs:
+    for cost in snapshot.costs:
         tokens = f"{cost.tokens_in}+{cost.tokens_out}" if cost.calls else "-"
         line = _cost_line(cost.node, str(cost.calls or "-"), tokens, _duration(cost.seconds))
         yield Row(text(line if cost.calls else (line, MUTED)))

@@ -1,5 +1,4 @@
-"""A chat model suggests the questions that a manual's facts answer. They help to find a fact, and no guest
-is ever told them."""
+"""Has a chat model write questions that a manual's facts answer. Only the search reads them."""
 
 import json
 import re
@@ -7,7 +6,7 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 
-from guesthouse.desk.guides import Lesson
+from guesthouse.desk.guides import GuideUpdate
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.text import one_line
 from guesthouse.llm.keeper import ModelKeeper
@@ -24,16 +23,18 @@ _SCHEMA = {
 _QUESTION = re.compile(r"[^\d]{4,120}[?？]")
 
 
-def with_asks(lesson: Lesson, settings: Settings, should_stop: Callable[[], bool] = lambda: False) -> Lesson:
+def with_generated_questions(
+    update: GuideUpdate, settings: Settings, should_stop: Callable[[], bool] = lambda: False
+) -> GuideUpdate:
     """For each kept fact that has none. A fact for guests only is never shown to the model."""
     words = data_file("prompts")["asks"]
     system, examples = words["instructions"], tuple((fact, asks) for fact, asks in words["examples"])
-    taken = {key_of(ask) for each in lesson.proposals for ask in each.fact.asks}
+    taken = {key_of(ask) for each in update.proposals for ask in each.fact.asks}
     with closing(ModelKeeper(settings.model, settings.ollama_host, lambda: (system, examples))) as keeper:
         keeper.look()
         if not keeper.name:
             raise DeskError(keeper.failure or "Suggesting questions needs a chat model. Go on without them.")
-        for at, each in enumerate(lesson.proposals):
+        for at, each in enumerate(update.proposals):
             if not each.keep or each.fact.asks or each.fact.guests_only:
                 continue
             prompt = Prompt(system, each.text, _TOKENS, settings.model_seconds, _SCHEMA, examples)
@@ -44,8 +45,8 @@ def with_asks(lesson: Lesson, settings: Settings, should_stop: Callable[[], bool
             # An ask outranks all else in a search, so it belongs to one fact.
             asks = tuple(ask for ask in _questions(answer) if key_of(ask) not in taken)
             taken.update(map(key_of, asks))
-            lesson = lesson.with_proposal(at, replace(each, fact=replace(each.fact, asks=asks)))
-    return lesson
+            update = update.with_proposal(at, replace(each, fact=replace(each.fact, asks=asks)))
+    return update
 
 
 def _questions(answer: str) -> list[str]:

@@ -6,7 +6,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
-from guesthouse.desk.views import Card, Comparison, Day, InboxItem, Moment, Profile, Side
+from guesthouse.desk.views import Card, Comparison, DaySheet, InboxItem, Profile, Side, Snapshot
 from guesthouse.domain.channels import Attachment, Reply
 from guesthouse.domain.conversation import Branch, Guest, Message, PastTurn, Step
 from guesthouse.domain.imports import ImportReport
@@ -18,7 +18,7 @@ Json = dict[str, Any]
 _PROMISED: dict[type, tuple[str, ...]] = {
     Attachment: ("id", "kind", "media_type", "size", "problem", "at"),
     Branch: ("name", "tip", "current"),
-    Day: ("day", "arrivals", "departures", "refunds_owed"),
+    DaySheet: ("day", "arrivals", "departures", "refunds_owed"),
     Entry: ("number", "at", "by", "kind", "subject", "summary", "note", "reversed_by"),
     Guest: ("name", "sample", "branch", "taken_by", "unread", "waiting"),
     ImportReport: ("source", "dry_run", "added", "changed", "cancelled", "unchanged", "skipped", "notes"),
@@ -62,7 +62,7 @@ def record(value: Any) -> Json:
             return {"guest": value.name} | _keys(
                 value, "id", "channel", "state", "text", "by", "problem", "at"
             )
-        case Moment():
+        case Snapshot():
             return dict(plain(value.values))
         case Comparison(parted_at, left, right):
             return {"parted_at": parted_at and parted_at.id, "branches": plain([left, right])}

@@ -5,25 +5,25 @@ from collections.abc import Sequence
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
-from guesthouse.desk.aftermath import Aftermath
+from guesthouse.desk.consequences import Consequences
 from guesthouse.desk.views import AtStake
 from guesthouse.domain.text import one_line
 from guesthouse.tui.language import tr
 from guesthouse.tui.text import WARNING, WORDS, Sheet, labelled, text
-from guesthouse.tui.widgets.controls import Prose, Push, Tick, field
+from guesthouse.tui.widgets.controls import ActionButton, TextBox, TickBox, field
 
-_WORDS = WORDS["aftermath"]
+_WORDS = WORDS["consequences"]
 _LABEL = 12
 
 
-def copy_button() -> Push:
+def copy_button() -> ActionButton:
     """For the dialog's foot. It shows while there is a draft."""
-    button = Push(_WORDS["copy"], "copy_correction")
+    button = ActionButton(_WORDS["copy"], "copy_correction")
     button.display = False
     return button
 
 
-class Stakes(Vertical):
+class KeepList(Vertical):
     """A tick for each hold, request and ticket. What is ticked is kept."""
 
     def __init__(self) -> None:
@@ -34,7 +34,7 @@ class Stakes(Vertical):
 
     @property
     def kept(self) -> list[str]:
-        return [str(tick.id).removeprefix("keep-") for tick in self.query(Tick) if tick.value]
+        return [str(tick.id).removeprefix("keep-") for tick in self.query(TickBox) if tick.value]
 
     async def show(self, listed: Sequence[AtStake], *, ticked: Sequence[str]) -> None:
         """`ticked` is the default. What staff have changed from it stays as they left it."""
@@ -46,7 +46,7 @@ class Stakes(Vertical):
         await self.remove_children()
         rows = [
             Horizontal(
-                Tick(each.id in kept, id=f"keep-{each.id}"),
+                TickBox(each.id in kept, id=f"keep-{each.id}"),
                 Sheet([labelled(each.id, _WORDS["kinds"][each.kind].format(summary=tr(each.summary)), 6)]),
                 classes="ticked",
             )
@@ -55,7 +55,7 @@ class Stakes(Vertical):
         await self.mount(Sheet([labelled(_WORDS["waiting"], text((_WORDS["tick"], WARNING)), _LABEL)]), *rows)
 
 
-class Retraction(Vertical):
+class RetractionFields(Vertical):
     def __init__(self) -> None:
         super().__init__(classes="spaced")
         self._drafted = ""
@@ -63,26 +63,26 @@ class Retraction(Vertical):
 
     def compose(self) -> ComposeResult:
         yield Sheet(id="told")
-        yield field(_WORDS["correction"], Prose(id="retraction", compact=True), "for-draft")
+        yield field(_WORDS["correction"], TextBox(id="retraction", compact=True), "for-draft")
         send = Sheet([labelled("", _WORDS["send"], 0)])
-        yield Horizontal(Tick(False, id="retract"), send, classes="ticked for-draft")
+        yield Horizontal(TickBox(False, id="retract"), send, classes="ticked for-draft")
 
     @property
     def wanted(self) -> bool:
-        return bool(self._drafted) and self.query_one(Tick).value
+        return bool(self._drafted) and self.query_one(TickBox).value
 
     @property
     def edited(self) -> str | None:
         """Staff's own words, if they have changed the draft."""
-        typed = self.query_one(Prose).text
+        typed = self.query_one(TextBox).text
         return None if typed == self._drafted else typed
 
     def copy(self, guest: str) -> str:
         """Returns what to tell staff."""
-        self.app.copy_to_clipboard(self.query_one(Prose).text)
+        self.app.copy_to_clipboard(self.query_one(TextBox).text)
         return str(_WORDS["copied"].format(guest=guest))
 
-    def show(self, after: Aftermath) -> None:
+    def show(self, after: Consequences) -> None:
         lines = []
         for each in after.contradictions:
             now = _WORDS["now"].get(each.now, _WORDS["now"]["decided"]).format(id=each.subject)
@@ -94,7 +94,7 @@ class Retraction(Vertical):
         self.query_one("#told", Sheet).show(rows)
         if after.draft != self._drafted:
             if self.edited is None:
-                self.query_one(Prose).text = after.draft
+                self.query_one(TextBox).text = after.draft
             self._drafted = after.draft
         self.screen.query(".for-draft, #copy_correction").set(display=bool(after.draft))
         self.display = bool(rows)

@@ -25,7 +25,7 @@ class Contradiction:
 
 
 @dataclass(frozen=True)
-class Aftermath:
+class Consequences:
     contradictions: tuple[Contradiction, ...] = ()
     draft: str = ""
     """A correction in the guest's language, for staff to send."""
@@ -59,7 +59,7 @@ def asked_later(listed: Iterable[AtStake]) -> list[str]:
     return [each.id for each in listed if each.kind != "ticket" and not each.redone]
 
 
-def aftermath(home: Home, guest: Guest, left: str | None, language: str) -> Aftermath:
+def consequences_of_leaving(home: Home, guest: Guest, left: str | None, language: str) -> Consequences:
     """Sets what the branch with that tip told the guest against the ledger as it is now."""
     phrases, found, sentences = Phrasebook(home.house, language, home.now().date()), [], []
     for subject, (entry, waited, message) in _last_told(home, guest, left).items():
@@ -72,7 +72,7 @@ def aftermath(home: Home, guest: Guest, left: str | None, language: str) -> Afte
             found.append(Contradiction(subject, message.english or message.text, request.state))
             sentences.append(_as_it_stands(home, phrases, request))
     draft = phrases.sentences(phrases("retraction.lead"), *dict.fromkeys(sentences)) if found else ""
-    return Aftermath(tuple(found), draft, tuple(_overlaps(home, guest)))
+    return Consequences(tuple(found), draft, tuple(_overlaps(home, guest)))
 
 
 def _last_told(home: Home, guest: Guest, tip: str | None) -> Mapping[str, tuple[Entry, bool, Message]]:

@@ -1,9 +1,9 @@
-"""Checkpoints and state, put into words and views."""
+"""Summarises a checkpoint, and builds its `Snapshot`: the state, the routing and each node's cost."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from guesthouse.desk.views import Moment, NodeCost, Slice
+from guesthouse.desk.views import NodeCost, Slice, Snapshot
 from guesthouse.domain.conversation import Job, Step
 from guesthouse.domain.text import one_line
 from guesthouse.text.words import data_file
@@ -93,8 +93,8 @@ def _act_in_words(act: Values) -> str:
     return " ".join(map(str, filter(None, shown)))
 
 
-def moment(steps: Sequence[Step], values: Values, before: Values, trace: Values) -> Moment:
-    """`steps` are its turn's, oldest first, ending at the moment itself."""
+def snapshot(steps: Sequence[Step], values: Values, before: Values, trace: Values) -> Snapshot:
+    """`steps` are its turn's, oldest first, ending at the checkpoint itself."""
     path = tuple(node for step in steps for node in step.ran if node != START)
     costs = []
     for node in dict.fromkeys(path):
@@ -103,7 +103,7 @@ def moment(steps: Sequence[Step], values: Values, before: Values, trace: Values)
         tokens_in, tokens_out = (sum(call[key] for call in calls) for key in ("tokens_in", "tokens_out"))
         costs.append(NodeCost(node, seconds, len(calls), tokens_in, tokens_out))
     changed = tuple(key for key in values if (values[key] or None) != (before.get(key) or None))
-    return Moment(steps[-1], values, changed, slices_in(values), path, tuple(costs))
+    return Snapshot(steps[-1], values, changed, slices_in(values), path, tuple(costs))
 
 
 def _time_taken(runs: Sequence[Values]) -> float:
