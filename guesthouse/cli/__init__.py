@@ -2,42 +2,66 @@
 
 import io
 import sys
+from collections import UserDict
 from collections.abc import Sequence
 from dataclasses import replace
+from importlib import import_module
+from typing import Any
 
 import click
 
-from guesthouse.cli import books, conversations, corrections, guides, home, out, serving, timeline
+from guesthouse.cli import out
 from guesthouse.cli.common import MODEL, current_settings, logged
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.preferences import read_preferences
 from guesthouse.domain.errors import DeskError, FileError
 
+# Under each heading of the help: a module of this package, and the commands that it defines.
 _SECTIONS = {
-    **conversations.SECTIONS,
-    **serving.SECTIONS,
-    **timeline.SECTIONS,
-    **corrections.SECTIONS,
-    **books.SECTIONS,
-    **guides.SECTIONS,
-    **home.SECTIONS,
+    "Conversations": {"conversations": "say transcript guests reply takeover handback memory"},
+    "Staff": {"conversations": "inbox show approve decline offer answer close teach", "report": "report"},
+    "Channels": {
+        "serving": "serve mcp addresses outbox release drop contacts name merge attachments attachment"
+    },
+    "History": {"timeline": "history state trace graph compare replay"},
+    "Forks": {"timeline": "fork branches switch rename contradictions"},
+    "Corrections": {"corrections": "correct corrections unlearn"},
+    "The ledger": {
+        "ledger": "ledger today trail pay deposit received refund refunded book edit move cancel link unlink",
+        "import_export": "import sync export",
+    },
+    "Guides": {"guides": "learn facts fact"},
+    "Setting up": {"setup": "setup", "home": "init doctor", "evaluation": "eval"},
+    "Upkeep": {"home": "backup restore prune erase"},
 }
 _MOST_PROBLEMS = 20
 _INTERRUPTED = 130
 
 
+class _LazyCommands(UserDict[str, Any]):
+    """Holds each command's module by name, and imports it when the command is looked up."""
+
+    def __getitem__(self, name: str) -> click.Command:
+        defined = vars(import_module(f"{__name__}.{self.data[name]}")).values()
+        return next(each for each in defined if isinstance(each, click.Command) and each.name == name)
+
+
+def _modules(section: dict[str, str]) -> dict[str, str]:
+    return {name: module for module, names in section.items() for name in names.split()}
+
+
 class _Root(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, self.commands))
-        for heading, commands in _SECTIONS.items():
-            if rows := [(f"{each.name:{width}}", each.get_short_help_str(80)) for each in commands]:
-                with formatter.section(heading):
-                    formatter.write_dl(rows)
+        for heading, section in _SECTIONS.items():
+            with formatter.section(heading):
+                summaries = {name: self.commands[name].get_short_help_str(80) for name in _modules(section)}
+                formatter.write_dl([(f"{name:{width}}", summary) for name, summary in summaries.items()])
 
 
 @click.group(
     cls=_Root,
-    commands=[command for commands in _SECTIONS.values() for command in commands],
+    commands=_LazyCommands(pair for section in _SECTIONS.values() for pair in _modules(section).items()),
     params=[MODEL],
     invoke_without_command=True,
 )

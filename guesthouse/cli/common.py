@@ -38,6 +38,7 @@ by_option = click.option(
     "--by", default=login_name, metavar="NAME", help="Who is doing this. Default: your login name."
 )
 note_option = click.option("--note", default="", metavar="TEXT", help="Why. It is kept in the trail.")
+force_option = click.option("--force", is_flag=True, help="Replace FILE if it exists.")
 branch_option = click.option("--branch", metavar="BRANCH", help="Default: the current one.")
 
 

@@ -19,7 +19,6 @@ from guesthouse.cli.common import (
     note_option,
     open_desk,
 )
-from guesthouse.cli.report import report
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.inbox import TOPICS
 from guesthouse.desk.views import Profile, Turn
@@ -271,9 +270,3 @@ def teach(desk: Desk, guide: str, question: str, answer: str) -> None:
     fact = desk.inbox.teach(guide, question, answer)
     out.json({"fact": fact})
     out.text(f"Saved as {fact}.")
-
-
-SECTIONS = {
-    "Conversations": (say, transcript, guests, reply, takeover, handback, memory),
-    "Staff": (inbox, show, approve, decline, offer, answer, close, teach, report),
-}

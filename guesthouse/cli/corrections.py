@@ -95,6 +95,3 @@ def unlearn(desk: Desk, id: str) -> None:
     gone = desk.corrections.forget(id)
     out.json(_shape(gone))
     out.text(f"Took back {gone.id}: “{one_line(gone.text, 80)}”")
-
-
-SECTIONS = {"Corrections": (correct, corrections, unlearn)}

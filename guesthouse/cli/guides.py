@@ -10,7 +10,7 @@ import click
 
 from guesthouse.cli import out
 from guesthouse.cli.common import command, current_settings
-from guesthouse.cli.setup import list_noticed
+from guesthouse.cli.setup import list_extracted
 from guesthouse.desk.guides import CHANGES, Guides, GuideUpdate, Proposal, revised, worded
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import USUAL_GUIDE, Fact
@@ -62,7 +62,7 @@ def learn(file: Path, guide: str, yes: bool, dry_run: bool, asks: bool, encoding
         | ({"was": in_language(each.before.text, "en")} if each.before and each.change == "changed" else {})
         for each in update.proposals
     ]
-    noticed = list_noticed(update.manual)
+    noticed = list_extracted(update.manual)
     out.json({"guide": update.guide, "dry_run": dry_run, **counts, "facts": facts, "noticed": noticed})
     if guides.await_a_house and not dry_run:
         out.note(_WAITING)
@@ -155,4 +155,3 @@ def _saved(fact: Fact) -> None:
 
 
 fact_commands = click.Group("fact", [add, edit, delete], help="Add, edit or delete a fact.")
-SECTIONS = {"Guides": (learn, list_facts, fact_commands)}

@@ -7,8 +7,6 @@ import click
 
 from guesthouse.cli import out
 from guesthouse.cli.common import by_option, command, current_settings
-from guesthouse.cli.evaluation import evaluate
-from guesthouse.cli.setup import setup
 from guesthouse.desk import backups
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.upkeep import Erasure
@@ -139,6 +137,3 @@ def _out_erasure(desk: Desk, erasure: Erasure, heading: str) -> None:
         out.text(
             f"{refund.id}, {desk.house.money(refund.amount)} on {refund.booking}, is still owed to them."
         )
-
-
-SECTIONS = {"Setting up": (setup, init, doctor, evaluate), "Upkeep": (backup, restore, prune, erase)}

@@ -181,20 +181,3 @@ def attachment(desk: Desk, id: str, file: Path | None, force: bool) -> None:
     path = str(file or desk.attachments.copy_to_view(id))
     out.json({"file": path})
     out.text(path)
-
-
-SECTIONS = {
-    "Channels": (
-        serve,
-        mcp,
-        addresses,
-        outbox,
-        release,
-        drop,
-        contacts,
-        rename_guest,
-        merge,
-        attachments,
-        attachment,
-    )
-}

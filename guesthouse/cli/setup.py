@@ -7,7 +7,6 @@ import click
 
 from guesthouse.cli import out
 from guesthouse.cli.common import command, current_settings
-from guesthouse.desk.setup import Setup
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.text import one_line
 from guesthouse.files.disk import refuse_if_any
@@ -23,6 +22,7 @@ _SETTING = re.compile(r"(\w+)\.(?:([1-9]\d?)\.)?([^=]+)=(.*)", re.DOTALL)
 @click.option("--yes", is_flag=True, help="Write house.toml. Without this, the values are only shown.")
 def setup(file: Path | None, settings: tuple[str, ...], yes: bool) -> None:
     """Show or change the house's rooms, rates and rules, with those in a manual FILE filled in."""
+    from guesthouse.desk.setup import Setup
     from guesthouse.files.house.manuals import manual_text
 
     house = Setup(current_settings().home)
@@ -41,11 +41,11 @@ def setup(file: Path | None, settings: tuple[str, ...], yes: bool) -> None:
     out.text("Saved." if yes else "Nothing was saved. Put a value right with --set, and save with --yes.")
 
 
-def list_noticed(manual: str) -> dict[str, dict[str, str]]:
+def list_extracted(manual: str) -> dict[str, dict[str, str]]:
     """Prints and returns the rooms, rates and rules that a manual seems to state."""
-    from guesthouse.files.house.noticing import notice, unplaced
+    from guesthouse.files.house.extraction.form_values import extract, unplaced
 
-    if not (found := notice(manual)):
+    if not (found := extract(manual)):
         return {}
     out.text("Also noticed, and not in effect until you confirm it in the set-up form or with `setup FILE`:")
     rows = _listed(found)

@@ -290,9 +290,3 @@ def rename(desk: Desk, guest: str, branch: str, new: str) -> None:
     """Rename a branch."""
     desk.forks.rename(guest, branch, new)
     out.text(f"Renamed {branch} to {new}.")
-
-
-SECTIONS = {
-    "History": (history, state, trace, graph, compare, replay),
-    "Forks": (fork, branches, switch, rename, contradictions),
-}

@@ -2,15 +2,14 @@
 
 from collections.abc import Hashable
 from datetime import datetime
-from typing import Self
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
 
 from guesthouse.desk.books import Books
 from guesthouse.desk.calendars import Calendars
 from guesthouse.desk.contacts import Contacts
 from guesthouse.desk.conversations import Conversations
-from guesthouse.desk.corrections import Corrections
 from guesthouse.desk.counters import Counters
-from guesthouse.desk.enquiries import Enquiries
 from guesthouse.desk.forks import Forks
 from guesthouse.desk.guides import Guides
 from guesthouse.desk.home import Home
@@ -18,17 +17,21 @@ from guesthouse.desk.inbound import Attachments, Inbound
 from guesthouse.desk.inbox import Inbox
 from guesthouse.desk.notices import record_lapses
 from guesthouse.desk.payments import Deposits, Payments
-from guesthouse.desk.phones import Phones
 from guesthouse.desk.queue import JobQueue
-from guesthouse.desk.replay import Replays
-from guesthouse.desk.report import Reports
 from guesthouse.desk.timeline import Timeline
-from guesthouse.desk.upkeep import Upkeep
 from guesthouse.desk.views import Diagram, Listener, Status
 from guesthouse.domain.errors import DeskError, StorageError
 from guesthouse.domain.house import House
 from guesthouse.files.house.folder import has_house
 from guesthouse.settings import Settings
+
+if TYPE_CHECKING:
+    from guesthouse.desk.corrections import Corrections
+    from guesthouse.desk.enquiries import Enquiries
+    from guesthouse.desk.phones import Phones
+    from guesthouse.desk.replay import Replays
+    from guesthouse.desk.report import Reports
+    from guesthouse.desk.upkeep import Upkeep
 
 
 def diagram() -> Diagram:
@@ -53,7 +56,6 @@ class Desk:
         self.timeline = Timeline(self._home, self._queue)
         self.forks = Forks(self._home, self._queue, self.timeline, self.inbox)
         self.counters = Counters(self._home, self._queue, self.inbox)
-        self.replays = Replays(self._home, self._queue)
         self.books = Books(self._home, self._queue, self.inbox)
         self.payments = Payments(self._home, self._queue, self.inbox, self.books)
         self.contacts = Contacts(self._home, self._queue)
@@ -62,12 +64,45 @@ class Desk:
         self.outbox = self._queue.outbox
         self.calendars = Calendars(self._home)
         self.guides = Guides(settings.home)
-        self.corrections = Corrections(self._home, self._queue, self.timeline, self.forks, self.guides)
         self.deposits = Deposits(self._home, self.books)
-        self.phones = Phones(self._home, self.inbox, self.outbox, self.payments)
-        self.enquiries = Enquiries(self._home, self._queue)
-        self.reports = Reports(self._home)
-        self.upkeep = Upkeep(self._home)
+
+    # Few commands need these, so they are imported on first use.
+
+    @cached_property
+    def corrections(self) -> "Corrections":
+        from guesthouse.desk.corrections import Corrections
+
+        return Corrections(self._home, self._queue, self.timeline, self.forks, self.guides)
+
+    @cached_property
+    def replays(self) -> "Replays":
+        from guesthouse.desk.replay import Replays
+
+        return Replays(self._home, self._queue)
+
+    @cached_property
+    def phones(self) -> "Phones":
+        from guesthouse.desk.phones import Phones
+
+        return Phones(self._home, self.inbox, self.outbox, self.payments)
+
+    @cached_property
+    def enquiries(self) -> "Enquiries":
+        from guesthouse.desk.enquiries import Enquiries
+
+        return Enquiries(self._home, self._queue)
+
+    @cached_property
+    def reports(self) -> "Reports":
+        from guesthouse.desk.report import Reports
+
+        return Reports(self._home)
+
+    @cached_property
+    def upkeep(self) -> "Upkeep":
+        from guesthouse.desk.upkeep import Upkeep
+
+        return Upkeep(self._home)
 
     @property
     def house(self) -> House:

@@ -10,9 +10,9 @@ from typing import Any
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import SERVICES
 from guesthouse.files.disk import refuse_if_any, write_privately
+from guesthouse.files.house.extraction.patterns import says
 from guesthouse.files.house.folder import HOUSE_FILE, has_house, load_house
 from guesthouse.files.house.form import PARTS, RATE, Filled, FormRow, check, field_of, is_blank
-from guesthouse.files.house.mentions import says
 from guesthouse.files.house.sections import open_toml
 from guesthouse.files.house.terms import RESERVED
 from guesthouse.files.house.writing import Block, rewritten
@@ -52,14 +52,14 @@ class Setup:
         self._home = home
 
     def draft(self, manual: str = "") -> FormDefaults:
-        from guesthouse.files.house.noticing import notice, unplaced
+        from guesthouse.files.house.extraction.form_values import extract, unplaced
 
         source, values = self._read()
         sample = _read(SAMPLE_HOUSE)[1]
         if values.get("name") == sample["name"]:  # `init` copied it, so only what was edited is the owner's.
             values = {key: value for key, value in values.items() if value != sample.get(key)}
         filled = {part: list(_rows(part, values)) for part in PARTS}
-        noticed = _merge(filled, notice(manual) if manual else {})
+        noticed = _merge(filled, extract(manual) if manual else {})
         if not filled["rooms"]:
             filled["rooms"], noticed["rooms"] = [{"key": "+1"}], [{}]
         return FormDefaults(filled, noticed, source, values, unplaced(manual))

@@ -55,8 +55,15 @@ def test_help_lists_every_command_and_the_version_is_the_packages(cli):
 def test_quick_commands_load_nothing_heavy(command):
     code = f"import sys, guesthouse.cli; assert guesthouse.cli.main([{command!r}]) == 0; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True).stdout.decode()
-    heavy = {"langgraph", "langchain_core", "numpy", "textual", "ctranslate2", "httpx"}
+    heavy = {"langgraph", "langchain_core", "numpy", "textual", "ctranslate2", "httpx", "tomlkit"}
     assert not {*heavy, "guesthouse.embedding.encoder"} & set(loaded.splitlines()[-1].split())
+
+
+def test_a_command_loads_no_other_commands_module():
+    code = "import sys, guesthouse.cli; guesthouse.cli.main(['inbox']); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True).stdout.decode()
+    ours = {name.removeprefix("guesthouse.cli.") for name in loaded.split() if "guesthouse.cli." in name}
+    assert ours == {"common", "out", "conversations"}
 
 
 def test_the_bare_command_needs_a_terminal(cli):

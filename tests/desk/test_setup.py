@@ -10,9 +10,9 @@ from guesthouse.desk.setup import Setup
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import Calendar
 from guesthouse.domain.stay import Stay
+from guesthouse.files.house.extraction.form_values import extract
 from guesthouse.files.house.folder import copy_sample_house, has_house, load_house
 from guesthouse.files.house.form import check
-from guesthouse.files.house.noticing import notice
 
 MANUALS = Path(__file__).parents[1] / "files" / "manuals"
 SEASIDE = (MANUALS / "seaside.md").read_text("utf-8")
@@ -74,7 +74,7 @@ def test_a_thai_manual_is_noticed(tmp_path):
 
 
 def test_a_room_may_be_named_by_a_heading_or_a_row_and_a_season_by_a_heading():
-    found = notice(
+    found = extract(
         "Notes\n\nThe Hayloft\nA king-size double. Sleeps 2. £95 per night.\n\n"
         "Family room 301, max 4 - £120\n\n"
         "Room|Sleeps|Price\nAttic|3|£70\n\nSUMMER (1 July - 31 August)\nHayloft £115\nAttic £80"
@@ -90,18 +90,18 @@ def test_a_room_may_be_named_by_a_heading_or_a_row_and_a_season_by_a_heading():
 
 
 def test_a_minimum_stay_belongs_to_its_own_season_and_the_shorter_season_comes_first():
-    found = notice("2 huts, 500 baht.\nDry 1 Nov - 31 Mar: 600. Festival 12-16 April: 900. 3 night minimum.")
-    found["seasons"] += notice("2 huts, $50.\nWet May-July: 40. Fair 1-3 June: 90, min 2 nights.")["seasons"]
+    found = extract("2 huts, 500 baht.\nDry 1 Nov - 31 Mar: 600. Festival 12-16 April: 900. 3 night minimum.")
+    found["seasons"] += extract("2 huts, $50.\nWet May-July: 40. Fair 1-3 June: 90, min 2 nights.")["seasons"]
     seasons = [(each["name"], each.get("min_nights")) for each in found["seasons"]]
     assert seasons == [("Festival", "3"), ("Dry", None), ("Fair", "2"), ("Wet", None)]
 
 
 def test_other_prices_and_seasons_are_not_taken_for_rates():
-    found = notice(
+    found = extract(
         "Towels are 20 baht in the dorm. No pickup, a taxi is 300 baht. Rainy season is June-October."
     )
     assert set(found) == {"house"}
-    assert "services" not in notice("Bicycle shed: 4912")
+    assert "services" not in extract("Bicycle shed: 4912")
 
 
 def test_saving_an_untouched_form_changes_nothing(home):

@@ -1,4 +1,4 @@
-"""A manual as statements, each with its heading, and the prices, counts and dates that they hold."""
+"""A manual as sentences, each with its heading, and the prices, counts and dates that they hold."""
 
 import re
 from collections.abc import Iterator
@@ -10,6 +10,10 @@ from guesthouse.domain.text import clean
 from guesthouse.text.calendar import MONTHS
 from guesthouse.text.words import table
 
+MOST_ROWS = 20
+"""In any part of the form."""
+PIECE = re.compile(r"[;()]|,(?!\d)| and ")
+"""Parts a sentence that lists several prices."""
 _LONGEST = 600
 _HEADING_WORDS = 4
 _SMALLEST_BARE_PRICE = 10
@@ -56,8 +60,8 @@ def count(name: str, text: str) -> int | None:
     return as_count(next(filter(None, found.groups()))) if found else None
 
 
-def statements(manual: str) -> Iterator[Sentence]:
-    """A sentence each. A table's row is one, with each cell after its column's heading."""
+def sentences_in(manual: str) -> Iterator[Sentence]:
+    """A table's row counts as one, with each cell after its column's heading."""
     heading = ""
     columns: list[str] = []
     for number, written in enumerate(clean(manual.replace("\t", "|")).split("\n")):
