@@ -23,25 +23,34 @@ class Action:
 
 # The footer shows an action's first key. Any other action in data/screen/en.toml is only in the menu.
 _KEYS = {
-    "help": ("f1", "ctrl+o"),
-    "guests": ("f2", "ctrl+g"),
+    "open('help')": ("f1", "ctrl+o"),
+    "open('guests')": ("f2", "ctrl+g"),
     "inspect": ("f3", "ctrl+t"),
-    "inbox": ("f4", "ctrl+r"),
-    "ledger": ("f5", "ctrl+l"),
-    "fork": ("f6", "ctrl+f"),
-    "correct": ("ctrl+x", "shift+f6"),
-    "branches": ("f7", "ctrl+n"),
+    "open('inbox')": ("f4", "ctrl+r"),
+    "open('ledger')": ("f5", "ctrl+l"),
+    "guest('fork')": ("f6", "ctrl+f"),
+    "guest('correct')": ("ctrl+x", "shift+f6"),
+    "guest('branches')": ("f7", "ctrl+n"),
     "copy_reply": ("f8", "ctrl+y"),
     "take_over": ("f9", "ctrl+s"),
-    "release_reply": ("f10", "ctrl+k"),
-    "edit_reply": ("f11", "ctrl+e"),
-    "drop_reply": ("f12", "ctrl+d"),
+    "review('release')": ("f10", "ctrl+k"),
+    "review('edit')": ("f11", "ctrl+e"),
+    "review('drop')": ("f12", "ctrl+d"),
     "switch_view": ("ctrl+a", "shift+f4"),
     "back": ("escape",),
     "app.command_palette": ("ctrl+p",),
     "app.quit": ("ctrl+q",),
 }
-_IN_FOOTER = ("help", "guests", "inspect", "inbox", "ledger", "fork", "app.command_palette", "app.quit")
+_IN_FOOTER = (
+    "open('help')",
+    "open('guests')",
+    "inspect",
+    "open('inbox')",
+    "open('ledger')",
+    "guest('fork')",
+    "app.command_palette",
+    "app.quit",
+)
 ACTIONS = [Action(name, title, does, _KEYS.get(name, ())) for name, (title, does) in WORDS["actions"].items()]
 
 SEND = Binding("enter", "send", "Send the message", show=False)
@@ -62,8 +71,8 @@ def key_name(key: str) -> str:
     return {"escape": "Esc", "pageup": "PgUp", "pagedown": "PgDn"}.get(key) or key.title()
 
 
-def key_for(name: str) -> str:
-    return key_name(_KEYS[name][0])
+def key_for(action: str) -> str:
+    return key_name(_KEYS[action][0])
 
 
 def translated(active: ActiveBinding) -> ActiveBinding:

@@ -12,6 +12,8 @@ from textual.content import Content
 from textual.geometry import Size
 from textual.widget import Widget
 
+from guesthouse.domain.details import DETAILS
+from guesthouse.domain.ledger import Booking
 from guesthouse.domain.text import clean
 from guesthouse.text.words import data_file
 from guesthouse.tui.language import Words, tr, tr_date
@@ -120,6 +122,12 @@ def aside(words: str) -> Row:
 
 def muted(words: str) -> Row:
     return Row(text((words, MUTED)))
+
+
+def details_of(booking: Booking) -> str:
+    """What staff have noted on it, in one line."""
+    noted = {name: getattr(booking, name) for name in DETAILS}
+    return " · ".join(WORDS["bookings"][name].format(v) for name, v in noted.items() if v not in ("", "desk"))
 
 
 class Lines(Widget):

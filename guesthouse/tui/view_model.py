@@ -89,6 +89,19 @@ class ViewModel:
     def today(self) -> date:
         return self.now.date()
 
+    @property
+    def guest_name(self) -> str | None:
+        return self.guest.name if self.guest else None
+
+    @property
+    def first_in_inbox(self) -> InboxItem | None:
+        """An emergency, else this guest's, with a request before a ticket."""
+        return min(
+            self.inbox,
+            key=lambda item: (not item.urgent, item.guest != self.guest_name, item.kind == "ticket"),
+            default=None,
+        )
+
 
 @dataclass
 class RunningTurn:

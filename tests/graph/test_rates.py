@@ -144,7 +144,7 @@ async def test_the_whole_qr_code_fits_a_small_terminal(desk):
     desk.books.link(booking.reference, "Bo", by="Staff")
     async with at_desk(desk, (80, 24), loaded=False) as user:
         await user.sees("Bo")
-        await user.app.screen.run_action("deposit")
+        await user.app.screen.run_action("guest('deposit')")
         await user.sees("฿700 is due", *qr_text(desk.deposits.due(booking.reference).payload).splitlines())
 
 

@@ -10,7 +10,7 @@ async def test_a_pasted_manual_is_reviewed_and_its_facts_can_then_be_changed(own
         ]
 
     async with at_desk(own_desk, (80, 24), loaded=False) as user:
-        user.front.action_learn()
+        user.front.action_open("learn")
         await user.is_on("LearnScreen")
         await user.paste("No pool. Towels are [b]free[/b].\nGate code 7391.")
         await user.click("#read")
@@ -21,7 +21,7 @@ async def test_a_pasted_manual_is_reviewed_and_its_facts_can_then_be_changed(own
         await user.close()
         assert told() == [("Towels are [b]free[/b].", False), ("Gate code 7391.", True)]
 
-        user.front.action_guides()
+        user.front.action_open("guides")
         await user.sees("2 of 2 facts")
         await user.paste("gate")
         await user.sees("1 of 2 facts")

@@ -57,7 +57,7 @@ async def test_cancelling_starts_at_what_the_tiers_give_and_the_list_shows_the_r
     stay, price = Stay(date(2027, 6, 14), date(2027, 6, 28)), Decimal("12600.50")
     desk.books.add_booking("Sample Ada of a Long Name", "3", stay, by=STAFF, total=price, paid=price)
     async with at_desk(desk, (80, 24)) as user:
-        await user.front.run_action("ledger('cancel')")
+        await user.front.run_action("open('ledger', 'cancel')")
         await user.sees("Choose the booking")
         user.app.clear_notifications()
         await user.click_on("GH-1044")

@@ -2,14 +2,21 @@
 
 import os
 import re
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from textual import actions
 
 from guesthouse.desk.desk import diagram
+from guesthouse.tui.app import GuesthouseApp
 from guesthouse.tui.keys import ACTIONS, key_name
 from guesthouse.tui.screens.front import FrontScreen
+from guesthouse.tui.screens.guest_actions import GuestActions
+from guesthouse.tui.screens.navigation import Navigator
+from guesthouse.tui.screens.reply_review import ReplyReview
 from guesthouse.tui.widgets.graph import layout_of
 from tests.conftest import ANNA
 from tests.tui.driving import REFUND, STAFF, at_desk
@@ -105,11 +112,20 @@ async def test_the_palette_lists_every_action_and_runs_one(desk):
 
 @pytest.mark.parametrize("action", ACTIONS, ids=lambda action: action.name)
 def test_an_action_exists_its_f_key_has_a_twin_and_the_manual_lists_its_keys(action):
-    assert action.name.startswith("app.") or hasattr(FrontScreen, f"action_{action.name.split('(')[0]}")
+    target, name, arguments = actions.parse(action.name)
+    assert hasattr(GuesthouseApp if target else FrontScreen, f"action_{name}")
+    if collaborator := {"open": Navigator, "guest": GuestActions, "review": ReplyReview}.get(name):
+        assert hasattr(collaborator, arguments[0])
     if any(re.fullmatch(r"f\d+", key) for key in action.keys):
         assert any(key.startswith("ctrl+") for key in action.keys)
     assert not {"ctrl+b", "ctrl+h", "ctrl+i", "ctrl+m"} & set(action.keys)
     assert all(key_name(key) in MANUAL.read_text(encoding="utf-8") for key in action.keys)
+
+
+def test_the_first_paint_waits_for_no_other_screen():
+    code = "import sys, guesthouse.tui.app; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True).stdout.decode()
+    assert set(re.findall(r"guesthouse\.tui\.screens\.(\w+)", loaded)) == {"base", "front"}
 
 
 def test_the_picture_holds_every_node_once_even_one_added_later():

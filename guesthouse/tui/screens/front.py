@@ -11,22 +11,9 @@ from textual.message import Message
 from textual.widgets import Footer, OptionList
 
 from guesthouse.desk.desk import diagram
-from guesthouse.desk.views import Event, InboxItem, Loading, Profile, TurnBegan, TurnEnded
-from guesthouse.domain.channels import Reply
+from guesthouse.desk.views import Event, Loading, TurnBegan, TurnEnded
 from guesthouse.tui import keys
-from guesthouse.tui.screens import channels, forms
 from guesthouse.tui.screens.base import DeskScreen, Session, error_message, in_thread, start
-from guesthouse.tui.screens.branches import BranchesScreen, CompareScreen
-from guesthouse.tui.screens.corrections import CorrectScreen, LearntScreen
-from guesthouse.tui.screens.deposit import DepositScreen
-from guesthouse.tui.screens.dialogs import GuestsScreen, HelpScreen, ModelsScreen
-from guesthouse.tui.screens.fork import ForkScreen
-from guesthouse.tui.screens.guides import GuidesScreen, LearnScreen
-from guesthouse.tui.screens.inbox import InboxScreen
-from guesthouse.tui.screens.ledger import LedgerScreen
-from guesthouse.tui.screens.replay import ReplayScreen
-from guesthouse.tui.screens.report import ReportScreen
-from guesthouse.tui.screens.setup import SetupScreen
 from guesthouse.tui.text import WORDS
 from guesthouse.tui.view_model import SUGGESTIONS, RunningTurn, Selection, ViewModel, read_view
 from guesthouse.tui.widgets.bars import (
@@ -185,7 +172,7 @@ class FrontScreen(DeskScreen[None]):
         self.query_one(SetupBar).display = self._offers_setup and view.is_sample and not view.messages
         self.query_one(PastBar).show(view)
         self.query_one(Conversation).show(view, live)
-        self.query_one(Banner).show(self.first_in_inbox(), len(view.inbox), self.guest_name)
+        self.query_one(Banner).show(view.first_in_inbox, len(view.inbox), self.guest_name)
         self.query_one(ReviewBar).show(view)
         self.query_one(ReplayBar).display = self._offers_replay and bool(view.messages)
         self.query_one(HintBar).show(view, wanted=self._hints and not self._staff_view)
@@ -206,15 +193,7 @@ class FrontScreen(DeskScreen[None]):
 
     @property
     def guest_name(self) -> str | None:
-        return self.view.guest.name if self.view and self.view.guest else None
-
-    def first_in_inbox(self) -> InboxItem | None:
-        """An emergency, else this guest's, with a request before a ticket."""
-        return min(
-            self.view.inbox if self.view else (),
-            key=lambda item: (not item.urgent, item.guest != self.guest_name, item.kind == "ticket"),
-            default=None,
-        )
+        return self.view.guest_name if self.view else None
 
     def select_view(self, selection: Selection) -> None:
         self.selection = selection
@@ -239,7 +218,7 @@ class FrontScreen(DeskScreen[None]):
         self.perform(load)
 
     def _follow_guest(self, view: ViewModel) -> None:
-        if (name := view.guest.name if view.guest else None) != self.selection.guest:
+        if (name := view.guest_name) != self.selection.guest:
             self.selection = Selection(name)
             self.query_one(Composer).turn_to(name)
         self._hints = self._hints and not view.forked
@@ -306,7 +285,7 @@ class FrontScreen(DeskScreen[None]):
         if self.view is None:
             self.set_timer(_FRAME_SECONDS, self.action_send)
         elif self.selection.guest is None:
-            self.action_new_guest()
+            self.action_open("new_guest")
         elif self.selection.guest != self.guest_name:  # Who the box speaks for is not on the screen yet.
             self.set_timer(_FRAME_SECONDS, self.action_send)
         elif self.selection.place and self.view.past:
@@ -385,7 +364,7 @@ class FrontScreen(DeskScreen[None]):
         self.draw()
 
     def on_staff_panels_chosen(self, event: StaffPanels.Chosen) -> None:
-        self.open_guest(event.guest) if event.guest else self.action_inbox()
+        self.open_guest(event.guest) if event.guest else self.action_open("inbox")
 
     def action_raw_state(self) -> None:
         self.query_one(StatePanel).toggle_raw()
@@ -405,110 +384,9 @@ class FrontScreen(DeskScreen[None]):
         self._offers_setup = False
         self.draw()
 
-    # These open another screen, or make one call and say how it went.
-
-    def action_help(self) -> None:
-        self.app.push_screen(HelpScreen(self.session))
-
-    def action_guests(self) -> None:
-        self.app.push_screen(GuestsScreen(self.session, self.guest_name), self.open_guest)
-
-    def action_new_guest(self) -> None:
-        self.app.push_screen(forms.new_guest(self.session), self.open_guest)
-
-    def action_inbox(self) -> None:
-        first, known = self.first_in_inbox(), self.view.inbox if self.view else ()
-        self.app.push_screen(InboxScreen(self.session, first.id if first else None, known), self.open_guest)
-
-    def action_ledger(self, form: str | None = None) -> None:
-        self.app.push_screen(LedgerScreen(self.session, form))
-
-    def action_report(self) -> None:
-        self.app.push_screen(ReportScreen(self.session))
-
-    def action_setup(self) -> None:
-        self.app.push_screen(SetupScreen(self.session))
-
-    def action_guides(self) -> None:
-        self.app.push_screen(GuidesScreen(self.session), lambda learn: self.action_learn() if learn else None)
-
-    def action_learn(self) -> None:
-        def learnt(manual: str | None) -> None:
-            if manual:
-                self.app.push_screen(SetupScreen(self.session, manual))
-
-        self.app.push_screen(LearnScreen(self.session), learnt)
-
-    def action_deposit(self) -> None:
-        if guest := self._guest_needed():
-            self.app.push_screen(DepositScreen(self.session, guest))
-
-    def action_staff_name(self) -> None:
-        def named(name: str | None) -> None:
-            if name:
-                self.session.remember(self, staff=name)
-            self.reload()
-
-        self.app.push_screen(forms.staff_name(self.session), named)
-
-    def action_model(self) -> None:
-        before = self.desk.status()
-
-        def chosen(_: object) -> None:
-            now = self.desk.status()
-            self._offers_replay |= (before and before.model) != (now and now.model)
-            self._end_progress()
-            self.reload()
-
-        self.app.push_screen(ModelsScreen(self.session), chosen)
-
-    def action_fork(self) -> None:
-        if self.view and self.view.fork_point and (guest := self.guest_name):
-            self.app.push_screen(ForkScreen(self.session, guest, self.view.fork_point), self.open_guest)
-        else:
-            self.tell("There is no checkpoint to fork from yet. Send a message first.")
-
-    def action_correct(self) -> None:
-        if guest := self._guest_needed():
-            shown = self.view.past.checkpoint if self.view and self.view.past else None
-
-            def ask(_: object) -> None:
-                if self.app.screen is self:
-                    self.app.push_screen(CorrectScreen(self.session, guest, shown), self.open_guest)
-
-            self.perform(lambda: self.desk.corrections.replies(guest, shown), ask)
-
-    def action_learnt(self) -> None:
-        self.app.push_screen(LearntScreen(self.session))
-
-    def action_branches(self) -> None:
-        if guest := self._guest_needed():
-            self.app.push_screen(BranchesScreen(self.session, guest), self.open_guest)
-
-    def action_compare(self) -> None:
-        branches = [history.branch for history in self.view.histories] if self.view else []
-        if len(branches) > 1 and (guest := self.guest_name):
-            self.app.push_screen(CompareScreen(self.session, guest, branches))
-        else:
-            self.tell("Comparing takes two branches. Fork first.")
-
-    def action_replay(self) -> None:
-        if guest := self._guest_needed():
-            self.action_hide_replay()
-            self.app.push_screen(ReplayScreen(self.session, guest))
-
     def action_hide_replay(self) -> None:
         self._offers_replay = False
         self.draw()
-
-    def action_memory(self) -> None:
-        if guest := self._guest_needed():
-
-            def correct(profile: Profile) -> None:
-                if self.app.screen is self:
-                    self.app.push_screen(forms.memory(self.session, guest, profile))
-
-            self.perform(lambda: self.desk.conversations.profile(guest), correct)
 
     def action_take_over(self) -> None:
         if (guest := self._guest_needed()) and self.view and self.view.guest:
@@ -522,35 +400,23 @@ class FrontScreen(DeskScreen[None]):
         messages = self.view.messages if self.view else ()
         self.copy_reply(self.guest_name, self.query_one(Conversation).reply_in_view(messages))
 
-    def action_release_reply(self) -> None:
-        if reply := self._reply_to_review():
-            self.perform(lambda: self.desk.outbox.release(reply.id, by=self.session.staff))
+    # The other screens are imported when one is opened, so that the first paint does not wait for them.
 
-    def action_edit_reply(self) -> None:
-        if reply := self._reply_to_review():
-            self.app.push_screen(channels.EditReplyScreen(self.session, reply))
+    def action_open(self, screen: str, *arguments: str) -> None:
+        from guesthouse.tui.screens.navigation import Navigator
 
-    def action_drop_reply(self) -> None:
-        if reply := self._reply_to_review():
-            self.perform(lambda: self.desk.outbox.drop(reply.id))
+        getattr(Navigator(self, self.view, self.open_guest), screen)(*arguments)
 
-    def action_files(self) -> None:
-        if self.view and self.view.files and (guest := self.guest_name):
-            dialog = channels.open_file(self.session, guest, self.view.files)
-            self.app.push_screen(dialog, lambda saved: self.notify(saved, markup=False) if saved else None)
-        else:
-            self.tell(WORDS["review"]["no_files"])
+    def action_guest(self, action: str) -> None:
+        from guesthouse.tui.screens.guest_actions import GuestActions
 
-    def action_rename_guest(self) -> None:
-        if guest := self._guest_needed():
-            self.app.push_screen(channels.rename_guest(self.session, guest), self.open_guest)
+        if (guest := self._guest_needed()) and self.view:
+            getattr(GuestActions(self, self.view, guest, self.open_guest), action)()
 
-    def action_merge_guest(self) -> None:
-        if guest := self._guest_needed():
-            self.app.push_screen(channels.merge_guest(self.session, guest), self.open_guest)
+    def action_review(self, action: str) -> None:
+        """A reply that is not on the screen is only brought there."""
+        from guesthouse.tui.screens.reply_review import ReplyReview
 
-    def _reply_to_review(self) -> Reply | None:
-        """One that is not on the screen is brought there first."""
         if not self.view or not self.view.to_review:
             self.tell(WORDS["review"]["none"])
         elif (reply := self.view.to_review[0]).name != self.guest_name or self.view.past:
@@ -558,8 +424,24 @@ class FrontScreen(DeskScreen[None]):
         elif not self.query_one("#chat").display:
             self.action_panel("chat")
         else:
-            return reply
-        return None
+            getattr(ReplyReview(self, reply), action)()
+
+    def action_replay(self) -> None:
+        self.action_hide_replay()
+        self.action_guest("replay")
+
+    def action_model(self) -> None:
+        from guesthouse.tui.screens.dialogs import ModelsScreen
+
+        before = self.desk.status()
+
+        def chosen(_: object) -> None:
+            now = self.desk.status()
+            self._offers_replay |= (before and before.model) != (now and now.model)
+            self._end_progress()
+            self.reload()
+
+        self.app.push_screen(ModelsScreen(self.session), chosen)
 
     def _guest_needed(self) -> str | None:
         if self.guest_name is None:

@@ -33,12 +33,12 @@ from guesthouse.tui.text import (
     Sheet,
     as_typed,
     aside,
+    details_of,
     labelled,
     text,
     worded,
 )
 from guesthouse.tui.widgets.controls import ActionButton, Dropdown, TextBox, TextInput, field, foot
-from guesthouse.tui.widgets.ledger import details_of
 from guesthouse.tui.widgets.payment import PaymentFields
 from guesthouse.tui.widgets.staff import brief_dates, brief_day, span
 

@@ -22,13 +22,14 @@ from guesthouse.tui.text import (
     Row,
     Sheet,
     aside,
+    details_of,
     labelled,
     shortened,
     text,
     titled,
 )
 from guesthouse.tui.widgets.controls import ActionButton, TextInput, field, foot
-from guesthouse.tui.widgets.ledger import MOST_DAYS, Chart, Records, days_fitting, details_of, entry_line
+from guesthouse.tui.widgets.ledger import MOST_DAYS, Chart, Records, days_fitting, entry_line
 
 _MOST_ROWS = 200
 _LATEST = 10

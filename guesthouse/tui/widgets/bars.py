@@ -17,6 +17,8 @@ PANELS = ("chat", "history", "state", "routing")
 # A house with more guests or messages than this needs no hints.
 _FEW_GUESTS = 5
 _FIRST_MESSAGES = 20
+_FORK_KEY, _INBOX_KEY = key_for("guest('fork')"), key_for("open('inbox')")
+_RELEASE_KEY, _EDIT_KEY, _DROP_KEY = (key_for(f"review('{each}')") for each in ("release", "edit", "drop"))
 _NO_MODEL = "Quoting the guides. Ollama adds a model."
 
 
@@ -31,12 +33,12 @@ class Bar(Horizontal):
 class TopBar(Bar):
     def compose(self) -> ComposeResult:
         yield Static(id="house")
-        yield Chip("Guests ▾", "guests")
-        yield Chip("", "branches")
+        yield Chip("Guests ▾", "open('guests')", id="guests")
+        yield Chip("", "guest('branches')", id="branches")
         yield Static(classes="words")
-        yield Chip("", "guests", id="unread")
-        yield Chip(WORDS["report"]["title"], "report")
-        yield Chip("Inbox", "inbox")
+        yield Chip("", "open('guests')", id="unread")
+        yield Chip(WORDS["report"]["title"], "open('report')", id="report")
+        yield Chip("Inbox", "open('inbox')", id="inbox")
 
     def show(self, view: ViewModel, *, staff_view: bool) -> None:
         guest, waiting = view.guest, len(view.inbox)
@@ -56,8 +58,8 @@ class TopBar(Bar):
 class SetupBar(Bar):
     def compose(self) -> ComposeResult:
         yield Static(text(WORDS["setup"]["banner"]), classes="words")
-        yield Chip(WORDS["guides"]["learn"], "learn")
-        yield Chip(WORDS["setup"]["offer"], "setup", classes="main")
+        yield Chip(WORDS["guides"]["learn"], "open('learn')", id="learn")
+        yield Chip(WORDS["setup"]["offer"], "open('setup')", id="setup", classes="main")
         yield Chip("×", "hide_setup", classes="quiet")
 
 
@@ -83,7 +85,7 @@ class PanelTabs(Bar):
 class PastBar(Bar):
     def compose(self) -> ComposeResult:
         yield Static(classes="words")
-        yield Chip(f"Fork {key_for('fork')}", "fork", id="fork-past")
+        yield Chip(f"Fork {_FORK_KEY}", "guest('fork')", id="fork-past")
         yield Chip(f"Back to now {key_for('back')}", "present")
 
     def show(self, view: ViewModel) -> None:
@@ -99,7 +101,7 @@ class PastBar(Bar):
 class Banner(Bar):
     def compose(self) -> ComposeResult:
         yield Static(classes="words")
-        yield Chip(f"Review {key_for('inbox')}", "inbox", id="review", classes="warn")
+        yield Chip(f"Review {_INBOX_KEY}", "open('inbox')", id="review", classes="warn")
 
     def show(self, item: InboxItem | None, waiting: int, guest: str | None) -> None:
         self.display = item is not None
@@ -116,9 +118,9 @@ class ReviewBar(Bar):
     def compose(self) -> ComposeResult:
         words = WORDS["review"]
         yield Static(classes="words")
-        yield Chip("", "release_reply", classes="main")
-        yield Chip(f"{words['edit']} {key_for('edit_reply')}", "edit_reply")
-        yield Chip(f"{words['drop']} {key_for('drop_reply')}", "drop_reply")
+        yield Chip("", "review('release')", id="release_reply", classes="main")
+        yield Chip(f"{words['edit']} {_EDIT_KEY}", "review('edit')", id="edit_reply")
+        yield Chip(f"{words['drop']} {_DROP_KEY}", "review('drop')", id="drop_reply")
 
     def show(self, view: ViewModel) -> None:
         self.display = bool(view.to_review)
@@ -127,16 +129,14 @@ class ReviewBar(Bar):
             here = view.guest is not None and reply.guest == view.guest.id and not view.past
             count = f" ({len(view.to_review)})" if len(view.to_review) > 1 else ""
             self.say((f"{words[reply.state]}{count} ", "bold"), one_line(reply.text) if here else reply.name)
-            self.chip("release_reply").relabel(
-                f"{words['send' if here else 'open']} {key_for('release_reply')}"
-            )
+            self.chip("release_reply").relabel(f"{words['send' if here else 'open']} {_RELEASE_KEY}")
             self.chip("edit_reply").display = self.chip("drop_reply").display = here
 
 
 class HintBar(Bar):
     def compose(self) -> ComposeResult:
         yield Static(classes="words")
-        yield Chip("", "fork", id="hinted")
+        yield Chip("", "guest('fork')", id="hinted")
         yield Chip("×", "hide_hints", classes="quiet")
 
     def show(self, view: ViewModel, *, wanted: bool) -> None:
@@ -145,12 +145,12 @@ class HintBar(Bar):
         if step:
             hint, button = WORDS["hints"][step], self.chip("hinted")
             self.say((tr("Tip "), ACCENT), hint["words"])
-            button.relabel(hint.get("button", "").format(key=key_for("fork")))
-            button.display, button.action = "button" in hint, f"screen.{step}"
+            button.relabel(hint.get("button", "").format(key=_FORK_KEY))
+            button.display, button.action = "button" in hint, f"screen.{hint.get('action')}"
 
 
 def _next_step(view: ViewModel) -> str | None:
-    """The action that a newcomer is pointed to: ask, review, fork. After a fork there is none."""
+    """The hint that a newcomer gets: ask, review, fork. After a fork there is none."""
     guest, snapshot = view.guest, view.snapshot
     if guest is None or snapshot is None or view.past or view.guests > _FEW_GUESTS or view.forked:
         return None
@@ -168,11 +168,11 @@ def _next_step(view: ViewModel) -> str | None:
 class Tools(Bar):
     def compose(self) -> ComposeResult:
         yield Chip("Copy reply", "copy_reply")
-        yield Chip(WORDS["correct"]["chip"], "correct")
+        yield Chip(WORDS["correct"]["chip"], "guest('correct')", id="correct")
         yield Chip("Take over", "take_over")
         yield Chip("As staff", "switch_role")
-        yield Chip("Memory", "memory")
-        yield Chip(WORDS["actions"]["files"][0], "files")
+        yield Chip("Memory", "guest('memory')", id="memory")
+        yield Chip(WORDS["actions"]["guest('files')"][0], "guest('files')", id="files")
         yield Static(classes="words")
         yield Chip(f"Stop {key_for('back')}", "stop", classes="bad")
         yield Chip("Send", "send", classes="main")
@@ -192,7 +192,7 @@ class StatusBar(Bar):
         yield Chip("Model ▾", "model")
         yield Sheet()
         yield Chip("", "switch_view")
-        yield Chip("", "staff_name", classes="quiet")
+        yield Chip("", "open('staff_name')", id="staff_name", classes="quiet")
         yield Chip("◐", "app.toggle_dark", id="theme", classes="quiet")
 
     def show(self, view: ViewModel, progress: str | None, staff: str, *, staff_view: bool) -> None:

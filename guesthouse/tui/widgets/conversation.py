@@ -78,7 +78,7 @@ class Conversation(VerticalScroll):
                     fitted(worded((each["shows"], ACCENT)), 12) + text(each["text"]) for each in SUGGESTIONS
                 )
                 yield OptionList(*lines, id="suggestions", compact=True)
-                yield Chip("New guest", "new_guest", classes="main")
+                yield Chip("New guest", "open('new_guest')", id="new_guest", classes="main")
             yield Chip("Show earlier messages", "earlier")
             yield Vertical(id="said")
             yield Vertical(id="queued")

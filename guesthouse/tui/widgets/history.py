@@ -166,9 +166,9 @@ class HistoryPanel(Vertical):
         self.border_title = tr("History")
         yield HistoryTree()
         with Horizontal(classes="foot"):
-            yield Chip("Fork from here", "fork")
-            yield Chip("Branches", "branches", id="list-branches")
-            yield Chip("Compare", "compare")
+            yield Chip("Fork from here", "guest('fork')", id="fork")
+            yield Chip("Branches", "guest('branches')", id="list-branches")
+            yield Chip("Compare", "guest('compare')", id="compare")
 
     def show(self, view: ViewModel, running: RunningTurn | None) -> None:
         self.query_one(HistoryTree).show(view, running)

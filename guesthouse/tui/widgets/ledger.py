@@ -11,7 +11,6 @@ from textual.content import Content
 from textual.message import Message
 from textual.widgets import DataTable
 
-from guesthouse.domain.details import DETAILS
 from guesthouse.domain.house import Room
 from guesthouse.domain.ledger import RULE, Booking, Entry
 from guesthouse.tui.language import tr, tr_date
@@ -132,12 +131,6 @@ class Records(DataTable[Text]):
                 widths[widest] -= 1
         if sum(widths.values()) + len(widths) > width:
             widths.pop(self._table.get("last_resort", ""), None)
-
-
-def details_of(booking: Booking) -> str:
-    """What staff have noted on it, in one line."""
-    noted = {name: getattr(booking, name) for name in DETAILS}
-    return " · ".join(WORDS["bookings"][name].format(v) for name, v in noted.items() if v not in ("", "desk"))
 
 
 def entry_line(entry: Entry) -> Content:

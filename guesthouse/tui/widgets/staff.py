@@ -13,9 +13,21 @@ from textual.widgets import OptionList
 from guesthouse.domain.ledger import Booking
 from guesthouse.domain.stay import Stay
 from guesthouse.tui.language import tr, tr_date
-from guesthouse.tui.text import ACCENT, BAD, GOOD, MUTED, WARNING, WORDS, Row, Sheet, aside, muted, text
+from guesthouse.tui.text import (
+    ACCENT,
+    BAD,
+    GOOD,
+    MUTED,
+    WARNING,
+    WORDS,
+    Row,
+    Sheet,
+    aside,
+    details_of,
+    muted,
+    text,
+)
 from guesthouse.tui.view_model import ViewModel
-from guesthouse.tui.widgets.ledger import details_of
 
 _WORDS = WORDS["staff_view"]
 _MOST_LISTED = 50
