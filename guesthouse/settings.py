@@ -77,6 +77,17 @@ class Settings:
         """Another home on the same server, if there is one."""
         return replace(self, home=home, server=replace(self.server, home=home) if self.server else None)
 
+    def scratch(self, home: Path) -> "Settings":
+        """For a throwaway home. Each is named, so that none leads to the real database or a channel."""
+        return Settings(
+            home=home,
+            cache=self.cache,
+            model=self.model,
+            ollama_host=self.ollama_host,
+            now=self.now,
+            model_seconds=self.model_seconds,
+        )
+
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "Settings":
         def folder(variable: str, default: Path) -> Path:

@@ -178,7 +178,7 @@ def interruptible(desk: Desk) -> Iterator[None]:
 
 
 class _LogFile(logging.Handler):
-    """It holds no guest's words. Each record opens it, since processes share it and most runs log nothing."""
+    """The log, without guests' words. Each record opens it, since processes share it and few log."""
 
     def __init__(self, path: Path) -> None:
         super().__init__(logging.WARNING)

@@ -233,7 +233,7 @@ def offer(desk: Desk, id: str, **terms: Any) -> None:
 
     What is not given stays as the guest asked. The offer is the approval, so their yes confirms it.
     """
-    out.turn(desk.counters.offer(id, **terms))
+    out.turn(desk.counter_offers.offer(id, **terms))
 
 
 @command("answer TICKET [TEXT]")

@@ -1,4 +1,4 @@
-"""Who is who: guests' contacts, and renaming and merging guests."""
+"""Lists guests' contacts, and renames and merges guests."""
 
 from dataclasses import replace
 from itertools import count

@@ -37,7 +37,7 @@ class Fix:
 
 @dataclass(frozen=True)
 class CorrectableReply:
-    """One that can be corrected."""
+    """A past reply that staff can correct."""
 
     checkpoint: str
     summary: str

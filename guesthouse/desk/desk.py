@@ -9,7 +9,7 @@ from guesthouse.desk.books import Books
 from guesthouse.desk.calendars import Calendars
 from guesthouse.desk.contacts import Contacts
 from guesthouse.desk.conversations import Conversations
-from guesthouse.desk.counters import Counters
+from guesthouse.desk.counter_offers import CounterOffers
 from guesthouse.desk.forks import Forks
 from guesthouse.desk.guides import Guides
 from guesthouse.desk.home import Home
@@ -44,7 +44,7 @@ def diagram() -> Diagram:
 
 
 class Desk:
-    """Opening one is quick. LangGraph, the encoder and the model load when first needed, or on `load`."""
+    """One home, open. LangGraph, the encoder and the model load when first needed, or on `load`."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -55,7 +55,7 @@ class Desk:
         self.inbox = Inbox(self._home, self._queue)
         self.timeline = Timeline(self._home, self._queue)
         self.forks = Forks(self._home, self._queue, self.timeline, self.inbox)
-        self.counters = Counters(self._home, self._queue, self.inbox)
+        self.counter_offers = CounterOffers(self._home, self._queue, self.inbox)
         self.books = Books(self._home, self._queue, self.inbox)
         self.payments = Payments(self._home, self._queue, self.inbox, self.books)
         self.contacts = Contacts(self._home, self._queue)

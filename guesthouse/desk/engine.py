@@ -3,7 +3,6 @@
 import logging
 import threading
 import time
-import traceback
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
@@ -19,7 +18,7 @@ from guesthouse.desk.home import Home
 from guesthouse.desk.views import Checkpointed, Drafting, Loading, NodeBegan, Profile, Status, Turn, Usage
 from guesthouse.domain.conversation import Guest, Job, Step
 from guesthouse.domain.corrections import Correction
-from guesthouse.domain.errors import StorageError
+from guesthouse.domain.errors import StorageError, loggable
 from guesthouse.domain.house import Guide
 from guesthouse.domain.stay import StayDetails
 from guesthouse.embedding.encoder import Encoder, load_encoder
@@ -270,7 +269,7 @@ class GraphRun:
 
     def _hand_to_staff(self, error: Exception) -> None:
         """A run that broke would break again and block the queue, so a plainer one takes its place."""
-        _log_failure(error)
+        _log.error("A turn failed with %s", loggable(error))
         self.broke = (
             f"The desk failed on this step ({type(error).__name__}) and passed it to staff. See the log."
         )
@@ -282,7 +281,7 @@ class GraphRun:
         except StorageError:
             raise
         except Exception as again:
-            _log_failure(again)
+            _log.error("A turn failed with %s", loggable(again))
             raise CorruptDataError(
                 f"The conversation with {self._guest.name} cannot go on ({type(again).__name__}), and its "
                 f"stored data may be damaged. {RESTORE}, or report it with the log."
@@ -333,12 +332,6 @@ class GraphRun:
 
     def _config(self, checkpoint: str | None) -> RunnableConfig:
         return _config(self._guest.id, checkpoint, self._job.id)
-
-
-def _log_failure(error: Exception) -> None:
-    # An exception's own text may quote a guest, and the log must not.
-    where = "".join(traceback.format_tb(error.__traceback__))
-    _log.error("A turn failed with %s\n%s", type(error).__name__, where)
 
 
 def _id_in(config: Any) -> str | None:

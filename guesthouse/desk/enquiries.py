@@ -9,7 +9,7 @@ from guesthouse.desk.queue import JobQueue
 from guesthouse.domain.conversation import accepted_text
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import Fact, Room, deposit_for, free_children, price_of, share_party
-from guesthouse.domain.offers import Preferences, best_offer, offerable
+from guesthouse.domain.offers import RoomPreferences, best_offer, offerable
 from guesthouse.domain.requests import short_dates
 from guesthouse.domain.stay import Stay, tonight
 from guesthouse.domain.text import one_line
@@ -57,7 +57,7 @@ class Enquiries:
             raise DeskError(
                 f"No room is of the kind {one_line(kinds[0], 40)!r}. There is: {', '.join(known)}."
             )
-        wanted = Preferences(kinds=kinds, children=ages)
+        wanted = RoomPreferences(kinds=kinds, children=ages)
         suitable = [room for room in offerable(house, guests, wanted) if room.kind in (kinds or known)]
         rooms = best_offer(house, self._home.ledger.bookings.free(suitable, stay), stay, guests, wanted)
         if not rooms:

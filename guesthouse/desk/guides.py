@@ -71,7 +71,7 @@ class GuideUpdate:
 
 
 class Guides:
-    """It needs only the files, so it works before there is a house. An open desk takes up each change."""
+    """Reads and edits the guide files, even before there is a house. An open desk takes up each change."""
 
     def __init__(self, home: Path) -> None:
         self._home, self._own = home, home / GUIDES

@@ -13,7 +13,7 @@ _FILE = "preferences.json"
 
 @dataclass(frozen=True)
 class Preferences:
-    """Each is empty until it is chosen. A variable or an option comes before it."""
+    """Staff's choices, each empty until it is made. A variable or an option overrides it."""
 
     view: str = ""
     staff: str = ""

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from uuid import uuid4
 
 from guesthouse.desk.conversations import Conversations
-from guesthouse.desk.counters import Counters
+from guesthouse.desk.counter_offers import CounterOffers
 from guesthouse.desk.home import TAUGHT, Home, database_path
 from guesthouse.desk.inbox import Inbox
 from guesthouse.desk.queue import JobQueue
@@ -22,7 +22,6 @@ from guesthouse.files.disk import write_privately
 from guesthouse.files.house.folder import HOUSE_FILE
 from guesthouse.files.house.guides import GUIDES, guide_files
 from guesthouse.ledger.effects import as_it_was
-from guesthouse.settings import Settings
 from guesthouse.store import rewinding
 
 
@@ -127,15 +126,7 @@ class Replays:
             for path in files:
                 write_privately(folder / path.relative_to(real.home), path.read_bytes())
             self._home.db.copy(database_path(folder))
-            # Named one by one, so that no setting that leads to the real database or a channel comes along.
-            settings = Settings(
-                home=folder,
-                cache=real.cache,
-                model=live.keeper.wanted if live else real.model,
-                ollama_host=real.ollama_host,
-                now=real.now,
-                model_seconds=real.model_seconds,
-            )
+            settings = replace(real.scratch(folder), model=live.keeper.wanted if live else real.model)
             opened.callback((home := Home(settings)).close)
             opened.callback((queue := JobQueue(home)).close)
             if live:
@@ -144,12 +135,12 @@ class Replays:
 
 
 class _Rerun:
-    """The guest as a newcomer to the scratch copy, whose ledger lacks all that their conversation did."""
+    """Sends a guest's messages again, to a scratch copy whose ledger lacks all that they caused."""
 
     def __init__(self, real: Home, home: Home, queue: JobQueue, guest: Guest, events: list[_Event]) -> None:
         self._real, self._home, self._queue, self._name = real.ledger, home, queue, guest.name
         self._conversations, self._inbox = Conversations(home, queue), Inbox(home, queue)
-        self._counters = Counters(home, queue, self._inbox)
+        self._counter_offers = CounterOffers(home, queue, self._inbox)
         ledger, requests = home.ledger, real.ledger.requests.of_guest(guest.id)
         self._made = [each for request in requests if request.kind == "booking" for each in request.bookings]
         # The same references are given again, or every reply that names one would differ.
@@ -226,7 +217,7 @@ class _Rerun:
 
     def _offer(self, request: Request, was: Request, entry: Entry) -> Turn:
         stay = stay_in(was.terms)
-        return self._counters.offer(
+        return self._counter_offers.offer(
             request.id,
             by=entry.by,
             rooms=was.terms["numbers"],

@@ -13,8 +13,8 @@ from guesthouse.files.disk import refuse_if_any, write_privately
 from guesthouse.files.house.extraction.patterns import says
 from guesthouse.files.house.folder import HOUSE_FILE, has_house, load_house
 from guesthouse.files.house.form import PARTS, RATE, Filled, FormRow, check, field_of, is_blank
+from guesthouse.files.house.optional_tables import RESERVED
 from guesthouse.files.house.sections import open_toml
-from guesthouse.files.house.terms import RESERVED
 from guesthouse.files.house.writing import Block, rewritten
 from guesthouse.settings import SAMPLE_HOUSE
 
@@ -46,7 +46,7 @@ class FormDefaults:
 
 
 class Setup:
-    """It needs only the files, so it works before there is a house."""
+    """Fills in the set-up form and saves it. It needs only the files, so it works with no house yet."""
 
     def __init__(self, home: Path) -> None:
         self._home = home

@@ -79,15 +79,7 @@ def scratch_settings(real: Settings, scratch: Path) -> Settings:
     guides = guide_files(real.home / GUIDES if own else real.home / TAUGHT / GUIDES)
     for path in [*guides, *([real.home / HOUSE_FILE] if own else [])]:
         write_privately(scratch / path.relative_to(real.home), path.read_bytes())
-    # Named one by one, so that no setting that leads to the real database or a channel comes along.
-    return Settings(
-        home=scratch,
-        cache=real.cache,
-        model=real.model,
-        ollama_host=real.ollama_host,
-        now=real.now,
-        model_seconds=real.model_seconds,
-    )
+    return real.scratch(scratch)
 
 
 class _ScratchDesk:

@@ -151,7 +151,7 @@ class NodeCost:
 
 @dataclass(frozen=True)
 class Snapshot:
-    """The graph at one checkpoint."""
+    """The graph's state and routing at one checkpoint."""
 
     step: Step
     values: Mapping[str, Any]

@@ -42,7 +42,7 @@ class Corrected(TypedDict):
 
 @dataclass(frozen=True, kw_only=True)
 class Correction:
-    """One that was learnt. Its texts have their names and numbers masked."""
+    """A correction that was learnt. Its texts have their names and numbers masked."""
 
     id: str
     text: str

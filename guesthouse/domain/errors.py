@@ -1,5 +1,7 @@
 """The errors that a user is meant to read."""
 
+import traceback
+
 
 class DeskError(Exception):
     """Something was refused. The message is one line: the cause, then the way out."""
@@ -19,3 +21,8 @@ class StorageError(DeskError):
 
 class BusyError(DeskError):
     """Another thread or process holds a lock, and the caller chose not to wait."""
+
+
+def loggable(error: BaseException) -> str:
+    """Its type and traceback. Its own text may quote a guest, and the log must not."""
+    return "".join([type(error).__name__, "\n", *traceback.format_tb(error.__traceback__)])

@@ -59,7 +59,7 @@ class ImportedFile:
 
 @dataclass(frozen=True, kw_only=True)
 class ImportReport:
-    """The bookings are as the import left them, or as it would in a dry run."""
+    """What an import did. The bookings are as it left them, or as it would in a dry run."""
 
     source: str
     dry_run: bool
@@ -75,7 +75,7 @@ class ImportReport:
 
 @dataclass(frozen=True)
 class Feed:
-    """How the fetching of one channel's calendar stands."""
+    """The fetch status of one channel's calendar."""
 
     digest: str
     source: str | None = None

@@ -8,7 +8,7 @@ from guesthouse.domain.stay import Stay
 
 
 @dataclass(frozen=True, kw_only=True)
-class Preferences:
+class RoomPreferences:
     """What a party has said of itself and of the rooms that it would like."""
 
     kinds: Sequence[str] = ()
@@ -24,7 +24,7 @@ class Preferences:
         return all((age or 0) >= room.min_age for age in self.children)
 
 
-def offerable(house: House, guests: int, wanted: Preferences) -> list[Room]:
+def offerable(house: House, guests: int, wanted: RoomPreferences) -> list[Room]:
     """Unless it asks, a family gets no dorm beds, and no party is split among rooms for one."""
     kinds, family = wanted.kinds, wanted.children or wanted.leaning == "family"
     rooms = [room for room in house.rooms if wanted.old_enough_for(room)]
@@ -33,7 +33,7 @@ def offerable(house: House, guests: int, wanted: Preferences) -> list[Room]:
 
 
 def best_offer(
-    house: House, free: Sequence[Room], stay: Stay, guests: int, wanted: Preferences
+    house: House, free: Sequence[Room], stay: Stay, guests: int, wanted: RoomPreferences
 ) -> tuple[Room, ...]:
     """As the party wished if that can be had, and otherwise whatever sleeps it. Empty if nothing does."""
     named = [room for room in free if room.number == wanted.room]

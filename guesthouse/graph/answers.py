@@ -8,7 +8,7 @@ from guesthouse.answering.grounding import check_draft, is_garbled, must_be_quot
 from guesthouse.answering.search import Match
 from guesthouse.domain.house import Fact, House
 from guesthouse.domain.text import clean, in_language
-from guesthouse.graph.filing import hand_over
+from guesthouse.graph.escalation import hand_over
 from guesthouse.graph.output import NodeOutput
 from guesthouse.graph.state import Part, Rejection
 from guesthouse.text.diet import Diet, mentions_allergy, term_name

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from guesthouse.domain.ledger import Booking
-from guesthouse.graph.filing import hand_over
+from guesthouse.graph.escalation import hand_over
 from guesthouse.graph.output import NodeOutput
 from guesthouse.graph.state import State
 from guesthouse.reading.claims import find_references, gives_surname

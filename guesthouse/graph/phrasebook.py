@@ -15,7 +15,7 @@ from guesthouse.domain.money import ZERO
 from guesthouse.domain.requests import repriced, stay_in
 from guesthouse.domain.stay import Stay
 from guesthouse.domain.text import in_language
-from guesthouse.ledger import counters
+from guesthouse.ledger import counter_offers
 from guesthouse.ledger.holds import has_lapsed
 from guesthouse.store.ledger import Ledger
 from guesthouse.text.calendar import spell_date
@@ -130,7 +130,7 @@ def request_report(phrases: Phrasebook, ledger: Ledger, request: Request) -> str
 
 
 def _counter_report(phrases: Phrasebook, offer: Request, values: dict[str, object]) -> str:
-    terms, until = offer.terms, counters.ends(offer).astimezone(phrases.house.timezone)
+    terms, until = offer.terms, counter_offers.ends(offer).astimezone(phrases.house.timezone)
     rooms = phrases("booking.numbered", rooms=values["rooms"], numbers=phrases.listed(terms["numbers"]))
     values |= {"rooms": rooms, "guests": phrases.count(terms["guests"], "guest")}
     note = [phrases("request.note", note=terms["note"])] if terms["note"] else []

@@ -74,7 +74,7 @@ class Question(TypedDict):
 
 
 class Errand(TypedDict):
-    """The booking matter in hand."""
+    """The booking flow under way: a new booking, a change or a cancellation."""
 
     intent: Literal["new", "change", "cancel"]
     booking: NotRequired[str]

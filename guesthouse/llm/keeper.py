@@ -30,7 +30,7 @@ _LOADING = "{} is loading. Meanwhile guests are answered without it."
 
 
 class ModelKeeper:
-    """A `ChatModel`. If it `waits`, a call waits for the load. If not, turns go without it meanwhile."""
+    """A `ChatModel` that loads itself. If it `waits`, a call waits for that. If not, turns go without."""
 
     def __init__(
         self,

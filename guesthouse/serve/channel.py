@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class ChannelError(Exception):
-    """Trying again would not help. Staff read the message, so it holds no token or address."""
+    """A failed call to a service. Staff read the message, so it holds no token or address."""
 
 
 class RetryableError(ChannelError):
@@ -40,7 +40,7 @@ class ReplyToken:
 
 
 class Channel:
-    """A channel fills in what it has. Any other exception from `send` or `fetch` is retried."""
+    """The base of every channel. `send` and `fetch` are retried on all but a plain `ChannelError`."""
 
     name: ClassVar[str]
     webhook: ClassVar[bool] = False

@@ -21,7 +21,7 @@ _COLUMNS = "name, room, check_in, check_out, guests, status, total, extras, paid
 
 
 class ChangeHolds(Table[ChangeHold]):
-    """One ends with its request, however that ends, and with its booking."""
+    """Nights held for changes. A hold ends with its request, however that ends, and with its booking."""
 
     record = ChangeHold
     select = """
@@ -49,7 +49,7 @@ class ChangeHolds(Table[ChangeHold]):
 
 
 class Bookings(Table[Booking]):
-    """Triggers refuse a second sale of a night, so ask `clashes` first, in the same transaction."""
+    """The bookings table. Triggers refuse a night sold twice, so ask `clashes` in the same transaction."""
 
     record = Booking
     select = """

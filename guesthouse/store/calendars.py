@@ -23,7 +23,7 @@ class Feeds(Table[Feed]):
 
 
 class Clashes(Table[Clash]):
-    """One that staff have closed is kept for as long as it lasts, so that it is not raised again."""
+    """Calendars' clashes. A closed one is kept while it lasts, so that it is not raised again."""
 
     record = Clash
     select = "SELECT 'C-' || number AS id, * FROM clashes WHERE {} ORDER BY number"

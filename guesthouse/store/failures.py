@@ -12,7 +12,7 @@ RESTORE = "Put a backup in its place with `guesthouse restore FILE`"
 
 
 class CorruptDataError(StorageError):
-    """Trying again will not help."""
+    """Stored data cannot be read, and trying again will not help."""
 
 
 def damaged(path: Path) -> CorruptDataError:

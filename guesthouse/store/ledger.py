@@ -27,7 +27,7 @@ UNDECIDED = (
 
 
 class Requests(Table[Request]):
-    """With the one decision on each attempt at one."""
+    """The requests table, and the one decision that each attempt at a request gets."""
 
     record = Request
     select = "SELECT 'R-' || number AS id, * FROM requests WHERE {} ORDER BY +number"

@@ -131,7 +131,7 @@ def details_of(booking: Booking) -> str:
 
 
 class Lines(Widget):
-    """As high as the lines that it lays out for its width."""
+    """A widget whose height is the number of lines that it lays out for its width."""
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return len(self._lines(width))

@@ -16,7 +16,7 @@ def differences(replay):
 
 def test_a_conversation_that_booked_paid_and_forked_replays_as_it_went_and_changes_nothing(desk):
     hold(desk, "Bo")
-    desk.counters.offer("R-1", by="Nok", rooms=["6"], price=Decimal(2000))
+    desk.counter_offers.offer("R-1", by="Nok", rooms=["6"], price=Decimal(2000))
     chat(desk, "Bo", "yes")
     desk.books.record_payment(desk.books.of_guest("Bo")[-1].reference, Decimal(2000), by="Nok")
     approve(desk, chat(desk, "Bo", "Can I have ฿900 back?").waiting[0], 500)

@@ -9,7 +9,7 @@ from guesthouse.cli import main
 from guesthouse.desk.guides import Guides
 from guesthouse.desk.payments import qr_text
 from guesthouse.domain.errors import DeskError
-from tests.files.test_terms import PAI
+from tests.files.test_optional_tables import PAI
 from tests.front_desk import approve, chat, march, paid_stay
 from tests.tui.driving import at_desk
 

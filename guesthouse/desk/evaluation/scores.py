@@ -1,4 +1,4 @@
-"""Marks and outcomes added up, as plain JSON."""
+"""Adds label checks and outcomes up into scores, as plain JSON."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence

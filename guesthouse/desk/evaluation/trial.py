@@ -1,4 +1,4 @@
-"""A desk in a home that is thrown away, and the labelled messages and conversations that are put to it."""
+"""Runs labelled messages and conversations against a desk in a temporary home."""
 
 import json
 from collections import Counter

@@ -17,7 +17,7 @@ _MOST_BYTES = 2 * 1024 * 1024
 
 
 class GuideFile:
-    """Unlike in a loaded house, a price is still `{pickup}` here."""
+    """A guide's file, open for editing. A price is still a placeholder here, such as `{pickup}`."""
 
     def __init__(self, path: Path, name: str) -> None:
         self.path, self.name = path, name

@@ -22,7 +22,7 @@ from guesthouse.domain.house import (
 )
 from guesthouse.domain.money import ZERO
 from guesthouse.files.disk import refuse_if_any, write_privately
-from guesthouse.files.house import terms
+from guesthouse.files.house import optional_tables
 from guesthouse.files.house.guides import GUIDES, LEARNT, guide_files, read_guides, service_prices
 from guesthouse.files.house.sections import Section, nearest, open_toml
 from guesthouse.settings import SAMPLE_HOUSE
@@ -107,15 +107,15 @@ def _house(top: Section) -> House:
         refunds=RefundPolicy(
             refunds.amount("automatic_limit", ZERO), refunds.whole("window_days", 0, 3650, 30)
         ),
-        services=terms.services(top),
+        services=optional_tables.services(top),
         emergency=_emergency(top),
         guides=(),
-        discounts=terms.discounts(top),
+        discounts=optional_tables.discounts(top),
         children_free_under=top.whole("children_free_under", 0, 18, 0),
-        deposit=terms.deposit(top, currency),
-        calendars=terms.calendars(top, rooms),
+        deposit=optional_tables.deposit(top, currency),
+        calendars=optional_tables.calendars(top, rooms),
         refer_to_channels=top.texts("refer_to_channels", '["Booking.com", "Airbnb"]'),
-        limits=terms.limits(top),
+        limits=optional_tables.limits(top),
     )
 
 

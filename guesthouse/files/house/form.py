@@ -12,8 +12,8 @@ from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import EMERGENCY_NUMBERS, UNITS
 from guesthouse.domain.money import parse_amount
 from guesthouse.domain.text import in_language
+from guesthouse.files.house.optional_tables import is_calendar_address, is_promptpay
 from guesthouse.files.house.sections import read_hours
-from guesthouse.files.house.terms import is_calendar_address, is_promptpay
 from guesthouse.text.calendar import MONTHS
 from guesthouse.text.words import data_file
 

@@ -11,7 +11,7 @@ from guesthouse.domain.money import ZERO
 from guesthouse.domain.refunds import cancellation_refund, cancellation_terms
 from guesthouse.domain.requests import stay_in, stay_terms
 from guesthouse.domain.stay import Stay
-from guesthouse.graph.filing import already_asked, hand_over, submit, withdraw
+from guesthouse.graph.escalation import already_asked, hand_over, submit, withdraw
 from guesthouse.graph.flows import reserve, stays
 from guesthouse.graph.output import NodeOutput
 from guesthouse.graph.state import Errand, Part, Question
@@ -51,7 +51,7 @@ def _desks_to_alter(out: NodeOutput, part: Part) -> Booking | None:
 
 def offer(out: NodeOutput, errand: Errand, wanted: StayRequest) -> None:
     booking = out.ledger.bookings.get(errand["booking"])
-    errand = stays.with_wishes(errand, wanted)
+    errand = stays.with_preferences(errand, wanted)
     out.set(errand=errand)
     if not (sound := stays.gather(out, wanted, earliest=min(out.tonight, booking.stay.check_in))):
         return
@@ -109,7 +109,7 @@ def _room_for(out: NodeOutput, errand: Errand, booking: Booking, stay: Stay, gue
     """What the guest named; else their own room, one of its kind, or the cheapest that fits."""
     own = out.house.room(booking.room)
     free = out.ledger.bookings.free(out.house.rooms, stay, ignoring=[booking.reference])
-    kinds, number = stays.kinds_wished(errand), errand.get("room")
+    kinds, number = stays.kinds_wanted(errand), errand.get("room")
     fitting = [room for room in free if room.capacity >= guests and (not kinds or room.kind in kinds)]
     fitting = [room for room in fitting if number in (None, room.number)]
     fitting = [room for room in fitting if kinds or not room.shared or (own and own.shared)]

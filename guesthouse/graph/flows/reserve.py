@@ -8,10 +8,10 @@ from typing import Any
 from guesthouse.domain.acts import Book, StayRequest
 from guesthouse.domain.house import Room, free_children, price_of, share_party
 from guesthouse.domain.ledger import Booking, NewRequest, Request
-from guesthouse.domain.offers import Preferences, best_offer, offerable
+from guesthouse.domain.offers import RoomPreferences, best_offer, offerable
 from guesthouse.domain.requests import stay_in, stay_terms
 from guesthouse.domain.stay import Stay
-from guesthouse.graph.filing import already_asked, booked_elsewhere, hand_over, submit, withdraw
+from guesthouse.graph.escalation import already_asked, booked_elsewhere, hand_over, submit, withdraw
 from guesthouse.graph.flows import quote, stays
 from guesthouse.graph.output import NodeOutput
 from guesthouse.graph.state import Errand, counter_in
@@ -29,7 +29,7 @@ def begin(out: NodeOutput, act: Book) -> None:
 
 
 def offer(out: NodeOutput, errand: Errand, wanted: StayRequest, *, with_rates: bool = False) -> None:
-    errand = _with_party(out, stays.with_wishes(errand, wanted), wanted)
+    errand = _with_party(out, stays.with_preferences(errand, wanted), wanted)
     beds = sum(room.capacity for room in _offerable(out, errand, 2))
     if _paying(out, errand, wanted.details.guests or 1) > beds:
         out.set(errand=None)
@@ -125,7 +125,7 @@ def _paying(out: NodeOutput, errand: Errand, guests: int) -> int:
 
 def _mention_total(out: NodeOutput, errand: Errand) -> bool:
     """One room of a named kind has its price before the party is known."""
-    house, details, kinds = out.house, stays.known_details(out.state), stays.kinds_wished(errand)
+    house, details, kinds = out.house, stays.known_details(out.state), stays.kinds_wanted(errand)
     stay = details.stay
     if not stay or details.guests or len(kinds) != 1 or errand.get("rooms") not in (None, 1):
         return False
@@ -147,7 +147,7 @@ def _mention_rates(out: NodeOutput, errand: Errand) -> None:
     rooms = _offerable(out, errand, 1)
     if details.check_in:
         rooms = out.ledger.bookings.free(rooms, Stay(night, night + timedelta(1)))
-    rooms = [room for room in rooms if room.kind in stays.kinds_wished(errand)] or rooms
+    rooms = [room for room in rooms if room.kind in stays.kinds_wanted(errand)] or rooms
     rates = [
         out.phrases("booking.rate", room=room.name, sleeps=room.sleeps, rate=house.rate(room, night))
         for room in {room.kind: room for room in rooms}.values()
@@ -164,9 +164,9 @@ def _nearest(out: NodeOutput, stay: Stay) -> Iterator[Stay]:
                 yield dates
 
 
-def _preferences(errand: Errand) -> Preferences:
-    return Preferences(
-        kinds=stays.kinds_wished(errand),
+def _preferences(errand: Errand) -> RoomPreferences:
+    return RoomPreferences(
+        kinds=stays.kinds_wanted(errand),
         room=errand.get("room"),
         count=errand.get("rooms"),
         children=errand.get("children", []),
@@ -199,7 +199,7 @@ def _quote(
     out.set(errand=errand | {"offer": terms})
     sentences = [phrases("booking.nearest", stay=instead_of)] if stay != instead_of else []
     if not _as_wished(errand, rooms):
-        wished = [room for room in out.house.rooms if room.kind in stays.kinds_wished(errand)]
+        wished = [room for room in out.house.rooms if room.kind in stays.kinds_wanted(errand)]
         barred = [room for room in wished if not _preferences(errand).old_enough_for(room)]
         sentences += _least_ages(out, barred) or [phrases("booking.other_rooms")]
     offered = phrases.rooms(terms["kinds"])
@@ -221,7 +221,7 @@ def _least_ages(out: NodeOutput, rooms: Sequence[Room]) -> list[str]:
 
 
 def _as_wished(errand: Errand, rooms: tuple[Room, ...]) -> bool:
-    if (kinds := stays.kinds_wished(errand)) and not any(room.kind in kinds for room in rooms):
+    if (kinds := stays.kinds_wanted(errand)) and not any(room.kind in kinds for room in rooms):
         return False
     counted = errand.get("rooms") in (None, len(rooms)) or bool(kinds and rooms[0].shared)
     return errand.get("room") in (None, *(room.number for room in rooms)) and counted

@@ -6,7 +6,7 @@ from guesthouse.domain.acts import Task
 from guesthouse.domain.house import SERVICES, Service
 from guesthouse.domain.ledger import NewRequest
 from guesthouse.domain.text import in_language
-from guesthouse.graph.filing import already_asked, hand_over, report, submit, withdraw
+from guesthouse.graph.escalation import already_asked, hand_over, report, submit, withdraw
 from guesthouse.graph.flows.stays import which_booking
 from guesthouse.graph.output import NodeOutput
 from guesthouse.graph.state import Part

@@ -9,7 +9,7 @@ from guesthouse.domain.acts import StayRequest
 from guesthouse.domain.deposits import deposit_due
 from guesthouse.domain.ledger import Booking, Request
 from guesthouse.domain.stay import Stay, StayDetails
-from guesthouse.graph.filing import hand_over
+from guesthouse.graph.escalation import hand_over
 from guesthouse.graph.output import NodeOutput
 from guesthouse.graph.state import Errand, Part, State
 
@@ -70,11 +70,11 @@ def keep_details(out: NodeOutput, details: StayDetails) -> None:
     out.set(stay=_DETAILS.dump_python(details, mode="json"))
 
 
-def kinds_wished(errand: Errand) -> list[str]:
+def kinds_wanted(errand: Errand) -> list[str]:
     return errand.get("kinds", list(filter(None, [errand.get("kind")])))
 
 
-def with_wishes(errand: Errand, wanted: StayRequest) -> Errand:
+def with_preferences(errand: Errand, wanted: StayRequest) -> Errand:
     """The errand with no offer, and with the room, the kinds and the number of rooms asked for, if any."""
     wishes = errand.copy()
     wishes.pop("offer", None)
@@ -83,9 +83,9 @@ def with_wishes(errand: Errand, wanted: StayRequest) -> Errand:
         wishes["month"] = wanted.month.isoformat()
     if wanted.kinds:
         # "The bungalow", after "a family bungalow", still means that one.
-        narrowed = [kind for kind in kinds_wished(errand) if kind in wanted.kinds]
+        narrowed = [kind for kind in kinds_wanted(errand) if kind in wanted.kinds]
         wishes["room"], wishes["kinds"] = wanted.room, narrowed or list(wanted.kinds)
-        if not narrowed and kinds_wished(errand):
+        if not narrowed and kinds_wanted(errand):
             wishes["rooms"] = None
     if wanted.rooms:
         wishes["rooms"] = wanted.rooms

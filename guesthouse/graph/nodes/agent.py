@@ -8,7 +8,7 @@ from guesthouse.domain.stay import Stay
 from guesthouse.domain.text import in_language
 from guesthouse.graph import answers
 from guesthouse.graph.context import PROMPTS
-from guesthouse.graph.filing import hand_over
+from guesthouse.graph.escalation import hand_over
 from guesthouse.graph.flows.stays import known_details, look_up
 from guesthouse.graph.output import NodeOutput, node
 from guesthouse.graph.parts import stored_act

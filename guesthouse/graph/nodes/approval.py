@@ -4,7 +4,7 @@ from langgraph.runtime import Runtime
 from langgraph.types import interrupt
 
 from guesthouse.graph.context import Context
-from guesthouse.graph.filing import report
+from guesthouse.graph.escalation import report
 from guesthouse.graph.output import NodeOutput
 from guesthouse.graph.state import State, Update, counter_in
 from guesthouse.ledger.effects import carry_out

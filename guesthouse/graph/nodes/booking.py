@@ -2,8 +2,8 @@
 
 from guesthouse.domain import acts
 from guesthouse.domain.text import one_line
-from guesthouse.graph.filing import add_to_matter, booked_elsewhere, call_off, drop_errand, hand_over
-from guesthouse.graph.flows import change, counter, reserve, services
+from guesthouse.graph.escalation import add_to_matter, booked_elsewhere, call_off, drop_errand, hand_over
+from guesthouse.graph.flows import change, counter_offer, reserve, services
 from guesthouse.graph.flows.stays import known_details, look_up
 from guesthouse.graph.output import NodeOutput, node
 from guesthouse.graph.parts import act_of
@@ -43,14 +43,14 @@ def _attend(out: NodeOutput, part: Part, act: acts.Act) -> None:
     offered = counter_in(errand)
     match act:
         case acts.Yes() if offered:
-            counter.accept(out, offered)
+            counter_offer.accept(out, offered)
         case acts.No(later=False) | acts.Withdraw(None | "booking" | "change") if offered:
-            counter.refuse(out, offered)
+            counter_offer.refuse(out, offered)
         case acts.No() if offered:
             out.set(asked=None)
             out.say("counter.later")
         case acts.Book(continues=True) | acts.Change(continues=True) if offered and _repeats(out, act.wanted):
-            counter.ask_again(out, offered)
+            counter_offer.ask_again(out, offered)
         case acts.Yes() if errand and "offer" in errand:
             _ACCEPT[errand["intent"]](out, errand, "\n".join([*errand.get("words", []), part["text"]]))
         case acts.No(later) if errand and (later or errand["intent"] == "new"):

@@ -3,7 +3,7 @@
 from guesthouse.domain import acts
 from guesthouse.domain.ledger import Ticket, TicketKind
 from guesthouse.graph import answers
-from guesthouse.graph.filing import add_to_matter, add_to_ticket, hand_over, open_ticket
+from guesthouse.graph.escalation import add_to_matter, add_to_ticket, hand_over, open_ticket
 from guesthouse.graph.output import NodeOutput, node
 from guesthouse.graph.parts import act_of
 

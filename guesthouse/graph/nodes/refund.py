@@ -5,7 +5,7 @@ from dataclasses import replace
 from guesthouse.domain import acts
 from guesthouse.domain.ledger import RULE, Booking, Decision, NewRequest
 from guesthouse.domain.refunds import judge_refund
-from guesthouse.graph.filing import add_to_matter, already_asked, call_off, hand_over, report, submit
+from guesthouse.graph.escalation import add_to_matter, already_asked, call_off, hand_over, report, submit
 from guesthouse.graph.flows.stays import which_booking
 from guesthouse.graph.output import NodeOutput, node
 from guesthouse.graph.parts import act_of, stored_act, with_act

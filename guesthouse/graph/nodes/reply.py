@@ -10,8 +10,8 @@ from langgraph.graph import END
 from guesthouse.domain.conversation import Notice, Role
 from guesthouse.domain.requests import stay_in
 from guesthouse.domain.text import one_line
-from guesthouse.graph.filing import hand_over
-from guesthouse.graph.flows import counter
+from guesthouse.graph.escalation import hand_over
+from guesthouse.graph.flows import counter_offer
 from guesthouse.graph.flows.reserve import offer_stands
 from guesthouse.graph.output import SHOWN, NodeOutput, node
 from guesthouse.graph.phrasebook import (
@@ -79,7 +79,7 @@ def after_reply(state: State) -> str:
 def _announce(out: NodeOutput, notice: Notice) -> None:
     """Like a decision, it is told during a takeover too, and leaves the open question open."""
     if notice["about"] == "offered":
-        counter.put(out, notice)
+        counter_offer.put(out, notice)
     if notice["about"] == "kept":
         kept = map(out.ledger.requests.get, notice["kept"])
         out.update["open_requests"] = {each.id: True for each in kept if each.state == "open"}

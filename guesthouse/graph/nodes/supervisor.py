@@ -7,7 +7,7 @@ from langgraph.types import Send
 
 from guesthouse.graph import answers
 from guesthouse.graph.context import Context
-from guesthouse.graph.filing import hand_over
+from guesthouse.graph.escalation import hand_over
 from guesthouse.graph.output import NodeOutput
 from guesthouse.graph.state import Assignment, Part, State, Update, slices_for
 

@@ -16,7 +16,7 @@ from guesthouse.store.postgres.database import PostgresDatabase
 
 
 class _OnOurConnection:
-    """LangGraph's own would keep a connection that has been lost, and its writes would outlive the locks."""
+    """Writes on the connection that holds the locks. LangGraph's own writes would outlive them."""
 
     MIGRATIONS: Sequence[str]
 

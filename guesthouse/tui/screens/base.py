@@ -4,7 +4,6 @@ import asyncio
 import logging
 import re
 import threading
-import traceback
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
@@ -20,7 +19,7 @@ from textual.worker import WorkType
 
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.preferences import Preferences, remember
-from guesthouse.domain.errors import DeskError
+from guesthouse.domain.errors import DeskError, loggable
 from guesthouse.tui import keys
 from guesthouse.tui.language import tr
 from guesthouse.tui.text import WARNING, WORDS, inert, text
@@ -55,9 +54,7 @@ def start(owner: DOMNode, work: WorkType[None]) -> None:
 
 
 def log_failure(error: BaseException) -> None:
-    # An exception's own text may quote a guest, and the log must not.
-    trace = "".join(traceback.format_tb(error.__traceback__))
-    _log.error("The screen met %s\n%s", type(error).__name__, trace)
+    _log.error("The screen met %s", loggable(error))
 
 
 def error_message(error: Exception) -> str:

@@ -1,14 +1,15 @@
-"""The small dialogs that stand alone: the guest picker, the model picker and the help."""
+"""The small dialogs that stand alone: the guest and model pickers, the help, and a deposit's QR code."""
 
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import VerticalScroll
+from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
-from textual.widgets import OptionList
+from textual.widgets import OptionList, Static
 
+from guesthouse.desk.payments import qr_text
 from guesthouse.desk.views import Status
 from guesthouse.domain.conversation import Guest
 from guesthouse.tui import keys
@@ -184,3 +185,37 @@ def _help_rows() -> Iterator[Row]:
         _help_row(keys.key_name(binding.key), tr(binding.description)) for binding in keys.IN_MESSAGE_BOX
     )
     yield from (Row(), aside("Tab moves between controls. Every action has a button, and is in the Menu."))
+
+
+class DepositScreen(Dialog[None]):
+    # A scanner needs these colours in every theme, and the whole code on a screen of 24 lines.
+    CSS = """
+    DepositScreen .frame { width: 80; padding: 0 1; }
+    DepositScreen #both, DepositScreen #beside { height: auto; }
+    DepositScreen #code { width: auto; margin-right: 2; color: #ffffff; background: #000000; }
+    DepositScreen #beside { width: 1fr; padding-top: 1; }
+    """
+
+    def __init__(self, session: Session, guest: str) -> None:
+        super().__init__(session)
+        self._guest = guest
+
+    def compose(self) -> ComposeResult:
+        with self.frame(WORDS["deposit"]["title"]), Horizontal(id="both"):
+            yield Static(id="code", markup=False)
+            with Vertical(id="beside"):
+                yield Static(id="terms")
+                yield from foot()
+
+    async def load(self) -> None:
+        words, house = WORDS["deposit"], await self.read(lambda: self.desk.house)
+        due = next(iter(await self.read(lambda: self.desk.deposits.of_guest(self._guest))), None)
+        code, terms = self.query_one("#code", Static), self.query_one("#terms", Static)
+        code.display = bool(due and due.payload)
+        if due is None:
+            terms.update(text(words["none"].format(guest=self._guest)))
+            return
+        code.update(qr_text(due.payload) if due.payload else "")
+        owed = words["due"].format(amount=house.money(due.amount), bookings=", ".join(due.bookings))
+        scan = words["scan"].format(id=due.promptpay) if due.payload else ""
+        terms.update(text(self._guest, "\n", (owed, "bold"), "\n\n", due.pay_to, "\n\n", (scan, MUTED)))

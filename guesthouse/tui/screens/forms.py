@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 
-from guesthouse.desk.views import Profile, Turn
+from guesthouse.desk.views import Card, Profile, Turn
 from guesthouse.domain.conversation import accepted_name
 from guesthouse.domain.details import DETAILS
 from guesthouse.domain.errors import DeskError
@@ -273,3 +273,30 @@ def typed_day(typed: str) -> date:
         return date.fromisoformat(typed)
     except ValueError:
         raise DeskError(f"{typed!r} is not a date. Write it like 2027-03-14.") from None
+
+
+def counter_form(session: Session, card: Card) -> Form:
+    """Reads from the desk, so call it off the screen's thread."""
+    desk, item, words = session.desk, card.item, WORDS["counter"]
+    numbers, stay = desk.counter_offers.asked(item.id)
+
+    def offer(rooms: str, check_in: str, check_out: str, price: str, note: str) -> str:
+        turn = desk.counter_offers.offer(
+            item.id,
+            by=session.staff,
+            rooms=[number for number in rooms.split(",") if number.strip()],
+            check_in=typed_day(check_in),
+            check_out=typed_day(check_out),
+            price=parse_amount(price) if price else None,
+            note=note,
+            attempt=card.attempt,
+        )
+        return turn.reply
+
+    kinds: dict[str, list[str]] = {}
+    for room in desk.counter_offers.free(item.id):
+        kinds.setdefault(room.kind, []).append(room.number)
+    free = "; ".join(f"{kind} {', '.join(each)}" for kind, each in kinds.items()) or words["none_free"]
+    values = {"request": item.id, "rooms": ", ".join(numbers)}
+    values |= {"check_in": str(stay.check_in), "check_out": str(stay.check_out)}
+    return Form("counter", offer, values, facts=[(words["asked"], tr(item.summary)), (words["free"], free)])

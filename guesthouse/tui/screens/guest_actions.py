@@ -10,7 +10,7 @@ from guesthouse.tui.screens import forms
 from guesthouse.tui.screens.base import DeskScreen
 from guesthouse.tui.screens.branches import BranchesScreen, CompareScreen
 from guesthouse.tui.screens.corrections import CorrectScreen
-from guesthouse.tui.screens.deposit import DepositScreen
+from guesthouse.tui.screens.dialogs import DepositScreen
 from guesthouse.tui.screens.fork import ForkScreen
 from guesthouse.tui.screens.forms import Form, FormScreen
 from guesthouse.tui.screens.replay import ReplayScreen

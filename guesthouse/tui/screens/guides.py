@@ -40,7 +40,7 @@ def _refill(options: OptionList, lines: Iterable[Content], at: int | None) -> No
 
 
 class GuidesScreen(Dialog[str]):
-    """Its result is "learn" if the owner wants to learn a manual."""
+    """Lists and searches the facts. Its result is "learn" if the owner wants to learn a manual."""
 
     AUTO_FOCUS = "TextInput"
     BINDINGS: ClassVar[list[BindingType]] = [keys.PREVIOUS, keys.NEXT]
@@ -148,7 +148,7 @@ class GuidesScreen(Dialog[str]):
 
 
 class FactScreen(Dialog[Fact]):
-    """A fact with no id is a new one."""
+    """Edits one fact. A fact with no id is a new one."""
 
     def __init__(self, session: Session, fact: Fact, save: Callable[[Fact], Fact]) -> None:
         super().__init__(session)

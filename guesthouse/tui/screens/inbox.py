@@ -20,8 +20,7 @@ from guesthouse.domain.requests import short_dates
 from guesthouse.tui import keys
 from guesthouse.tui.language import tr, tr_date
 from guesthouse.tui.screens.base import Dialog, Session, error_message
-from guesthouse.tui.screens.counter import counter_form
-from guesthouse.tui.screens.forms import FormScreen
+from guesthouse.tui.screens.forms import FormScreen, counter_form
 from guesthouse.tui.text import (
     ACCENT,
     BAD,
@@ -50,7 +49,7 @@ _SPEAKERS = {"guest": "Guest", "assistant": "Desk", "staff": "Staff"}
 
 
 class InboxScreen(Dialog[str]):
-    """No card takes another's place unasked, so a second click or Enter cannot decide a stranger's money."""
+    """The card changes only when staff ask, so a second click or Enter cannot decide another request."""
 
     AUTO_FOCUS = "#items"
     BINDINGS: ClassVar[list[BindingType]] = [keys.COPY]

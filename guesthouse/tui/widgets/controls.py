@@ -65,7 +65,7 @@ class TextBox(TextArea):
 
 
 class Radio(RadioButton):
-    """Textual's own differs only in colour when it is on."""
+    """Changes its mark when it is on. Textual's own changes only its colour."""
 
     @property
     def _button(self) -> Content:
@@ -73,7 +73,7 @@ class Radio(RadioButton):
 
 
 class TickBox(Checkbox):
-    """Textual's own differs only in colour when it is on."""
+    """Changes its mark when it is on. Textual's own changes only its colour."""
 
     def __init__(self, value: bool, *, id: str) -> None:
         super().__init__(value=value, id=id, compact=True)

@@ -56,7 +56,7 @@ def _rows(message: Message, reply: Reply | None, today: date) -> list[Row]:
 
 
 class Draft(Sheet):
-    """It has not been checked, so it cannot be selected and copied."""
+    """The model's draft as it streams. It is unchecked, so it cannot be selected and copied."""
 
     ALLOW_SELECT = False
 

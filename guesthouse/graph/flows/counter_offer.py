@@ -2,12 +2,12 @@
 
 from guesthouse.domain.conversation import Notice
 from guesthouse.domain.requests import stay_in
-from guesthouse.graph.filing import hand_over, report, withdraw
+from guesthouse.graph.escalation import hand_over, report, withdraw
 from guesthouse.graph.flows import stays
 from guesthouse.graph.output import NodeOutput
 from guesthouse.graph.phrasebook import request_report
 from guesthouse.graph.state import Errand
-from guesthouse.ledger import counters, holds
+from guesthouse.ledger import counter_offers, holds
 
 
 def put(out: NodeOutput, notice: Notice) -> None:
@@ -45,11 +45,11 @@ def accept(out: NodeOutput, offer_id: str) -> None:
         offer = ledger.requests.get(offer_id)
         if offer.state == "open" and ledger.requests.decision(offer):
             return out.say("request.decided_meanwhile")
-        if offer.state == "open" and offer.effect is None and counters.ends(offer) <= ledger.now():
+        if offer.state == "open" and offer.effect is None and counter_offers.ends(offer) <= ledger.now():
             withdraw(out, offer.id)
             return hand_over(out, "booking", out.words, "counter.too_late")
         if offer.state == "open":
-            offer = counters.accept(ledger, out.house, offer)
+            offer = counter_offers.accept(ledger, out.house, offer)
     report(out, offer)
     return out.caused(ledger.entries.about(offer.id)[-1].number)
 

@@ -9,7 +9,7 @@ from tests.front_desk import approve, chat, decline, fill, hold, inbox, march, p
 
 
 def offer(desk, request="R-1", **terms):
-    return desk.counters.offer(request, by="Nok", **{"rooms": ["8"], "price": Decimal(2500), **terms})
+    return desk.counter_offers.offer(request, by="Nok", **{"rooms": ["8"], "price": Decimal(2500), **terms})
 
 
 def live(desk):

@@ -16,18 +16,18 @@ from guesthouse.domain.house import Room
 from guesthouse.domain.ledger import Request
 from guesthouse.domain.requests import stay_in, summarise
 from guesthouse.domain.stay import Stay
-from guesthouse.ledger import counters
+from guesthouse.ledger import counter_offers
 from guesthouse.text.words import data_file
 
 
-class Counters:
+class CounterOffers:
     def __init__(self, home: Home, queue: JobQueue, inbox: Inbox) -> None:
         self._home, self._queue, self._inbox, self._ledger = home, queue, inbox, home.ledger
 
     def asked(self, request: str) -> tuple[list[str], Stay]:
         """The rooms and dates that an offer starts from."""
         found = self._open(request)
-        return counters.rooms_asked(self._ledger, found), stay_in(found.terms)
+        return counter_offers.rooms_asked(self._ledger, found), stay_in(found.terms)
 
     def free(self, request: str) -> list[Room]:
         """On the dates that were asked for."""
@@ -59,7 +59,7 @@ class Counters:
             named = (known_room(house, number) for number in rooms or numbers)
             check_nights(stay := Stay(check_in or was.check_in, check_out or was.check_out))
             wanted = list({room.number: room for room in named}.values())
-            offer = counters.make(self._ledger, house, asked, wanted, stay, price, by=by, note=note)
+            offer = counter_offers.make(self._ledger, house, asked, wanted, stay, price, by=by, note=note)
             notice = Notice(
                 about="offered", bookings=list(offer.bookings), request=offer.id, replaces=asked.id
             )
