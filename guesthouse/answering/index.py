@@ -19,7 +19,7 @@ from guesthouse.domain.house import Guide
 from guesthouse.domain.text import LANGUAGES
 from guesthouse.embedding.arrays import Sparse, Vectors, dots
 from guesthouse.embedding.encoder import Encoder, Progress, encode_cached
-from guesthouse.embedding.kernels import Meaning, Spelling
+from guesthouse.embedding.kernels import GramKernel, whitening
 from guesthouse.text.clauses import clauses, sentences
 from guesthouse.text.languages import detect_language
 from guesthouse.text.terms import is_han, is_unspaced, script, terms
@@ -93,7 +93,7 @@ class FactIndex:
         self._sizes = np.array([len(own) for own in wordings])
         self._starts = np.cumsum(self._sizes) - self._sizes
         self._sentences = np.array([self._vectors[text] for text in rows])
-        self._spelling = Spelling.of(rows, cache)
+        self._spelling = GramKernel.of(rows, cache)
         vocabulary = {term: word for found in said.values() for term, word in found.items()} or {"": rows[0]}
         self._columns = {term: column for column, term in enumerate(vocabulary)}
         self._words = np.array([self._vectors[word] for word in vocabulary.values()])
@@ -118,7 +118,7 @@ class FactIndex:
         sizes = [*self._sizes, *[len(LANGUAGES)] * len(self._glossary.subjects)]
         self._mean = examples.mean(axis=0)
         things = np.repeat(np.arange(len(sizes)), sizes)
-        self._whitening = Meaning.lens(examples, things) if self._encoder.semantic else None
+        self._whitening = whitening(examples, things) if self._encoder.semantic else None
         self._whitened_sentences = self._whitened(self._sentences)
         self._centres = _unit(np.add.reduceat(self._whitened_sentences, self._starts))
         self._names, self._whitened_words = self._whitened(names), self._whitened(self._words)
@@ -209,7 +209,7 @@ class FactIndex:
         whitened = self._whitened(vectors)
         central = _dot(self._centres, whitened[0])
         plain = self._best(_dot(self._whitened_sentences, whitened[1]))
-        spelt = self._best(self._spelling.likeness(question))
+        spelt = self._best(self._spelling.similarities(question))
         echoes = np.maximum(self._by_fact(dots(whitened[2:], self._whitened_words)), held)
         named = self._glossary.named_in(question)
         by_name = _dot(self._names, whitened[0]).reshape(-1, len(LANGUAGES))
@@ -267,7 +267,7 @@ class FactIndex:
         return dict(list(terms(text, self._columns).items())[-_MOST_TERMS:])
 
     def _compare(self, text: str, asked: dict[str, str], words: Vectors) -> tuple[Scores, Scores, Scores]:
-        """For each word: its likeness to each known word, the facts that spell it, and each fact's cover."""
+        """For each word: its cosine to each known word, the facts that spell it, and each fact's cover."""
         cosines = dots(words, self._words).astype(np.float64)
         alike = 0.9 * np.clip((cosines - _UNRELATED) / (_SYNONYMS - _UNRELATED), 0, 1)
         held = np.zeros((len(asked), len(self.facts)))

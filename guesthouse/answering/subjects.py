@@ -16,7 +16,7 @@ import numpy as np
 
 from guesthouse.embedding.arrays import Vectors, dots
 from guesthouse.embedding.encoder import Encoder, encode_cached
-from guesthouse.embedding.kernels import Meaning
+from guesthouse.embedding.kernels import GaussianKernel
 from guesthouse.settings import DATA
 from guesthouse.text.terms import terms
 from guesthouse.text.words import fold
@@ -92,7 +92,7 @@ class TopicClassifier:
         labels = np.repeat(list(examples), [len(each) for each in examples.values()])
         vectors = encode_cached(encoder, texts, cache)
         targets = np.unique(labels, return_inverse=True)[1]
-        self._meaning = Meaning(vectors, Meaning.lens(vectors, targets)) if encoder.semantic else None
+        self._meaning = GaussianKernel(vectors, targets) if encoder.semantic else None
         self._columns = {word: n for n, word in enumerate(sorted(set().union(*map(_keywords, texts))))}
         self._idf = np.log(len(texts) / self._counts(texts).sum(axis=0))
         self._examples = self._tf_idf(texts)
@@ -105,7 +105,7 @@ class TopicClassifier:
 
     def _kernel(self, texts: Sequence[str], vectors: Vectors) -> Vectors:
         shared = dots(self._tf_idf(texts), self._examples)
-        return self._meaning.likeness(vectors) + _KEYWORD_WEIGHT * shared if self._meaning else shared
+        return self._meaning.similarities(vectors) + _KEYWORD_WEIGHT * shared if self._meaning else shared
 
     def _counts(self, texts: Sequence[str]) -> Vectors:
         counts = np.zeros((len(texts), len(self._columns)), dtype=np.float32)

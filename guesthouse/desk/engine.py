@@ -26,7 +26,8 @@ from guesthouse.graph.build import STEP_LIMIT, build_graph
 from guesthouse.graph.context import Calls, Context, Memory, Readers, recall, remember, shared_prefix
 from guesthouse.llm.keeper import ModelKeeper
 from guesthouse.llm.model import Prefix
-from guesthouse.reading.corrections import ComparingClassifier, CorrectionReader
+from guesthouse.reading.classifier import Classifier
+from guesthouse.reading.corrections import CorrectionReader
 from guesthouse.reading.embedded import EmbeddedReader
 from guesthouse.reading.situation import Reading, Situation
 from guesthouse.reading.unwrap import unquoted
@@ -84,7 +85,7 @@ class Engine:
     def readers(self) -> Readers:
         with self._loading_readers:
             if self._readers is None:
-                classifier = ComparingClassifier(self._encoder, self._home.settings.cache, self._loading)
+                classifier = Classifier(self._encoder, self._home.settings.cache, self._loading)
                 self._readers = Readers(
                     self._encoder, EmbeddedReader(classifier), CorrectionReader(classifier), self.finder
                 )

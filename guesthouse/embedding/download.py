@@ -1,23 +1,28 @@
-"""Fetches the encoder once, and keeps it as a small CTranslate2 model."""
+"""Fetches the encoder once, and keeps it as two small CTranslate2 models: as it came, and fine-tuned."""
 
 import hashlib
 import json
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 from zlib import crc32
 
 import numpy as np
 
+from guesthouse.embedding.arrays import Vectors
+from guesthouse.settings import DATA
+
 REPOSITORY = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-# The router's and the guides' thresholds were measured on these weights.
+# The adapter was trained on these weights, and the guides' thresholds were measured on them.
 REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 TOKENIZER = "sentencepiece.bpe.model"
+ADAPTER = DATA / "classifier" / "adapter.safetensors"
 _WEIGHTS = "model.safetensors"
+_BASE, _TUNED = "minilm-l12-int8", "minilm-l12-tuned"
 _SHA256 = {
     _WEIGHTS: "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
     TOKENIZER: "cfc8146abe2a0488e9e2a0c56de7952f7c11ab059eca145a0a727afce0db2865",
@@ -36,6 +41,12 @@ class DamagedError(Exception):
     """A downloaded file is not the one that was pinned."""
 
 
+@cache
+def folders(cache: Path) -> tuple[Path, Path]:
+    """Where the encoder is kept, and where its copy with this release's adapter is."""
+    return cache / _BASE, cache / f"{_TUNED}-{crc32(ADAPTER.read_bytes()):08x}"
+
+
 def is_present(folder: Path) -> bool:
     return all(os.path.isfile(folder / name) for name in (*_FILES, _CHECKSUMS))  # noqa: PTH113 (never raises)
 
@@ -48,37 +59,42 @@ def is_intact(folder: Path) -> bool:
         return False
 
 
-def install(folder: Path, progress: Progress) -> None:
-    """Builds the model beside `folder` and moves it in whole. Of several processes, one does the work."""
+def install(cache: Path, progress: Progress) -> None:
+    """Builds each model that is not intact, and moves it in whole. Of several processes, one does it."""
     from filelock import FileLock, Timeout
+    from safetensors.numpy import load_file
 
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder.with_suffix(".lock"))
+    base, tuned = folders(cache)
+    cache.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(base.with_suffix(".lock"))
     try:
         lock.acquire(timeout=0)
     except Timeout:
         progress("Waiting for another desk to download the encoder")
         lock.acquire()
-    work = folder.with_suffix(".part")
+    work = base.with_suffix(".part")
     try:
-        if is_intact(folder):
+        if not (wanted := [folder for folder in (base, tuned) if not is_intact(folder)]):
             return
-        if is_present(folder):
+        for folder in filter(is_present, wanted):
             progress(f"The encoder in {folder} is damaged, so it is downloaded again")
         shutil.rmtree(work, ignore_errors=True)
-        built = work / "built"
-        built.mkdir(parents=True)
+        work.mkdir()
         weights, tokenizer = _fetch(work, progress)
         progress("Preparing the encoder")
         for name, path in ((_WEIGHTS, weights), (TOKENIZER, tokenizer)):
             with path.open("rb") as file:
                 if hashlib.file_digest(file, "sha256").hexdigest() != _SHA256[name]:
                     raise DamagedError(name)
-        _convert(weights, built)
-        shutil.copyfile(tokenizer, built / TOKENIZER)
-        (built / _CHECKSUMS).write_text(json.dumps(_checksums(built)))
-        shutil.rmtree(folder, ignore_errors=True)
-        built.replace(folder)
+        for folder in wanted:
+            (built := work / "built").mkdir()
+            _convert(weights, built, load_file(ADAPTER) if folder == tuned else {})
+            shutil.copyfile(tokenizer, built / TOKENIZER)
+            (built / _CHECKSUMS).write_text(json.dumps(_checksums(built)))
+            shutil.rmtree(folder, ignore_errors=True)
+            built.replace(folder)
+        for stale in set(cache.glob(f"{_TUNED}-*")) - {tuned}:
+            shutil.rmtree(stale, ignore_errors=True)
     finally:
         shutil.rmtree(work, ignore_errors=True)
         lock.release()
@@ -133,8 +149,8 @@ def _reporting_bar(size: int, progress: Progress) -> Any:
     return Bar
 
 
-def _convert(weights: Path, target: Path) -> None:
-    """Lays BERT's weights out as CTranslate2 wants them, with no need of PyTorch."""
+def _convert(weights: Path, target: Path, adapter: Mapping[str, Vectors]) -> None:
+    """Lays BERT's weights out as CTranslate2 wants them, with a LoRA adapter merged in, without PyTorch."""
     from ctranslate2 import specs
     from safetensors import safe_open
 
@@ -146,8 +162,14 @@ def _convert(weights: Path, target: Path) -> None:
     def norm(spec: Any, name: str) -> None:
         spec.gamma, spec.beta = tensor(f"{name}.weight"), tensor(f"{name}.bias")
 
+    def merged(name: str) -> Any:
+        if not adapter:
+            return tensor(f"{name}.weight")
+        up, down = (adapter[f"{name}.lora_{each}"].astype(np.float32) for each in "BA")
+        return tensor(f"{name}.weight") + up @ down
+
     def linear(spec: Any, *names: str) -> None:
-        _quantize(spec, (tensor(f"{name}.weight") for name in names))
+        _quantize(spec, map(merged, names))
         spec.bias = np.concatenate([tensor(f"{name}.bias") for name in names])
 
     encoder = specs.TransformerEncoderSpec(

@@ -16,7 +16,6 @@ from guesthouse.embedding.arrays import Vectors, fingerprint, kept_on_disk
 from guesthouse.embedding.download import Progress as Progress
 from guesthouse.embedding.grams import columns
 
-_FOLDER = "minilm-l12-int8"
 _REMEMBERED = 256
 _MOST_TOKENS = 128  # As many as the model was trained on.
 _BATCH = 32
@@ -29,26 +28,40 @@ class Encoder(Protocol):
     """False for the stand-in that only matches words, and so cannot cross languages."""
     notice: str | None
     """Why the real encoder is unavailable, with the way out."""
+    tuned: "Encoder | None"
+    """A copy that is fine-tuned on data/acts. It tells what a text asks for, and no longer what about."""
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         """One row of length 1 for each text. Safe to call from any thread."""
         ...
 
 
+class Tokenizer:
+    """Gives the same ids as the model's tokenizer.json, in a quarter of the memory."""
+
+    START, PADDING, END, UNKNOWN = range(4)
+
+    def __init__(self, folder: Path) -> None:
+        from sentencepiece import SentencePieceProcessor
+
+        self._pieces = SentencePieceProcessor(model_proto=(folder / download.TOKENIZER).read_bytes())
+
+    def ids(self, text: str) -> list[int]:
+        pieces = self._pieces.encode(text.encode(errors="replace").decode())[: _MOST_TOKENS - 2]
+        # The model's ids are SentencePiece's moved up by one, to make room for padding.
+        return [self.START, *(piece + 1 if piece else self.UNKNOWN for piece in pieces), self.END]
+
+
 class MeaningEncoder:
-    name = _FOLDER
     semantic = True
     notice: str | None = None
     _WIDTH = 384
-    _START, _END, _UNKNOWN = 0, 2, 3
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, tokenizer: Tokenizer, tuned: Encoder | None = None) -> None:
         import ctranslate2
-        from sentencepiece import SentencePieceProcessor
 
+        self.name, self.tuned, self._tokens = folder.name, tuned, tokenizer.ids
         ctranslate2.set_log_level(40)  # Errors only.
-        # The same ids as the model's tokenizer.json gives, in a quarter of the memory.
-        self._tokenizer = SentencePieceProcessor(model_proto=(folder / download.TOKENIZER).read_bytes())
         # A message is too small to share out, and a second thread would spin while Ollama needs the core.
         # Workers take whole batches, share the weights, and sleep when there are none.
         self._model = ctranslate2.Encoder(
@@ -81,17 +94,13 @@ class MeaningEncoder:
         means = [state[: len(tokens)].mean(axis=0) for tokens, state in zip(batch, states, strict=True)]
         return [mean / np.linalg.norm(mean) for mean in means]
 
-    def _tokens(self, text: str) -> list[int]:
-        pieces = self._tokenizer.encode(text.encode(errors="replace").decode())[: _MOST_TOKENS - 2]
-        # The model's ids are SentencePiece's moved up by one, to make room for padding.
-        return [self._START, *(piece + 1 if piece else self._UNKNOWN for piece in pieces), self._END]
-
 
 class WordEncoder:
     """Stands in when the model cannot be had: texts are close when they share words or runs of letters."""
 
     name = "word-matching"
     semantic = False
+    tuned: Encoder | None = None
     _WIDTH = 2048
 
     def __init__(self, notice: str | None = None) -> None:
@@ -106,30 +115,31 @@ class WordEncoder:
 
 
 def encoder_is_cached(cache: Path) -> bool:
-    return download.is_present(cache / _FOLDER)
+    return all(map(download.is_present, download.folders(cache)))
 
 
 def load_encoder(cache: Path, progress: Progress | None = None) -> Encoder:
     """The real encoder, downloaded if need be; failing that, the stand-in with a notice. Never raises."""
-    folder = cache / _FOLDER
+    base, tuned = download.folders(cache)
     try:
-        if not download.is_intact(folder):
-            download.install(folder, progress or (lambda line: None))
+        if not (download.is_intact(base) and download.is_intact(tuned)):
+            download.install(cache, progress or (lambda line: None))
     except download.DamagedError as error:
         return _stand_in(f"arrived damaged ({error} has the wrong SHA-256)", "Start again to fetch it anew.")
     except Exception as error:  # The hub, its HTTP client and the converter share no base class.
         # An error from the disk names its file or has filled it; the hub's errors do neither.
         if isinstance(error, OSError) and (error.filename or error.errno == errno.ENOSPC):
-            way_out = "Free 700 MB there or set GUESTHOUSE_CACHE to another folder, and start again."
+            way_out = "Free 800 MB there or set GUESTHOUSE_CACHE to another folder, and start again."
             return _stand_in(f"could not be saved in {cache} ({error.strerror})", way_out)
-        damaged = f"in {folder} is damaged and " if download.is_present(folder) else ""
+        damaged = f"in {cache} is damaged and " if encoder_is_cached(cache) else ""
         return _stand_in(
             f"{damaged}could not be downloaded from Hugging Face", "Connect to the internet and start again."
         )
     try:
-        return MeaningEncoder(folder)
+        tokenizer = Tokenizer(base)
+        return MeaningEncoder(base, tokenizer, MeaningEncoder(tuned, tokenizer))
     except Exception as error:
-        return _stand_in(f"did not load ({type(error).__name__})", f"Delete {folder} and start again.")
+        return _stand_in(f"did not load ({type(error).__name__})", f"Empty {cache} and start again.")
 
 
 def _stand_in(cause: str, way_out: str) -> Encoder:

@@ -1,4 +1,4 @@
-"""Two measures of how like a text is to each of the router's examples: in meaning, and in spelling."""
+"""Two measures of how similar a text is to each of a set of examples: in meaning, and in spelling."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,35 +15,39 @@ _SHARPNESS = 1.8
 _RECIPE = [Path(__file__), Path(__file__).with_name("grams.py")]
 
 
-class Meaning:
-    def __init__(self, examples: Vectors, lens: Vectors) -> None:
-        self._centre = examples.mean(axis=0)
-        self._lens = lens
-        self._examples = self._focused(examples)
-
-    @staticmethod
-    def lens(examples: Vectors, targets: NDArray[np.intp]) -> Vectors:
-        """Plays down the directions in which examples of one label differ: place names, dates, tone."""
-        spread = examples.copy()
-        for target in np.unique(targets):
-            spread[targets == target] -= examples[targets == target].mean(axis=0)
-        variances, directions = np.linalg.eigh(spread.T @ spread)
-        return np.ascontiguousarray((directions / np.sqrt(variances + variances.mean())).T, dtype=np.float32)
-
-    def likeness(self, vectors: Vectors) -> Vectors:
-        likeness = dots(self._focused(vectors), self._examples)
-        likeness -= 1
-        likeness *= _SHARPNESS
-        np.exp(likeness, out=likeness)
-        return likeness
-
-    def _focused(self, vectors: Vectors) -> Vectors:
-        focused = dots(vectors - self._centre, self._lens)
-        focused /= np.linalg.norm(focused, axis=1, keepdims=True)
-        return focused
+def whitening(examples: Vectors, targets: NDArray[np.intp]) -> Vectors:
+    """A projection that plays down how examples of one label differ: in place names, dates and tone."""
+    spread = examples.copy()
+    for target in np.unique(targets):
+        spread[targets == target] -= examples[targets == target].mean(axis=0)
+    variances, directions = np.linalg.eigh(spread.T @ spread)
+    return np.ascontiguousarray((directions / np.sqrt(variances + variances.mean())).T, dtype=np.float32)
 
 
-class Spelling:
+def whitened(vectors: Vectors, mean: Vectors, projection: Vectors) -> Vectors:
+    """Each row has length 1."""
+    rows = dots(vectors - mean, projection)
+    rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+    return rows
+
+
+class GaussianKernel:
+    """Over the encoder's vectors, whitened."""
+
+    def __init__(self, examples: Vectors, targets: NDArray[np.intp]) -> None:
+        self._whitening = examples.mean(axis=0), whitening(examples, targets)
+        self._examples = whitened(examples, *self._whitening)
+
+    def similarities(self, vectors: Vectors) -> Vectors:
+        similarities = dots(whitened(vectors, *self._whitening), self._examples)
+        similarities -= 1
+        similarities *= _SHARPNESS
+        return np.exp(similarities, out=similarities)
+
+
+class GramKernel:
+    """Over the n-grams of the texts."""
+
     def __init__(self, index: Vectors, count: int) -> None:
         self._columns, self._holders = index.astype(np.int32)
         self._count = count
@@ -52,7 +56,7 @@ class Spelling:
         self._usual_length = float(np.median(self._lengths))
 
     @classmethod
-    def of(cls, examples: Sequence[str], cache: Path) -> "Spelling":
+    def of(cls, examples: Sequence[str], cache: Path) -> "GramKernel":
         key = fingerprint([*(path.read_text(encoding="utf-8") for path in _RECIPE), *examples])
         return cls(kept_on_disk(cache / "spellings", key, lambda: cls._index(examples)), len(examples))
 
@@ -65,7 +69,7 @@ class Spelling:
         _, inverse, counts = np.unique(pairs[:, 0], return_inverse=True, return_counts=True)
         return pairs[counts[inverse] > 1].T.astype(np.float32, order="C")
 
-    def likeness(self, text: str) -> NDArray[np.float64]:
+    def similarities(self, text: str) -> NDArray[np.float64]:
         """Shared TF-IDF weight. Length is only half discounted, so one familiar syllable is weak evidence."""
         wanted = np.array(columns(text, _WIDTH), dtype=np.int32)
         first = np.searchsorted(self._columns, wanted)
@@ -74,8 +78,7 @@ class Spelling:
         places = np.repeat(first - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
         shared = np.bincount(self._holders[places], np.repeat(rarity, counts), self._count)
         length = np.sqrt(rarity[counts > 0].sum() + 1e-9)
-        likeness: NDArray[np.float64] = shared / (np.sqrt(self._lengths * length) * self._usual_length)
-        return likeness
+        return np.asarray(shared / (np.sqrt(self._lengths * length) * self._usual_length))
 
     def _rarity(self, counts: NDArray[np.intp]) -> NDArray[np.float64]:
         rarity: NDArray[np.float64] = np.square(np.log((self._count + 1) / (counts + 1)) + 1)

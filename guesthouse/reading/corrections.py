@@ -7,8 +7,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-import numpy as np
-
 from guesthouse.domain import acts
 from guesthouse.domain.corrections import READINGS, Corrected, Correction
 from guesthouse.domain.house import Fact
@@ -31,31 +29,14 @@ _SPELLING = 0.4
 _UNPLACED, _ALIKE, _SAME_MISTAKE, _OVERRULES = 0.36, 0.5, 0.6, 0.75
 # A message that was cut into requests is joined again at the first. Above the second, the newest holds.
 _JOINS, _SAME_WORDS = 1.0, 1.3
-# Far short of an alarm. Such words would reach staff unread, and a likeness must not answer them instead.
+# Far short of an alarm. Such words would reach staff unread, and a correction must not answer them instead.
 _HINT_OF_DANGER = 0.1
 _NO_REQUEST = ("context", "chat.offtopic")
 _REMEMBERED = 4096
 
 
-class ComparingClassifier(Classifier):
-    """Also compares texts, in its whitened space, where places, dates and tone count for little."""
-
-    def meaning(self, text: str) -> Vectors | None:
-        """Of length 1. None without the encoder."""
-        if not self._encoder.semantic:
-            return None
-        whitened: Vectors = self._inputs(self._encoder.encode([text]))[0, :-1]
-        whitened /= np.linalg.norm(whitened)
-        return whitened
-
-    def danger(self, text: str) -> float:
-        """The probability of an emergency."""
-        alarming = [family(label) == "emergency" for label in self.labels]
-        return float(self.probabilities([text])[0][alarming].sum())
-
-
 class CorrectionReader:
-    def __init__(self, classifier: ComparingClassifier) -> None:
+    def __init__(self, classifier: Classifier) -> None:
         self._classifier = classifier
         self._features = lru_cache(maxsize=_REMEMBERED)(self._find_features)
 
@@ -106,7 +87,7 @@ class CorrectionReader:
             return False
         if similarity >= _SAME_WORDS or correction.reading == "emergency":
             return True
-        if self._classifier.danger(reading.text) >= _HINT_OF_DANGER:
+        if self._danger(reading.text) >= _HINT_OF_DANGER:
             return False
         if reading.family != "ask" and not correction.fact and similarity >= _ALIKE:
             return True
@@ -114,6 +95,10 @@ class CorrectionReader:
         rival = fact_for(reading.text)
         wordings = (*rival.asks, *rival.text.values()) if rival and rival.id != correction.fact else ()
         return all(similarity > self._similarity(reading.text, each) for each in wordings)
+
+    def _danger(self, text: str) -> float:
+        alarming = [family(label) == "emergency" for label in self._classifier.labels]
+        return float(self._classifier.probabilities([text])[0][alarming].sum())
 
     def _similarity(self, one: str, other: str) -> float:
         (meaning, spelling), (its_meaning, its_spelling) = self._features(one), self._features(other)

@@ -18,7 +18,7 @@ from guesthouse.text.languages import detect_language, is_only_grammar
 
 PLAIN = 0.7
 _PLAIN_REFUND = 0.9
-_AGAINST_A_REFUND = 0.35
+_AGAINST_A_REFUND, _REFUSES = 0.35, 0.85
 
 # How sure the classifier must be that a clause is a request of its own, by how plainly it is set off.
 _STANDS_ALONE = {Break.SENTENCE: 0.55, Break.PAUSE: 0.65, Break.GUESSED: 0.8}
@@ -34,14 +34,11 @@ _FILLS_IN = {
 }
 _MOST_CLAUSES, _MOST_PARTS = 30, 6
 
-# A false alarm costs a guest four phone numbers, so an emergency need not be the likeliest reading.
-_ALARM, _ALARM_IN_DOUBT, _ALARM_IN_CLAUSE, _PLAIN_ALARM = 0.25, 0.4, 0.6, 0.8
-# Short of an alarm, a piece that scores this is put before staff.
-_WORRY = 0.6
-# The encoder hears danger in any remark about a person that it cannot place, so spelling counts for more.
-_ALARM_SPELLING = 0.7
-_TERSE, _BRIEF, _CALM = 2, 14, 0.003
-_TAILS = (4, 7, 11)
+# Danger is the mean of two log-odds: the whole message's, and that of its worst clause or clause's end.
+# Both bars were set on labelled messages. Short of an alarm, a worry is put before staff.
+_ALARM, _ALARM_IN_DOUBT, _WORRY = -2.0, -0.3, -3.8
+_AROUND = 60  # Characters on each side of the worst clause, which stand for the whole of a long message.
+_TERSE, _TAILS = 2, (5, 7)
 _CHANGES_OF_PLAN = ("cancel", "change", "refund")
 _EXPLAINS = 0.45
 _ASKS = re.compile("[?？]$")
@@ -76,7 +73,7 @@ class EmbeddedReader:
         whole, *rest = self._in_context([text, *(words[at] for at in chosen)], situation)
         expected = situation.has_stay or situation.errand is not None
         requests = self._requests(found, words, dict(zip(chosen, rest, strict=True)), whole, expected)
-        against = max(self._share(row, "withdraw", "no", "refund.mention") for row in (whole, *rest))
+        against = max(map(self._against_a_refund, (whole, *rest)))
         if len(requests) < 2:
             # A message's one request says more than the message does with all its pleasantries.
             both = np.mean([whole, *(request.probabilities for request in requests)], axis=0)
@@ -106,31 +103,28 @@ class EmbeddedReader:
     def _find_danger(self, text: str) -> tuple[str | None, str | None]:
         if sign := _SIGNS.search(text):
             return sign[0], sign[0]
-        words = _words_of(text, clauses(text))
-        pieces = [*words, *_tails(text), *(tail for each in words for tail in _tails(each))]
-        pieces = [piece for piece in dict.fromkeys(pieces) if piece and piece != text]
-        if len(pieces) > _MOST_CLAUSES:
-            rough = [self._share(row, "emergency") for row in self._classifier.by_spelling(pieces)]
-            pieces = [pieces[at] for at in np.argsort(rough)[-_MOST_CLAUSES // 2 :]] + words[-2:]
-        rows = self._classifier.probabilities([text, *pieces], _ALARM_SPELLING)
+        found = clauses(text)
+        words = _words_of(text, found)
+        chosen = list(range(len(found)))
+        if len(found) > _MOST_CLAUSES:
+            rough = [self._share(row, "emergency") for row in self._classifier.by_spelling(words)]
+            chosen = sorted({*np.argsort(rough)[-_MOST_CLAUSES // 2 :], *chosen[-2:]})
+        places = {piece: at for at in chosen for piece in (words[at], *_tails(words[at]))}
+        pieces = [text, *places]
         # Illness is no emergency beside a change of plan that it explains.
-        explained = any(self._share(row, *_CHANGES_OF_PLAN) >= _EXPLAINS for row in rows)
-        danger = self._labels.index("emergency")
-        whole, *rest = (row[danger] if explained else self._share(row, "emergency") for row in rows)
+        plans = (self._share(row, *_CHANGES_OF_PLAN) for row in self._classifier.probabilities(pieces))
+        alarming = ("emergency",) if max(plans) >= _EXPLAINS else ("emergency", "emergency.illness")
+        whole, *rest = self._classifier.log_odds(pieces, alarming)
+        worst, piece = max(zip(rest, places, strict=True))
+        clause = found[places[piece]]
+        around = text[max(clause.start - _AROUND, 0) : clause.end + _AROUND]
+        if around != text and worst > 0:
+            whole = max(whole, self._classifier.log_odds([around], alarming)[0])
+        danger = (whole + worst) / 2
+        telling = words[places[piece]] if worst > 0 else text
         # A word or two is most often a name, and the examples cover other languages thinly.
-        foreign = detect_language(text) == "other"
-        alarmed = whole >= (_ALARM_IN_DOUBT if foreign or size(text) <= _TERSE else _ALARM)
-        # A request can drown the emergency beside it, so a piece that plainly tells of one always counts.
-        wary = foreign or self._share(rows[0], "task.lockout") >= _PLAIN_ALARM
-        calm = whole < _CALM
-        least = {} if wary or (calm and size(text) <= _BRIEF) else dict.fromkeys(pieces, _PLAIN_ALARM)
-        in_clause = _SURE if wary else _PLAIN_ALARM if calm else _ALARM_IN_CLAUSE
-        least |= {each: in_clause for each in words if size(each) > 1}
-        alarms = (each for each, share in zip(pieces, rest, strict=True) if share >= least.get(each, np.inf))
-        worries = (
-            each for each, share in zip(pieces, rest, strict=True) if share >= _WORRY and size(each) > 1
-        )
-        return next(alarms, text if alarmed else None), next(worries, text if whole >= _ALARM else None)
+        least = _ALARM_IN_DOUBT if size(text) <= _TERSE or detect_language(text) == "other" else _ALARM
+        return telling if danger >= least else None, telling if danger >= _WORRY else None
 
     def _in_context(self, texts: Sequence[str], situation: Situation) -> list[Vectors]:
         """Each text's probabilities, given the conversation, the date grammar and the guides."""
@@ -191,7 +185,7 @@ class EmbeddedReader:
             return False
         # "The pool is lovely" has a guide's subject, but seldom wants its answer.
         remark = kind == "ask" and not is_question(text)
-        least = _SURE if remark else _STANDS_ALONE[set_off]
+        least = _SURE if remark else max(_STANDS_ALONE[set_off], PLAIN if kind == "withdraw" else 0)
         if set_off is Break.SENTENCE:
             # A question in a sentence of its own is owed an answer, however it is read.
             return (is_question(text) and size(text) > _TERSE) or confidence >= least
@@ -201,6 +195,13 @@ class EmbeddedReader:
         # A sure complaint needs no more, as a spare ticket costs less than a lost one.
         spelt = 1 if kind == "complaint" else self._share(self._classifier.by_spelling([text])[0], kind)
         return self._share(whole, kind) >= _TRACE or (confidence >= _SURE and spelt >= _SPELT_LIKE_IT)
+
+    def _against_a_refund(self, row: Vectors) -> float:
+        """A scrap such as "never started" sounds a little like a no, so only a sure one counts."""
+        refusal = self._share(row, "withdraw", "no")
+        return max(
+            self._share(row, "withdraw.refund", "refund.mention"), refusal if refusal >= _REFUSES else 0
+        )
 
     def _reading(self, text: str, row: Vectors, against_a_refund: float, *, alone: bool = False) -> Reading:
         label, confidence = self._best(row)
@@ -250,7 +251,6 @@ def _one_request(before: str, label: str, said: str, text: str, opens: Break) ->
 
 def _tails(text: str) -> list[str]:
     """The last few words, where a run-on sentence comes to its point."""
-    end = text[-120:]
-    tails = [end[found.start() :] for found in _WORD_START.finditer(end)]
-    lengths = [length for length in _TAILS if size(text) > length + _TERSE]
-    return [next((tail for tail in tails if size(tail) <= length), "") for length in lengths]
+    tails = [text[found.start() :] for found in _WORD_START.finditer(text, max(len(text) - 120, 0))]
+    lengths = [length for length in _TAILS if size(text) > length + 1]
+    return [next((tail for tail in tails if size(tail) <= length), text) for length in lengths]

@@ -1,5 +1,6 @@
 """The act that one reading stands for, with its dates and sums taken from the guest's own words."""
 
+import re
 from dataclasses import replace
 
 from guesthouse.domain import acts
@@ -64,7 +65,9 @@ def act_for(reading: Reading, situation: Situation) -> Act:
             return acts.Yes()
         case ["cancel"] if situation.errand == "new" and not situation.names_booking:
             return acts.Cancel() if situation.has_stay and not situation.asked else acts.Withdraw(None)
-        case ["chat", "greeting"] if situation.desk_said and text.endswith(("?", "？")) and size(text) <= 2:
+        case ["chat", "greeting"] if (
+            situation.desk_said and re.search("[?？]", text) and (size(text) <= 2 or situation.with_staff)
+        ):
             return acts.Person("waiting")
         case ["refund", "mention"] if situation.last_route != "refund" and size(text) > _ENOUGH_SAID + 3:
             return acts.Person("unread")  # Much is said of a refund that this conversation knows nothing of.

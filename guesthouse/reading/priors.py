@@ -1,10 +1,12 @@
 """Which of the rows in data/priors.toml apply to a text, given the state of the conversation."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from guesthouse.reading.rooms import read_request
 from guesthouse.reading.situation import Situation, family
 from guesthouse.text.clauses import is_about_own_stay, is_question, size
+from guesthouse.text.grammar.tokens import tokenize
 from guesthouse.text.words import data_file
 
 _ODDS = data_file("priors")
@@ -32,6 +34,8 @@ def _tables(text: str, situation: Situation, in_doubt: bool) -> Iterator[Mapping
         yield _ODDS["no_details"]
     elif wanted.details.check_in and wanted.details.check_out:
         yield _ODDS["whole_dates"]
+    if situation.has_stay and ("another", "room") in pairwise(tokenize(text)):
+        yield _ODDS["another_room"]
     # "How about the dorm?" is a detail, though it asks.
     asks = is_question(text) and not (wanted.kinds and size(text) <= 4)
     if wanted.mentioned and situation.errand in ("new", "change") and not asks:

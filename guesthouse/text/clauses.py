@@ -28,6 +28,9 @@ _SENTENCE_END = re.compile(r"[!?。！？;；\n…]+[\s\"”’)]*|\.+[\"”’)
 _PAUSE = re.compile(r"(?:(?<!\d),|,(?!\d)|，|\s[-–—]+\s)\s*|(?<=[\u3400-\u9fff])\s+(?=[\u3400-\u9fff])")
 # Thai marks a pause with a space, between phrases rather than words.
 _THAI_PAUSE = re.compile(r"(?<=[\u0e01-\u0e4e]{7}) +(?=[\u0e01-\u0e4e]{7})")
+_AUXILIARY = re.compile(
+    r"\b(?:do|does|did|can|could|will|would|shall|should|may|might|must) $", re.IGNORECASE
+)
 _THAI_INITIAL = re.compile(r"[\u0e01-\u0e2e]\.\s*$")
 _WORD = re.compile(r"(?P<han>[\u3400-\u9fff])|(?P<thai>[\u0e01-\u0e2e])|[^\W\u0e00-\u0e7f\u3400-\u9fff]+")
 _WORDS_IN = {"han": 0.7, "thai": 0.4, None: 1.0}
@@ -56,6 +59,8 @@ def clauses(text: str) -> list[Clause]:
 
 def _breaks(text: str) -> dict[int, Break]:
     breaks = {match.start(): Break.GUESSED for match in any_of("clauses", "openers").finditer(text)}
+    # In "what time do we need to leave", "we need" opens nothing.
+    breaks = {at: kind for at, kind in breaks.items() if not _AUXILIARY.search(text, max(at - 8, 0), at)}
     breaks |= {match.end(): Break.GUESSED for match in any_of("clauses", "closers").finditer(text)}
     runs = text.split()
     if len(runs) < 4 or median(map(len, runs)) > 8:  # Dictation spaces every word, and marks nothing.

@@ -50,14 +50,14 @@ def test_the_screen_has_a_name_for_every_topic_and_ready_reply():
 def test_the_report_counts_each_message_once_and_drops_a_question_that_is_taught(desk):
     request = hold(desk, "Bo").waiting[0]
     chat(desk, ANNA, "What is the wifi password?", UKULELE)
-    chat(desk, "Cy", "Could I borrow a ukulele?")
+    chat(desk, "Cy", "Does the guesthouse have a ukulele to borrow?")
     desk.set_clock(desk.now() + timedelta(minutes=10))
     approve(desk, request)
     desk.inbox.answer("T-1", "Yes, we have one.", by="Staff")
     report = desk.reports.of_last(1)
     assert report.messages == {"answered": 1, "done": 1, "asked": 1, "staff": 2, "unrecorded": 0}
     assert report.requests == report.tickets == ResponseTimes(1, 600, 600)
-    assert report.unanswered == (Unanswered("Could I borrow a ukulele?", 2),)
+    assert report.unanswered == (Unanswered(UKULELE, 2),)
     desk.inbox.teach("house", report.unanswered[0].question, "Yes, there is a ukulele at reception.")
     assert desk.reports.of_last(1).unanswered == ()
 

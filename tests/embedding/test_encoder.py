@@ -24,7 +24,7 @@ def downloads(encoder, cache, monkeypatch):
 
     monkeypatch.setattr(download, "_fetch", fetch)
     monkeypatch.setitem(download._SHA256, download._WEIGHTS, hashlib.sha256(b"weights").hexdigest())
-    monkeypatch.setattr(download, "_convert", lambda _, to: shutil.copytree(model, to, dirs_exist_ok=True))
+    monkeypatch.setattr(download, "_convert", lambda *to: shutil.copytree(model, to[1], dirs_exist_ok=True))
     return asked
 
 
@@ -42,6 +42,12 @@ def test_one_meaning_lies_close_in_three_languages(encoder):
         ["Where can I eat?", "กินข้าวที่ไหนดี", "哪里可以吃饭", "My bag was stolen"]
     )
     assert min(english @ thai, english @ chinese) > 0.8 > 0.3 > english @ unrelated
+
+
+def test_the_tuned_copy_puts_what_is_asked_for_before_what_it_is_about(encoder):
+    texts = ["please refund the 200 baht", "no need to refund the 200 baht", "i want my money back"]
+    asked, refused, demanded = encoder.tuned.encode(texts)
+    assert asked @ demanded > asked @ refused
 
 
 @pytest.mark.parametrize("semantic", [True, False])
@@ -109,7 +115,17 @@ def test_damaged_weights_and_a_killed_download_are_cleared_and_rebuilt(tmp_path,
     told = []
     assert load_encoder(tmp_path, told.append).semantic
     assert len(downloads) == 2 and "is damaged" in told[0]
-    assert [path for path in tmp_path.iterdir() if path.is_dir()] == [folder]
+    assert {path for path in tmp_path.iterdir() if path.is_dir()} == set(download.folders(tmp_path))
+
+
+def test_an_upgrade_builds_the_tuned_copy_and_clears_an_older_one(tmp_path, downloads):
+    base, tuned = download.folders(tmp_path)
+    load_encoder(tmp_path)
+    tuned.rename(tuned.with_name("minilm-l12-tuned-00000000"))
+    told = []
+    assert load_encoder(tmp_path, told.append).tuned.name == tuned.name
+    assert {path for path in tmp_path.iterdir() if path.is_dir()} == {base, tuned}
+    assert "damaged" not in str(told)
 
 
 def test_fixed_texts_are_encoded_again_only_when_changed_or_damaged(tmp_path):

@@ -180,6 +180,11 @@ def test_each_request_gets_its_own_slice(reader):
     ]
 
 
+def test_a_question_is_not_cut_after_its_auxiliary(reader):
+    parts = reader.read("The shower is cold. What time do we need to check out?")
+    assert parts[-1]["text"] == "What time do we need to check out?"
+
+
 def test_two_questions_to_a_guide_stay_apart_and_two_complaints_merge(reader):
     assert labels(reader, "What time is breakfast? Is there parking?") == ["house", "house"]
     assert labels(reader, "The shower is cold. The fan is broken too.") == ["complaint"]
