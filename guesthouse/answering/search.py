@@ -41,6 +41,7 @@ _RIVAL = 3.0  # and anything further behind is about something else.
 _PLAIN = 2.2  # A question that is read without the remarks around it must score this much.
 
 _COVERED = 0.5
+_NAME = re.compile(r"[\w,] [A-Z][a-z]")
 _NO_DIET = Diet()
 
 # For the chat model's vote, which is asked for when the encoder is unsure.
@@ -139,9 +140,17 @@ class FactFinder:
             chosen = self._best(question, scores, cover, guide, occasion, diet, allowed)
         else:
             # Stating a diet and speaking of food is a plain enough request, however it is worded.
-            words = terms(question).keys()
-            plain = words & self._meals and (said.diets or words <= self._general) and not wants(question)
+            asking = _question_and_remark(question)[0] or question
+            general = terms(asking).keys() & self._meals and terms(asking).keys() <= self._general
+            plain = (general or (said.diets and terms(question).keys() & self._meals)) and not wants(question)
             chosen = self._suited(diet, allowed) if plain else []
+            if (
+                plain
+                and general
+                and not chosen
+                and re.search(table("terms")["eating"]["where"], fold(asking))
+            ):
+                chosen = self._somewhere_to_eat(asking, occasion, allowed)
         return [Match(self.facts[n], _probability(max(scores[n], 0))) for n in chosen]
 
     def _votes(self, asked: str, scores: Scores, complete: Complete) -> dict[str, float]:
@@ -183,19 +192,26 @@ class FactFinder:
 
     def _among_remarks(self, text: str) -> Scores:
         """A remark may say where the guest is going. If it does not, its words may drown the question."""
-        parts = [text[clause.start : clause.end] for clause in clauses(text)]
-        question = "".join(filter(is_question, parts)).strip()
-        remark = "".join(filterfalse(is_question, parts)) if question else ""
+        question, remark = _question_and_remark(text)
         scores = self._alone(text)
-        if remark and scores.max() <= 0 and not points_back(question):
+        if remark and not points_back(question):
             alone = self._index.scores(question)
-            scores = alone if alone.max() > _PLAIN else scores
+            drowned = scores.max() <= 0 or alone[scores.argmax()] <= 0
+            borne_out = min(alone.max(), scores[alone.argmax()]) > 0
+            scores = alone if drowned and (borne_out or alone.max() > _PLAIN) else scores
+        # "There" is the place that the remark names, whatever else the remark speaks of.
+        if (places := PROPER_NAME.findall(remark)) and re.search(
+            table("terms")["patterns"]["there"], question
+        ):
+            named = np.array([places[-1] in in_language(fact.text, "en") for fact in self.facts])
+            scores = np.where(named, scores, -np.inf) if named.any() else scores
         return self._at_the_place(scores, question or text, remark)
 
     def _at_the_place(self, scores: Scores, question: str, context: str) -> Scores:
         """A fare depends on where the guest is going, so its fact must name the place, if they have."""
         patterns, (vehicles, others) = table("terms")["patterns"], _subjects(question)
-        leans = not others and (vehicles or wants(question) or re.search(patterns["there"], fold(question)))
+        bare = wants(question) and not terms(question)
+        leans = not others and (vehicles or bare or re.search(patterns["there"], fold(question)))
         # A remark that names the vehicle is about the ride. Any other may be about the place.
         ride = f"{context} {question}" if leans else question
         place = " ".join(re.findall(patterns["destination"], fold(ride))) if _subjects(ride)[0] else ""
@@ -297,6 +313,18 @@ class FactFinder:
         suited = [n for n in allowed if self._tagged[n].suits & diet.diets]
         return sorted(suited, key=lambda n: -len(self._tagged[n].suits & diet.diets))[:1]
 
+    def _somewhere_to_eat(self, question: str, occasion: Occasion, allowed: list[int]) -> list[int]:
+        """Any advice that names a place for a meal answers "where can we eat?", though no word is shared."""
+        scores = self._index.scores(question)
+        meals = [
+            n
+            for n in allowed
+            if self._advice[n]
+            and _NAME.search(text := in_language(self.facts[n].text, "en"))
+            and terms(text).keys() & self._meals
+        ]
+        return sorted(meals, key=lambda n: -scores[n] - _TIMELY * occasion.favours(self._tagged[n]))[:1]
+
     def _other_advice(self, ranked: list[int], diet: Diet, allowed: list[int]) -> list[int]:
         """With no dish to suggest, what the guide says about the allergy, or else where to eat."""
         eating = table("terms")["eating"]
@@ -324,6 +352,13 @@ def _shown(facts: Sequence[Fact]) -> list[Fact]:
 def _numbered(facts: Sequence[Fact]) -> str:
     texts = (f"(Answers: {f.asks[0]})" if f.guests_only else in_language(f.text, "en") for f in facts)
     return "\n".join(f"{n}. {one_line(text)}" for n, text in enumerate(texts, 1))
+
+
+def _question_and_remark(text: str) -> tuple[str, str]:
+    """The clauses that ask, and the others. Both are empty if none asks."""
+    parts = [text[clause.start : clause.end] for clause in clauses(text)]
+    question = "".join(filter(is_question, parts)).strip()
+    return question, "".join(filterfalse(is_question, parts)) if question else ""
 
 
 def _subjects(text: str) -> tuple[list[str], list[str]]:

@@ -8,6 +8,7 @@ from guesthouse.answering.index import PROPER_NAME
 from guesthouse.domain.house import Fact
 from guesthouse.domain.text import in_language
 from guesthouse.text.diet import foods_in, mentions_allergy
+from guesthouse.text.grammar.amounts import names_a_currency
 from guesthouse.text.grammar.dates import mentioned_days
 from guesthouse.text.terms import terms, weekdays
 from guesthouse.text.words import fold, table
@@ -72,6 +73,8 @@ def offers(fact: Fact) -> set[str]:
         return set(words["wants"])
     text = fold(" ".join(fact.text.values()))
     held = {name for name, want in words["wants"].items() if re.search(want["held"], text)}
+    if "price" not in held and names_a_currency(text):
+        held.add("price")
     return held.union(*(wants(ask) for ask in fact.asks))
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from guesthouse.answering.search import FactFinder
 from guesthouse.answering.subjects import OwnNames, shipped_glossary, without_typos
-from guesthouse.answering.suitability import with_inferred_tags
+from guesthouse.answering.suitability import offers, with_inferred_tags
 from guesthouse.domain.house import Fact, Guide
 from guesthouse.domain.text import LANGUAGES
 from guesthouse.embedding.encoder import WordEncoder
@@ -188,6 +188,30 @@ def test_a_fact_without_a_price_does_not_answer_how_much(finder):
     assert ids(finder, "How long is the minivan to Pai?") == ["transport/pai"]
     assert ids(finder, "How much is the minivan to Pai?") == []
     assert ids(finder, "how much is that?", after="How do I get to Pai?") == []
+
+
+@pytest.mark.parametrize("price", ["60 zloty", "₺60", "60 dirhams", "NOK 60", "60 ringgit"])
+def test_a_sum_in_any_currency_is_a_price(price):
+    assert "price" in offers(own_guide("house", sauna=f"The sauna is {price} an hour.").facts[0])
+
+
+def test_any_advice_on_a_meal_answers_where_to_eat_but_not_where_to_get_a_dish(real_encoder, tmp_path):
+    guide = own_guide(
+        "town",
+        inn="For dinner, the Anchor does a fine pie.",
+        bus="The bus stops by the church.",
+        breakfast="Breakfast is a light meal in our garden.",
+    )
+    finder = FactFinder(real_encoder, [guide], tmp_path)
+    assert ids(finder, "Long day. Anywhere decent to eat?") == ["town/inn"]
+    assert ids(finder, "Where can we get ramen?") == []
+
+
+def test_a_remark_does_not_take_the_place_of_the_question_beside_it(finder):
+    assert ids(finder, "We loved the breakfast this morning. Is there a hairdryer?") == ids(
+        finder, "Is there a hairdryer?"
+    )
+    assert "house/breakfast" not in ids(finder, "At breakfast we heard of Doi Suthep. How do we get there?")
 
 
 def test_a_follow_up_stays_with_its_subject(finder):

@@ -103,6 +103,8 @@ def test_the_refund_is_the_sum_asked_back(text):
         "refund -500",
         "refund -฿500",
         "refund 0 baht",
+        "refund 120 for the bikes, my mistake there was only one, so 60",
+        "退我80，我看错了，是40",
         "I paid 2,700 and want half back",
         "refund 50%",
         "one night's worth",

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cache
-from itertools import product
+from functools import cache, lru_cache
+from itertools import pairwise, product
 from typing import Literal
 
 from babel import Locale
@@ -61,7 +61,12 @@ def read_refund_amount(text: str) -> Amount | Literal["unclear"] | None:
     amounts = {sums[at] for at in asked}
     named = {amount for amount in amounts if amount.currency}
     several = len({amount.value for amount in amounts}) > 1 or len(named) > 1
-    if added_up or several or any(_is_open(items, at) for at in asked):
+    if (
+        added_up
+        or several
+        or _is_superseded(items, sums, asked[-1])
+        or any(_is_open(items, at) for at in asked)
+    ):
         return "unclear"
     amount = (named or amounts).pop()
     return amount if amount.value > 0 else "unclear"
@@ -71,6 +76,15 @@ def names_only(currency: str, text: str) -> bool:
     """Whether every currency in the text may be this one, as "$" may be any dollar and "US$" only one."""
     symbols = (symbol.partition(":") for symbol in tokenize(_tag_currencies(text, currency)))
     return all(code == currency for kind, _, code in symbols if kind in ("sign", "money"))
+
+
+@lru_cache(maxsize=4096)  # Every fact is looked at again after `teach`.
+def names_a_currency(text: str) -> bool:
+    """Beside a figure. It is far quicker than reading the sums."""
+    if not any(map(str.isdigit, text)):
+        return False
+    pairs = map(sorted, pairwise(tokenize(_tag_currencies(text))))
+    return any(_NUMBER.fullmatch(one) and other.startswith(("money:", "sign:")) for one, other in pairs)
 
 
 def _sums(items: Sequence[Item]) -> dict[int, Amount]:
@@ -83,6 +97,18 @@ def _sums(items: Sequence[Item]) -> dict[int, Amount]:
         elif isinstance(item, str) and _NUMBER.fullmatch(item) and _is_sum(items, at, Decimal(item)):
             sums[at] = Amount(Decimal(item) * (-1 if item_at(items, at - 1) == "minus" else 1), None)
     return sums
+
+
+def _is_superseded(items: Sequence[Item], sums: dict[int, Amount], asked: int) -> bool:
+    """Whether a later clause ends on another figure. Guests correct themselves in too many words to list."""
+    pause = next((at for at in range(asked, len(items)) if items[at] in ("comma", "stop")), len(items))
+    for at, item in enumerate(items[pause:], pause):
+        bare = Decimal(item) if isinstance(item, str) and _NUMBER.fullmatch(item) else None
+        value = sums[at].value if at in sums else bare
+        ends = at + 1 == len(items) or items[at + 1] in ("comma", "stop", "link")
+        if ends and value not in (None, sums[asked].value) and _claim(items, at):
+            return True
+    return False
 
 
 def _is_sum(items: Sequence[Item], at: int, value: Decimal) -> bool:
