@@ -18,11 +18,14 @@ from guesthouse.domain.text import LANGUAGES, clean, one_line
 from guesthouse.graph.context import Context
 from guesthouse.reading.unwrap import is_everyday
 from guesthouse.text.calendar import MONTHS, WEEKDAYS
-from guesthouse.text.figures import figures_survive
+from guesthouse.text.clauses import sentences
+from guesthouse.text.figures import codes, figures_survive
 
 # A small model translates these better than it names them.
 _SCRIPTS = {"ja": "[\u3041-\u30fa]", "ko": "[\uac00-\ud7af]", "he": "[\u05d0-\u05ea]"}
 _SAME_SENSE = 0.6
+_PLACEHOLDERS = [f"X{number}" for number in range(1, 10)]
+_WIDTHS = ("wide", "abbreviated")
 _LONGEST = 600
 _SPARE_TOKENS = 24
 
@@ -39,14 +42,39 @@ def into_english(context: Context, text: str) -> tuple[str, str | None] | None:
 
 
 def out_of_english(context: Context, text: str, code: str) -> str:
-    """Line by line, so that a line that fails its check is the only one sent as it was."""
+    """Line by line. One that fails its check is tried by sentence, and what fails again is sent as it was."""
 
     def line(original: str) -> str:
-        said = _translated(context, f"Translate into {Locale('en').languages[code]}:", original)
-        sound = said and _is_faithful(context, original, said) and _names_survive(original, said)
-        return said if said and sound else original
+        if said := _checked(context, original, code):
+            return said
+        parts = sentences(original)
+        return " ".join(_checked(context, each, code) or each for each in parts) if parts[1:] else original
 
     return "\n".join(each and line(each) for each in text.split("\n"))
+
+
+def _checked(context: Context, original: str, code: str) -> str | None:
+    # A model would spell a name or a wordy password in the guest's script, so it is shown a placeholder.
+    names = _names(original) | {each for each in codes(original) if re.search("[a-z]{3}", each)}
+    kept = dict(zip(_PLACEHOLDERS, sorted(names), strict=False))
+    shown = _swapped(original, {name: placeholder for placeholder, name in kept.items()})
+    said = _swapped(
+        _translated(context, f"Translate into {Locale('en').languages[code]}:", shown) or "", kept
+    )
+    sound = said and all(name in said for name in names) and _weekdays_survive(original, said, code)
+    return said if sound and _is_faithful(context, original, said) else None
+
+
+def _weekdays_survive(english: str, translation: str, code: str) -> bool:
+    own, theirs = Locale("en").days["format"]["wide"], Locale(code).days["format"]
+    return all(
+        any(
+            each.rstrip(".").casefold() in translation.casefold()
+            for each in (name, *(theirs[width][day] for width in _WIDTHS))
+        )
+        for day, name in own.items()
+        if name in english
+    )
 
 
 def figures_line(
@@ -66,12 +94,19 @@ def _is_faithful(context: Context, original: str, translation: str, *, from_gues
     return same_sense and figures_survive(original, translation, worded_counts=from_guest)
 
 
-def _names_survive(english: str, translation: str) -> bool:
-    """A name is a word with a capital, inside a sentence, that is no everyday word, month or weekday."""
-    words = set(re.findall(r"(?<=[^.!?:] )[A-Z][A-Za-z]{2,}\b", english))
-    return all(
-        word in translation or is_everyday(word) or word.lower() in (*MONTHS, *WEEKDAYS) for word in words
-    )
+def _names(english: str) -> set[str]:
+    """Runs of words with capitals, inside a sentence, that are not all everyday words, months or weekdays."""
+    runs = re.findall(r"(?<=[^.!?:] )[A-Z][A-Za-z]{2,}(?: [A-Z][a-z]+)*\b", english)
+    plain = (*MONTHS, *WEEKDAYS)
+    return {
+        run for run in runs if not all(is_everyday(word) or word.lower() in plain for word in run.split())
+    }
+
+
+def _swapped(text: str, swaps: Mapping[str, str]) -> str:
+    either = "|".join(map(re.escape, sorted(swaps, key=len, reverse=True)))
+    whole = f"(?<![A-Za-z0-9])(?:{either})(?![A-Za-z0-9])"
+    return re.sub(whole, lambda found: swaps[found[0]], text) if swaps else text
 
 
 def _translated(context: Context, task: str, text: str) -> str | None:

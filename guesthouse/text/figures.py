@@ -162,9 +162,9 @@ def figures_survive(original: str, translation: str, *, worded_counts: bool = Fa
     """
     words = table("figures")["translation"]
     passwords = {"".join(found) for found in re.findall(words["password"], original, re.IGNORECASE)}
-    if _codes(original) != _codes(translation) or not all(each in translation for each in passwords):
+    if codes(original) != codes(translation) or not all(each in translation for each in passwords):
         return False
-    for code in sorted(_codes(original), key=len, reverse=True):
+    for code in sorted(codes(original), key=len, reverse=True):
         original, translation = original.replace(code, " "), translation.replace(code, " ")
     one, other = in_digits(original), in_digits(translation)
     counts = _worded_counts(one, other) if worded_counts else set()
@@ -185,7 +185,8 @@ def _worded_counts(original: str, english: str) -> set[str]:
     return {str(number) for number in _SMALL if number in counts and number not in dates}
 
 
-def _codes(text: str) -> set[str]:
+def codes(text: str) -> set[str]:
+    """References, passwords, addresses and the like, which no translation may touch."""
     plain = re.compile(f"(?:{table('figures')['translation']['not_a_code']})", re.IGNORECASE)
     tokens = (token for token in _TOKEN.findall(text) if _CODE.search(token))
     return {each for each in tokens if each.isdigit() or not all(map(plain.fullmatch, _ends(each)))}

@@ -52,6 +52,21 @@ def test_both_ways_are_translated_and_the_transcript_keeps_the_english(desk):
     assert [each.english for each in desk.conversations.transcript("Cy")] == [None, None]
 
 
+def test_a_name_or_a_password_is_not_shown_to_the_model_and_comes_back_as_written(desk, ollama):
+    chat(desk, "Bo", BREAKFAST)
+    words = "The network at Doi Suthep is HillNet, password mango42."
+    desk.conversations.say_as_staff("Bo", words, by="Staff")
+    assert last(desk) == [(french(words), words)]
+    assert not any(each in ollama.requests[-1].user for each in ("Suthep", "HillNet", "mango42"))
+
+
+def test_only_the_sentence_whose_weekday_changed_is_sent_in_english(desk, ollama):
+    chat(desk, "Bo", BREAKFAST)
+    ollama.reply = lambda request: translate(request).replace("Tuesday", "lundi")
+    desk.conversations.say_as_staff("Bo", "The room is ready. We expect you on Tuesday.", by="Staff")
+    assert last(desk)[0][0] == f"{french('The room is ready.')} We expect you on Tuesday."
+
+
 def test_a_guest_who_turns_to_english_is_answered_in_it(desk):
     assert "«" not in chat(desk, "Bo", BREAKFAST, "And what time do we have to check out?").reply
 
@@ -86,7 +101,7 @@ def test_a_decision_whose_translation_changes_the_note_is_sent_as_it_was(desk, o
     (request,) = chat(desk, "Bo", ROOM, YES).waiting
     ollama.reply = lambda request: translate(request).replace("18:00", "19:00")
     reply = approve(desk, request, note="Please ring us before 18:00.").reply
-    assert "«" not in reply and "18:00" in reply and reply.endswith("· ฿1,800")
+    assert "19:00" not in reply and "us before 18:00.\n" in reply and reply.endswith("· ฿1,800")
 
 
 def test_a_decision_with_no_model_at_hand_goes_out_in_english_with_its_figures(desk, open_desk):
