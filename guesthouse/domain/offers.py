@@ -41,7 +41,9 @@ def best_offer(
     beds, private = [room for room in free if room.shared], [room for room in free if not room.shared]
     paying = guests - free_children(house, guests, wanted.children)
     first = beds if wanted.leaning == "friends" else private if guests > 1 or wanted.leaning else free
-    for count in (wanted.count, None):
+    # Four beds that cannot be had are no reason to offer four rooms.
+    of_beds = any(room.shared and room.kind in wanted.kinds for room in house.rooms)
+    for count in (None if of_beds and not liked else wanted.count, None):
         for rooms in (named, liked, first, private, beds, free):
             # A dorm is sold to the party's size, however many of them were asked for.
             exactly = None if rooms is liked and all(room.shared for room in rooms) else count

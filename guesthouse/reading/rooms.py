@@ -48,7 +48,7 @@ def read_request(text: str, situation: Situation, known: StayDetails | None = No
     if kinds:
         # "A loft for 3" gives the party, as "a room for 3" does. And three beds are for three people.
         beds = count if all(each.sleeps == 1 for each in house.rooms if each.kind in kinds) else None
-        party = read(plain).details.guests
+        party = read(plain, known=replace(known, guests=None) if beds else known).details.guests
         details = replace(details, guests=max(party or 0, beds or 0) or details.guests)
     gives_ages = situation.errand == "new" and any(age is not None for age in children)
     mentioned, number = stay.mentioned or bool(kinds or count) or gives_ages, room.number if room else None

@@ -3,6 +3,7 @@
 A yes needs an open question, and nothing beside it that alters the offer. What is taken back is never asked.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -21,6 +22,7 @@ Read = tuple[Reading, Act]
 _BESIDE_AN_EMERGENCY = ("ask", "task", "book", "change", "cancel", "refund")
 _WITH_A_TICKET = (acts.Emergency, acts.Person, acts.Task, acts.Complain)
 _ONLY_A_DAY = 3
+_ENDS_IN_A_FIGURE = re.compile(r"^\w+,? (\d+)\W*$")
 _CALLS_OFF = {acts.Refund: "refund", acts.Cancel: "cancellation", acts.Change: "change", acts.Task: "task"}
 
 
@@ -87,6 +89,12 @@ def _resumed(whole: Reading, readings: Sequence[Reading], situation: Situation) 
     if situation.asked == "units":
         return _with_units(whole, readings, pending, situation)
     answers = ("lookup", "context", "book", "haggle", "paid", "yes", pending.family)
+    if (
+        situation.asked == "amount"
+        and whole.family == "yes"
+        and (figure := _ENDS_IN_A_FIGURE.search(whole.text))
+    ):
+        whole = whole if read_amounts(whole.text) else replace(whole, text=figure[1])
     if situation.asked == "amount" and read_refund_amount(whole.text):
         if all(each.family in answers or not each.plain for each in readings):
             return whole, refund_act(replace(whole, plain=True), situation)

@@ -9,6 +9,7 @@ from guesthouse.text.diet import Diet, mentions_allergy, read_diet, read_retract
     ("text", "diets"),
     [
         ("I'm vegan", {"vegan"}),
+        ("none of us eat pork", {"no pork"}),
         ("Hi, we are both vegetarians. Where's good?", {"vegetarian"}),
         ("im a strict vegetarian", {"vegetarian"}),
         ("My wife is vegan and gluten-free", {"vegan", "gluten-free"}),

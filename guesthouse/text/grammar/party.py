@@ -94,6 +94,8 @@ PARTY_RULES: list[Rule] = [
     ("{n:N} WHO (more|fewer)", _extra_people),
     ("{who:companion|children} further {n:N} people", _people),
     ("(another|further|add|cut) (more|my)? {n:COUNT}? (WHO|me)", _extra_people),
+    # Whoever says "we are four girls" is one of them, and no child.
+    ("we is {n:N} children (?!comma? (and|with)? (my|a)? (N|WHO))", lambda f: People(f.count(), "everyone")),
     ("we is? {n:N} companions (?!(and|with) (my|a|N|WHO))", lambda f: People(f.count(), "everyone")),
     (
         "(START|(?<=for)) {n:N} companions (?!comma? (and|with) (my|me|self))",
