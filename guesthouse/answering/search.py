@@ -210,7 +210,7 @@ class FactFinder:
     def _at_the_place(self, scores: Scores, question: str, context: str) -> Scores:
         """A fare depends on where the guest is going, so its fact must name the place, if they have."""
         patterns, (vehicles, others) = table("terms")["patterns"], _subjects(question)
-        bare = wants(question) and not terms(question)
+        bare = wants(question) and not (terms(question) or points_back(question))
         leans = not others and (vehicles or bare or re.search(patterns["there"], fold(question)))
         # A remark that names the vehicle is about the ride. Any other may be about the place.
         ride = f"{context} {question}" if leans else question

@@ -134,7 +134,10 @@ class EmbeddedReader:
             if not situation.emergency:  # That has been settled already, with more care.
                 row[self._labels.index("context")] += row[alarming].sum() / 3
                 row[alarming] = 0
-            in_doubt = is_question(text) and _TRACE / 10 < self._share(row, "ask") < _SURE
+            asks = self._share(row, "ask")
+            in_doubt = (
+                is_question(text) and asks < _SURE and asks + self._share(row, "book.price") > _TRACE / 10
+            )
             odds = priors(self._labels, text, situation, in_doubt=in_doubt)
             weighted = row * np.exp(odds, dtype=np.float32)
             rows.append(weighted / weighted.sum())

@@ -44,3 +44,5 @@ def _tables(text: str, situation: Situation, in_doubt: bool) -> Iterator[Mapping
         yield _ODDS["about_what_is_on"]
     if in_doubt and not wanted.details.check_in and situation.answering_guide(text):
         yield _ODDS["a_fact_answers"]
+        if not wanted.kinds and {"room", "night"}.isdisjoint(tokenize(text)):
+            yield _ODDS["of_no_room"]

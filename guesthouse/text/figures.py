@@ -20,7 +20,7 @@ _TIME_MARKS = ("morning", "afternoon", "clock", "half")
 _TOKEN = re.compile(r"[A-Za-z0-9]+(?:[-_@.:/#!][A-Za-z0-9]+)*")
 _CODE = re.compile(r"[A-Za-z].*\d|\d.*[A-Za-z]|[_@/].*\.|_|[a-z]{2}[A-Z]|^0\d{3,}$")
 _SCALED = re.compile(r"(?=\d{1,4}[万만千천])(?:(\d+)[万만] ?)?(?:(\d+)[千천] ?)?(\d{3,4})?")
-_DOTTED_DATE = re.compile(r"\b(\d\d?)\.(0\d|1[0-2]|\d(?=\.\d))\.")
+_DOTTED_DATE = re.compile(r"\b(\d\d?)\.(0?\d|1[0-2])\.")
 
 
 @dataclass(frozen=True)

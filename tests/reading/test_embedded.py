@@ -187,6 +187,7 @@ def test_a_question_is_not_cut_after_its_auxiliary(reader):
 
 def test_two_questions_to_a_guide_stay_apart_and_two_complaints_merge(reader):
     assert labels(reader, "What time is breakfast? Is there parking?") == ["house", "house"]
+    assert len(labels(reader, "what's a taxi to town cost and have you got a hairdryer")) == 2
     assert labels(reader, "The shower is cold. The fan is broken too.") == ["complaint"]
 
 

@@ -119,6 +119,13 @@ def test_a_refund_that_is_no_one_positive_sum_is_unclear(text):
     assert read_refund_amount(text) == "unclear"
 
 
+def test_grand_is_a_sum_only_with_a_count():
+    assert [[each.value for each in read_amounts(text)] for text in ("grand, yes", "two grand")] == [
+        [],
+        [2000],
+    ]
+
+
 @pytest.mark.parametrize("text", ["I want a refund", "we waited half an hour, I want my money back"])
 def test_a_request_may_name_no_sum(text):
     assert read_refund_amount(text) is None

@@ -286,6 +286,15 @@ def test_dates_are_read_in_compact_forms_and_as_corrected(text):
     assert read_stay(text, today=TODAY).details == stay(14, 16, guests=None)
 
 
+def test_a_year_before_the_word_for_day_is_no_length():
+    found = read_stay("วันเข้า 14-เม.ย.-2570 วันออก 16-เม.ย.-2570", today=TODAY, known=StayDetails()).details
+    assert found == stay(14, 16, guests=None)
+
+
+def test_a_dot_after_the_month_ends_no_sentence():
+    assert read_stay("from 14.4. to 17.4.?", today=TODAY).details == stay(14, 17, guests=None)
+
+
 def test_a_padded_range_beside_a_month_is_two_days():
     assert read_stay("05-18 April", today=TODAY).details == stay(5, 18, guests=None)
 
@@ -323,6 +332,9 @@ def test_two_bare_days_correct_the_known_stay():
         ("两个大人带4岁小孩", 3),
         ("me n my gf", 2),
         ("we are 3 friends", 3),
+        ("มากับสามี 2 คนค่ะ", 2),
+        ("我和老婆带一个5岁的女儿", 3),
+        ("my wife, me and our 6 year old", 3),
         ("two of us, it's my wife's 40th", 2),
         ("2 adults, for my brother's 21st", 2),
         ("3 people for my 30th", 3),

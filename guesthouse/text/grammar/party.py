@@ -66,6 +66,10 @@ def _listed_ages(found: Captures) -> list[Item]:
 # These run before the rules for dates, so that an age is never a day or a count.
 AGE_RULES: list[Rule] = [
     ("limit D (age|year)?", []),
+    # In Thai, "with my partner, two people" counts both. With a friend it is two friends.
+    ("(?<=with) partner companion {n:`2`} people", lambda f: People(f.count(), "everyone")),
+    ("partner", []),
+    ("((?<=and)|(?<=with)) {n:D} {ages:D} month? age link {child:child|children}", _ages),
     ("(?<=children) (aged D (age|year)? | D age) (?=N people)", []),
     (
         "((?<=child)|(?<=children)) word? is AGES (age|year|(?!UNIT|TH|MONTH|word))",
@@ -220,7 +224,8 @@ def _speaker_listed(items: Sequence[Item], groups: dict[int, People], who: Who |
             before.pop()
         if len(before) > 1 and before[-1] in _JOINING and before[-2] in _SPEAKER:
             return True
-        after = items[at + 1 : at + 3]
-        if len(after) == 2 and after[0] == "and" and after[1] in _SPEAKER and group.who != "adults":
+        after = list(items[at + 1 : at + 3])
+        listed = after[:1] == ["and"] or list(items[at + 1 : at + 4]) == ["comma", "me", "and"]
+        if len(after) == 2 and listed and after[1] in _SPEAKER and group.who != "adults":
             return True
     return False

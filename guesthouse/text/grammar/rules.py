@@ -110,6 +110,7 @@ def _numeric_dates(day_first: bool) -> list[Rule]:
         ("padded {a:D} dash {b:D}", lambda f: _in_digits(f"{f.number('a')}/{f.number('b')}", day_first)),
         # Before 号 or 日 the month comes first, as it always does in Chinese.
         ("{all:((DOTTED|SLASHED) TO)? (DOTTED|SLASHED) th}", partial(dates, day_first=False)),
+        ("{all:DOTTED} stop (?=TO DOTTED)", lambda f: [*f.symbols("all")]),
         ("{all:DOTTED TO DOTTED | (on|date) DOTTED} (?!UNIT)", dates),
         ("{n:D} {to:TO} {all:SLASHED}", lambda f: [Day(f.number("n")), *f.symbols("to"), *dates(f)]),
         ("{all:SLASHED} (?!SPAN)", dates),

@@ -73,7 +73,9 @@ def tokenize(text: str) -> list[str]:
     run: list[_Numeral] = []
     for piece in (*_pieces(fold(text)), ""):
         if run and not (isinstance(piece, _Numeral) and _continues(run[-1], piece)):
-            symbols += _numbers(run)
+            # "Two grand" and "a grand" are sums, and "that's grand" is not.
+            bare = not (run[1:] or run[0].in_digits or run[0].clipped or symbols[-1:] == ["a"])
+            symbols += ["word"] if bare and run[0].value >= 1000 else _numbers(run)
             run = []
         if isinstance(piece, _Numeral):
             run.append(piece)
