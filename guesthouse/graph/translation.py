@@ -23,6 +23,7 @@ from guesthouse.text.figures import codes, figures_survive
 
 # A small model translates these better than it names them.
 _SCRIPTS = {"ja": "[\u3041-\u30fa]", "ko": "[\uac00-\ud7af]", "he": "[\u05d0-\u05ea]"}
+_RANGE_END = re.compile(r" (?:to|until) (?:the )?(?:[A-Z][a-z]+ )?\d\d?(?:st|nd|rd|th)?\b")
 _SAME_SENSE = 0.6
 _PLACEHOLDERS = [f"X{number}" for number in range(1, 10)]
 _WIDTHS = ("wide", "abbreviated")
@@ -38,7 +39,9 @@ def into_english(context: Context, text: str) -> tuple[str, str | None] | None:
     code = next((each for each, script in _SCRIPTS.items() if re.search(script, text)), code)
     if not english or code is None or code in LANGUAGES:
         return None
-    return code, english if _is_faithful(context, text, english, from_guest=True) else None
+    # From a day and a number of nights, a model likes to work out the check-out. That is code's job.
+    tries = dict.fromkeys([english, _RANGE_END.sub("", english, count=1)])
+    return code, next((each for each in tries if _is_faithful(context, text, each, from_guest=True)), None)
 
 
 def out_of_english(context: Context, text: str, code: str) -> str:

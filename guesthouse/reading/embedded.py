@@ -11,7 +11,7 @@ import numpy as np
 from guesthouse.embedding.arrays import Vectors
 from guesthouse.reading.classifier import Classifier
 from guesthouse.reading.priors import priors
-from guesthouse.reading.rooms import with_plain_room_words
+from guesthouse.reading.rooms import speaks_of_rooms, with_plain_room_words
 from guesthouse.reading.situation import Reading, Situation, family
 from guesthouse.text.clauses import Break, Clause, clauses, is_question, size, without_joiner
 from guesthouse.text.languages import detect_language, is_only_grammar
@@ -71,8 +71,7 @@ class EmbeddedReader:
         words = _words_of(text, found)
         chosen = self._worth_reading(words) if len(found) > 1 else []
         whole, *rest = self._in_context([text, *(words[at] for at in chosen)], situation)
-        expected = situation.has_stay or situation.errand is not None
-        requests = self._requests(found, words, dict(zip(chosen, rest, strict=True)), whole, expected)
+        requests = self._requests(found, words, dict(zip(chosen, rest, strict=True)), whole, situation)
         against = max(map(self._against_a_refund, (whole, *rest)))
         if len(requests) < 2:
             # A message's one request says more than the message does with all its pleasantries.
@@ -157,8 +156,9 @@ class EmbeddedReader:
         words: Sequence[str],
         rows: dict[int, Vectors],
         whole: Vectors,
-        expected: bool,
+        situation: Situation,
     ) -> list[_Request]:
+        expected, rooms = situation.has_stay or situation.errand is not None, situation.house.rooms
         requests: list[_Request] = []
         for at, row in rows.items():
             closes = found[at + 1].opens if at + 1 < len(found) else Break.SENTENCE
@@ -169,6 +169,14 @@ class EmbeddedReader:
             if label == "arrival" and not expected:
                 continue
             last = requests[-1] if requests else None
+            # "Can I rent a scooter? How much a day?" asks no room's price.
+            if (
+                last
+                and label == "book.price"
+                and family(last.label) in ("ask", "task")
+                and not speaks_of_rooms(words[at], rooms)
+            ):
+                label = "ask.follow_up"
             if last and _one_request(last.label, label, words[last.last], words[at], found[at].opens):
                 surer = self._best(last.probabilities)[1] > confidence and not _fills_in(last.label, label)
                 if surer or _fills_in(label, last.label):

@@ -119,7 +119,10 @@ def gives_details(reading: Reading, situation: Situation) -> bool:
     """Whether words that ask for nothing new fill in a stay: the one in hand, or else a fresh one."""
     if reading.fact:
         return False
-    if situation.offer and reading.family in ("task", "ask", "withdraw") and not is_question(reading.text):
+    wishes = reading.family == "task" or (
+        reading.family in ("ask", "withdraw") and not is_question(reading.text)
+    )
+    if situation.offer and wishes:
         # Another kind of room, named while a quote is open, must never leave that quote to be taken.
         kinds = read_request(reading.text, situation).kinds
         if kinds and situation.offer.kinds and not set(kinds) & set(situation.offer.kinds):

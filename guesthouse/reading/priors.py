@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from guesthouse.reading.rooms import read_request
+from guesthouse.reading.rooms import read_request, speaks_of_rooms
 from guesthouse.reading.situation import Situation, family
 from guesthouse.text.clauses import is_about_own_stay, is_question, size
 from guesthouse.text.grammar.tokens import tokenize
@@ -44,5 +44,5 @@ def _tables(text: str, situation: Situation, in_doubt: bool) -> Iterator[Mapping
         yield _ODDS["about_what_is_on"]
     if in_doubt and not wanted.details.check_in and situation.answering_guide(text):
         yield _ODDS["a_fact_answers"]
-        if not wanted.kinds and {"room", "night"}.isdisjoint(tokenize(text)):
+        if not speaks_of_rooms(text, situation.house.rooms):
             yield _ODDS["of_no_room"]

@@ -14,6 +14,7 @@ from guesthouse.text.grammar.items import Rooms, beside
 from guesthouse.text.grammar.party import bare_ages, children_in
 from guesthouse.text.grammar.rules import parse
 from guesthouse.text.grammar.stays import Question, read_stay
+from guesthouse.text.grammar.tokens import tokenize
 from guesthouse.text.words import any_of, fold, table
 
 # A bare number is a date or a count, and "garden" may be the one outside, so each needs a word for room.
@@ -126,6 +127,10 @@ def with_plain_room_words(text: str, rooms: Sequence[Room]) -> str:
     )
     pattern = re.compile("|".join(map(_whole, reversed(own))), re.IGNORECASE)
     return pattern.sub(lambda name: "rooms" if name[0].endswith("s") else "room", text) if own else text
+
+
+def speaks_of_rooms(text: str, rooms: Sequence[Room]) -> bool:
+    return bool(read_room_kinds(text, rooms) or {"room", "night", "stay"}.intersection(tokenize(text)))
 
 
 def read_room_count(text: str) -> int | None:

@@ -49,6 +49,7 @@ def test_a_quote_shows_its_working_and_the_deposit_and_so_does_the_confirmation(
         ([f"Do you have a room for 1 person {APRIL}?"], [("B1", 2100)]),
         ([f"We need 3 beds for 2 adults and a 9 year old {APRIL}"], [("B1", 2700)]),
         ([f"3 dorm beds {APRIL}", "sorry, only 2 beds"], [("D1", 600), ("D2", 600)]),
+        ([f"A garden bungalow for 2 {APRIL}", "could we have the family one instead"], [("F1", 3600)]),
         ([f"We are 3 girls and want the dorm {APRIL}"], [("D1", 600), ("D2", 600), ("D3", 600)]),
         ([f"3 dorm beds for 2 adults and a 16 year old {APRIL}, please"], [("B1", 2700)]),
         ([f"The dorm for 2 adults and a 16 year old {APRIL}, please"], [("B1", 2700)]),

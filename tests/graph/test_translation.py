@@ -67,6 +67,12 @@ def test_only_the_sentence_whose_weekday_changed_is_sent_in_english(desk, ollama
     assert last(desk)[0][0] == f"{french('The room is ready.')} We expect you on Tuesday."
 
 
+def test_a_check_out_that_the_model_worked_out_is_dropped_and_the_rest_is_read(desk, ollama):
+    said = "Korean: Do you have a room from March 14th to 17th for 2 nights and 2 people?"
+    ollama.reply = lambda request: said if request.user.startswith("Name the language") else ""
+    assert "Tuesday 16 March" in chat(desk, "Bo", "3월 14일부터 2박 2명 방 있나요?").reply
+
+
 def test_a_guest_who_turns_to_english_is_answered_in_it(desk):
     assert "«" not in chat(desk, "Bo", BREAKFAST, "And what time do we have to check out?").reply
 

@@ -197,6 +197,7 @@ def test_two_questions_to_a_guide_stay_apart_and_two_complaints_merge(reader):
         ("We're off to Lampang on Monday. Which bus do we take?", "transport"),
         ("Could we have a late check-out at 3? We don't mind paying.", "booking.late_checkout"),
         ("My flight gets in at 18:10. Could you collect me from the airport?", "booking.pickup"),
+        ("请问可以租自行车吗？一天多少钱？", "transport"),
         ("Please book us a cooking class. How much?", "house"),
     ],
 )
