@@ -42,7 +42,7 @@ LONGEST, _MOST_TERMS = 600, 16
 PROPER_NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]+(?: [A-Z][a-z]+)+")
 _AMPLE = 3
 _PLAIN_TOPIC = 0.4
-_SAME_QUESTION, _VERBATIM = 0.85, 0.99
+_SAME_QUESTION, VERBATIM = 0.85, 0.99
 _terms_of = lru_cache(maxsize=16384)(terms)  # Every wording is read again after `teach`.
 
 
@@ -175,7 +175,7 @@ class FactIndex:
         scores: Scores = np.choose(self.depths(question), by_depth)
         scores = np.where(self._namesakes(question), np.minimum(scores, 0), scores)
         # The owner's own ask, word for word, outranks any weighing.
-        return np.where(features["close"] > _VERBATIM, max(scores.max(), 0) + 2, scores)
+        return np.where(features["close"] > VERBATIM, max(scores.max(), 0) + 2, scores)
 
     def _namesakes(self, question: str) -> NDArray[np.bool_]:
         """The facts that hold only the start of a name: Wat Chedi Luang is not Wat Phra Singh."""

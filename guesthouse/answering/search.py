@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from guesthouse.answering.index import LONGEST, PROPER_NAME, FactIndex, Scores
+from guesthouse.answering.index import LONGEST, PROPER_NAME, VERBATIM, FactIndex, Scores
 from guesthouse.answering.subjects import shipped_glossary, shipped_topics
 from guesthouse.answering.suitability import Occasion, is_day_part, offers, wants, with_inferred_tags
 from guesthouse.domain.house import Fact, Guide
@@ -194,6 +194,8 @@ class FactFinder:
         """A remark may say where the guest is going. If it does not, its words may drown the question."""
         question, remark = _question_and_remark(text)
         scores = self._alone(text)
+        if remark and self._index.closeness(text).max() > VERBATIM:  # The owner's own ask.
+            return scores
         if remark and not points_back(question):
             alone = self._index.scores(question)
             drowned = scores.max() <= 0 or alone[scores.argmax()] <= 0
