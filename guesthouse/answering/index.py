@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 from guesthouse.answering.subjects import Glossary, OwnNames, TopicClassifier, without_typos
 from guesthouse.domain.house import Guide
 from guesthouse.domain.text import LANGUAGES
+from guesthouse.embedding import kernels
 from guesthouse.embedding.arrays import Sparse, Vectors, dots
 from guesthouse.embedding.encoder import Encoder, Progress, encode_cached
-from guesthouse.embedding.kernels import GramKernel, whitening
 from guesthouse.text.clauses import clauses, sentences
 from guesthouse.text.languages import detect_language
 from guesthouse.text.terms import is_han, is_unspaced, script, terms
@@ -93,7 +93,7 @@ class FactIndex:
         self._sizes = np.array([len(own) for own in wordings])
         self._starts = np.cumsum(self._sizes) - self._sizes
         self._sentences = np.array([self._vectors[text] for text in rows])
-        self._spelling = GramKernel.of(rows, cache)
+        self._spelling = kernels.GramKernel.of(rows, cache)
         vocabulary = {term: word for found in said.values() for term, word in found.items()} or {"": rows[0]}
         self._columns = {term: column for column, term in enumerate(vocabulary)}
         self._words = np.array([self._vectors[word] for word in vocabulary.values()])
@@ -118,7 +118,7 @@ class FactIndex:
         sizes = [*self._sizes, *[len(LANGUAGES)] * len(self._glossary.subjects)]
         self._mean = examples.mean(axis=0)
         things = np.repeat(np.arange(len(sizes)), sizes)
-        self._whitening = whitening(examples, things) if self._encoder.semantic else None
+        self._whitening = kernels.whitening(examples, things) if self._encoder.semantic else None
         self._whitened_sentences = self._whitened(self._sentences)
         self._centres = _unit(np.add.reduceat(self._whitened_sentences, self._starts))
         self._names, self._whitened_words = self._whitened(names), self._whitened(self._words)
@@ -289,7 +289,7 @@ class FactIndex:
         return np.array([self._words_of_facts.highest(row) for row in by_word])
 
     def _whitened(self, vectors: Vectors) -> Vectors:
-        return vectors if self._whitening is None else _unit(dots(vectors - self._mean, self._whitening))
+        return vectors if self._whitening is None else kernels.whitened(vectors, self._mean, self._whitening)
 
     def _encode(self, texts: Sequence[str]) -> Vectors:
         new = [text for text in dict.fromkeys(texts) if text not in self._vectors]

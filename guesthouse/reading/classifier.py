@@ -72,9 +72,8 @@ class Classifier:
         """A row for each text, with a column for each of `labels`."""
         if self._encoder.tuned is None:
             return self.by_spelling(texts)
-        texts = normalised(texts)
-        meant = dots(self._encoder.tuned.encode(texts), self._head)
-        return _softmax(_MEANING * meant + _SPELLING * self._spelt(texts))
+        meant, spelt = self._votes(texts)
+        return _softmax(_MEANING * meant + _SPELLING * spelt)
 
     def by_spelling(self, texts: Sequence[str]) -> Vectors:
         """Like `probabilities`, from the n-grams alone: rougher, and far cheaper."""
@@ -82,18 +81,20 @@ class Classifier:
 
     def log_odds(self, texts: Sequence[str], labels: Collection[str]) -> list[float]:
         """That each text has one of these labels. The two models' are added, so either one's "no" counts."""
-        spelt = meant = self._spelt(texts := normalised(texts))
-        if self._encoder.tuned:
-            meant = dots(self._encoder.tuned.encode(texts), self._head)
-        shares = np.array(
-            [_softmax(each)[:, np.isin(self.labels, [*labels])].sum(axis=1) for each in (meant, spelt)]
-        )
+        among = np.isin(self.labels, [*labels])
+        shares = np.array([_softmax(each)[:, among].sum(axis=1) for each in self._votes(texts)])
         shares = shares.clip(_CERTAIN, 1 - _CERTAIN)
         return [float(each) for each in np.log(shares / (1 - shares)).sum(axis=0)]
 
     def meaning(self, text: str) -> Vectors | None:
         """For comparing texts: whitened, and of length 1. None without the encoder."""
         return whitened(self._encoder.encode([text]), *self._whitening)[0] if self._encoder.semantic else None
+
+    def _votes(self, texts: Sequence[str]) -> tuple[Vectors, Vectors]:
+        """The scores by meaning and by spelling. Without the encoder, spelling stands for both."""
+        texts, tuned = normalised(texts), self._encoder.tuned
+        spelt = self._spelt(texts)
+        return dots(tuned.encode(texts), self._head) if tuned else spelt, spelt
 
     def _spelt(self, texts: Sequence[str]) -> Vectors:
         return np.array([self._grams[each].sum(axis=0) * len(each) ** -0.5 for each in map(_columns, texts)])
