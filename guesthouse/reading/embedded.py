@@ -60,7 +60,8 @@ class EmbeddedReader:
     def __init__(self, classifier: Classifier) -> None:
         self._classifier = classifier
         self._labels = classifier.labels
-        families = np.array([family(label) for label in self._labels])
+        # A nod and a yes both agree, so a doubt between them is no doubt either.
+        families = np.array(["yes" if label == "ok" else family(label) for label in self._labels])
         self._same_family = (families[:, None] == families).astype(np.float32)
         # The graph reads each message twice: for an emergency, then for its requests.
         self._danger = lru_cache(maxsize=8)(self._find_danger)

@@ -12,6 +12,8 @@ from guesthouse.text.clauses import clauses, is_about_own_stay, is_question, siz
 from guesthouse.text.diet import speaks_of_own_diet
 from guesthouse.text.figures import TIME, figures
 from guesthouse.text.grammar.amounts import names_only, read_amounts, read_refund_amount
+from guesthouse.text.grammar.party import others_named
+from guesthouse.text.grammar.rules import parse
 from guesthouse.text.languages import detect_language, language_asked_for
 from guesthouse.text.words import any_of
 
@@ -188,7 +190,8 @@ def _beside_the_booking(text: str, situation: Situation) -> acts.StayRequest:
     if not booked or wanted.details.guests:
         return wanted
     joining = (read_request(text, situation, booked).details.guests or 0) - (booked.guests or 0)
-    return replace(wanted, details=replace(wanted.details, guests=max(joining, 0) or None))
+    guests = max(joining, 0) or others_named(parse(text)) or None
+    return replace(wanted, details=replace(wanted.details, guests=guests))
 
 
 def _short_answer(reading: Reading, situation: Situation) -> Act:

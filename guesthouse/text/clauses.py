@@ -29,7 +29,7 @@ _PAUSE = re.compile(r"(?:(?<!\d),|,(?!\d)|，|\s[-–—]+\s)\s*|(?<=[\u3400-\u9
 # Thai marks a pause with a space, between phrases rather than words.
 _THAI_PAUSE = re.compile(r"(?<=[\u0e01-\u0e4e]{7}) +(?=[\u0e01-\u0e4e]{7})")
 _AUXILIARY = re.compile(
-    r"\b(?:do|does|did|can|could|will|would|shall|should|may|might|must) $", re.IGNORECASE
+    r"\b(?:do|does|did|can|could|will|would|shall|should|(?<!\d )(?<!in )may|might|must) $", re.IGNORECASE
 )
 _THAI_INITIAL = re.compile(r"[\u0e01-\u0e2e]\.\s*$")
 _WORD = re.compile(r"(?P<han>[\u3400-\u9fff])|(?P<thai>[\u0e01-\u0e2e])|[^\W\u0e00-\u0e7f\u3400-\u9fff]+")

@@ -105,6 +105,17 @@ def test_a_second_room_is_held_beside_the_first(desk):
     assert held(desk) == [("Fern", 5, 7), ("Moss", 5, 7)]
 
 
+def test_a_second_room_is_for_the_people_who_are_named(desk):
+    joining = "My sister and her boyfriend want to join. Can I add another bungalow for the same dates?"
+    assert "for 2 guests" in chat(desk, "Bo", BUNGALOW, "yes", joining).reply
+
+
+@pytest.mark.parametrize("answer", ["do it", "ok great"])
+def test_a_short_yes_holds_the_room(desk, answer):
+    chat(desk, "Bo", BUNGALOW, answer)
+    assert len(held(desk)) == 1
+
+
 def test_a_price_asked_with_no_dates_gets_the_rate(desk):
     reply = chat(desk, "Bo", "What does a bungalow cost per night?").reply
     assert "฿700" in reply and "฿180" not in reply

@@ -52,6 +52,11 @@ def test_a_corrected_sum_is_asked_back_by_name(desk, answer, made):
     assert refunds(desk) == made
 
 
+@pytest.mark.parametrize("message", ["Please refund 90 baht. *190 I mean", "refund 90 baht *190"])
+def test_a_sum_that_another_figure_follows_is_not_paid(desk, message):
+    assert chat(desk, ANNA, message).reply.endswith("?") and refunds(desk) == []
+
+
 def test_a_repeated_request_is_asked_back_and_a_no_pays_nothing_more(desk):
     assert "another ฿90" in chat(desk, ANNA, "Please refund 90 baht", "I want my 90 baht back").reply
     chat(desk, ANNA, "no")

@@ -86,11 +86,40 @@ def test_every_line_of_the_evaluation_set_is_read_as_labelled(line):
         ("从14号改到20号", stay(20, 22)),
         ("不是14号，是17号", stay(17, 19)),
         ("续住到19号", stay(14, 19)),
+        ("sorry I meant June", stay(14, 16, month=6)),
+        ("oops wrong month, it's May", stay(14, 16, month=5)),
+        ("June, not April", stay(14, 16, month=6)),
+        ("July instead", stay(14, 16, month=7)),
+        ("说错了，是6月", stay(14, 16, month=6)),
+        ("ขอโทษค่ะ เดือนมิถุนายน", stay(14, 16, month=6)),
+        ("we fly on the 17th so one more night", stay(14, 17)),
     ],
 )
 def test_a_correction_changes_only_what_it_names(text, expected):
     reading = read_stay(text, today=TODAY, known=BOOKED)
     assert (reading.details, reading.problem, reading.mentioned) == (expected, None, True)
+
+
+@pytest.mark.parametrize("text", ["actually, sometime in June", "can we move it to June?"])
+def test_a_month_that_may_mean_other_days_asks_for_them(text):
+    reading = read_stay(text, today=TODAY, known=BOOKED)
+    assert (reading.details.check_in, reading.problem, reading.month) == (None, "vague", date(2027, 6, 1))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("With my wife and two boys aged 9 and 12. What can you offer us, 14-16 April?", stay(14, 16, 4)),
+        ("We're a family, two parents and three children, 14-16 April", stay(14, 16, 5)),
+        ("Two of us get off the train on 14 April and stay two nights before heading out", stay(14, 16)),
+        ("any availability 14 through April 16 for two?", stay(14, 16)),
+        ("I'd love to bring my partner to one of your huts from 14 to 16 April", stay(14, 16)),
+        ("from 14 to 16 May we need a room for two", stay(14, 16, month=5)),
+        ("our headcount is about 40, 14-16 April", stay(14, 16, 40)),
+    ],
+)
+def test_a_stay_is_read_from_among_other_news(text, expected):
+    assert read_stay(text, today=TODAY).details == expected
 
 
 @pytest.mark.parametrize(

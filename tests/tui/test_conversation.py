@@ -88,7 +88,7 @@ async def test_a_model_that_dies_is_named_and_the_guest_still_answered(model_des
 async def test_with_no_ollama_the_status_bar_says_how_to_get_it(open_desk):
     with refusing_host() as host:
         async with at_desk(open_desk(model=None, ollama_host=host)) as user:
-            assert "ollama serve" in user.words_in("StatusBar")
+            await user.until(lambda: "ollama serve" in user.words_in("StatusBar"))
             await user.click("#model")
             await user.sees("ollama pull", "does not answer")
 

@@ -100,13 +100,14 @@ def _sums(items: Sequence[Item]) -> dict[int, Amount]:
 
 
 def _is_superseded(items: Sequence[Item], sums: dict[int, Amount], asked: int) -> bool:
-    """Whether a later clause ends on another figure. Guests correct themselves in too many words to list."""
+    """Whether another figure follows that may take its place. Corrections come in too many words to list."""
     pause = next((at for at in range(asked, len(items)) if items[at] in ("comma", "stop")), len(items))
-    for at, item in enumerate(items[pause:], pause):
+    for at, item in enumerate(items[asked:], asked):
         bare = Decimal(item) if isinstance(item, str) and _NUMBER.fullmatch(item) else None
-        value = sums[at].value if at in sums else bare
-        ends = at + 1 == len(items) or items[at + 1] in ("comma", "stop", "link")
-        if ends and value not in (None, sums[asked].value) and _claim(items, at):
+        value, after = sums[at].value if at in sums else bare, item_at(items, at + 1)
+        ends = at > pause and after in ("comma", "stop", "link", "actually")
+        loose = bare is not None and after != "word"  # With no currency, and nothing that it counts.
+        if (ends or loose) and value not in (None, sums[asked].value) and _claim(items, at):
             return True
     return False
 

@@ -69,6 +69,8 @@ AGE_RULES: list[Rule] = [
     # In Thai, "with my partner, two people" counts both. With a friend it is two friends.
     ("(?<=with) partner companion {n:`2`} people", lambda f: People(f.count(), "everyone")),
     ("partner", []),
+    # To bring a person moves no date.
+    ("change (?=my (companion|companions|child|children) (?!is))", "with"),
     ("((?<=and)|(?<=with)) {n:D} {ages:D} month? age link {child:child|children}", _ages),
     ("(?<=children) (aged D (age|year)? | D age) (?=N people)", []),
     (
@@ -105,7 +107,9 @@ PARTY_RULES: list[Rule] = [
         "(START|(?<=for)) {n:N} companions (?!comma? (and|with) (my|me|self))",
         lambda f: People(f.count(), "everyone"),
     ),
-    ("group is? {n:N} (people|(?!WHO))", lambda f: People(f.count(), "everyone")),
+    # "Parents" is already two.
+    ("`2` `2` companions", People(2, "adults")),
+    ("group is? link? {n:N} (people|(?!WHO))", lambda f: People(f.count(), "everyone")),
     ("{who:adult|children|companion} {n:N} people", _people),
     # "2 adults 1 child" and "adults 2 children 1" differ only in what comes first.
     (
@@ -143,6 +147,13 @@ def count_party(items: Sequence[Item], known: int | None) -> int | None:
     if size is not None and size < 1:
         raise UnclearError("impossible")
     return size
+
+
+def others_named(items: Sequence[Item]) -> int:
+    """How many people a message names besides the guest: two in "my sister and her boyfriend"."""
+    named = (item for item in _with_aged_children(items) if isinstance(item, People))
+    counts = [each.count for each in named if each.who in ("companions", "children")]
+    return 0 if None in counts else sum(filter(None, counts))
 
 
 def children_in(items: Sequence[Item]) -> tuple[int | None, ...]:
@@ -203,9 +214,11 @@ def _stated(items: Sequence[Item], groups: dict[int, People]) -> int | None:
     if adults:
         return sum(adults) + children + (1 + companions if _speaker_listed(items, groups, "adults") else 0)
     # "With my wife" counts the guest as one. After "we", nobody knows how many that is.
-    brings = any(links[at] == "with" and (groups[at].who == "companions" or "self" in items) for at in links)
-    with_speaker = _speaker_listed(items, groups) or (brings and "we" not in items)
-    return 1 + companions + children if with_speaker else None
+    brings = any(
+        links[at] == "with" and (groups[at].who == "companions" or "self" in items) and "we" not in items[:at]
+        for at in links
+    )
+    return 1 + companions + children if brings or _speaker_listed(items, groups) else None
 
 
 def _follows_total(items: Sequence[Item], at: int) -> bool:

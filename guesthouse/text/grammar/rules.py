@@ -63,6 +63,10 @@ def _period(found: Captures) -> Item:
     return Unresolved("dates", within=replace(_day(found), weeks_ahead=_ahead(found, "weeks")))
 
 
+def _other_month(found: Captures) -> list[Item]:
+    return [*found.symbols("lead"), "same_days", _period(found)]
+
+
 def _day_range(found: Captures) -> list[Item]:
     return [Day(day=found.number("first")), *found.symbols("to"), Day(day=found.number("last"))]
 
@@ -256,6 +260,12 @@ _NAMED_DAYS: list[Rule] = [
         IGNORE,
     ),
     ("{weekday:WEEKDAY} | weekend", _weekday),
+    # A month that only takes the place of another.
+    (
+        "{lead:actually (word? month|comma|stop|link|is)*} {month:MONTH} (?=link|stop|comma|not|END)",
+        _other_month,
+    ),
+    ("(START|(?<=comma)) {month:MONTH} (?=comma? (actually|not MONTH))", _other_month),
     ("(in|of|for|vague|earlier|later|next|this|to|month) {month:MONTH} {year:YEAR}?", _period),
     ("(START|(?<=actually)|(?<=link)) {month:MONTH} (?=link|stop|comma|END)", _period),
     ("maybe MONTH", IGNORE),

@@ -25,7 +25,9 @@ def _roles(items: Sequence[Item]) -> dict[int, Role]:
         marks = [at for at in clause if items[at] in _VERBS or isinstance(items[at], Day | Offset)]
         # English and Thai say "leave on the 16th". Chinese says "the 16th, leave".
         if marks and items[marks[0]] not in _VERBS and items[marks[-1]] in _VERBS:
-            marks.reverse()
+            # But in "on the 16th for three nights before we leave", the leaving comes after the nights.
+            counts_nights = any(isinstance(item, Length) for item in items[marks[-2] : marks[-1]])
+            marks = marks if counts_nights and items[marks[-1]] == "leave" else marks[::-1]
         verb = None
         for at in marks:
             if items[at] in _VERBS:
@@ -76,6 +78,9 @@ def gather(items: Sequence[Item], known: StayDetails, *, expects_last: bool) -> 
         # In "we leave on Friday but want one more night", the day only repeats what is known.
         ends = {"in": known.check_in, "out": known.check_out}
         days = [m for m in days if not (m.role and _names(m.day, ends[m.role]))]
+        # And in "we fly on the 7th, so one more night", it is the end that the night leads to.
+        new_end = known.check_out and known.check_out + timedelta(length.nights)
+        days = [replace(m, role=m.role or "out") if _names(m.day, new_end) else m for m in days]
     if length and length.from_today and not days and known.check_in is None:
         days = [_Mention(Day(days_ahead=0), "in", "from")]
     if len(days) == 1 and "afterwards" in items:

@@ -59,6 +59,7 @@ def read_stay(
         items = ["word" if _is_pronoun(items, at, asked) else item for at, item in enumerate(items)]
     items = _with_bare_numbers(items, asked, dated=bool(known.check_in))
     items = [i for at, i in enumerate(items) if not (isinstance(i, Length | People) and _denied(items, at))]
+    items = _with_month_corrected(items, known)
     named = _month_named(items, today)
     if month and not (named or known.check_in) and all(i.day for i in items if isinstance(i, Day)):
         items = within_periods([*items, Unresolved("dates", within=Day(None, month.month, month.year))])[:-1]
@@ -71,6 +72,18 @@ def read_stay(
     month = named or (known.check_in.replace(day=1) if known.check_in else month)
     lasting = None if details.check_in or problem == "past" else month
     return StayReading(details, mentioned or problem is not None, problem, lasting)
+
+
+def _with_month_corrected(items: list[Item], known: StayDetails) -> list[Item]:
+    """ "Sorry, I meant June" keeps the days and changes their month."""
+    if not known.check_in or "same_days" not in items or any(isinstance(item, Day) for item in items):
+        return items
+    period = items[items.index("same_days") + 1]
+    if not isinstance(period, Unresolved) or period.within is None:
+        return items
+    day = replace(period.within, day=known.check_in.day)
+    rest = [item for item in items if not (isinstance(item, Unresolved) and item.within)]
+    return [*rest, "stop", "arrive", day]
 
 
 def _month_named(items: list[Item], today: date) -> date | None:
@@ -150,7 +163,7 @@ def _with_bare_numbers(items: list[Item], asked: Question | None, *, dated: bool
 
 def _opens_range(items: list[Item], at: int) -> bool:
     """As the 13 does in "a room 13 to April 17"."""
-    joined = item_at(items, at + 1) == "to" or items[at - 1 : at + 2 : 2] == ["from", "and"]
+    joined = item_at(items, at + 1) in ("to", "until") or items[at - 1 : at + 2 : 2] == ["from", "and"]
     last = item_at(items, at + 2) if joined else None
     moves = "change" in items or item_at(items, at - 1) == "for"
     return isinstance(last, Day) and int(str(items[at])) < (last.day or 0) and not moves
