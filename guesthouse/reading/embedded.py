@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 
@@ -14,6 +14,7 @@ from guesthouse.reading.priors import priors
 from guesthouse.reading.rooms import speaks_of_rooms, with_plain_room_words
 from guesthouse.reading.situation import Reading, Situation, family
 from guesthouse.text.clauses import Break, Clause, clauses, is_question, size, without_joiner
+from guesthouse.text.grammar.tokens import tokenize
 from guesthouse.text.languages import detect_language, is_only_grammar
 
 PLAIN = 0.7
@@ -33,6 +34,7 @@ _FILLS_IN = {
     "ask.follow_up": ("ask", "task", "service", "paid"),
 }
 _MOST_CLAUSES, _MOST_PARTS = 30, 6
+_A_TIME = 4.5  # Words.
 
 # Danger is the mean of two log-odds: the whole message's, and that of its worst clause or clause's end.
 # Both bars were set on labelled messages. Short of an alarm, a worry is put before staff.
@@ -166,10 +168,15 @@ class EmbeddedReader:
             if not self._stands_alone(words[at], row, min(found[at].opens, closes), whole):
                 continue
             label, confidence = self._best(row)
+            last = requests[-1] if requests else None
             # From a stranger, "we land on Friday" only sets the scene.
             if label == "arrival" and not expected:
                 continue
-            last = requests[-1] if requests else None
+            # "Can we check out late? Around two" says nothing of arriving.
+            ordered = last and family(last.label) in ("service", "task")
+            if last and ordered and label == "arrival" and _is_only_a_time(words[at]):
+                requests[-1] = replace(last, last=at)
+                continue
             # "Can I rent a scooter? How much a day?" asks no room's price.
             if (
                 last
@@ -238,6 +245,10 @@ class EmbeddedReader:
 
 def _words_of(text: str, found: Sequence[Clause]) -> list[str]:
     return [without_joiner(text[clause.start : clause.end]) for clause in found]
+
+
+def _is_only_a_time(text: str) -> bool:
+    return size(text) <= _A_TIME and "arrive" not in tokenize(text)
 
 
 def _fills_in(label: str, request: str) -> bool:

@@ -61,6 +61,14 @@ def test_each_question_in_a_message_is_answered_or_handed_over(desk):
     assert (topics(desk), words(desk)) == (["question"], [("Is there a piano in the house?",)])
 
 
+@pytest.mark.parametrize(
+    "message", ["Can we check out late on Friday? Around 2pm", "后天可以晚点退房吗？下午两点左右"]
+)
+def test_the_time_that_follows_a_request_is_no_arrival(desk, message):
+    chat(desk, ANNA, message)
+    assert [kind for _, kind in inbox(desk)] == ["service"]
+
+
 def test_a_lock_out_is_urgent_but_is_no_ambulance(desk):
     turn = chat(desk, ANNA, PAID, "The door shut behind me with the key inside and I can't get back in")
     assert "1669" not in turn.reply

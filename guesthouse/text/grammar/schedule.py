@@ -1,6 +1,6 @@
 """The dates and length of a stay, once a message is merged into what was known."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from itertools import dropwhile, groupby
@@ -62,8 +62,8 @@ class StayMentions:
     first: Day | None
     last: Day | None
     length: Length | None
-    offset: Offset | None
-    offset_role: Role | None
+    offsets: Mapping[Role | None, int]
+    """By how many days each end moves. With no role, the whole stay does."""
     one_night: bool
     """It names a night, with nothing to suggest that more follow."""
 
@@ -91,10 +91,12 @@ def gather(items: Sequence[Item], known: StayDetails, *, expects_last: bool) -> 
     if any(mention.before == "or" for mention in days[1:]):
         raise UnclearError("vague")
     first, last = _ends(days, expects_last and not corrects(items))
-    offsets = [(item, roles.get(at)) for at, item in enumerate(items) if isinstance(item, Offset)]
-    offset, offset_role = offsets[0] if offsets else (None, None)
+    offsets: dict[Role | None, int] = {}
+    for at, item in enumerate(items):
+        if isinstance(item, Offset):
+            offsets.setdefault(None if "same_length" in items else roles.get(at), item.days)
     one_night = len(days) == 1 and days[0].day.night and days[0].role != "in" and days[0].before not in _RANGE
-    return StayMentions(first, last, length, offset, offset_role, one_night)
+    return StayMentions(first, last, length, offsets, one_night)
 
 
 def stated_length(items: Sequence[Item]) -> Length | None:
@@ -161,14 +163,26 @@ def _names(day: Day, known: date | None) -> bool:
     return known is not None and day.day == known.day and day.month in (None, known.month)
 
 
+def _lists_nights(days: list[_Mention]) -> bool:
+    """A room "for Friday and Saturday" is for both nights. "Between" them, it is for one."""
+    first, last = days[-2].day, days[-1].day
+    if days[0].role:
+        return False
+    if first.day and last.day:
+        return last.day == first.day + 1
+    if first.weekday is not None and last.weekday is not None:
+        return last.weekday == (first.weekday + 1) % 7
+    return first.days_ahead is not None and last.days_ahead == first.days_ahead + 1
+
+
 def _ends(days: list[_Mention], expects_last: bool) -> tuple[Day | None, Day | None]:
     if not days:
         return None, None
     if len(days) == 1:
         leaving = days[0].role == "out" or (days[0].role is None and expects_last)
         return (None, days[0].day) if leaving else (days[0].day, None)
-    if days[-1].day.night and days[-1].before == "and" and days[-1].role is None:
-        return days[0].day, days[-1].day
+    if days[-1].before == "and" and days[-1].role is None and (days[-1].day.night or _lists_nights(days)):
+        return days[0].day, replace(days[-1].day, night=True)
     if len(days) > 2:
         marked = [m for m in days if m.role]
         if sorted(m.role or "" for m in marked) != ["in", "out"]:
@@ -198,10 +212,10 @@ def merge(said: StayMentions, items: Sequence[Item], known: StayDetails, today: 
             if not any(isinstance(following, Length) for following in later):
                 raise UnclearError(item.problem)
 
-    if said.offset and check_in and not check_out and said.offset_role == "out" and said.offset.days > 0:
-        check_out = check_in + timedelta(said.offset.days)
-    elif said.offset and not (check_in or check_out):
-        check_in, check_out = _shifted(said.offset, said.offset_role, known)
+    if check_in and not check_out and said.offsets.get("out", 0) > 0:
+        check_out = check_in + timedelta(said.offsets["out"])
+    elif said.offsets and not (check_in or check_out):
+        check_in, check_out = _shifted(said.offsets, known)
     if said.first and check_in and not check_out and nights is None:
         if said.first.weekend:
             check_out = check_in + timedelta(6 - check_in.weekday()) if known.nights is None else None
@@ -276,9 +290,9 @@ def _nights(length: Length | None, known: StayDetails) -> int | None:
     return nights
 
 
-def _shifted(offset: Offset, role: Role | None, known: StayDetails) -> tuple[date | None, date | None]:
+def _shifted(offsets: Mapping[Role | None, int], known: StayDetails) -> tuple[date | None, date | None]:
     """Arriving or leaving a day later moves that end. Otherwise the whole stay moves."""
-    step = timedelta(offset.days)
-    if role == "out":
-        return None, known.check_out and known.check_out + step
-    return known.check_in and known.check_in + step, known.check_out if role == "in" else None
+    if "in" not in offsets and "out" not in offsets:
+        return known.check_in and known.check_in + timedelta(offsets[None]), None
+    first, last = timedelta(offsets.get("in", 0)), timedelta(offsets.get("out", 0))
+    return known.check_in and known.check_in + first, known.check_out and known.check_out + last

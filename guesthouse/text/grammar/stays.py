@@ -198,10 +198,10 @@ def _still_valid(items: list[Item], known: StayDetails, today: date, asked: Ques
         return StayDetails(nights=nights)
     if said.first and said.last:
         return StayDetails()
-    if not (bad_length or said.last or said.offset_role == "out"):
+    if not (bad_length or said.last or "out" in said.offsets):
         return StayDetails(nights=nights)
     try:
-        start = merge(replace(said, last=None, length=None, offset=None), [], known, today)
+        start = merge(replace(said, last=None, length=None, offsets={}), [], known, today)
     except UnclearError:
         return StayDetails()
     return StayDetails(check_in=start.check_in)
