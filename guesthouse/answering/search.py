@@ -4,60 +4,36 @@ A fact must fit the question, and hold the kind of thing that was asked for, suc
 hour and the guest's diet then choose among those that qualify.
 """
 
-import math
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
-from itertools import filterfalse
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
-from guesthouse.answering.index import LONGEST, PROPER_NAME, VERBATIM, FactIndex, Scores
+from guesthouse.answering.index import LONGEST, FactIndex, Scores
+from guesthouse.answering.scoring import COVERED, Scorer, probability, question_and_remark, subjects_in
 from guesthouse.answering.subjects import shipped_glossary, shipped_topics
-from guesthouse.answering.suitability import Occasion, is_day_part, offers, wants, with_inferred_tags
+from guesthouse.answering.suitability import Occasion, is_day_part, wants, with_inferred_tags
+from guesthouse.answering.vote import Complete, votes
 from guesthouse.domain.house import Fact, Guide
 from guesthouse.domain.text import in_language, one_line
 from guesthouse.embedding.encoder import Encoder, Progress
-from guesthouse.llm.model import Completion, Prompt
-from guesthouse.text.clauses import clauses, is_question
 from guesthouse.text.diet import Diet, read_diet, read_retracted
 from guesthouse.text.terms import script, stems, terms
 from guesthouse.text.words import fold, table
-
-Complete = Callable[[Prompt], Completion | None]  # None if the call fails.
 
 # In log-odds, like the index's scores.
 _ROUTED = 0.5  # For being in the guide that the question was routed to.
 _READABLE = 1.5  # For being written in the question's language.
 _TIMELY = 2.5  # For each step of holding at the time asked about.
-_CONTEXT = 10.0  # For a follow-up's fact, times its cosine to the question before.
 _TIE = 0.8  # An alternative starts this far behind the best,
-_NEARLY = 1.6  # a second fact may trail by this much,
-_RIVAL = 3.0  # and anything further behind is about something else.
-_PLAIN = 2.2  # A question that is read without the remarks around it must score this much.
+_NEARLY = 1.6  # and a second fact may trail by this much.
 
-_COVERED = 0.5
 _NAME = re.compile(r"[\w,] [A-Z][a-z]")
 _NO_DIET = Diet()
-
-# For the chat model's vote, which is asked for when the encoder is unsure.
-_PREFIX_BYTES = 4500  # About 1,200 tokens.
-_SHORTLIST = 3
-_UNRELATED, _SURE = 0.02, 0.8
-# A small model's choice is seldom wrong, but it often says "none" of a fact that fits.
-_VOTE_FOR, _VOTE_AGAINST = 4.0, -0.4
-_SECONDS, _TOKENS = 30, 36
-# Naming the topic first makes the number far more often right.
-_TASK = "Give its topic in English, and the number of the fact on that topic, or 0 if there is none."
-_SCHEMA = {
-    "type": "object",
-    "properties": {"topic": {"type": "string", "maxLength": 24}, "fact": {"type": "integer"}},
-    "required": ["topic", "fact"],
-}
 
 
 @dataclass(frozen=True)
@@ -87,7 +63,7 @@ class FactFinder:
         # The house's own breakfast or kitchen is no advice, to be withheld for a diet or an hour.
         self._advice = [topic not in ("breakfast", "kitchen") for topic in self._index.plain_topics()]
         self._tagged = [with_inferred_tags(f) if self._advice[n] else f for n, f in enumerate(self.facts)]
-        self._offers = [offers(fact) for fact in self.facts]
+        self._scorer = Scorer(self._index, self.facts)
         eating = table("terms")["eating"]
         self._meals, self._courses = stems(eating["meals"]), stems(eating["courses"])
         self._general = self._meals | self._courses | stems(eating["kinds"])
@@ -122,9 +98,9 @@ class FactFinder:
         question, after = self._normalised(question), self._normalised(after or "")
         if not after and not wants(question) and (overview := self._index.overview(question)) is not None:
             return [Match(self.facts[overview], 0.5)]
-        scores, able = self._scores(question, after, told, {})
-        if complete and (votes := self._votes(asked, scores, complete)):
-            scores, able = self._scores(question, after, told, votes)
+        scores, able = self._scorer.scores(question, after, told, {})
+        if complete and (voted := votes(self.facts, asked, scores, complete)):
+            scores, able = self._scorer.scores(question, after, told, voted)
         occasion = Occasion.read(question, now, after)
         allowed = [
             n
@@ -140,7 +116,7 @@ class FactFinder:
             chosen = self._best(question, scores, cover, guide, occasion, diet, allowed)
         else:
             # Stating a diet and speaking of food is a plain enough request, however it is worded.
-            asking = _question_and_remark(question)[0] or question
+            asking = question_and_remark(question)[0] or question
             general = terms(asking).keys() & self._meals and terms(asking).keys() <= self._general
             plain = (general or (said.diets and terms(question).keys() & self._meals)) and not wants(question)
             chosen = self._suited(diet, allowed) if plain else []
@@ -151,22 +127,7 @@ class FactFinder:
                 and re.search(table("terms")["eating"]["where"], fold(asking))
             ):
                 chosen = self._somewhere_to_eat(asking, occasion, allowed)
-        return [Match(self.facts[n], _probability(max(scores[n], 0))) for n in chosen]
-
-    def _votes(self, asked: str, scores: Scores, complete: Complete) -> dict[str, float]:
-        """Log-odds to add, by id. A vote cannot bring in a fact that is unrelated, or that is ruled out."""
-        nearest = [self.facts[n] for n in np.argsort(-scores)[:_SHORTLIST] if scores[n] > -np.inf]
-        if not _UNRELATED < _probability(scores.max()) < _SURE or not _shown(nearest[:1]):
-            return {}
-        prefix = instructions(self.facts)
-        offered = _shown(self.facts if prefix else nearest)
-        shortlist = "" if prefix else f"{_numbered(offered)}\n"
-        task = f"{shortlist}A guest asks: {asked}\n{_TASK}"
-        answer = complete(Prompt(prefix, task, _TOKENS, _SECONDS, _SCHEMA))
-        number = re.search(r'"fact": *(\d{1,3})\s*}', answer.text) if answer else None
-        if not number or int(number[1]) > len(offered):
-            return {}
-        return {f.id: _VOTE_FOR if n == int(number[1]) else _VOTE_AGAINST for n, f in enumerate(offered, 1)}
+        return [Match(self.facts[n], probability(max(scores[n], 0))) for n in chosen]
 
     def _normalised(self, question: str) -> str:
         """Less any diet that it denies: "I'm not vegetarian" asks for no vegetarian food."""
@@ -175,83 +136,6 @@ class FactFinder:
         # The glossary knows the door code, and not every way to ask for the code for a door.
         question = re.sub(table("terms")["patterns"]["code_for"], r"\1 code", question, flags=re.IGNORECASE)
         return self._index.normalised(question)
-
-    def _scores(
-        self, question: str, after: str, told: Collection[str], votes: Mapping[str, float]
-    ) -> tuple[Scores, NDArray[np.bool_]]:
-        """Each fact's log-odds, and whether it is new and holds the kind of answer that is wanted."""
-        wanted = wants(question) or (wants(after) if not points_back(question) else set())
-        scores = self._follow_up(question, after, told) if after else self._among_remarks(question)
-        scores = scores + [votes.get(fact.id, 0) for fact in self.facts]
-        # "How much is it and how long does it take?" is served by either.
-        able = np.array([not wanted or bool(wanted & offered) for offered in self._offers])
-        if after:
-            able &= [fact.id not in told for fact in self.facts]
-        # With the best fact unable to answer, a far worse one is about something else.
-        return np.where(able & (scores > scores.max() - _RIVAL), scores, -np.inf), able
-
-    def _among_remarks(self, text: str) -> Scores:
-        """A remark may say where the guest is going. If it does not, its words may drown the question."""
-        question, remark = _question_and_remark(text)
-        scores = self._alone(text)
-        if remark and self._index.closeness(text).max() > VERBATIM:  # The owner's own ask.
-            return scores
-        if remark and not points_back(question):
-            alone = self._index.scores(question)
-            drowned = scores.max() <= 0 or alone[scores.argmax()] <= 0
-            borne_out = min(alone.max(), scores[alone.argmax()]) > 0
-            scores = alone if drowned and (borne_out or alone.max() > _PLAIN) else scores
-        # "There" is the place that the remark names, whatever else the remark speaks of.
-        if (places := PROPER_NAME.findall(remark)) and re.search(
-            table("terms")["patterns"]["there"], question
-        ):
-            named = np.array([places[-1] in in_language(fact.text, "en") for fact in self.facts])
-            scores = np.where(named, scores, -np.inf) if named.any() else scores
-        return self._at_the_place(scores, question or text, remark)
-
-    def _at_the_place(self, scores: Scores, question: str, context: str) -> Scores:
-        """A fare depends on where the guest is going, so its fact must name the place, if they have."""
-        patterns, (vehicles, others) = table("terms")["patterns"], _subjects(question)
-        bare = wants(question) and not (terms(question) or points_back(question))
-        leans = not others and (vehicles or bare or re.search(patterns["there"], fold(question)))
-        # A remark that names the vehicle is about the ride. Any other may be about the place.
-        ride = f"{context} {question}" if leans else question
-        place = " ".join(re.findall(patterns["destination"], fold(ride))) if _subjects(ride)[0] else ""
-        if leans and not terms(place) and not _subjects(context)[0]:
-            place = context
-        place = " ".join(_subjects(place)[1]) or place
-        if not terms(place) or self._index.has_topic(question):
-            return scores
-        named = np.mean([held == 1 for held in self._index.cover(place).values()], axis=0)
-        return np.where(named > _COVERED, scores, -np.inf)
-
-    def _alone(self, question: str) -> Scores:
-        """Words like "tonight" say when, not what, so a question that finds nothing is tried without them."""
-        scores = self._index.scores(question)
-        if scores.max() > 0:
-            return scores
-        undated = re.sub(table("terms")["patterns"]["this_day"], "", question, flags=re.IGNORECASE)
-        return self._index.scores(undated) if undated != question and terms(undated) else scores
-
-    def _follow_up(self, question: str, after: str, told: Collection[str]) -> Scores:
-        index = self._index
-        own, before = list(index.cover(question).values()), self._among_remarks(after)
-        # With no subject here, and none in an "is it open?" before, there is nothing to go by.
-        fits = np.min(own, axis=0) >= _COVERED if own else np.full(len(self.facts), not points_back(after))
-        if points_back(question):
-            # "Is it far?" stays with what the last answer was about, and does not move to another market.
-            last = next((self.facts[n] for n in np.argsort(-before) if self.facts[n].id in told), None)
-            for name in PROPER_NAME.findall(in_language(last.text, "en"))[:1] if last else ():
-                fits &= [name in in_language(fact.text, "en") for fact in self.facts]
-        together = index.scores(f"{after} {question}")
-        if not own or points_back(question):
-            scores = before if own else np.maximum(before, together)
-            return np.where(fits & (before > -np.inf), scores, -np.inf)
-        scores = np.where(fits, together, -np.inf)
-        if scores.max() <= 0:
-            alone, context = index.scores(question), index.closeness(after)
-            scores = np.where(alone > 0, alone + _CONTEXT * np.maximum(context, 0), -np.inf)
-        return self._at_the_place(scores, question, after if _subjects(question)[0] else "")
 
     def _best(
         self,
@@ -271,7 +155,7 @@ class FactFinder:
         by_name = any(held[best] == 1 for term, held in cover.items() if term not in self._general)
         a_meal = cover.keys() & self._meals and not cover.keys() & self._courses
         unsuited = best not in allowed and (a_meal or self._tagged[best].contains & diet.avoided)
-        if unsuited and a_meal and not _subjects(question)[1]:
+        if unsuited and a_meal and not subjects_in(question)[1]:
             by_name = False  # "Dinner by the river" names no dish.
         if not by_name and (unsuited or (diet.diets and a_meal and self._advice[best])):
             return self._suited(diet, allowed) or self._other_advice(ranked, diet, allowed)
@@ -306,7 +190,7 @@ class FactFinder:
         if one.guide != other.guide or other.guests_only:
             return False
         particular = [held for term, held in cover.items() if term not in self._general]
-        if any(held[second] == 1 and held[first] < _COVERED for held in particular):
+        if any(held[second] == 1 and held[first] < COVERED for held in particular):
             return True
         return self._share_an_ask(first, second) and all(held[second] >= held[first] for held in particular)
 
@@ -338,42 +222,3 @@ class FactFinder:
     def _best_of(self, allowed: list[int], question: str) -> list[int]:
         scores = self._index.scores(question)
         return sorted((n for n in allowed if scores[n] > 0), key=lambda n: -scores[n])[:1]
-
-
-def instructions(facts: Sequence[Fact]) -> str:
-    """For the shared prompt prefix: every fact, numbered, or nothing if they are too many."""
-    listed = _numbered(_shown(facts))
-    return f"Facts about the guesthouse:\n{listed}" if 0 < len(listed.encode()) <= _PREFIX_BYTES else ""
-
-
-def _shown(facts: Sequence[Fact]) -> list[Fact]:
-    """A fact for guests only is shown by its asks, if it has any, so that no draft can give it away."""
-    return [fact for fact in facts if fact.asks or not fact.guests_only]
-
-
-def _numbered(facts: Sequence[Fact]) -> str:
-    texts = (f"(Answers: {f.asks[0]})" if f.guests_only else in_language(f.text, "en") for f in facts)
-    return "\n".join(f"{n}. {one_line(text)}" for n, text in enumerate(texts, 1))
-
-
-def _question_and_remark(text: str) -> tuple[str, str]:
-    """The clauses that ask, and the others. Both are empty if none asks."""
-    parts = [text[clause.start : clause.end] for clause in clauses(text)]
-    question = "".join(filter(is_question, parts)).strip()
-    return question, "".join(filterfalse(is_question, parts)) if question else ""
-
-
-def _subjects(text: str) -> tuple[list[str], list[str]]:
-    """The glossary's names in a text: those of vehicles and the like, and the others."""
-    glossary, pattern = shipped_glossary(), table("terms")["patterns"]["needs_a_place"]
-    names = glossary.names_in(text)
-    vehicles = [name for name, n in names.items() if re.fullmatch(pattern, glossary.subjects[n][0][0])]
-    return vehicles, [name for name in names if name not in vehicles]
-
-
-def _probability(log_odds: float) -> float:
-    return (1 + math.tanh(log_odds / 2)) / 2
-
-
-def points_back(question: str) -> bool:
-    return bool(re.search(table("terms")["patterns"]["pointing"], fold(question)))

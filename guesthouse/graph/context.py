@@ -10,7 +10,8 @@ from typing import Any
 from langgraph.config import get_config, get_stream_writer
 from langgraph.store.base import BaseStore
 
-from guesthouse.answering.search import FactFinder, instructions
+from guesthouse.answering.search import FactFinder
+from guesthouse.answering.vote import instructions
 from guesthouse.domain.conversation import Guest
 from guesthouse.domain.corrections import Correction
 from guesthouse.domain.house import Fact, Guide, House

@@ -4,7 +4,8 @@ from datetime import datetime
 
 import pytest
 
-from guesthouse.answering.search import FactFinder, instructions
+from guesthouse.answering.search import FactFinder
+from guesthouse.answering.vote import instructions
 from guesthouse.domain.house import Fact, Guide
 from guesthouse.llm.model import Completion
 from tests.conftest import NOW
