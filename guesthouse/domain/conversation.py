@@ -86,6 +86,8 @@ class PastTurn:
     """The branch that ran it."""
     summary: str
     waiting: bool
+    unread: bool
+    """The branch left it before its message was taken in, as an edit or a rerun does."""
     pruned: bool
     at: datetime
 

@@ -92,7 +92,7 @@ class History(Table[Step]):
         """Newest first."""
         sql = f"""{_TURNS_BACK}
             SELECT turns.id, step AS checkpoint, start, branches.name AS branch, turns.summary,
-                instr(next, 'approval') AS waiting, pruned, at
+                instr(next, 'approval') AS waiting, instr(next, '__start__') AS unread, pruned, at
             FROM ends CROSS JOIN steps ON steps.id = step JOIN turns ON turns.id = steps.turn
             JOIN branches ON branches.id = turns.branch ORDER BY depth"""
         return self._db.records(PastTurn, sql, checkpoint, NO_LIMIT if limit is None else limit)[:limit]

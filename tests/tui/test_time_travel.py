@@ -52,6 +52,8 @@ async def test_a_fork_edits_reruns_reroutes_or_continues(desk):
         await user.fork("breakfast")
         await user.until(lambda: len(user.said) == 2 and "07:30" in user.said[1])
         edited = user.said
+        await user.until(lambda: "When is breakfast?" in user.text_in(user.find("HistoryTree")))
+        assert "wifi" not in user.text_in(user.find("HistoryTree"))
         for way, branch in (("again", "fork-1"), ("continue", "fork-2")):
             await user.open_fork(way)
             await user.fork(branch)

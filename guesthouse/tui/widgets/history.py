@@ -99,6 +99,8 @@ class HistoryTree(Tree[Item]):
             for step in reversed(running):
                 now.add_leaf(_label((tr(step.summary), "dim")))
         for turn, steps in history.turns:
+            if turn.unread and turn.checkpoint != branch.tip:
+                continue
             label = _label(
                 (f"{clock(turn.at, today)} ", "dim"),
                 (tr("waits ") if turn.waiting else "", "bold"),
