@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from guesthouse.desk.home import Home
 from guesthouse.desk.notices import record_lapses
 from guesthouse.desk.queue import JobQueue
+from guesthouse.desk.staff_translation import StaffTranslations
 from guesthouse.desk.views import Profile, Queued, Turn
 from guesthouse.domain.conversation import MAX_MESSAGE, Guest, Message, Role, accepted_name, accepted_text
 from guesthouse.domain.errors import DeskError, StorageError
@@ -36,6 +37,7 @@ def message_job(role: Role, text: str, by: str | None = None) -> dict[str, objec
 class Conversations:
     def __init__(self, home: Home, queue: JobQueue) -> None:
         self._home, self._queue, self._threads = home, queue, home.threads
+        self._for_staff = StaffTranslations(home, queue)
 
     def guests(self) -> list[Guest]:
         return self._threads.guests.all()
@@ -77,9 +79,9 @@ class Conversations:
         written = detect_language(text[:MAX_MESSAGE])
         if not used or written is None or written in used:
             return None
-        # They asked for that language, or a model translates the desk's English for them.
-        understood = used[-1] in LANGUAGES or written != "en" or theirs[-1].english
-        if written == _answered_in(home, guest) and understood:
+        translated = written in LANGUAGES and theirs[-1].english
+        asked_for = written == _answered_in(home, guest) and (used[-1] in LANGUAGES or written != "en")
+        if translated or asked_for:
             return None
         words = data_file("staff")["languages"]
         return str(words["warning"].format(guest=guest.name, used=words[used[-1]], written=words[written]))
@@ -109,12 +111,16 @@ class Conversations:
         return conversation_markdown(guest.name, one_line(branch or guest.branch), said).encode()
 
     def with_queue(self, name: str, limit: int | None = None) -> tuple[list[Message], list[Queued]]:
-        """The transcript, and the messages that wait for their turn. Each message is in one or the other."""
+        """The transcript, and the messages that wait for their turn. Each message is in one or the other.
+
+        It is for a screen, so it asks for any Thai that is lacking, which a later call then finds.
+        """
         guest = self.guest(name)
         while True:
             jobs, messages = self._threads.jobs.of_guest(guest.id), self.transcript(name, limit=limit)
             if jobs == self._threads.jobs.of_guest(guest.id):
                 waiting = [job.details["incoming"] for job in jobs if "incoming" in job.details]
+                self._for_staff.ask_for(messages)
                 return messages, [Queued(each["role"], each["text"], each.get("by")) for each in waiting]
 
     def mark_read(self, name: str) -> None:

@@ -51,6 +51,17 @@ class Message:
     at: datetime
     english: str | None = None
     """Where the guest's language is none of the desk's: what a model made of it, or made it from."""
+    thai: str | None = None
+    """A guest's `english`, translated for a Thai screen. None until it is tried, and empty if that failed."""
+
+    def for_staff(self, language: str) -> str | None:
+        """What stands beside the text on a screen in that language."""
+        return self.thai if language == "th" and self.thai else self.english
+
+    def is_quoted_in(self, words: str) -> bool:
+        """Whether a request or a ticket quotes this translated message, whole or cut short."""
+        quoted = one_line(with_original(self.english, self.text)) if self.english else ""
+        return quoted.startswith(one_line(words).removesuffix("…"))
 
     @property
     def english_label(self) -> str:
@@ -113,6 +124,10 @@ class Job:
     guest: int
     kind: Literal["message", "decision", "fork", "notice"]
     details: Mapping[str, Any]
+
+
+def with_original(english: str, text: str) -> str:
+    return f"{english} (machine translation of “{text}”)"
 
 
 def accepted_text(text: str) -> str:

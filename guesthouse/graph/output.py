@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from langgraph.runtime import Runtime
 
-from guesthouse.domain.conversation import Role
+from guesthouse.domain.conversation import Role, with_original
 from guesthouse.domain.ledger import Booking, Request, Ticket
 from guesthouse.domain.stay import tonight
 from guesthouse.domain.text import one_line
@@ -37,7 +37,7 @@ class NodeOutput:
     def words(self) -> str:
         """The guest's message, as staff should see it."""
         text, english = self.state["incoming"]["text"], self.state.get("english")
-        return f"{english} (machine translation of “{text}”)" if english else text
+        return with_original(english, text) if english else text
 
     @property
     def diet(self) -> Diet:

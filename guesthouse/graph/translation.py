@@ -4,10 +4,11 @@ A translation that loses or changes a figure, a name or the sense is not used.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
-from functools import cache
-from typing import Any
+from functools import cache, partial
+from typing import Any, Self
 
 from babel import Locale, localedata
 from babel.dates import format_date
@@ -15,68 +16,120 @@ from babel.dates import format_date
 from guesthouse.domain.house import House
 from guesthouse.domain.requests import stay_in
 from guesthouse.domain.text import LANGUAGES, clean, one_line
+from guesthouse.embedding.encoder import Encoder
 from guesthouse.graph.context import Context
-from guesthouse.reading.unwrap import is_everyday
-from guesthouse.text.calendar import MONTHS, WEEKDAYS
+from guesthouse.graph.placeholders import local_sum, masked
+from guesthouse.llm.model import Completion
 from guesthouse.text.clauses import sentences
-from guesthouse.text.figures import codes, figures_survive
+from guesthouse.text.figures import figures_survive
+from guesthouse.text.languages import detect_language
 
 # A small model translates these better than it names them.
 _SCRIPTS = {"ja": "[\u3041-\u30fa]", "ko": "[\uac00-\ud7af]", "he": "[\u05d0-\u05ea]"}
-_RANGE_END = re.compile(r" (?:to|until) (?:the )?(?:[A-Z][a-z]+ )?\d\d?(?:st|nd|rd|th)?\b")
 _SAME_SENSE = 0.6
-_PLACEHOLDERS = [f"X{number}" for number in range(1, 10)]
+_MOST_SHARED = 0.7
 _WIDTHS = ("wide", "abbreviated")
 _LONGEST = 600
 _SPARE_TOKENS = 24
 
 
-def into_english(context: Context, text: str) -> tuple[str, str | None] | None:
-    """The code of the text's language, and its sense if that passed the check. None for neither."""
-    answer = _translated(context, "Name the language and translate into English:", one_line(text))
-    name, _, english = (answer or "").partition(":")
-    code, english = _codes().get(name.strip().casefold()), english.strip()
-    code = next((each for each, script in _SCRIPTS.items() if re.search(script, text)), code)
-    if not english or code is None or code in LANGUAGES:
-        return None
-    # From a day and a number of nights, a model likes to work out the check-out. That is code's job.
-    tries = dict.fromkeys([english, _RANGE_END.sub("", english, count=1)])
-    return code, next((each for each in tries if _is_faithful(context, text, each, from_guest=True)), None)
+@dataclass(frozen=True)
+class Translator:
+    ask: Callable[[str, int], Completion | None]
+    """Gives the model's line for a prompt, in at most so many tokens."""
+    encoder: Callable[[], Encoder]
+    house: House
 
+    @classmethod
+    def of(cls, context: Context) -> Self:
+        return cls(partial(context.model.line, slow=True), lambda: context.readers().encoder, context.house)
 
-def out_of_english(context: Context, text: str, code: str) -> str:
-    """Line by line. One that fails its check is tried by sentence, and what fails again is sent as it was."""
+    def from_guest(self, text: str) -> tuple[str, str | None] | None:
+        """The code of the text's language, and its English if that passed the check. None for neither."""
+        code, english = self._into_english(text)
+        if not english or code is None or code in LANGUAGES:
+            return None
+        numbers = ", ".join(dict.fromkeys(re.findall(r"\d+(?:[.,:]\d+)*", text)))
+        if numbers and not figures_survive(text, english, worded_counts=True):
+            # It has dropped a figure, or worked one out, such as the check-out. That is code's job.
+            _, english = self._into_english(text, f", with no figures but {numbers}")
+        return code, english if english and self._is_faithful(text, english, from_guest=True) else None
 
-    def line(original: str) -> str:
-        if said := _checked(context, original, code):
+    def into(self, code: str, text: str) -> str:
+        """From any of the desk's languages, line by line. What fails every try stays as it was."""
+        return "\n".join(line and self._line(line, code) for line in text.split("\n"))
+
+    def _into_english(self, text: str, hint: str = "") -> tuple[str | None, str]:
+        answer = self._answer(f"Name the language and translate into English{hint}:", one_line(text))
+        name, _, english = answer.partition(":")
+        scripts = (code for code, script in _SCRIPTS.items() if re.search(script, text))
+        return next(scripts, _codes().get(name.strip().casefold())), english.strip()
+
+    def _line(self, line: str, code: str) -> str:
+        source = written_in(line)
+        if said := self._checked(line, source, code):
             return said
-        parts = sentences(original)
-        return " ".join(_checked(context, each, code) or each for each in parts) if parts[1:] else original
+        if source != "en":  # A guest is likelier to read English than Thai or Chinese.
+            return self._checked(line, source, "en") or line
+        parts = _whole_sentences(line)
+        return " ".join(self._checked(each, source, code) or each for each in parts) if parts[1:] else line
 
-    return "\n".join(each and line(each) for each in text.split("\n"))
+    def _checked(self, original: str, source: str, code: str) -> str | None:
+        shown = masked(original, self.house, code)
+        answer = self._answer(f"Translate into {Locale('en').languages[code]}:", shown.text)
+        if not answer or not (said := shown.filled(answer)):
+            return None
+        # Without the placeholders: what code fills in would make any nonsense look like the original.
+        before, after = shown.blanked(shown.text), shown.blanked(answer)
+        if source == "en" and len(_whole_sentences(after)) < len(_whole_sentences(before)):
+            return None  # One was dropped, or run into another.
+        sound = _is_translated(before, source, after, code) and _weekdays_survive(before, source, after, code)
+        return said if sound and self._is_faithful(before, after) else None
+
+    def _is_faithful(self, original: str, translation: str, *, from_guest: bool = False) -> bool:
+        """The encoder reads both languages, so it can tell nonsense that has kept its figures."""
+        encoder = self.encoder()
+        one, other = encoder.encode([original, translation])
+        same_sense = not encoder.semantic or one @ other >= _SAME_SENSE
+        return same_sense and figures_survive(original, translation, worded_counts=from_guest)
+
+    def _answer(self, task: str, text: str) -> str:
+        answer = None
+        if len(text) <= _LONGEST:
+            answer = self.ask(f"{task}\n{text}", len(text.encode()) + _SPARE_TOKENS)
+        return clean(answer.text) if answer and answer.finished else ""
 
 
-def _checked(context: Context, original: str, code: str) -> str | None:
-    # A model would spell a name or a wordy password in the guest's script, so it is shown a placeholder.
-    names = _names(original) | {each for each in codes(original) if re.search("[a-z]{3}", each)}
-    kept = dict(zip(_PLACEHOLDERS, sorted(names), strict=False))
-    shown = _swapped(original, {name: placeholder for placeholder, name in kept.items()})
-    said = _swapped(
-        _translated(context, f"Translate into {Locale('en').languages[code]}:", shown) or "", kept
-    )
-    sound = said and all(name in said for name in names) and _weekdays_survive(original, said, code)
-    return said if sound and _is_faithful(context, original, said) else None
+def written_in(text: str) -> str:
+    """Which of the desk's languages."""
+    shown = detect_language(text)
+    return shown if shown in LANGUAGES else "en"
 
 
-def _weekdays_survive(english: str, translation: str, code: str) -> bool:
-    own, theirs = Locale("en").days["format"]["wide"], Locale(code).days["format"]
+def _whole_sentences(line: str) -> list[str]:
+    """What follows a semicolon makes too little sense to be translated alone."""
+    return "\n".join(sentences(line)).replace(";\n", "; ").split("\n")
+
+
+def _is_translated(original: str, source: str, translation: str, code: str) -> bool:
+    """A model may hand the words back much as they were, which no check of sense or figures would notice."""
+    shown = detect_language(translation)
+    if code in LANGUAGES or source != "en":
+        return shown in (None, code) if code in LANGUAGES else shown != source
+    # A short line with "wifi" and "password" in it looks English in any language.
+    had, words = (set(re.findall(r"\w+", each.casefold())) for each in (original, translation))
+    return shown != "en" or len(words & had) <= _MOST_SHARED * len(words)
+
+
+def _weekdays_survive(original: str, source: str, translation: str, code: str) -> bool:
+    own, theirs = Locale(source).days["format"], Locale(code).days["format"]
     return all(
         any(
             each.rstrip(".").casefold() in translation.casefold()
             for each in (name, *(theirs[width][day] for width in _WIDTHS))
         )
-        for day, name in own.items()
-        if name in english
+        for day, name in own["wide"].items()
+        if name in original
     )
 
 
@@ -86,37 +139,7 @@ def figures_line(
     """What a quote or a confirmation comes to, in a line that no model has touched."""
     stay = stay_in(terms)
     dates = " → ".join(format_date(day, "long", code) for day in (stay.check_in, stay.check_out))
-    return " · ".join([*held, dates, f"👤 {terms['guests']}", house.money(price)])
-
-
-def _is_faithful(context: Context, original: str, translation: str, *, from_guest: bool = False) -> bool:
-    """The encoder reads both languages, so it can tell nonsense that has kept its figures."""
-    encoder = context.readers().encoder
-    one, other = encoder.encode([original, translation])
-    same_sense = not encoder.semantic or one @ other >= _SAME_SENSE
-    return same_sense and figures_survive(original, translation, worded_counts=from_guest)
-
-
-def _names(english: str) -> set[str]:
-    """Runs of words with capitals, inside a sentence, that are not all everyday words, months or weekdays."""
-    runs = re.findall(r"(?<=[^.!?:] )[A-Z][A-Za-z]{2,}(?: [A-Z][a-z]+)*\b", english)
-    plain = (*MONTHS, *WEEKDAYS)
-    return {
-        run for run in runs if not all(is_everyday(word) or word.lower() in plain for word in run.split())
-    }
-
-
-def _swapped(text: str, swaps: Mapping[str, str]) -> str:
-    either = "|".join(map(re.escape, sorted(swaps, key=len, reverse=True)))
-    whole = f"(?<![A-Za-z0-9])(?:{either})(?![A-Za-z0-9])"
-    return re.sub(whole, lambda found: swaps[found[0]], text) if swaps else text
-
-
-def _translated(context: Context, task: str, text: str) -> str | None:
-    if len(text) > _LONGEST:
-        return None
-    answer = context.model.line(f"{task}\n{text}", len(text.encode()) + _SPARE_TOKENS, slow=True)
-    return clean(answer.text) if answer and answer.finished else None
+    return " · ".join([*held, dates, f"👤 {terms['guests']}", local_sum(house, price, code)])
 
 
 @cache

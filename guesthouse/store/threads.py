@@ -115,6 +115,9 @@ class Messages(Table[Message]):
             *(guest, parent, role, text, by, self._db.now(), english),
         )
 
+    def set_thai(self, message: int, thai: str) -> None:
+        self._db.write("UPDATE messages SET thai = ? WHERE id = ?", thai, message)
+
     def ending_at(self, last: int | None, limit: int | None = None) -> list[Message]:
         """Oldest first."""
         return self._where("id = ?1", last, NO_LIMIT if limit is None else limit)

@@ -168,7 +168,7 @@ def figures_survive(original: str, translation: str, *, worded_counts: bool = Fa
         original, translation = original.replace(code, " "), translation.replace(code, " ")
     one, other = in_digits(original), in_digits(translation)
     counts = _worded_counts(one, other) if worded_counts else set()
-    return _currencies(other) <= _currencies(one) and _all_in(one, other) and _all_in(other, one, counts)
+    return currencies(other) <= currencies(one) and _all_in(one, other) and _all_in(other, one, counts)
 
 
 def _worded_counts(original: str, english: str) -> set[str]:
@@ -197,7 +197,8 @@ def _ends(token: str) -> list[str]:
     return re.split(r"[-/](?=\d)", token)
 
 
-def _currencies(text: str) -> set[str]:
+def currencies(text: str) -> set[str]:
+    """Those that a text in lower case names beside a figure."""
     named = table("figures")["translation"]["currencies"].items()
     return {name for name, said in named if re.search(rf"[\d千万천만] ?(?:{said})|(?:{said}) ?\d", text)}
 
@@ -275,6 +276,10 @@ def _number_words() -> list[tuple[re.Pattern[str], int]]:
 
 
 def _icu(style: str, language: str, value: date | int) -> str:
+    return fold(icu_format(style, language, value)).replace("\xad", "")
+
+
+def icu_format(style: str, language: str, value: date | int) -> str:
     from icu4py.messageformat import MessageFormat
 
-    return fold(MessageFormat(f"{{it,{style}}}", language).format({"it": value})).replace("\xad", "")
+    return MessageFormat(f"{{it,{style}}}", language).format({"it": value})

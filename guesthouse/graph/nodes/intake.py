@@ -10,7 +10,7 @@ from guesthouse.graph.context import Memory, recall, remember
 from guesthouse.graph.output import NodeOutput, node
 from guesthouse.graph.parts import new_part, situation_of, with_act
 from guesthouse.graph.state import Part, State, Update, node_for
-from guesthouse.graph.translation import into_english, out_of_english
+from guesthouse.graph.translation import Translator
 from guesthouse.reading.corrections import as_corrected, without_new_powers
 from guesthouse.reading.model import reread
 from guesthouse.reading.situation import Situation
@@ -39,7 +39,7 @@ def screen(out: NodeOutput) -> None:
         foreign = None if shown in LANGUAGES or memory.chosen else foreign
         wordy = shown == "other" or (foreign and any(map(str.isalpha, words)))
         # No model call may hold the emergency numbers up.
-        if wordy and not is_alarming(searched) and (translated := into_english(context, words)):
+        if wordy and not is_alarming(searched) and (translated := Translator.of(context).from_guest(words)):
             foreign, english = translated
         learned = _learned(
             memory, english or words, shown or (None if memory.language else incoming.get("language"))
@@ -49,7 +49,7 @@ def screen(out: NodeOutput) -> None:
         out.set(emergency=is_alarming(english or searched) is not None, english=english)
         claim_booking(out, said)
     elif role == "staff" and foreign and detect_language(text) != "other":
-        sent = out_of_english(context, text, foreign)
+        sent = Translator.of(context).into(foreign, text)
         text, english = sent, text if sent != text else None
     if text:
         out.record(role, text, incoming.get("by"), english)

@@ -22,7 +22,7 @@ from guesthouse.graph.phrasebook import (
     staff_note,
 )
 from guesthouse.graph.state import Ending, Errand, Note, Part, Question, State, Update
-from guesthouse.graph.translation import figures_line, out_of_english
+from guesthouse.graph.translation import Translator, figures_line, written_in
 from guesthouse.text.clauses import size
 
 _DIGRESSIONS_ALLOWED = 3
@@ -125,12 +125,17 @@ def _worded(out: NodeOutput, note: Note) -> str:
 
 
 def _translated(out: NodeOutput, note: Note, words: str, code: str) -> str:
-    lines = [out_of_english(out.context, words, code), *([words] if note.get("verbatim") else [])]
+    # A line is translated from one language, so staff's Thai or Chinese note gets its own.
+    report, lead, theirs = words.partition(out.phrases("request.note", note=""))
+    apart = f"{report}{lead.rstrip()}\n{theirs}" if written_in(theirs.partition("\n")[0]) != "en" else words
+    lines = [Translator.of(out.context).into(code, apart), *([words] if note.get("verbatim") else [])]
     request = out.ledger.requests.get(note["request"]) if "request" in note else None
     offer = errand.get("offer", {}) if (errand := out.state.get("errand")) else {}
     if request and "check_in" in request.terms and request.state in ("open", "approved"):
         price = request.amount if request.granted is None else request.granted
-        lines.append(figures_line(out.house, code, request.bookings, request.terms, price))
+        figures = figures_line(out.house, code, request.bookings, request.terms, price)
+        # A model may turn "asked our staff to confirm" into "confirmed", and no check would see it.
+        lines.append(f"{'✅' if request.state == 'approved' else '⏳'} {figures}")
     elif "asks" in note and note["asks"]["about"] == "confirm" and "check_in" in offer:
         lines.append(figures_line(out.house, code, [], offer, Decimal(offer["price"])))
     return "\n".join(dict.fromkeys(lines))

@@ -13,12 +13,13 @@ from textual.content import Content
 from textual.widgets import Label, OptionList
 
 from guesthouse.desk.views import Card, InboxItem, Turn
+from guesthouse.domain.conversation import Message
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import House
 from guesthouse.domain.money import ZERO, parse_amount
 from guesthouse.domain.requests import short_dates
 from guesthouse.tui import keys
-from guesthouse.tui.language import tr, tr_date
+from guesthouse.tui.language import current_language, tr, tr_date
 from guesthouse.tui.screens.base import Dialog, Session, error_message
 from guesthouse.tui.screens.forms import FormScreen, counter_form
 from guesthouse.tui.text import (
@@ -45,6 +46,7 @@ _WORDS = WORDS["inbox"]
 _NO_GUIDE = "No, only this guest gets it"
 _SAVED_AS_IT_IS = "If saved, the next guest gets these exact words."
 _EMPTY = "Nothing waits. Requests for approval and guests' tickets arrive here."
+_MESSAGES_SEARCHED = 20
 _SPEAKERS = {"guest": "Guest", "assistant": "Desk", "staff": "Staff"}
 
 
@@ -109,11 +111,12 @@ class InboxScreen(Dialog[str]):
     async def load(self) -> None:
         items, wanted = await self.read(self.desk.inbox.items), self._wanted
         card, house = await self.read(lambda: (self._card_or_reason(wanted), self.desk.house))
+        said = await self.read(lambda: self._said(card.item.guest)) if isinstance(card, Card) else []
         if wanted != self._wanted:
             return
         self._list(items)
         if isinstance(card, Card):
-            self._show(card, house)
+            self._show(card, house, said)
         elif card and not self.busy:
             self._clear([Row(worded(card))])
         elif self._guest is None:
@@ -125,6 +128,12 @@ class InboxScreen(Dialog[str]):
             return self.desk.inbox.card(item) if item else None
         except DeskError as gone:
             return error_message(gone)
+
+    def _said(self, guest: str) -> list[Message]:
+        """A card quotes the guest in English, and their Thai is kept with the messages."""
+        if not guest or current_language() != "th":
+            return []
+        return self.desk.conversations.with_queue(guest, _MESSAGES_SEARCHED)[0]
 
     def _list(self, waiting: list[InboxItem]) -> None:
         """An urgent item is listed whatever the topic."""
@@ -170,10 +179,10 @@ class InboxScreen(Dialog[str]):
             answer.focus()
             self.query_one("#ready", Dropdown).value = ""
 
-    def _show(self, card: Card, house: House) -> None:
+    def _show(self, card: Card, house: House, said: Sequence[Message]) -> None:
         self._told = ""
         before, self.card, self._guest = self.card, card, card.item.guest or None
-        self.query_one("#facts", Sheet).show(_card_rows(card, house))
+        self.query_one("#facts", Sheet).show(_card_rows(card, house, said))
         self.query_one("#most", Label).update(
             text(tr(f"at most {house.money(card.most)}") if card.most else "")
         )
@@ -322,7 +331,7 @@ def _line(item: InboxItem, now: datetime) -> Content:
     return line
 
 
-def _card_rows(card: Card, house: House) -> Iterator[Row]:
+def _card_rows(card: Card, house: House, said: Sequence[Message]) -> Iterator[Row]:
     """All that staff need in order to decide or answer."""
     item, money = card.item, house.money
     yield Row(worded((item.summary, BAD if item.urgent else ACCENT)))
@@ -331,6 +340,8 @@ def _card_rows(card: Card, house: House) -> Iterator[Row]:
     yield labelled("Guest", text(item.guest, (f" · {at}", MUTED))) if item.guest else labelled("Found", at)
     for number, words in enumerate(card.words):
         yield labelled("Then" if number else "Wrote", f"“{words}”")
+        if thai := next((each.thai for each in said if each.thai and each.is_quoted_in(words)), None):
+            yield labelled("", text((f"{tr('Machine translation')}: ", WARNING), thai))
     for booking in card.bookings:
         stay = tr(f"room {booking.room}, {short_dates(booking.stay)}")
         yield labelled("Booking", f"{booking.reference} ({tr(booking.status)}), {stay}")
@@ -345,4 +356,5 @@ def _card_rows(card: Card, house: House) -> Iterator[Row]:
         yield Row()
         for message in card.conversation:
             style = "" if message.role == "guest" else MUTED
-            yield labelled(_SPEAKERS[message.role], text((message.english or message.text, style)))
+            words = message.for_staff(current_language()) or message.text
+            yield labelled(_SPEAKERS[message.role], text((words, style)))

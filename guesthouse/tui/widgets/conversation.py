@@ -13,7 +13,7 @@ from textual.widgets import OptionList, TextArea
 from guesthouse.domain.channels import Reply, channel_title
 from guesthouse.domain.conversation import Message
 from guesthouse.tui import keys
-from guesthouse.tui.language import tr
+from guesthouse.tui.language import current_language, tr
 from guesthouse.tui.text import (
     ACCENT,
     BAD,
@@ -45,8 +45,8 @@ def said(role: str, by: str | None, words: str, when: str) -> list[Row]:
 
 def _rows(message: Message, reply: Reply | None, today: date) -> list[Row]:
     rows = said(message.role, message.by, message.text, clock(message.at, today))
-    if message.english:
-        rows.append(Row(text((f"{tr(message.english_label)}: ", WARNING), message.english)))
+    if beside := message.for_staff(current_language()):
+        rows.append(Row(text((f"{tr(message.english_label)}: ", WARNING), beside)))
     if reply:
         if reply.text != message.text:
             rows.append(Row(text((WORDS["review"]["edited"].format(by=reply.by), WARNING), " ", reply.text)))
@@ -66,6 +66,7 @@ class Conversation(VerticalScroll):
         super().__init__(classes="panel")
         self._bubbles: dict[int, Sheet] = {}
         self._replies: dict[int | None, Reply] = {}
+        self._messages: dict[int, Message] = {}
         self._showing: object = None
         self._queued: list[Sheet] = []
 
@@ -128,10 +129,12 @@ class Conversation(VerticalScroll):
         self.query_one("#greeting", Sheet).show([title, Row(), muted(invitation)])
 
     def _show_replies(self, view: ViewModel) -> None:
-        """A message never changes, but what became of it on its channel does."""
+        """A message's words never change, but its Thai comes later, as does its fate on its channel."""
         before, self._replies = self._replies, {reply.message: reply for reply in view.replies}
+        shown, self._messages = self._messages, {each.id: each for each in view.messages}
         for each in view.messages:
-            if each.id in self._bubbles and (reply := self._replies.get(each.id)) != before.get(each.id):
+            reply = self._replies.get(each.id)
+            if each.id in self._bubbles and (each, reply) != (shown.get(each.id), before.get(each.id)):
                 self._bubbles[each.id].show(_rows(each, reply, view.today))
 
     def _show_messages(self, messages: Sequence[Message], today: date) -> None:
