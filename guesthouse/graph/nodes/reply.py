@@ -128,7 +128,8 @@ def _translated(out: NodeOutput, note: Note, words: str, code: str) -> str:
     # A line is translated from one language, so staff's Thai or Chinese note gets its own.
     report, lead, theirs = words.partition(out.phrases("request.note", note=""))
     apart = f"{report}{lead.rstrip()}\n{theirs}" if written_in(theirs.partition("\n")[0]) != "en" else words
-    lines = [Translator.of(out.context).into(code, apart), *([words] if note.get("verbatim") else [])]
+    said = Translator.of(out.context).into(code, apart)
+    lines = [words if said == apart else said, *([words] if note.get("verbatim") else [])]
     request = out.ledger.requests.get(note["request"]) if "request" in note else None
     offer = errand.get("offer", {}) if (errand := out.state.get("errand")) else {}
     if request and "check_in" in request.terms and request.state in ("open", "approved"):
