@@ -59,10 +59,10 @@ class GuesthouseApp(App[None]):
     def get_default_screen(self) -> Screen[None]:
         return FrontScreen(self.session)
 
-    def on_front_screen_painted(self) -> None:
+    def on_live_screen_painted(self) -> None:
         self.session.desk.listen(self._announce)
         if not self._opened:  # The first paint of a desk opened later finds these running.
-            start(self, partial(self._every, _POLL_SECONDS, self._look))
+            start(self, partial(self._every, _POLL_SECONDS, self._poll))
             start(self, partial(self._every, _TICK_SECONDS, partial(in_thread, self._tick)))
             start(self, partial(self._every, _SYNC_CHECK_SECONDS, partial(in_thread, self._sync)))
 
@@ -86,7 +86,7 @@ class GuesthouseApp(App[None]):
             following = STAFF_LANGUAGES.index(current_language()) + 1
             use_language(STAFF_LANGUAGES[following % len(STAFF_LANGUAGES)])
             self.session.remember(self, language=current_language())
-            await front.reword()
+            await front.retranslate()
 
     def action_toggle_dark(self) -> None:
         self.theme = (_LIGHT if self.current_theme.dark else _DARK).name
@@ -98,14 +98,14 @@ class GuesthouseApp(App[None]):
             await asyncio.wait_for(self.session.sending.acquire(), _QUIT_SECONDS)
         self.exit()
 
-    async def _look(self) -> bool:
+    async def _poll(self) -> bool:
         """Once the owner has a house, it takes the sample's place, as soon as no dialog is open."""
         if isinstance(front := self.screen, FrontScreen) and (sample := self.session.desk).is_superseded:
             model = self.session.model or sample.settings.model
             desk = self._opened = await in_thread(lambda: Desk(replace(sample.settings, model=model)))
             desk.never_wait_for_model()
             self.session.desk = desk
-            await front.start_afresh()
+            await front.reset()
             front.tell(WORDS["setup"]["switched"].format(house=desk.house.name))
             await in_thread(sample.close)
         return await in_thread(self._has_changed)

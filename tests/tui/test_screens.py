@@ -125,7 +125,8 @@ def test_an_action_exists_its_f_key_has_a_twin_and_the_manual_lists_its_keys(act
 def test_the_first_paint_waits_for_no_other_screen():
     code = "import sys, guesthouse.tui.app; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True).stdout.decode()
-    assert set(re.findall(r"guesthouse\.tui\.screens\.(\w+)", loaded)) == {"base", "front"}
+    screens = set(re.findall(r"guesthouse\.tui\.screens\.(\w+)", loaded))
+    assert screens == {"base", "live", "front", "front_layout"}
 
 
 def test_the_picture_holds_every_node_once_even_one_added_later():

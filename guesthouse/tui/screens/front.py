@@ -1,227 +1,56 @@
-"""The front screen: one guest's conversation, beside the graph that answers it."""
+"""The front screen, and what its keys and buttons do. `live.py` keeps it fresh; `front_layout.py` draws."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import ActiveBinding, BindingType
-from textual.containers import Horizontal, Vertical
-from textual.message import Message
-from textual.widgets import Footer, OptionList
+from textual.widgets import OptionList
 
 from guesthouse.desk.desk import diagram
-from guesthouse.desk.views import Event, Loading, TurnBegan, TurnEnded
 from guesthouse.tui import keys
-from guesthouse.tui.screens.base import DeskScreen, Session, error_message, in_thread, start
+from guesthouse.tui.screens.base import Session, error_message, in_thread, start
+from guesthouse.tui.screens.front_layout import FrontLayout
+from guesthouse.tui.screens.live import FRAME_SECONDS, LiveScreen
 from guesthouse.tui.text import WORDS
-from guesthouse.tui.view_model import SUGGESTIONS, RunningTurn, Selection, ViewModel, read_view
-from guesthouse.tui.widgets.bars import (
-    PANELS,
-    Banner,
-    HintBar,
-    PanelTabs,
-    PastBar,
-    ReplayBar,
-    ReviewBar,
-    SetupBar,
-    StatusBar,
-    Tools,
-    TopBar,
-)
+from guesthouse.tui.view_model import SUGGESTIONS, Selection, ViewModel
 from guesthouse.tui.widgets.conversation import Composer, Conversation
 from guesthouse.tui.widgets.graph import GraphPicture
-from guesthouse.tui.widgets.history import HistoryPanel, HistoryTree
-from guesthouse.tui.widgets.panels import RouteStrip, RoutingPanel, StatePanel
+from guesthouse.tui.widgets.history import HistoryTree
+from guesthouse.tui.widgets.panels import StatePanel
 from guesthouse.tui.widgets.staff import StaffPanels
 
-# Under either of these the chat fills the screen, and the panels take turns with it.
-_ROOMY_WIDTH, _ROOMY_HEIGHT = 110, 30
-_STARTING = "Starting. You can type already."
-_FRAME_SECONDS = 1 / 20
 
-
-class FrontScreen(DeskScreen[None]):
+class FrontScreen(LiveScreen):
     AUTO_FOCUS = "Composer"
     BINDINGS: ClassVar[list[BindingType]] = keys.front_bindings()
 
-    class Painted(Message):
-        """The first view is on the screen, so slow things can start."""
-
-    class Loaded(Message, bubble=False):
-        """Start-up has ended. As a message, it comes after the last word of its progress."""
-
-    @dataclass
-    class DeskEvent(Message, bubble=False):
-        event: Event
-
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.selection = Selection()
-        self.view: ViewModel | None = None
-        self.running: dict[str, RunningTurn] = {}
-        self.progress: str | None = _STARTING
-        self._starting = True
-        self._staff_view = session.preferences.view == "staff"
+        self._layout = FrontLayout(self)
         self._writing_to: set[int] = set()
         """The guests in whose conversation the box speaks for staff. Only staff's own choice changes it."""
-        self._hints = self._offers_setup = True
-        self._panel = "chat"
-        self._draw_due = self._offers_replay = self._rebuilding = False
 
     def compose(self) -> ComposeResult:
-        self._arrange("chat")
-        yield TopBar()
-        yield SetupBar()
-        yield PanelTabs()
-        yield PastBar()
-        with Horizontal(id="body"):
-            yield StaffPanels()
-            with Vertical(id="left"):
-                yield GraphPicture()
-                with Vertical(id="chat"):
-                    yield Conversation()
-                    yield RouteStrip()
-                    yield Banner()
-                    yield ReviewBar()
-                    yield ReplayBar()
-                    yield HintBar()
-                    yield Composer()
-                    yield Tools()
-            with Vertical(id="panels"):
-                yield StatePanel()
-                yield RoutingPanel()
-                yield HistoryPanel()
-        yield StatusBar()
-        yield Footer(show_command_palette=False)
-
-    def on_mount(self) -> None:
-        self.desk.listen(self._post_desk_event)
-
-    async def start_afresh(self) -> None:
-        """For when the session has another desk. Nothing of the last one stays on the screen."""
-        self.selection, self.view, self.running, self._starting = Selection(), None, {}, True
-        self.progress, self._writing_to = _STARTING, set()
-        await self._rebuild()
-        self.desk.listen(self._post_desk_event)
-        self.action_panel("chat")
-        self.reload()
-
-    async def reword(self) -> None:
-        """For when the language has changed. What was typed and not sent is kept."""
-        unsent = self.query_one(Composer).unsent
-        await self._rebuild()
-        self.query_one(Composer).restore(unsent, self.selection.guest)
-        self.perform(diagram, self.query_one(GraphPicture).lay_out)
-        self.action_panel("chat")
-        self.refresh_bindings()
-        self.draw()
-        self.reload()
-
-    async def _rebuild(self) -> None:
-        """The desk's news goes on arriving meanwhile, when there are no widgets to draw it in."""
-        self._rebuilding = True
-        await self.recompose()
-        self._rebuilding = False
-
-    @property
-    def active_bindings(self) -> dict[str, ActiveBinding]:
-        return {key: keys.translated(active) for key, active in super().active_bindings.items()}
-
-    def on_resize(self) -> None:
-        if not self._rebuilding:
-            self.action_panel("chat" if self.query_one(Composer).has_focus else self._panel, focus=False)
-
-    def _arrange(self, panel: str) -> None:
-        """A change of class restyles the whole screen, so they are changed together."""
-        width, height = self.app.size
-        compact = width < _ROOMY_WIDTH or height < _ROOMY_HEIGHT
-        self._panel = panel if compact and not self._staff_view else "chat"
-        wanted = {"-compact": compact, **{f"-on-{each}": each == self._panel for each in PANELS}}
-        self.update_classes(wanted | {"-staff": self._staff_view})
-
-    async def load(self) -> None:
-        selection, ended = self.selection, [(name, run) for name, run in self.running.items() if run.ended]
-        desk = self.desk
-        view = await self.read(lambda: read_view(desk, selection))
-        if selection != self.selection or desk is not self.desk or self._rebuilding:
-            return
-        for name, run in ended:
-            if self.running.get(name) is run:
-                del self.running[name]
-        before, self.view = self.view, view
-        if before is None:
-            self.call_after_refresh(self._start_up)
-        else:
-            self._announce(before, view)
-            self._offers_replay |= before.house.guides != view.house.guides
-        self._follow_guest(view)
-        self.draw()
+        return self._layout.compose()
 
     def draw(self) -> None:
-        self._draw_due = False
-        if (view := self.view) is None or not self.is_showing or self._rebuilding:
-            return
-        running = self.running.get(self.guest_name or "")
-        live = None if view.past else running
-        snapshot, changed = (
-            (live.snapshot, live.changed) if live and live.snapshot else (view.snapshot, view.changed)
-        )
-        self.set_class(bool(view.past), "-past")
-        self.query_one(TopBar).show(view, staff_view=self._staff_view)
-        self.query_one(SetupBar).display = self._offers_setup and view.is_sample and not view.messages
-        self.query_one(PastBar).show(view)
-        self.query_one(Conversation).show(view, live)
-        self.query_one(Banner).show(view.first_in_inbox, len(view.inbox), self.guest_name)
-        self.query_one(ReviewBar).show(view)
-        self.query_one(ReplayBar).display = self._offers_replay and bool(view.messages)
-        self.query_one(HintBar).show(view, wanted=self._hints and not self._staff_view)
-        self.query_one(Composer).show(view, self.session.staff if self._as_staff else None)
-        self.query_one(Tools).show(view, as_staff=self._as_staff, working=bool(running and not running.ended))
-        self.query_one(GraphPicture).show(snapshot, live.node if live else None)
-        self.query_one(StatePanel).show(view, snapshot, frozenset(changed))
-        self.query_one(RoutingPanel).show(snapshot)
-        self.query_one(RouteStrip).show(snapshot)
-        self.query_one(HistoryPanel).show(view, running)
-        self.query_one(StatusBar).show(view, self.progress, self.session.staff, staff_view=self._staff_view)
-        if self._staff_view:
-            self.query_one(StaffPanels).show(view)
+        super().draw()
+        if self.view and self.is_showing and not self.rebuilding:
+            self._layout.draw(self.view, as_staff=self._as_staff)
 
-    @property
-    def _as_staff(self) -> bool:
-        return bool(self.view and self.view.guest and self.view.guest.id in self._writing_to)
-
-    @property
-    def guest_name(self) -> str | None:
-        return self.view.guest_name if self.view else None
-
-    def select_view(self, selection: Selection) -> None:
-        self.selection = selection
-        self.reload()
-
-    def open_guest(self, name: str | None) -> None:
-        """Shows that guest's present. None, from a dialog that was closed, changes nothing."""
-        if name:
-            self.select_view(Selection(name))
-            self.query_one(Composer).turn_to(name)
-            self.action_panel("chat")
-
-    def _start_up(self) -> None:
-        def load() -> None:
-            try:
-                self.desk.load()
-            finally:
-                self.post_message(self.Loaded())
-
-        self.post_message(self.Painted())
+    def on_live_screen_painted(self) -> None:
         self.perform(diagram, self.query_one(GraphPicture).lay_out)
-        self.perform(load)
 
-    def _follow_guest(self, view: ViewModel) -> None:
+    def view_loaded(self, before: ViewModel | None, view: ViewModel) -> None:
+        if before:
+            self._announce(before, view)
+            self._layout.offers_replay |= before.house.guides != view.house.guides
         if (name := view.guest_name) != self.selection.guest:
             self.selection = Selection(name)
             self.query_one(Composer).turn_to(name)
-        self._hints = self._hints and not view.forked
+        self._layout.offers_hints = self._layout.offers_hints and not view.forked
 
     def _announce(self, before: ViewModel, view: ViewModel) -> None:
         if {reply.id for reply in view.to_review} - {reply.id for reply in before.to_review}:
@@ -232,37 +61,43 @@ class FrontScreen(DeskScreen[None]):
             if self.app.screen is not self or not self.query_one("#chat").display:
                 self.tell(f"Needs staff: {new[0].summary}")
 
-    def _post_desk_event(self, event: Event) -> None:
-        if self.is_running:
-            self.post_message(self.DeskEvent(event))
+    async def reset(self) -> None:
+        self._writing_to = set()
+        await super().reset()
+        self.action_panel("chat")
+        self.reload()
 
-    def on_front_screen_loaded(self) -> None:
-        self._starting = False
-        self._end_progress()
+    async def retranslate(self) -> None:
+        """For when the language has changed. What was typed and not sent is kept."""
+        unsent = self.query_one(Composer).unsent
+        await self.rebuild()
+        self.query_one(Composer).restore(unsent, self.selection.guest)
+        self.perform(diagram, self.query_one(GraphPicture).lay_out)
+        self.action_panel("chat")
+        self.refresh_bindings()
+        self.draw()
+        self.reload()
 
-    def _end_progress(self) -> None:
-        """Loading has no last event: it is over when whatever waited for it goes on."""
-        if self.progress and not self._starting:
-            self.progress = None
-            self.draw()
+    @property
+    def active_bindings(self) -> dict[str, ActiveBinding]:
+        return {key: keys.translated(active) for key, active in super().active_bindings.items()}
 
-    def on_front_screen_desk_event(self, message: DeskEvent) -> None:
-        match event := message.event:
-            case Loading():
-                self.progress = event.text
-            case TurnBegan():
-                self.running[event.guest] = RunningTurn()
-            case _ if event.guest in self.running:
-                self.running[event.guest].apply(event)
-        if isinstance(event, TurnBegan | TurnEnded):
-            self._end_progress()
-        if isinstance(event, TurnEnded):
-            self.reload()
-            for notice in event.turn.notices:
-                self.refuse(notice)
-        elif not self._draw_due:
-            self._draw_due = True
-            self.set_timer(_FRAME_SECONDS, self.draw)
+    def on_resize(self) -> None:
+        if not self.rebuilding:
+            self.action_panel(
+                "chat" if self.query_one(Composer).has_focus else self._layout.panel, focus=False
+            )
+
+    @property
+    def _as_staff(self) -> bool:
+        return bool(self.view and self.view.guest and self.view.guest.id in self._writing_to)
+
+    def open_guest(self, name: str | None) -> None:
+        """Shows that guest's present. None, from a dialog that was closed, changes nothing."""
+        if name:
+            self.select_view(Selection(name))
+            self.query_one(Composer).turn_to(name)
+            self.action_panel("chat")
 
     @on(OptionList.OptionSelected, "#suggestions")
     def _suggested(self, event: OptionList.OptionSelected) -> None:
@@ -283,11 +118,11 @@ class FrontScreen(DeskScreen[None]):
         if not composer.text.strip():
             return
         if self.view is None:
-            self.set_timer(_FRAME_SECONDS, self.action_send)
+            self.set_timer(FRAME_SECONDS, self.action_send)
         elif self.selection.guest is None:
             self.action_open("new_guest")
         elif self.selection.guest != self.guest_name:  # Who the box speaks for is not on the screen yet.
-            self.set_timer(_FRAME_SECONDS, self.action_send)
+            self.set_timer(FRAME_SECONDS, self.action_send)
         elif self.selection.place and self.view.past:
             self.refuse("This is the past. Fork to go on from here, or press Esc to return to now.")
         else:
@@ -342,24 +177,20 @@ class FrontScreen(DeskScreen[None]):
             self.perform(lambda: self.desk.conversations.stop(guest))
 
     def action_inspect(self) -> None:
-        away = self._panel != "chat" or self.query_one(HistoryTree).has_focus
+        away = self._layout.panel != "chat" or self.query_one(HistoryTree).has_focus
         self.action_panel("chat" if away else "history")
 
     def action_panel(self, panel: str, focus: bool = True) -> None:
-        if self._staff_view and panel != "chat" and focus:
+        if self._layout.staff_view and panel != "chat" and focus:
             self._set_view(staff=False)
-        self._arrange(panel)
-        self.query_one(PanelTabs).show(self._panel)
-        if focus:
-            target = {"chat": "Composer", "history": "HistoryTree", "state": "StatePanel"}
-            self.query_one(target.get(panel, "RoutingPanel")).focus()
+        self._layout.show_panel(panel, focus=focus)
 
     def action_switch_view(self) -> None:
-        self._set_view(staff=not self._staff_view)
+        self._set_view(staff=not self._layout.staff_view)
         self.action_present()
 
     def _set_view(self, *, staff: bool) -> None:
-        self._staff_view = staff
+        self._layout.staff_view = staff
         self.session.remember(self, view="staff" if staff else "graph")
         self.draw()
 
@@ -368,7 +199,7 @@ class FrontScreen(DeskScreen[None]):
 
     def action_raw_state(self) -> None:
         self.query_one(StatePanel).toggle_raw()
-        if self.has_class("-compact") or self._staff_view:
+        if self.has_class("-compact") or self._layout.staff_view:
             self.action_panel("state")
 
     def action_switch_role(self) -> None:
@@ -377,15 +208,15 @@ class FrontScreen(DeskScreen[None]):
             self.draw()
 
     def action_hide_hints(self) -> None:
-        self._hints = False
+        self._layout.offers_hints = False
         self.draw()
 
     def action_hide_setup(self) -> None:
-        self._offers_setup = False
+        self._layout.offers_setup = False
         self.draw()
 
     def action_hide_replay(self) -> None:
-        self._offers_replay = False
+        self._layout.offers_replay = False
         self.draw()
 
     def action_take_over(self) -> None:
@@ -437,8 +268,8 @@ class FrontScreen(DeskScreen[None]):
 
         def chosen(_: object) -> None:
             now = self.desk.status()
-            self._offers_replay |= (before and before.model) != (now and now.model)
-            self._end_progress()
+            self._layout.offers_replay |= (before and before.model) != (now and now.model)
+            self.end_progress()
             self.reload()
 
         self.app.push_screen(ModelsScreen(self.session), chosen)
