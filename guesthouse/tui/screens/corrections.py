@@ -36,6 +36,7 @@ from guesthouse.tui.widgets.controls import (
     ActionButton,
     Dropdown,
     Radio,
+    RadioGroup,
     TextBox,
     TextInput,
     TickBox,
@@ -106,14 +107,13 @@ class CorrectScreen(Dialog[str]):
         messages = Dropdown(
             ((tr(each.summary), each.checkpoint) for each in replies), shown.checkpoint, id="reply"
         )
-        ways = (Radio(words, way == "reading", id=f"way-{way}") for way, words in _WORDS["ways"].items())
         readings = ((_WORDS["readings"][name], name) for name in READINGS if name != "person")
         effects = (Radio(_WORDS[each], each == "keep", id=each) for each in ("keep", "reverse"))
         await self.query_one(".body").mount(
             field(_WORDS["message"], messages),
             Sheet(id="was"),
             field(_WORDS["slice"], Dropdown([(_WORDS["whole"], "")], id="slice"), "slice"),
-            field(_WORDS["should"], RadioSet(*ways, id="way", compact=True), "spaced"),
+            field(_WORDS["should"], RadioGroup(_WORDS["ways"], "reading", id="way"), "spaced"),
             field(_WORDS["reading"], Dropdown(readings, id="reading"), "optional for-reading"),
             field(_WORDS["search"], TextInput(id="search"), "optional for-fact"),
             field(_WORDS["fact"], Dropdown(self._found(""), id="found"), "optional for-fact"),
@@ -154,12 +154,9 @@ class CorrectScreen(Dialog[str]):
         return [(one_line(in_language(f.text, "en")), f.id) for f in found] or [(_WORDS["no_fact"], "")]
 
     def _show_way(self) -> None:
+        way = self.query_one(RadioGroup).chosen
         for row in self.query(".optional"):
-            row.display = row.has_class(f"for-{self._way()}")
-
-    def _way(self) -> str:
-        pressed = self.query_one("#way", RadioSet).pressed_button or self.query("#way Radio").first()
-        return str(pressed.id).removeprefix("way-")
+            row.display = row.has_class(f"for-{way}")
 
     def _chosen(self, key: str) -> str:
         return self.query_one(f"#{key}", Dropdown).chosen
@@ -179,7 +176,7 @@ class CorrectScreen(Dialog[str]):
 
     def _fix(self) -> Fix:
         part = int(self._chosen("slice")) if self._chosen("slice") else None
-        match self._way():
+        match self.query_one(RadioGroup).chosen:
             case "fact":
                 return Fix(fact=self._chosen("found") or None, slice=part)
             case "answer":

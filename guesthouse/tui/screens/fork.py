@@ -18,7 +18,16 @@ from guesthouse.tui.language import tr
 from guesthouse.tui.screens.base import Dialog, Session, error_message
 from guesthouse.tui.text import MUTED, WARNING, WORDS, Row, Sheet, labelled, text, worded
 from guesthouse.tui.widgets.consequences import KeepList, RetractionFields, copy_button
-from guesthouse.tui.widgets.controls import ActionButton, Dropdown, Radio, TextBox, TextInput, field, foot
+from guesthouse.tui.widgets.controls import (
+    ActionButton,
+    Dropdown,
+    Radio,
+    RadioGroup,
+    TextBox,
+    TextInput,
+    field,
+    foot,
+)
 
 # The effects depend on where an action starts, and not on its details.
 _STARTS: dict[str, Action] = {"again": Again(), "edit": Again(), "reroute": Reroute("")}
@@ -51,7 +60,7 @@ class ForkScreen(Dialog[str]):
         if self._here is None:
             here = await self.read(lambda: self.desk.forks.plan(self._guest, self._checkpoint))
             await self._build(here, await self.read(lambda: self.desk.house.routes))
-        way = self._way()
+        way = self.query_one(RadioGroup).chosen
         for row in self.query(".optional"):
             row.display = row.has_class(f"for-{way}")
         plan = await self.read(lambda: self.desk.forks.plan(self._guest, self._checkpoint, _STARTS.get(way)))
@@ -86,8 +95,8 @@ class ForkScreen(Dialog[str]):
         # What was granted for good cannot be declined, so that is not where the dialog starts.
         first = "continue" if granted and here.obstacle else ways[0]
         self._had_to_reverse = reverse = first == "decline" and bool(granted)
-        choices = (Radio(WORDS["fork"][way], way == first, id=f"way-{way}") for way in ways)
-        rows = [field("Then", RadioSet(*choices, id="way", compact=True), "spaced")]
+        choices = {way: WORDS["fork"][way] for way in ways}
+        rows = [field("Then", RadioGroup(choices, first, id="way"), "spaced")]
         if len(here.waiting) > 1:
             options = [(f"{each} {granted.get(each, '')}", each) for each in here.waiting]
             requests = Dropdown(options, next(iter(granted), None), id="request")
@@ -168,7 +177,7 @@ class ForkScreen(Dialog[str]):
         self.tell(self.query_one(RetractionFields).copy(self._guest))
 
     def action_fork(self) -> None:
-        if self.planned is None or self.planned[0] != self._way():
+        if self.planned is None or self.planned[0] != self.query_one(RadioGroup).chosen:
             return
         try:
             action = self._action()
@@ -192,7 +201,7 @@ class ForkScreen(Dialog[str]):
 
     def _action(self) -> Action:
         chosen = {choice.id: choice.chosen for choice in self.query(Dropdown)}
-        match way := self._way():
+        match way := self.query_one(RadioGroup).chosen:
             case "approve" | "decline":
                 typed = self._typed("amount") if way == "approve" else ""
                 amount = parse_amount(typed) if typed else None
@@ -209,10 +218,6 @@ class ForkScreen(Dialog[str]):
     def _reverses(self) -> bool:
         # Both are on for a moment, until their set has heard of the change.
         return self.query_one("#reverse", Radio).value and not self.query_one("#keep", Radio).value
-
-    def _way(self) -> str:
-        pressed = self.query_one("#way", RadioSet).pressed_button or self.query("#way Radio").first()
-        return str(pressed.id).removeprefix("way-")
 
     def _typed(self, key: str) -> str:
         return self.query_one(f"#{key}", TextInput).value.strip()

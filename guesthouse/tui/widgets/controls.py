@@ -1,7 +1,7 @@
 """Textual's controls, one line high and with markup switched off."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from rich.text import Text
 from textual import events
@@ -10,7 +10,7 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.geometry import Size
 from textual.widget import Widget
-from textual.widgets import Button, Checkbox, Input, Label, RadioButton, Select, Static, TextArea
+from textual.widgets import Button, Checkbox, Input, Label, RadioButton, RadioSet, Select, Static, TextArea
 
 from guesthouse.domain.text import one_line
 from guesthouse.tui.language import tr
@@ -70,6 +70,19 @@ class Radio(RadioButton):
     @property
     def _button(self) -> Content:
         return text(("(•)", ACCENT) if self.value else ("( )", MUTED))
+
+
+class RadioGroup(RadioSet):
+    """One choice among `labels`, each known by its key."""
+
+    def __init__(self, labels: Mapping[str, str], first: str, *, id: str) -> None:
+        buttons = (Radio(label, key == first, id=f"{id}-{key}") for key, label in labels.items())
+        super().__init__(*buttons, id=id, compact=True)
+
+    @property
+    def chosen(self) -> str:
+        pressed = self.pressed_button or self.query(Radio).first()
+        return str(pressed.id).removeprefix(f"{self.id}-")
 
 
 class TickBox(Checkbox):
