@@ -11,9 +11,9 @@ from guesthouse.cli.common import COUNT, amount_in, at_most_one, branch_option, 
 from guesthouse.desk import serialize
 from guesthouse.desk.consequences import Consequences
 from guesthouse.desk.desk import Desk, diagram
-from guesthouse.desk.forks import Action, Again, Continue, Decide, Reroute
+from guesthouse.desk.forks import Action, Continue, Decide, Reroute, Rerun
 from guesthouse.desk.timeline import short_id
-from guesthouse.desk.views import AtStake
+from guesthouse.desk.views import OpenItem
 from guesthouse.domain.errors import DeskError
 
 _HARMLESS = "It would shelve nothing, and contradict nothing that the guest was told."
@@ -189,11 +189,11 @@ def fork(
     out.turn(turn)
 
 
-def _carried(typed: Sequence[str], listed: Sequence[AtStake]) -> list[str]:
+def _carried(typed: Sequence[str], listed: Sequence[OpenItem]) -> list[str]:
     return [each.id for each in listed] if "all" in typed else [each.upper() for each in typed]
 
 
-def _consequences(listed: Sequence[AtStake], kept: Collection[str], after: Consequences) -> list[str]:
+def _consequences(listed: Sequence[OpenItem], kept: Collection[str], after: Consequences) -> list[str]:
     lines = []
     for each in listed:
         fate = "Kept" if each.id in kept else "Closed" if each.kind == "ticket" else "Shelved"
@@ -204,7 +204,7 @@ def _consequences(listed: Sequence[AtStake], kept: Collection[str], after: Conse
 
 
 def note_consequences(
-    listed: Sequence[AtStake], kept: Collection[str], after: Consequences, left: str
+    listed: Sequence[OpenItem], kept: Collection[str], after: Consequences, left: str
 ) -> None:
     for line in _consequences(listed, kept, after):
         out.note(line)
@@ -250,7 +250,7 @@ def _action(
         raise click.UsageError("--request and --note go with --approve or --decline.")
     if route is not None:
         return Reroute(route, (part or 1) - 1)
-    return Again(edit) if again or edit is not None else Continue(message)
+    return Rerun(edit) if again or edit is not None else Continue(message)
 
 
 @command("branches GUEST")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from guesthouse.desk.home import Home
-from guesthouse.desk.views import AtStake
+from guesthouse.desk.views import OpenItem
 from guesthouse.domain.conversation import Guest, Message
 from guesthouse.domain.ledger import Entry, Request
 from guesthouse.domain.requests import summarise
@@ -39,22 +39,24 @@ def at_stake(
     waiting: Collection[str],
     effects: Iterable[Entry] = (),
     redone: Collection[int] = (),
-) -> tuple[AtStake, ...]:
+) -> tuple[OpenItem, ...]:
     """The open requests that do not wait on the new branch, and the tickets that reversing would close."""
     ledger, words, found = home.ledger, data_file("staff"), []
     for request in ledger.requests.open_of(guest.id):
         if request.id not in waiting and request.effect is None:
             summary, asked = summarise(home.house, request), ledger.entries.about(request.id)[0]
             holds = request.kind == "booking" or ledger.bookings.change_holds.of(request.id)
-            found.append(AtStake(request.id, "hold" if holds else "request", summary, asked.number in redone))
+            found.append(
+                OpenItem(request.id, "hold" if holds else "request", summary, asked.number in redone)
+            )
     for entry in effects:
         if ticket := ledger.tickets.find(entry.subject):
             summary = f"{words['tickets'][ticket.kind]['title']}: {one_line(ticket.words[0], 100)}"
-            found.append(AtStake(ticket.id, "ticket", summary, entry.number in redone))
+            found.append(OpenItem(ticket.id, "ticket", summary, entry.number in redone))
     return tuple(found)
 
 
-def asked_later(listed: Iterable[AtStake]) -> list[str]:
+def asked_later(listed: Iterable[OpenItem]) -> list[str]:
     """What to keep by default when a turn is changed. What came of that turn itself is seldom wanted."""
     return [each.id for each in listed if each.kind != "ticket" and not each.redone]
 

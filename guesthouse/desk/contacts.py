@@ -55,7 +55,7 @@ class Contacts:
         """Their own bookings that were made in the old name follow."""
         new_name, by = mask_name(accepted_name(new_name, "guest")), staff_name(by)
         guest = self._home.guest(name)
-        with self._queue.at_rest(guest.id):
+        with self._queue.idle_transaction(guest.id):
             if (other := self._guests.find(new_name)) and other.id != guest.id:
                 raise DeskError(
                     f"There is already a guest named {other.name}. Choose another name, or merge."
@@ -70,7 +70,7 @@ class Contacts:
         earlier, guest, by = self._home.guest(name), self._home.guest(into), staff_name(by)
         if earlier.id == guest.id:
             raise DeskError(f"{guest.name} cannot be merged with themselves. Name two guests.")
-        with self._queue.at_rest(earlier.id):
+        with self._queue.idle_transaction(earlier.id):
             if merged := next((each for each in (earlier, guest) if self._contacts.is_merged(each.id)), None):
                 raise DeskError(f"{merged.name} has already been merged into another guest. Name that one.")
             if waiting := ", ".join(each.id for each in self._ledger.requests.open_of(earlier.id)):

@@ -8,7 +8,7 @@ from typing import Literal
 
 from guesthouse.desk.consequences import asked_later
 from guesthouse.desk.conversations import staff_name
-from guesthouse.desk.forks import Again, Forks
+from guesthouse.desk.forks import Forks, Rerun
 from guesthouse.desk.guides import Guides, worded
 from guesthouse.desk.home import Home, not_found
 from guesthouse.desk.queue import JobQueue
@@ -76,7 +76,7 @@ class Corrections:
 
     def plan(self, name: str, checkpoint: str | None = None) -> ForkPlan:
         """The message, its slices, and what a correction must keep or reverse. It changes nothing."""
-        return self._forks.plan(name, self.replies(name, checkpoint)[0].checkpoint, Again())
+        return self._forks.plan(name, self.replies(name, checkpoint)[0].checkpoint, Rerun())
 
     def correct(
         self,
@@ -121,7 +121,7 @@ class Corrections:
             broken = self._broken_by(new) if learn else []
             if broken and not force:
                 raise BreaksCasesError(broken)
-            again = Again(corrected=Corrected(text=words, reading=new.reading, fact=new.fact))
+            again = Rerun(corrected=Corrected(text=words, reading=new.reading, fact=new.fact))
             if keep is None:
                 keep = asked_later(self.plan(name, reply.checkpoint).at_stake)
             turn = self._forks.fork(name, reply.checkpoint, again, by=by, effects=effects, keep=keep)
@@ -207,7 +207,7 @@ class Corrections:
                 self._guides.delete(gone.fact)
 
     def _family_of(self, text: str) -> str:
-        return self._queue.engine.read_afresh(text, ())[0].family
+        return self._queue.engine.read_without_context(text, ())[0].family
 
     def _broken_by(self, new: Correction) -> list[Correction]:
         """The kept cases that are read rightly now, and would not be."""
@@ -216,7 +216,8 @@ class Corrections:
         def holds(case: Correction, corrections: Sequence[Correction]) -> bool:
             wanted = READINGS[case.reading].label, case.fact
             return any(
-                (each.label, each.fact) == wanted for each in engine.read_afresh(case.message, corrections)
+                (each.label, each.fact) == wanted
+                for each in engine.read_without_context(case.message, corrections)
             )
 
         near = [case for case in learnt if engine.readers().corrections.may_bear_on(new, case)]

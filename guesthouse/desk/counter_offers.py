@@ -49,7 +49,7 @@ class CounterOffers:
         """What is not given stays as asked. The offer is the approval, so the guest's yes confirms it."""
         house, by, note = self._home.house, staff_name(by), staff_note(note)
         # Messages already accepted are answered first, so that an earlier yes is never taken for this one's.
-        with self._queue.at_rest(guest := self._open(request).guest):
+        with self._queue.idle_transaction(guest := self._open(request).guest):
             asked = self._open(request)
             if attempt not in (None, asked.attempt):
                 raise DeskError(f"{asked.id} has been asked afresh since you opened it. Open it again.")

@@ -23,7 +23,7 @@ from guesthouse.domain.house import Guide
 from guesthouse.domain.stay import StayDetails
 from guesthouse.embedding.encoder import Encoder, load_encoder
 from guesthouse.graph.build import STEP_LIMIT, build_graph
-from guesthouse.graph.context import Calls, Context, Memory, Readers, recall, remember, shared_prefix
+from guesthouse.graph.context import Context, Memory, ModelCalls, Readers, recall, remember, shared_prefix
 from guesthouse.llm.keeper import ModelKeeper
 from guesthouse.llm.model import Prefix
 from guesthouse.reading.classifier import Classifier
@@ -31,7 +31,7 @@ from guesthouse.reading.corrections import CorrectionReader
 from guesthouse.reading.embedded import EmbeddedReader
 from guesthouse.reading.situation import Reading, Situation
 from guesthouse.reading.unwrap import unquoted
-from guesthouse.store.checkpoints import Persistence
+from guesthouse.store.checkpoints import SqlitePersistence
 from guesthouse.store.failures import RESTORE, CorruptDataError, storage_errors
 from guesthouse.store.history import refuse_if_pruned
 from guesthouse.text.diet import Diet
@@ -50,9 +50,9 @@ def _config(guest: int, checkpoint: str | None = None, job: int | None = None) -
     return {"configurable": configurable, "metadata": {"job": job}, "recursion_limit": STEP_LIMIT}
 
 
-def _persistence_of(home: Home) -> "Persistence | PostgresPersistence":
+def _persistence_of(home: Home) -> "SqlitePersistence | PostgresPersistence":
     if home.shared is None:
-        return Persistence(home.db.path)
+        return SqlitePersistence(home.db.path)
     from guesthouse.store.postgres.checkpoints import PostgresPersistence
 
     return PostgresPersistence(home.shared.db)
@@ -80,7 +80,7 @@ class Engine:
         self._encoder = other.readers().encoder
 
     def _loading(self, text: str) -> None:
-        self._home.tell(Loading(text.lstrip("\r"), redraws=text.startswith("\r")))
+        self._home.emit(Loading(text.lstrip("\r"), redraws=text.startswith("\r")))
 
     def readers(self) -> Readers:
         with self._loading_readers:
@@ -104,7 +104,7 @@ class Engine:
     def is_emergency(self, text: str) -> bool:
         return self.readers().embedded.alarming_words(unquoted(text)) is not None
 
-    def read_afresh(self, text: str, learnt: Sequence[Correction]) -> list[Reading]:
+    def read_without_context(self, text: str, learnt: Sequence[Correction]) -> list[Reading]:
         """As a stranger's first message, with these corrections and no chat model."""
         readers, now = self.readers(), self._home.now()
         situation = Situation(house=self._home.house, today=now.date())
@@ -114,7 +114,7 @@ class Engine:
         """How every prompt starts. Whenever it changes, the model reads it again apart from any turn."""
         return shared_prefix(self._home.house.guides)
 
-    def context(self, guest: Guest, calls: Calls, caused_before: Callable[[], set[int]]) -> Context:
+    def context(self, guest: Guest, calls: ModelCalls, caused_before: Callable[[], set[int]]) -> Context:
         return Context(
             guest=guest,
             house=self._home.house,
@@ -148,7 +148,7 @@ class Engine:
         with storage_errors(self._home.db.path):
             return self.graph.get_state(_config(guest, checkpoint))
 
-    def arriving(self, guest: int, checkpoint: str) -> dict[str, Any]:
+    def incoming_at(self, guest: int, checkpoint: str) -> dict[str, Any]:
         """The message that an input checkpoint is about to take in."""
         refuse_if_pruned(self._home.db, checkpoint)
         with storage_errors(self._home.db.path):
@@ -179,15 +179,15 @@ class GraphRun:
         self.steps: list[Step] = []
         self.values: Mapping[str, Any] = {}
         self.tip = start
-        self.broke: str | None = None
+        self.error: str | None = None
         self._began = time.monotonic()
         self._node_times: list[dict[str, Any]] = []
         with storage_errors(home.db.path):
-            self._left_at = engine.saver.newest_of_job(str(guest.id), job.id)
+            self._crashed_at = engine.saver.newest_of_job(str(guest.id), job.id)
             """The job's newest checkpoint, if a process died while running it."""
         # Recovery must be prompt, and a decision or a notice has nothing to read or phrase.
-        model = None if self._left_at or job.kind in ("decision", "notice") else engine.keeper.for_turn()
-        self.calls = Calls(model, engine.prefix, home.settings.model_seconds, stop)
+        model = None if self._crashed_at or job.kind in ("decision", "notice") else engine.keeper.for_turn()
+        self.calls = ModelCalls(model, engine.prefix, home.settings.model_seconds, stop)
         caused_before = cache(lambda: home.threads.history.caused_up_to(start))
         self._context = engine.context(guest, self.calls, caused_before)
 
@@ -199,7 +199,7 @@ class GraphRun:
         """When the disk is at fault, the job is left as a crash would leave it."""
         try:
             with storage_errors(self._home.db.path):
-                self._resume(self._left_at) if self._left_at else self._begin()
+                self._resume(self._crashed_at) if self._crashed_at else self._begin()
         except StorageError:
             raise
         except Exception as error:
@@ -223,7 +223,7 @@ class GraphRun:
             stay=values.get("stay") or asdict(StayDetails()),
             waiting=list(values.get("open_requests", [])),
             usage=Usage(len(calls), tokens_in, tokens_out, round(self._elapsed(), 3)),
-            notices=list(filter(None, [self.calls.failure, self.broke])),
+            notices=list(filter(None, [self.calls.failure, self.error])),
         )
 
     def _begin(self) -> None:
@@ -265,13 +265,15 @@ class GraphRun:
             at = _id_in(snapshot.parent_config)
         for snapshot in reversed(earlier):
             source = (snapshot.metadata or {}).get("source")
-            self._reached(snapshot.config, snapshot.parent_config, source, snapshot.next, snapshot.values)
+            self._on_checkpoint(
+                snapshot.config, snapshot.parent_config, source, snapshot.next, snapshot.values
+            )
         self._stream(None, checkpoint)
 
     def _hand_to_staff(self, error: Exception) -> None:
         """A run that broke would break again and block the queue, so a plainer one takes its place."""
         _log.error("A turn failed with %s", loggable(error))
-        self.broke = (
+        self.error = (
             f"The desk failed on this step ({type(error).__name__}) and passed it to staff. See the log."
         )
         self.steps, self.tip = [], self._start
@@ -303,18 +305,22 @@ class GraphRun:
         ):
             if mode == "checkpoints":
                 source = event["metadata"].get("source")
-                self._reached(event["config"], event["parent_config"], source, event["next"], event["values"])
+                self._on_checkpoint(
+                    event["config"], event["parent_config"], source, event["next"], event["values"]
+                )
             elif mode == "custom":
-                self._home.tell(Drafting(name, event["part"], event["draft"]))
+                self._home.emit(Drafting(name, event["part"], event["draft"]))
             elif event["id"] in began:
                 at = began.pop(event["id"])
                 seconds = round(self._elapsed() - at, 4)
                 self._node_times.append({"node": event["name"], "at": round(at, 4), "seconds": seconds})
             else:
                 began[event["id"]] = self._elapsed()
-                self._home.tell(NodeBegan(name, event["name"]))
+                self._home.emit(NodeBegan(name, event["name"]))
 
-    def _reached(self, config: Any, parent_config: Any, source: str | None, after: Any, values: Any) -> None:
+    def _on_checkpoint(
+        self, config: Any, parent_config: Any, source: str | None, after: Any, values: Any
+    ) -> None:
         checkpoint, parent, before = _id_in(config) or "", _id_in(parent_config), self.values
         self.values = values
         # A run that goes on from a checkpoint reports that one again first.
@@ -326,7 +332,7 @@ class GraphRun:
         self.tip = checkpoint
         if self._home.listeners:
             snapshot = snapshots.snapshot(self.steps, values, before or values, self.trace)
-            self._home.tell(Checkpointed(self._guest.name, snapshot))
+            self._home.emit(Checkpointed(self._guest.name, snapshot))
 
     def _elapsed(self) -> float:
         return time.monotonic() - self._began

@@ -14,7 +14,7 @@ from guesthouse.desk.home import Home
 from guesthouse.desk.inbox import Inbox
 from guesthouse.desk.queue import JobQueue
 from guesthouse.desk.timeline import Timeline, short_id
-from guesthouse.desk.views import AtStake, ForkPlan, Turn
+from guesthouse.desk.views import ForkPlan, OpenItem, Turn
 from guesthouse.domain.conversation import MAX_MESSAGE, Branch, Guest, Notice, Step, accepted_name
 from guesthouse.domain.corrections import Corrected
 from guesthouse.domain.errors import DeskError
@@ -37,7 +37,7 @@ class Continue:
 
 
 @dataclass(frozen=True)
-class Again:
+class Rerun:
     """Runs the guest's last message again, or this one in its place."""
 
     edited: str | None = None
@@ -63,7 +63,7 @@ class Decide:
     note: str = ""
 
 
-Action = Continue | Again | Reroute | Decide
+Action = Continue | Rerun | Reroute | Decide
 
 
 class Forks:
@@ -87,7 +87,7 @@ class Forks:
             name=self._free_name(guest, None),
             effects=tuple(effects),
             obstacle=obstacle(self._ledger, effects),
-            message=self._queue.engine.arriving(guest.id, arrival.id)["text"] if arrival else None,
+            message=self._queue.engine.incoming_at(guest.id, arrival.id)["text"] if arrival else None,
             slices=snapshots.slices_in(self._values(guest, routing)) if routing else (),
             waiting=tuple(self._values(guest, chosen)["open_requests"]) if "approval" in chosen.next else (),
             at_stake=at_stake(self._home, guest, waiting, effects, redone),
@@ -113,7 +113,7 @@ class Forks:
         step, jobs = self._fork_point(guest, chosen, action), self._home.threads.jobs
         values = self._values(guest, step)
         waiting = values.get("open_requests", [])
-        with self._queue.at_rest(guest.id):
+        with self._queue.idle_transaction(guest.id):
             source = self._source(guest, chosen)
             since = self._effects(source.tip, step, waiting)
             reversed_by, kept = self._leave(guest, waiting, keep, since, effects, by)
@@ -161,7 +161,7 @@ class Forks:
     def switch(self, name: str, branch: str, *, keep: Collection[str] = ()) -> None:
         """Requests that wait on that branch come back to the inbox, and their rooms are checked again."""
         guest = self._home.guest(name)
-        with self._queue.at_rest(guest.id):
+        with self._queue.idle_transaction(guest.id):
             target = self._home.branch(guest, branch)
             _, kept = self._leave(guest, self._waiting(guest, target.tip), keep)
             self._guests.switch(guest.id, target.name)
@@ -170,7 +170,7 @@ class Forks:
 
     def preview_switch(
         self, name: str, branch: str, *, keep: Collection[str] = ()
-    ) -> tuple[tuple[AtStake, ...], Consequences]:
+    ) -> tuple[tuple[OpenItem, ...], Consequences]:
         """Changes nothing."""
         guest = self._home.guest(name)
         waiting, language = self._waiting(guest, self._home.branch(guest, branch).tip), self._language(guest)
@@ -235,7 +235,7 @@ class Forks:
 
     def _fork_point(self, guest: Guest, chosen: Step, action: Action) -> Step:
         replaces = isinstance(action, Continue) and action.message is not None and not _at_rest(chosen)
-        if isinstance(action, Again) or replaces:
+        if isinstance(action, Rerun) or replaces:
             step, lack = self._arrival(guest, chosen), "No message from the guest is stored before"
         elif isinstance(action, Reroute):
             step, lack = self._routing(chosen), "No message had been routed by"
@@ -247,14 +247,14 @@ class Forks:
 
     def _first_job(self, guest: Guest, step: Step, values: Any, action: Action) -> dict[str, Any]:
         match action:
-            case Again(edited=str(text)) | Continue(message=str(text)) if not _at_rest(step):
+            case Rerun(edited=str(text)) | Continue(message=str(text)) if not _at_rest(step):
                 return message_job("guest", text)
-            case Again(corrected=dict(corrected)):
-                incoming = self._queue.engine.arriving(guest.id, step.id)
+            case Rerun(corrected=dict(corrected)):
+                incoming = self._queue.engine.incoming_at(guest.id, step.id)
                 summary = message_job("guest", incoming["text"][:MAX_MESSAGE])["summary"]
                 return {"incoming": incoming | {"corrected": corrected}, "summary": f"{summary}, corrected"}
-            case Again():
-                said = self._queue.engine.arriving(guest.id, step.id)["text"]
+            case Rerun():
+                said = self._queue.engine.incoming_at(guest.id, step.id)["text"]
                 return {"summary": message_job("guest", said[:MAX_MESSAGE])["summary"]}
             case Reroute():
                 parts = self._rerouted(values["parts"], action)
@@ -277,8 +277,8 @@ class Forks:
     def _arrival(self, guest: Guest, step: Step) -> Step | None:
         """The input checkpoint of the guest's last message by this step."""
         inputs = filter(_is_input, self._history.steps_back(step.id, _LOOK_BACK))
-        arriving = self._queue.engine.arriving
-        return next((each for each in inputs if _from_guest(arriving(guest.id, each.id))), None)
+        incoming_at = self._queue.engine.incoming_at
+        return next((each for each in inputs if _from_guest(incoming_at(guest.id, each.id))), None)
 
     def _routing(self, step: Step) -> Step | None:
         """The checkpoint just after this step's message was classified, even if that came later."""

@@ -138,7 +138,7 @@ class Home:
         known = one_line(", ".join(branch.name for branch in branches), 200)
         raise DeskError(f"{guest.name} has no branch named {one_line(name or '', 80)!r}. There is: {known}.")
 
-    def tell(self, event: Event) -> None:
+    def emit(self, event: Event) -> None:
         for listener in list(self.listeners):
             listener(event)
 

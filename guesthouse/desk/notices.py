@@ -52,4 +52,4 @@ def record_lapses(home: Home) -> None:
                 notice = Notice(about="lapsed", bookings=list(request.bookings), request=request.id)
                 queue_notice(home, request.guest, notice)
     for request in lapsed:
-        home.tell(HoldLapsed(names[request.guest], request.id))
+        home.emit(HoldLapsed(names[request.guest], request.id))

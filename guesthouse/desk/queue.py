@@ -78,7 +78,7 @@ class JobQueue:
         obstacles = []
         for guest in self._threads.jobs.guests():
             try:
-                if self._is_the_servers(guest):
+                if self._server_will_run(guest):
                     continue
                 with suppress(BusyError), _already_accepted(), self._threads.lock(guest, wait=False):
                     self._work(guest)
@@ -91,7 +91,7 @@ class JobQueue:
         return list(dict.fromkeys(obstacles))
 
     @contextmanager
-    def at_rest(self, guest: int) -> Iterator[None]:
+    def idle_transaction(self, guest: int) -> Iterator[None]:
         """A transaction in which the guest has no work waiting. Jobs that it adds are run after it."""
         with self._threads.lock(guest):
             while not self._closing:
@@ -121,7 +121,7 @@ class JobQueue:
             self.loaded.close()
         return not self._stops
 
-    def _is_the_servers(self, guest: int) -> bool:
+    def _server_will_run(self, guest: int) -> bool:
         """A running server may be waiting for the rest of a burst."""
         jobs = self._threads.jobs.of_guest(guest)
         return any("contact" in job.details for job in jobs) and self.outbox.is_served()
@@ -165,13 +165,13 @@ class JobQueue:
     def _take_turn(self, engine: "Engine", guest: Guest, job: Job) -> None:
         from guesthouse.desk.engine import GraphRun
 
-        self._home.tell(TurnBegan(guest.name))
-        run = GraphRun(self._home, engine, guest, job, self._reasons_to_stop(engine, job))
+        self._home.emit(TurnBegan(guest.name))
+        run = GraphRun(self._home, engine, guest, job, self._stop_check(engine, job))
         turn = run.complete()
         self._record(job, run, turn)
-        self._home.tell(TurnEnded(guest.name, turn))
+        self._home.emit(TurnEnded(guest.name, turn))
 
-    def _reasons_to_stop(self, engine: "Engine", job: Job) -> Callable[[], bool]:
+    def _stop_check(self, engine: "Engine", job: Job) -> Callable[[], bool]:
         """Polled during model calls. The lock is held through them, so nothing urgent may wait for one."""
         stop, seen, taken_by = self._stops[job.guest], {job.id}, self._threads.guests.taken_by
         # Staff who had the conversation already still need its messages translated.
@@ -200,10 +200,10 @@ class JobQueue:
             self._threads.guests.advance(job.guest, turn.checkpoint, job.id)
             self._threads.jobs.remove(job)
             self.outbox.write(job, turn, run.values.get("last_message"))
-            if run.broke and job.kind == "decision":
+            if run.error and job.kind == "decision":
                 # It goes back to the inbox, as a new attempt.
                 request = ledger.requests.get(job.details["request"])
-                holds.close(ledger, house, request, "failed", note=run.broke)
+                holds.close(ledger, house, request, "failed", note=run.error)
             # What a fork keeps joins its branch in a later job, and holds its rooms meanwhile.
             later = (each.details.get("notice", {}) for each in self._threads.jobs.of_guest(job.guest))
             kept = [request for notice in later for request in notice.get("kept", ())]

@@ -76,7 +76,7 @@ class Replays:
             raise DeskError(f"{guest.name} has written nothing yet, so there is nothing to replay.")
         turns, notices = [], [self._home.house_notice]
         with self._scratch() as (home, queue):
-            rerun = _Rerun(self._home, home, queue, guest, events)
+            rerun = _ReplayRun(self._home, home, queue, guest, events)
             for number, event in enumerate(events, start=1):
                 if not progress(number, len(events)):
                     break
@@ -134,7 +134,7 @@ class Replays:
             yield home, queue
 
 
-class _Rerun:
+class _ReplayRun:
     """Sends a guest's messages again, to a scratch copy whose ledger lacks all that they caused."""
 
     def __init__(self, real: Home, home: Home, queue: JobQueue, guest: Guest, events: list[_Event]) -> None:

@@ -6,7 +6,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
-from guesthouse.desk.views import Card, Comparison, DaySheet, InboxItem, Profile, Side, Snapshot
+from guesthouse.desk.views import Card, ComparedBranch, Comparison, DaySheet, InboxItem, Profile, Snapshot
 from guesthouse.domain.channels import Attachment, Reply
 from guesthouse.domain.conversation import Branch, Guest, Message, PastTurn, Step
 from guesthouse.domain.imports import ImportReport
@@ -66,7 +66,7 @@ def record(value: Any) -> Json:
             return dict(plain(value.values))
         case Comparison(parted_at, left, right):
             return {"parted_at": parted_at and parted_at.id, "branches": plain([left, right])}
-        case Side(branch, messages, turns, entries):
+        case ComparedBranch(branch, messages, turns, entries):
             routed = [record(past) | {"routes": list(routes)} for past, routes in turns]
             return {"name": branch, "messages": plain(messages), "turns": routed, "entries": plain(entries)}
     return _keys(value, *_PROMISED.get(type(value)) or (field.name for field in fields(value)))

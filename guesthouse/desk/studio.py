@@ -32,7 +32,7 @@ from guesthouse.files.disk import write_privately
 from guesthouse.files.house.folder import HOUSE_FILE, has_house
 from guesthouse.files.house.guides import GUIDES, guide_files
 from guesthouse.graph.build import STEP_LIMIT, build_graph
-from guesthouse.graph.context import Calls
+from guesthouse.graph.context import ModelCalls
 from guesthouse.graph.state import State, Update
 from guesthouse.ledger import holds
 from guesthouse.settings import Settings
@@ -102,10 +102,10 @@ class _ScratchDesk:
         context = self._engine.context(guest, calls, lambda: set(state.get("caused_before", [])))
         return arrived | node(state, runtime.override(context=context))
 
-    def _new_calls(self, run: str) -> Calls:
+    def _new_calls(self, run: str) -> ModelCalls:
         """A run's nodes share one budget."""
         seconds = self._home.settings.model_seconds
-        return Calls(self._engine.keeper.for_turn(), self._engine.prefix, seconds, lambda: False)
+        return ModelCalls(self._engine.keeper.for_turn(), self._engine.prefix, seconds, lambda: False)
 
     def _guest(self, node: str, state: StudioState, runtime: Runtime[Any]) -> Guest:
         assert runtime.store

@@ -5,7 +5,7 @@ from typing import Any
 from guesthouse.desk import snapshots
 from guesthouse.desk.home import Home
 from guesthouse.desk.queue import JobQueue
-from guesthouse.desk.views import Comparison, Side, Snapshot
+from guesthouse.desk.views import ComparedBranch, Comparison, Snapshot
 from guesthouse.domain.conversation import Branch, Guest, PastTurn, Step
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.text import one_line
@@ -73,13 +73,13 @@ class Timeline:
         parted = self._history.last_in_common(one.tip, other.tip)
         return Comparison(parted, self._side(one, parted), self._side(other, parted))
 
-    def _side(self, branch: Branch, parted: Step | None) -> Side:
+    def _side(self, branch: Branch, parted: Step | None) -> ComparedBranch:
         history, shared = self._history, parted.id if parted else None
         messages = self._home.threads.messages.at(branch.tip)
         common = {turn.checkpoint for turn in self.turns(shared)}
         turns = [turn for turn in reversed(self.turns(branch.tip)) if turn.checkpoint not in common]
         caused = history.caused_up_to(branch.tip) - history.caused_up_to(shared)
-        return Side(
+        return ComparedBranch(
             branch=branch.name,
             messages=tuple(m for m in messages if m.id > ((parted and parted.message) or 0)),
             turns=tuple((turn, tuple(history.result(turn.id).get("routes", ()))) for turn in turns),

@@ -164,7 +164,7 @@ class Snapshot:
 
 
 @dataclass(frozen=True)
-class AtStake:
+class OpenItem:
     """What stops waiting for staff when a branch is left, unless it is kept."""
 
     id: str
@@ -191,11 +191,11 @@ class ForkPlan:
     """The guest's last message by then, which can be edited or run again."""
     slices: tuple[Slice, ...]
     waiting: tuple[str, ...]
-    at_stake: tuple[AtStake, ...] = ()
+    at_stake: tuple[OpenItem, ...] = ()
 
 
 @dataclass(frozen=True)
-class Side:
+class ComparedBranch:
     branch: str
     messages: tuple[Message, ...]
     turns: tuple[tuple[PastTurn, tuple[str, ...]], ...]
@@ -206,8 +206,8 @@ class Side:
 @dataclass(frozen=True)
 class Comparison:
     parted_at: Step | None
-    left: Side
-    right: Side
+    left: ComparedBranch
+    right: ComparedBranch
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ def shared_prefix(guides: Sequence[Guide]) -> Prefix:
 
 
 @dataclass
-class Calls:
+class ModelCalls:
     """One turn's use of the chat model: its budget, its trace, and going on without it."""
 
     model: ChatModel | None
@@ -160,7 +160,7 @@ class Context:
     threads: Threads
     readers: Callable[[], Readers]
     """They take a second to load, and most decisions need none of them."""
-    model: Calls
+    model: ModelCalls
     caused_before: Callable[[], set[int]]
     """The ledger entries that this branch had caused before this run."""
 

@@ -17,7 +17,7 @@ _SAME_MATTER: dict[TicketKind, float] = {"complaint": 0.5, "question": 0.85, "ta
 _ERRANDS = {"new": "booking", "change": "change", "cancel": "cancellation"}
 
 
-def report(out: NodeOutput, request: Request) -> None:
+def report_request(out: NodeOutput, request: Request) -> None:
     """Tells the guest where the request stands, and makes it part of this branch."""
     out.update.setdefault("open_requests", {})[request.id] = request.state == "open"
     out.caused(out.ledger.entries.about(request.id)[0].number)
@@ -34,7 +34,7 @@ def already_asked(out: NodeOutput, signature: str) -> bool:
         if request.state == "open" or (request.effect is not None and not _on_this_branch(out, request)):
             if request.state == "open":
                 out.ledger.requests.add_words(request, out.words)
-            report(out, request)
+            report_request(out, request)
             return True
     return False
 
@@ -53,7 +53,7 @@ def submit(out: NodeOutput, new: NewRequest, hold: Callable[[], Sequence[str]] |
             request = out.ledger.requests.add(out.guest, new, bookings)
             summary = summarise(out.house, request)
             out.ledger.entries.add("asked", request.id, summary, by="guest", guest=out.guest)
-    report(out, request)
+    report_request(out, request)
     return request
 
 
@@ -126,7 +126,7 @@ def booked_elsewhere(out: NodeOutput, stay: Stay) -> Request | None:
     return None
 
 
-def call_off(out: NodeOutput, what: str | None) -> None:
+def withdraw_named(out: NodeOutput, what: str | None) -> None:
     """Only what the guest named. If they named nothing, only what the conversation was last about."""
     errand, last, words = out.state.get("errand"), out.with_staff(), out.words
     requests = out.ledger.requests.of_guest(out.guest)
@@ -140,7 +140,7 @@ def call_off(out: NodeOutput, what: str | None) -> None:
     elif request and withdraw(out, request.id):
         out.done(f"withdrawn.{request.kind}", reference=out.phrases.listed(request.bookings))
     elif isinstance(last, Ticket) and what in (None, "task"):
-        add_to_matter(out)
+        add_to_last_item(out)
     elif what == "task":
         hand_over(out, "task", words)
     elif request or any(each.effect for each in named):
@@ -159,7 +159,7 @@ def drop_errand(out: NodeOutput) -> None:
     out.done("booking.dropped")
 
 
-def add_to_matter(out: NodeOutput) -> None:
+def add_to_last_item(out: NodeOutput) -> None:
     """A flight, a room number or a corrected sum. Staff read it on the card."""
     last, words = out.with_staff(), out.words
     if isinstance(last, Ticket):

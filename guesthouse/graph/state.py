@@ -140,22 +140,22 @@ class Note(TypedDict):
     urgent: NotRequired[bool]
 
 
-def latest(_: T, new: T) -> T:
+def last_value(_: T, new: T) -> T:
     """Lets nodes that run side by side both write the key."""
     return new
 
 
-def collected(old: list[T], new: list[T] | None) -> list[T]:
+def add_unique(old: list[T], new: list[T] | None) -> list[T]:
     """Adds to the list what is not yet in it. None empties it."""
     both = [] if new is None else [*old, *new]
     return [item for position, item in enumerate(both) if item not in both[:position]]
 
 
-def by_part(old: list[Assignment], new: list[Assignment] | None) -> list[Assignment]:
+def merge_by_part(old: list[Assignment], new: list[Assignment] | None) -> list[Assignment]:
     return [] if new is None else list({each["part"]: each for each in (*old, *new)}.values())
 
 
-def still_open(old: list[str], changes: dict[str, bool]) -> list[str]:
+def merge_open(old: list[str], changes: dict[str, bool]) -> list[str]:
     return [request for request, is_open in (dict.fromkeys(old, True) | changes).items() if is_open]
 
 
@@ -167,14 +167,14 @@ class State(TypedDict, total=False):
     language: str
     foreign: str | None
     """The code of the guest's language, where it is none of the desk's and a model translates it."""
-    booking: Annotated[str | None, latest]
+    booking: Annotated[str | None, last_value]
     stay: dict[str, Any] | None
     errand: Errand | None
-    asked: Annotated[Question | None, latest]
+    asked: Annotated[Question | None, last_value]
     topic: Part | None
     with_staff: str | None
     """The ticket or request that the conversation was last about."""
-    open_requests: Annotated[list[str], still_open]
+    open_requests: Annotated[list[str], merge_open]
 
     # This turn.
     incoming: Incoming
@@ -187,10 +187,10 @@ class State(TypedDict, total=False):
     claim_limit: Literal["wrong_claims", "one_claim"] | None
     """Why a booking that it names was not looked for."""
     parts: list[Part]
-    assignments: Annotated[list[Assignment], by_part]
+    assignments: Annotated[list[Assignment], merge_by_part]
     agent_steps: list[AgentStep]
-    notes: Annotated[list[Note], collected]
-    caused: Annotated[list[int], collected]
+    notes: Annotated[list[Note], add_unique]
+    caused: Annotated[list[int], add_unique]
     """The ledger entries that this branch has caused since the guest last wrote."""
     decision: dict[str, Any] | None
 
@@ -199,7 +199,7 @@ Update = dict[str, Any]
 """What a node changes. Keys with a reducer take a change, not a value."""
 
 
-def counter_in(errand: Errand | None) -> str | None:
+def counter_offer_id(errand: Errand | None) -> str | None:
     """The request, where the offer in hand is staff's counter-offer."""
     return errand.get("offer", {}).get("request") if errand else None
 

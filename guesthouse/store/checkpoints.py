@@ -80,7 +80,7 @@ def _unreadable(checkpoint: str | None) -> CorruptDataError:
     return CorruptDataError(f"{which} in the database is damaged. {RESTORE}.")
 
 
-class Persistence:
+class SqlitePersistence:
     def __init__(self, path: Path) -> None:
         with storage_errors(path), locked(path, "setup"), ExitStack() as opened:
             checkpoints = opened.enter_context(closing(connect(path)))

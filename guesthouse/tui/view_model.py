@@ -21,7 +21,7 @@ TURNS_A_PAGE = 30
 
 
 @dataclass(frozen=True)
-class Place:
+class HistoryPosition:
     """A checkpoint, as History lists it."""
 
     branch: str
@@ -35,7 +35,7 @@ class Selection:
     """What the operator has asked to see."""
 
     guest: str | None = None
-    place: Place | None = None
+    place: HistoryPosition | None = None
     """None is the present."""
     pages: int = 1
     turns: Mapping[str, int] = field(default_factory=dict)
@@ -79,7 +79,7 @@ class ViewModel:
     earlier: bool = False
     queued: tuple[Queued, ...] = ()
     histories: tuple[BranchHistory, ...] = ()
-    past: Place | None = None
+    past: HistoryPosition | None = None
     snapshot: Snapshot | None = None
     changed: frozenset[str] = frozenset()
     fork_point: str | None = None
@@ -159,7 +159,7 @@ def read_view(desk: Desk, selection: Selection) -> ViewModel:
     view = replace(view, guest=guest, fork_point=branches[0].tip, histories=histories)
     # The state needs LangGraph, and the first paint must not wait for that.
     if view.status and (tip := branches[0].tip):
-        view = _with_moment(desk, view, guest, selection, tip)
+        view = _with_snapshot(desk, view, guest, selection, tip)
     if view.past and view.snapshot:
         messages, queued = desk.conversations.ending_at(view.snapshot.step.message, shown + 1), []
     elif guest.unread:
@@ -192,7 +192,7 @@ def _branch_history(desk: Desk, branch: Branch, selection: Selection) -> BranchH
     return BranchHistory(branch, listed, more=len(turns) == wanted > 0 and turns[-1].start is not None)
 
 
-def _with_moment(desk: Desk, view: ViewModel, guest: Guest, selection: Selection, tip: str) -> ViewModel:
+def _with_snapshot(desk: Desk, view: ViewModel, guest: Guest, selection: Selection, tip: str) -> ViewModel:
     place = selection.place
     snapshot = _stored(desk, guest, place.checkpoint) if place else None
     if snapshot is None:

@@ -14,7 +14,7 @@ from guesthouse.desk.desk import Desk
 from guesthouse.desk.views import Drafting
 from guesthouse.domain.errors import DeskError
 from guesthouse.embedding.encoder import load_encoder
-from guesthouse.graph.context import Calls, shared_prefix
+from guesthouse.graph.context import ModelCalls, shared_prefix
 from guesthouse.llm.ollama import OllamaModel
 from guesthouse.reading.model import reread
 from guesthouse.reading.situation import Reading, Situation
@@ -90,7 +90,7 @@ def _block(name, contender, questions):
 def _readings(model, desk):
     """Each doubtful message as the model reader leaves it, with the call that it took."""
     prefix = shared_prefix(desk.house.guides)
-    calls = Calls(model, lambda: prefix, PATIENCE, lambda: False)
+    calls = ModelCalls(model, lambda: prefix, PATIENCE, lambda: False)
 
     def read(doubtful):
         desk_said, text, _ = doubtful

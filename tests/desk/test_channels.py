@@ -4,7 +4,7 @@ from uuid import uuid4
 
 import pytest
 
-from guesthouse.desk.forks import Again, Decide
+from guesthouse.desk.forks import Decide, Rerun
 from guesthouse.domain.channels import InboundMessage
 from guesthouse.domain.errors import DeskError
 from tests.front_desk import FAMILY_ROOM, approve, said
@@ -163,7 +163,7 @@ def test_a_forks_replies_wait_for_staff_and_what_was_sent_is_listed(auto):
     assert ["confirmed" in reply.text for reply in auto.outbox.sent_since(ANNA, parked)] == [True]
     auto.forks.fork(ANNA, parked, Decide(False), by="Noi", effects="reverse")
     assert states(auto) == ["sent", "sent", "sent", "review"]
-    auto.forks.fork(ANNA, parked, Again(), by="Noi", effects="keep")
+    auto.forks.fork(ANNA, parked, Rerun(), by="Noi", effects="keep")
     assert states(auto)[3:] == ["shelved", "review"]
     auto.forks.switch(ANNA, "fork-1")
     assert states(auto)[3:] == ["review", "shelved"]

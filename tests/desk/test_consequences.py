@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from guesthouse.desk.corrections import Fix
-from guesthouse.desk.forks import Again, Decide
+from guesthouse.desk.forks import Decide, Rerun
 from guesthouse.domain.errors import DeskError
 from tests.conftest import ANNA
 from tests.front_desk import ROOM_WANTED, approve, chat, hold, inbox, march, refunds, said
@@ -27,7 +27,7 @@ def test_a_hold_that_a_fork_or_a_switch_would_shelve_is_listed_and_can_be_kept(d
     with pytest.raises(DeskError, match="R-9 is not among"):
         desk.forks.fork("Bo", hello, by="Staff", keep=["R-9"])
 
-    turn = desk.forks.fork("Bo", hello, Again(), by="Staff", keep=["r-1"])
+    turn = desk.forks.fork("Bo", hello, Rerun(), by="Staff", keep=["r-1"])
     assert (turn.waiting, len(said(desk, "Bo"))) == (["R-1"], 2)
     assert [entry.kind for entry in desk.books.entries(1)] == ["asked"]
 
@@ -61,7 +61,7 @@ def test_editing_the_dates_of_a_kept_booking_leaves_the_guest_one_booking(desk, 
     chat(desk, "Bo", "yes")
     if status == "confirmed":
         approve(desk, "R-1")
-    desk.forks.fork("Bo", quote, Again(LATER), by="Staff", effects="keep", keep=["R-1"] * (status == "held"))
+    desk.forks.fork("Bo", quote, Rerun(LATER), by="Staff", effects="keep", keep=["R-1"] * (status == "held"))
     assert chat(desk, "Bo", "yes").waiting == ["R-2"]
     approve(desk, "R-2")
     assert live(desk) == [("confirmed", march(15, 17))]
@@ -69,7 +69,7 @@ def test_editing_the_dates_of_a_kept_booking_leaves_the_guest_one_booking(desk, 
 
 def test_a_yes_to_an_old_quote_holds_nothing_over_another_branchs_booking(desk):
     quote = chat(desk, "Bo", ROOM_WANTED).checkpoint
-    desk.forks.fork("Bo", quote, Again(LATER), by="Staff")
+    desk.forks.fork("Bo", quote, Rerun(LATER), by="Staff")
     approve(desk, chat(desk, "Bo", "yes").waiting[0])
     desk.forks.switch("Bo", "main")
     assert "You already have" in chat(desk, "Bo", "yes").reply

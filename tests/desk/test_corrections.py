@@ -81,7 +81,9 @@ def test_correcting_an_earlier_reply_keeps_the_room_that_was_held_since(desk):
 def test_a_correction_never_answers_words_that_hint_at_danger(real_encoder, desk):
     chat(desk, "Ben", "Got a roof for two tired cyclists?")
     learnt = correct(desk, "Ben", Fix("book")).learnt
-    readings = desk._queue.engine.read_afresh("I came off my bike and the bone is sticking out", [learnt])
+    readings = desk._queue.engine.read_without_context(
+        "I came off my bike and the bone is sticking out", [learnt]
+    )
     assert "correction" not in [each.by for each in readings]
 
 

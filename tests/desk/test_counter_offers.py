@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from guesthouse.desk.forks import Again
+from guesthouse.desk.forks import Rerun
 from guesthouse.domain.errors import DeskError
 from tests.front_desk import approve, chat, decline, fill, hold, inbox, march, paid_stay
 
@@ -25,7 +25,7 @@ def test_a_yes_confirms_a_dearer_offer_once_however_often_it_is_run(desk):
     turn = chat(desk, "Bo", "Yes please, ฿2,500 is fine")
     assert "is confirmed" in turn.reply
     chat(desk, "Bo", "yes")
-    desk.forks.fork("Bo", turn.checkpoint, Again(), by="Staff", effects="keep")
+    desk.forks.fork("Bo", turn.checkpoint, Rerun(), by="Staff", effects="keep")
     assert live(desk) == [("confirmed", "8", march(14, 16), 2500)]
     assert [entry.by for entry in desk.books.entries(20) if entry.kind == "booking"] == ["Nok"]
 

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from guesthouse.desk.forks import Again, Continue, Decide, Reroute
+from guesthouse.desk.forks import Continue, Decide, Reroute, Rerun
 from guesthouse.desk.timeline import short_id
 from guesthouse.domain.errors import DeskError
 from tests.conftest import ANNA
@@ -99,8 +99,8 @@ def test_a_stored_yes_is_not_replayed_after_a_reversal(desk, waited):
 
 def test_running_an_automatic_refund_again_reuses_it(desk):
     checkpoint = chat(desk, ANNA, "Please refund 100 baht").checkpoint
-    fork(desk, ANNA, checkpoint, Again(), effects="keep")
-    fork(desk, ANNA, checkpoint, Again("I'd like 100 baht back"), effects="keep")
+    fork(desk, ANNA, checkpoint, Rerun(), effects="keep")
+    fork(desk, ANNA, checkpoint, Rerun("I'd like 100 baht back"), effects="keep")
     assert refunds(desk) == [(100, "owed")]
     assert "another ฿100" in chat(desk, ANNA, "Please refund 100 baht").reply
     chat(desk, ANNA, "yes")
@@ -191,7 +191,7 @@ def test_a_replayed_reply_does_not_quote_a_room_that_has_gone(own_desk):
 
 def test_editing_a_message_replaces_it(desk):
     checkpoint = chat(desk, "Bo", "Hello", "What time is breakfast?").checkpoint
-    turn = fork(desk, "Bo", checkpoint, Again("What time is check-out?"))
+    turn = fork(desk, "Bo", checkpoint, Rerun("What time is check-out?"))
     assert "11:00" in turn.reply
     assert [text for role, text in said(desk, "Bo") if role == "guest"] == [
         "Hello",
@@ -247,7 +247,7 @@ def test_a_card_left_open_across_a_fork_decides_nothing(desk):
 
 @pytest.mark.parametrize(
     ("action", "more"),
-    [(Reroute("spa"), {}), (Again(""), {}), (Decide(True, "R-9"), {}), (None, {"branch": "main"})],
+    [(Reroute("spa"), {}), (Rerun(""), {}), (Decide(True, "R-9"), {}), (None, {"branch": "main"})],
 )
 def test_a_refused_fork_reverses_nothing_and_leaves_no_branch(desk, waited, action, more):
     with pytest.raises(DeskError):

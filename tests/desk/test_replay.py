@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from guesthouse.desk.forks import Again
+from guesthouse.desk.forks import Rerun
 from guesthouse.domain.errors import DeskError
 from tests.conftest import ANNA
 from tests.front_desk import approve, chat, hold
@@ -20,7 +20,7 @@ def test_a_conversation_that_booked_paid_and_forked_replays_as_it_went_and_chang
     chat(desk, "Bo", "yes")
     desk.books.record_payment(desk.books.of_guest("Bo")[-1].reference, Decimal(2000), by="Nok")
     approve(desk, chat(desk, "Bo", "Can I have ฿900 back?").waiting[0], 500)
-    desk.forks.fork("Bo", chat(desk, "Bo", "Hello").checkpoint, Again("When is breakfast?"), by="Nok")
+    desk.forks.fork("Bo", chat(desk, "Bo", "Hello").checkpoint, Rerun("When is breakfast?"), by="Nok")
     version = desk.version()
     replay = desk.replays.run("Bo")
     assert differences(replay) == []

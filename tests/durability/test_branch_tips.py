@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from guesthouse.desk.forks import Again, Continue, Reroute
+from guesthouse.desk.forks import Continue, Reroute, Rerun
 from tests.conftest import ANNA
 from tests.front_desk import approve, chat, decline, inbox, said
 
@@ -22,7 +22,7 @@ def test_a_fork_of_a_fork_that_has_not_moved_gets_a_tip_of_its_own(desk):
     assert inbox(desk) == []
 
 
-@pytest.mark.parametrize("action", [Continue(), Again(), Reroute("refund")], ids=repr)
+@pytest.mark.parametrize("action", [Continue(), Rerun(), Reroute("refund")], ids=repr)
 def test_forking_works_after_the_machines_clock_was_set_back(desk, monkeypatch, action):
     turn = chat(desk, ANNA, "Please refund 1000 baht")
     turn = desk.forks.fork(ANNA, turn.checkpoint, by="Staff")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import pytest
 
 from guesthouse.desk.desk import Desk
-from guesthouse.desk.forks import Again, Decide, Reroute
+from guesthouse.desk.forks import Decide, Reroute, Rerun
 from guesthouse.settings import PostgresServer
 from tests.conftest import ANNA
 from tests.durability.processes import KILLED, Child, die, die_before_commit, sql
@@ -77,7 +77,7 @@ SCENARIOS = {
     "a complaint with a refund": Says("reported", ANNA, "The shower is broken. Please refund 200 baht."),
     "a decision": Approves("800"),
     "a fork that reverses and declines": ReversesAndDecidesAgain("GH-1041"),
-    "a fork that reverses and runs again": ForksAtTheTip("200", Again(), "reverse"),
+    "a fork that reverses and runs again": ForksAtTheTip("200", Rerun(), "reverse"),
     "a fork that keeps and reroutes": ForksAtTheTip("200", Reroute("refund"), "keep"),
 }
 ALWAYS_SWEPT = {"an automatic refund", "a decision"}

@@ -7,7 +7,7 @@ from hashlib import sha256
 import pytest
 
 from guesthouse.desk.desk import Desk
-from guesthouse.desk.forks import Again
+from guesthouse.desk.forks import Rerun
 from guesthouse.desk.home import database_path
 from guesthouse.domain.errors import DeskError, StorageError
 from tests.conftest import ANNA
@@ -52,7 +52,7 @@ def test_an_erased_guest_is_in_no_byte_of_the_home_though_another_process_is_con
     desk.books.mark_refund_paid("F-1", by="Staff", note="Sent to account 555-0142")
     desk.books.record_payment(CODE, Decimal(-1), by="Staff", note="Her aunt Wilhelmina paid")
     desk.conversations.say_as_staff(ZOE, "We found your harmonica", by="Staff")
-    desk.forks.fork(ZOE, turn.checkpoint, Again("Refund 900 baht, marzipan"), by="Staff", effects="keep")
+    desk.forks.fork(ZOE, turn.checkpoint, Rerun("Refund 900 baht, marzipan"), by="Staff", effects="keep")
     desk.forks.rename(ZOE, "main", "quokka")
     desk.conversations.send(ZOE, "One more thing: tangerine")
     secrets = [

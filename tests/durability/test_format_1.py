@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from guesthouse.desk.forks import Again
+from guesthouse.desk.forks import Rerun
 from guesthouse.desk.home import database_path
 from guesthouse.graph.build import build_graph
 from guesthouse.graph.state import State
@@ -78,7 +78,7 @@ def test_it_can_be_forked_at_every_old_checkpoint_and_pays_nothing_twice(desk):
         turn = desk.forks.fork(ANNA, checkpoint, by="Staff", effects="keep")
         assert not turn.notices and said(desk, ANNA)[-1][0] == "assistant"
 
-    assert "200" in desk.forks.fork(ANNA, min(steps), Again(), by="Staff", effects="keep").reply
+    assert "200" in desk.forks.fork(ANNA, min(steps), Rerun(), by="Staff", effects="keep").reply
     assert refunds(desk) == [(200, "owed")]
     assert {branch: said(desk, ANNA, branch) for branch in before} == before
 

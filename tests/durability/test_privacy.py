@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from guesthouse.desk.forks import Again, Continue, Decide
+from guesthouse.desk.forks import Continue, Decide, Rerun
 from tests.conftest import ANNA
 from tests.durability.processes import files_holding
 from tests.front_desk import approve, chat, march
@@ -67,7 +67,7 @@ WAYS_IN = {
     "a profile": lambda desk, _: desk.conversations.set_profile(
         ANNA, replace(desk.conversations.profile(ANNA), allergies=(CARD,))
     ),
-    "an edited message": fork(Again(f"Refund 900 baht to {CARD}")),
+    "an edited message": fork(Rerun(f"Refund 900 baht to {CARD}")),
     "a fork's message": fork(Continue(f"My card is {CARD}")),
     "a fork's note": fork(Decide(True, note=CARD)),
     "a branch's name": fork(Continue(), branch=CARD),

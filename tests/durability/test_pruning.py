@@ -1,7 +1,7 @@
 import pytest
 
 from guesthouse.desk.desk import Desk
-from guesthouse.desk.forks import Again
+from guesthouse.desk.forks import Rerun
 from guesthouse.desk.home import database_path
 from guesthouse.domain.errors import DeskError
 from tests.conftest import ANNA
@@ -65,7 +65,7 @@ def test_every_branch_can_still_be_compared_continued_and_forked(desk):
     assert (after.left.messages, after.right.messages) == (compared.left.messages, compared.right.messages)
     assert [routes for _, routes in after.left.turns] == [("refund",), ("refund",)]
     desk.forks.switch(ANNA, "main")
-    assert desk.forks.fork(ANNA, desk.timeline.step(ANNA).id, Again(), by="Staff").waiting == ["R-2"]
+    assert desk.forks.fork(ANNA, desk.timeline.step(ANNA).id, Rerun(), by="Staff").waiting == ["R-2"]
     approve(desk, "R-2")
     assert refunds(desk) == [(200, "owed"), (1000, "owed")]
 
@@ -87,7 +87,7 @@ def test_running_a_pruned_message_again_never_runs_an_older_one_in_its_place(des
     desk.upkeep.prune(0)
 
     with pytest.raises(DeskError, match="No message from the guest is stored"):
-        desk.forks.fork(ANNA, decided.checkpoint, Again(), by="Staff", effects="keep")
+        desk.forks.fork(ANNA, decided.checkpoint, Rerun(), by="Staff", effects="keep")
 
 
 def killed_half_way(settings):

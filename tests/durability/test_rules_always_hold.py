@@ -25,7 +25,7 @@ from hypothesis.stateful import (
 )
 
 from guesthouse.desk.desk import Desk
-from guesthouse.desk.forks import Again, Continue, Decide, Reroute
+from guesthouse.desk.forks import Continue, Decide, Reroute, Rerun
 from guesthouse.domain.errors import DeskError, StorageError
 from tests.conftest import ANNA
 from tests.durability.processes import sql
@@ -61,9 +61,9 @@ others = st.sampled_from(
 messages = st.one_of(refund_asks, errands, attacks, others)
 actions = st.one_of(
     st.just(Continue()),
-    st.just(Again()),
+    st.just(Rerun()),
     st.builds(Continue, messages),
-    st.builds(Again, messages),
+    st.builds(Rerun, messages),
     st.builds(Reroute, st.sampled_from(["refund", "booking", "complaint", "house"])),
 )
 choices = st.sampled_from(["keep", "reverse", "keep", "reverse", None])

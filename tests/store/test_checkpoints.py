@@ -4,7 +4,7 @@ from threading import Event
 
 import pytest
 
-from guesthouse.store.checkpoints import Persistence
+from guesthouse.store.checkpoints import SqlitePersistence
 
 
 def read_until_closed(read, began):
@@ -15,7 +15,7 @@ def read_until_closed(read, began):
 
 def test_closing_while_other_threads_read_gives_them_an_error_and_no_crash(db):
     for _ in range(100):
-        opened, began = Persistence(db.path), (Event(), Event())
+        opened, began = SqlitePersistence(db.path), (Event(), Event())
         reads = (
             lambda opened=opened: opened.saver.get_tuple({"configurable": {"thread_id": "1"}}),
             lambda opened=opened: opened.store.get(("guests",), "1"),

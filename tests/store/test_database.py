@@ -5,7 +5,7 @@ import pytest
 
 from guesthouse.domain.errors import StorageError
 from guesthouse.store import sqlite
-from guesthouse.store.checkpoints import Persistence
+from guesthouse.store.checkpoints import SqlitePersistence
 from guesthouse.store.sqlite import SqliteDatabase
 from guesthouse.store.threads import Guests
 from tests.store.conftest import clock
@@ -99,7 +99,7 @@ def test_a_checkpoint_cannot_name_a_class_to_import(db, path, tmp_path):
 
     victim = tmp_path / "made"
     call = ormsgpack.Ext(0, ormsgpack.packb(["os", "mkdir", str(victim)]))
-    with closing(Persistence(path)) as persistence:
+    with closing(SqlitePersistence(path)) as persistence:
         persistence.saver.serde.loads_typed(("msgpack", ormsgpack.packb(call)))
 
     assert not victim.exists()

@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 from rich.cells import cell_len
 
-from guesthouse.desk.forks import Again
+from guesthouse.desk.forks import Rerun
 from guesthouse.domain.stay import Stay
 from guesthouse.tui.text import text, wrapped
 from tests.tui.driving import at_desk
@@ -43,7 +43,7 @@ async def test_markup_and_escapes_stay_text_on_every_screen(desk):
     booking = desk.books.add_booking(typed, "1", Stay(date(2027, 3, 10), date(2027, 3, 20)), by=typed)
     desk.books.link(booking.reference, typed, by=typed)
     turn = desk.conversations.say(typed, f"{typed} The shower is broken.")
-    desk.forks.fork(MARKUP, turn.checkpoint, Again(), by=typed, effects="keep", branch=typed)
+    desk.forks.fork(MARKUP, turn.checkpoint, Rerun(), by=typed, effects="keep", branch=typed)
 
     async with at_desk(desk, (200, 60)) as user:
 

@@ -2,7 +2,7 @@
 
 from guesthouse.domain.conversation import Notice
 from guesthouse.domain.requests import stay_in
-from guesthouse.graph.escalation import hand_over, report, withdraw
+from guesthouse.graph.escalation import hand_over, report_request, withdraw
 from guesthouse.graph.flows import stays
 from guesthouse.graph.output import NodeOutput
 from guesthouse.graph.phrasebook import request_report
@@ -50,7 +50,7 @@ def accept(out: NodeOutput, offer_id: str) -> None:
             return hand_over(out, "booking", out.words, "counter.too_late")
         if offer.state == "open":
             offer = counter_offers.accept(ledger, out.house, offer)
-    report(out, offer)
+    report_request(out, offer)
     return out.caused(ledger.entries.about(offer.id)[-1].number)
 
 

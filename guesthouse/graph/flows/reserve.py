@@ -14,7 +14,7 @@ from guesthouse.domain.stay import Stay
 from guesthouse.graph.escalation import already_asked, booked_elsewhere, hand_over, submit, withdraw
 from guesthouse.graph.flows import quote, stays
 from guesthouse.graph.output import NodeOutput
-from guesthouse.graph.state import Errand, counter_in
+from guesthouse.graph.state import Errand, counter_offer_id
 from guesthouse.ledger.holds import hold_end
 
 _NEARBY_DAYS = 21
@@ -91,7 +91,7 @@ def accept(out: NodeOutput, errand: Errand, text: str) -> None:
 def offer_stands(out: NodeOutput) -> bool:
     """False where a fork is about to repeat a quote for rooms that have since gone."""
     errand = out.state.get("errand")
-    if not errand or errand["intent"] != "new" or "offer" not in errand or counter_in(errand):
+    if not errand or errand["intent"] != "new" or "offer" not in errand or counter_offer_id(errand):
         return True
     stay, guests = stay_in(errand["offer"]), errand["offer"]["guests"]
     return _terms(out, errand, _rooms_for(out, errand, stay, guests), stay, guests) == errand["offer"]

@@ -6,7 +6,7 @@ from guesthouse.domain.acts import Task
 from guesthouse.domain.house import SERVICES, Service
 from guesthouse.domain.ledger import NewRequest
 from guesthouse.domain.text import in_language
-from guesthouse.graph.escalation import already_asked, hand_over, report, submit, withdraw
+from guesthouse.graph.escalation import already_asked, hand_over, report_request, submit, withdraw
 from guesthouse.graph.flows.stays import which_booking
 from guesthouse.graph.output import NodeOutput
 from guesthouse.graph.state import Part
@@ -60,7 +60,7 @@ def _request(out: NodeOutput, part: Part, key: str, service: Service, task: Task
         signature += f" {count} {task.day}"
     arranged = [each for each in out.ledger.requests.like(out.guest, signature) if each.effect]
     if arranged and reference and (key in SERVICES or task.day):
-        report(out, arranged[-1])
+        report_request(out, arranged[-1])
     elif not already_asked(out, signature):
         _withdraw_earlier(out, terms)
         words = "\n".join(

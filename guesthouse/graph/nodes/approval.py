@@ -4,9 +4,9 @@ from langgraph.runtime import Runtime
 from langgraph.types import interrupt
 
 from guesthouse.graph.context import Context
-from guesthouse.graph.escalation import report
+from guesthouse.graph.escalation import report_request
 from guesthouse.graph.output import NodeOutput
-from guesthouse.graph.state import State, Update, counter_in
+from guesthouse.graph.state import State, Update, counter_offer_id
 from guesthouse.ledger.effects import carry_out
 
 
@@ -21,8 +21,8 @@ def settle(state: State, runtime: Runtime[Context]) -> Update:
     request = out.ledger.requests.get(decision["request"])
     # A fork can replay an answer to an earlier attempt. That one no longer counts, and the graph parks again.
     if request.attempt == decision["attempt"]:
-        report(out, carry_out(out.ledger, out.house, request.id))
+        report_request(out, carry_out(out.ledger, out.house, request.id))
         out.caused(out.ledger.entries.about(request.id)[-1].number)
-        if counter_in(state.get("errand")) == request.id:
+        if counter_offer_id(state.get("errand")) == request.id:
             out.set(errand=None, asked=None)
     return out.update

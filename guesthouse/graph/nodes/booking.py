@@ -2,12 +2,18 @@
 
 from guesthouse.domain import acts
 from guesthouse.domain.text import one_line
-from guesthouse.graph.escalation import add_to_matter, booked_elsewhere, call_off, drop_errand, hand_over
+from guesthouse.graph.escalation import (
+    add_to_last_item,
+    booked_elsewhere,
+    drop_errand,
+    hand_over,
+    withdraw_named,
+)
 from guesthouse.graph.flows import change, counter_offer, reserve, services
 from guesthouse.graph.flows.stays import known_details, look_up
 from guesthouse.graph.output import NodeOutput, node
 from guesthouse.graph.parts import act_of
-from guesthouse.graph.state import Part, counter_in
+from guesthouse.graph.state import Part, counter_offer_id
 
 _ACCEPT = {"new": reserve.accept, "change": change.accept, "cancel": change.accept_cancellation}
 _MESSAGES_KEPT, _WORDS_SHOWN = 4, 200
@@ -40,7 +46,7 @@ def _attend(out: NodeOutput, part: Part, act: acts.Act) -> None:
     errand = out.state.get("errand")
     if errand and "booking" in errand and errand["booking"] not in {b.reference for b in out.bookings()}:
         out.set(errand=(errand := None))  # Staff have unlinked it since.
-    offered = counter_in(errand)
+    offered = counter_offer_id(errand)
     match act:
         case acts.Yes() if offered:
             counter_offer.accept(out, offered)
@@ -76,8 +82,8 @@ def _attend(out: NodeOutput, part: Part, act: acts.Act) -> None:
         case acts.Task(service) if service:
             services.arrange(out, part, service, act)
         case acts.Withdraw(what):
-            call_off(out, what)
+            withdraw_named(out, what)
         case acts.Addition():
-            add_to_matter(out)
+            add_to_last_item(out)
         case _:
             hand_over(out, "booking", out.words, "ticket.unclear")

@@ -3,7 +3,7 @@
 from guesthouse.domain import acts
 from guesthouse.domain.ledger import Ticket, TicketKind
 from guesthouse.graph import answers
-from guesthouse.graph.escalation import add_to_matter, add_to_ticket, hand_over, open_ticket
+from guesthouse.graph.escalation import add_to_last_item, add_to_ticket, hand_over, open_ticket
 from guesthouse.graph.output import NodeOutput, node
 from guesthouse.graph.parts import act_of
 
@@ -48,7 +48,7 @@ def staff(out: NodeOutput) -> None:
             case acts.Person(why):
                 hand_over(out, _WHY.get(why, "person"), words)
             case acts.Addition():
-                add_to_matter(out)
+                add_to_last_item(out)
             case _:
                 urgent = act == acts.Task(urgent=True)
                 hand_over(out, "lockout" if urgent else _TOPICS.get(type(act), "person"), words)

@@ -5,7 +5,14 @@ from dataclasses import replace
 from guesthouse.domain import acts
 from guesthouse.domain.ledger import RULE, Booking, Decision, NewRequest
 from guesthouse.domain.refunds import judge_refund
-from guesthouse.graph.escalation import add_to_matter, already_asked, call_off, hand_over, report, submit
+from guesthouse.graph.escalation import (
+    add_to_last_item,
+    already_asked,
+    hand_over,
+    report_request,
+    submit,
+    withdraw_named,
+)
 from guesthouse.graph.flows.stays import which_booking
 from guesthouse.graph.output import NodeOutput, node
 from guesthouse.graph.parts import act_of, stored_act, with_act
@@ -31,9 +38,9 @@ def refund(out: NodeOutput) -> None:
             case acts.Lookup():
                 _give_status(out, part)
             case acts.Withdraw():
-                call_off(out, "refund")
+                withdraw_named(out, "refund")
             case _:
-                add_to_matter(out)
+                add_to_last_item(out)
 
 
 def _consider(out: NodeOutput, part: Part, act: acts.Refund, *, confirmed: bool) -> None:
@@ -74,7 +81,7 @@ def _judge(out: NodeOutput, part: Part, act: acts.Refund, booking: Booking, conf
         if automatic:
             why = f"Within the automatic limit of {out.house.money(policy.automatic_limit)}."
             out.ledger.requests.decide(request, Decision(True, amount, RULE, why, out.ledger.now()))
-            report(out, carry_out(out.ledger, out.house, request.id))
+            report_request(out, carry_out(out.ledger, out.house, request.id))
 
 
 def _waiting(out: NodeOutput, reference: str) -> int:

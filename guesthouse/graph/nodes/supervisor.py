@@ -12,7 +12,7 @@ from guesthouse.graph.output import NodeOutput
 from guesthouse.graph.state import Assignment, Part, State, Update, slices_for
 
 
-class Brief(TypedDict):
+class SpecialistState(TypedDict):
     """All that a specialist sees: never the whole message."""
 
     assignment: Assignment
@@ -38,7 +38,7 @@ def after_supervisor(state: State) -> list[Send] | Literal["reply"]:
     return [Send("specialist", brief) for brief in briefs] or "reply"
 
 
-def specialist(state: Brief, runtime: Runtime[Context]) -> Update:
+def specialist(state: SpecialistState, runtime: Runtime[Context]) -> Update:
     """Finds the facts for one slice, and drafts from them. Several run side by side."""
     context, assignment, part = runtime.context, state["assignment"], state["slice"]
     out = NodeOutput({"language": state["language"]}, runtime)

@@ -10,7 +10,7 @@ from pathlib import Path
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import Checkpoint
 
-from guesthouse.store.checkpoints import Persistence, serializer
+from guesthouse.store.checkpoints import SqlitePersistence, serializer
 from guesthouse.store.database import MIGRATIONS, Database
 from guesthouse.store.failures import storage_errors
 from guesthouse.store.postgres.checkpoints import PostgresPersistence
@@ -29,7 +29,7 @@ def to_file(db: PostgresDatabase, path: Path) -> None:
     server = PostgresPersistence(db)
     with (
         closing(SqliteDatabase(path, datetime.now)) as file,
-        closing(Persistence(path)) as local,
+        closing(SqlitePersistence(path)) as local,
         db.snapshot(),
     ):
         with file.transaction():
@@ -50,7 +50,7 @@ def from_file(path: Path, db: PostgresDatabase) -> None:
     server = PostgresPersistence(db)
     with (
         closing(SqliteDatabase(path, datetime.now)) as file,
-        closing(Persistence(path)) as local,
+        closing(SqlitePersistence(path)) as local,
         db.transaction(),
     ):
         db.write(f"TRUNCATE {', '.join((*_TABLES, *_LANGGRAPHS))}, homes")
@@ -93,7 +93,9 @@ def _copy_rows(source: Database, select: str, target: Database, into: str, *valu
 
 
 def _copy_graph(
-    db: Database, source: Persistence | PostgresPersistence, target: Persistence | PostgresPersistence
+    db: Database,
+    source: SqlitePersistence | PostgresPersistence,
+    target: SqlitePersistence | PostgresPersistence,
 ) -> None:
     for thread, space, name in db.rows("SELECT thread_id, checkpoint_ns, checkpoint_id FROM checkpoints"):
         place = {"thread_id": thread, "checkpoint_ns": space}

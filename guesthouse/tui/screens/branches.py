@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.widgets import OptionList
 
 from guesthouse.desk.timeline import short_id
-from guesthouse.desk.views import Side
+from guesthouse.desk.views import ComparedBranch
 from guesthouse.domain.conversation import Branch
 from guesthouse.domain.errors import DeskError
 from guesthouse.tui.language import tr, tr_date
@@ -185,20 +185,20 @@ class CompareScreen(Dialog[None]):
                 self.query_one(f"#{name}-{section}", Sheet).show(list(rows) or [aside("None since then.")])
 
 
-def _messages(side: Side) -> Iterator[Row]:
+def _messages(side: ComparedBranch) -> Iterator[Row]:
     for each in side.messages[:_MOST]:
         yield from said(each.role, each.by, each.text, tr_date(f"{each.at.day} {each.at:%b %H:%M}"))
     if len(side.messages) > _MOST:
         yield aside(f"And {len(side.messages) - _MOST:,} more.")
 
 
-def _turns(side: Side) -> Iterator[Row]:
+def _turns(side: ComparedBranch) -> Iterator[Row]:
     for turn, routes in side.turns[:_MOST]:
         yield Row(text(tr(turn.summary), (f" → {', '.join(routes)}" if routes else "", ACCENT)), _BULLET)
     if len(side.turns) > _MOST:
         yield aside(f"And {len(side.turns) - _MOST:,} more.")
 
 
-def _entries(side: Side) -> Iterator[Row]:
+def _entries(side: ComparedBranch) -> Iterator[Row]:
     for entry in side.entries:
         yield Row(entry_line(entry), text((f"#{entry.number} ", MUTED)))

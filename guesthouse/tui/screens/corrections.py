@@ -9,7 +9,7 @@ from textual.widgets import OptionList, RadioSet
 
 from guesthouse.desk.consequences import asked_later
 from guesthouse.desk.corrections import BreaksCasesError, CorrectableReply, CorrectionResult, Fix
-from guesthouse.desk.forks import Again
+from guesthouse.desk.forks import Rerun
 from guesthouse.desk.guides import matching
 from guesthouse.desk.views import ForkPlan
 from guesthouse.domain.corrections import READINGS, Correction
@@ -95,7 +95,7 @@ class CorrectScreen(Dialog[str]):
         keep = [*keep_list.kept, *(each for each in own if each not in [shown.id for shown in listed])]
         preview = self.desk.forks.preview
         after = await self.read(
-            lambda: preview(self._guest, reply.checkpoint, Again(), effects=effects, keep=keep)
+            lambda: preview(self._guest, reply.checkpoint, Rerun(), effects=effects, keep=keep)
         )
         if not self.outcome:
             self.query_one(RetractionFields).show(after)

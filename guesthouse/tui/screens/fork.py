@@ -7,7 +7,7 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import RadioSet
 
 from guesthouse.desk.consequences import asked_later
-from guesthouse.desk.forks import Action, Again, Continue, Decide, Reroute
+from guesthouse.desk.forks import Action, Continue, Decide, Reroute, Rerun
 from guesthouse.desk.timeline import short_id
 from guesthouse.desk.views import ForkPlan
 from guesthouse.domain.channels import Reply
@@ -30,7 +30,7 @@ from guesthouse.tui.widgets.controls import (
 )
 
 # The effects depend on where an action starts, and not on its details.
-_STARTS: dict[str, Action] = {"again": Again(), "edit": Again(), "reroute": Reroute("")}
+_STARTS: dict[str, Action] = {"again": Rerun(), "edit": Rerun(), "reroute": Reroute("")}
 _LABEL = 12
 
 
@@ -207,10 +207,10 @@ class ForkScreen(Dialog[str]):
                 amount = parse_amount(typed) if typed else None
                 return Decide(way == "approve", chosen.get("request"), amount, self._typed("note"))
             case "edit":
-                return Again(self.query_one(TextBox).text)
+                return Rerun(self.query_one(TextBox).text)
             case "reroute":
                 return Reroute(chosen["route"], int(chosen["slice"]))
-        return Again() if way == "again" else Continue()
+        return Rerun() if way == "again" else Continue()
 
     def _effects(self) -> Literal["keep", "reverse"]:
         return "reverse" if self._reverses() else "keep"

@@ -6,7 +6,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from guesthouse.desk.consequences import Consequences
-from guesthouse.desk.views import AtStake
+from guesthouse.desk.views import OpenItem
 from guesthouse.domain.text import one_line
 from guesthouse.tui.language import tr
 from guesthouse.tui.text import WARNING, WORDS, Sheet, labelled, text
@@ -28,7 +28,7 @@ class KeepList(Vertical):
 
     def __init__(self) -> None:
         super().__init__(classes="spaced")
-        self.listed: tuple[AtStake, ...] = ()
+        self.listed: tuple[OpenItem, ...] = ()
         self._ticked: set[str] = set()
         self.display = False
 
@@ -36,7 +36,7 @@ class KeepList(Vertical):
     def kept(self) -> list[str]:
         return [str(tick.id).removeprefix("keep-") for tick in self.query(TickBox) if tick.value]
 
-    async def show(self, listed: Sequence[AtStake], *, ticked: Sequence[str]) -> None:
+    async def show(self, listed: Sequence[OpenItem], *, ticked: Sequence[str]) -> None:
         """`ticked` is the default. What staff have changed from it stays as they left it."""
         if (tuple(listed), set(ticked)) == (self.listed, self._ticked):
             return

@@ -17,7 +17,7 @@ from guesthouse.desk.timeline import short_id
 from guesthouse.domain.conversation import Step
 from guesthouse.tui.language import tr
 from guesthouse.tui.text import clock, inert
-from guesthouse.tui.view_model import TURNS_A_PAGE, BranchHistory, Place, RunningTurn, ViewModel
+from guesthouse.tui.view_model import TURNS_A_PAGE, BranchHistory, HistoryPosition, RunningTurn, ViewModel
 from guesthouse.tui.widgets.controls import Chip
 
 
@@ -31,7 +31,7 @@ class MoreRow:
     branch: str
 
 
-Item = BranchRow | Place | MoreRow | None
+Item = BranchRow | HistoryPosition | MoreRow | None
 
 
 def _label(*pieces: tuple[str, str]) -> Text:
@@ -43,7 +43,7 @@ class HistoryTree(Tree[Item]):
 
     @dataclass
     class Chosen(Message):
-        place: Place
+        place: HistoryPosition
 
     @dataclass
     class Unfolded(Message):
@@ -54,7 +54,7 @@ class HistoryTree(Tree[Item]):
         super().__init__("")
         self._histories: tuple[BranchHistory, ...] = ()
         self._drawn: object = None
-        self._past: Place | None = None
+        self._past: HistoryPosition | None = None
         self._items: dict[Item, TreeNode[Item]] = {}
         self.show_root, self.guide_depth, self.auto_expand = False, 2, False
 
@@ -109,11 +109,11 @@ class HistoryTree(Tree[Item]):
             if turn.pruned:
                 branch_row.add_leaf(_label((tr("  pruned "), "dim italic")) + label)
                 continue
-            whole_turn = Place(branch.name, turn.checkpoint, True)
+            whole_turn = HistoryPosition(branch.name, turn.checkpoint, True)
             row = self._add(branch_row, label, whole_turn, expand=steps is not None)
             for step in steps or ():
                 label = _label((f"  {tr(step.summary)}", ""), (f" {short_id(step.id)}", "dim"))
-                self._add(row, label, Place(branch.name, step.id, False), expand=None)
+                self._add(row, label, HistoryPosition(branch.name, step.id, False), expand=None)
         if history.more:
             self._add(branch_row, _label((tr("Earlier turns…"), "italic")), MoreRow(branch.name), expand=None)
 
@@ -147,7 +147,7 @@ class HistoryTree(Tree[Item]):
         self._unfold()
 
     def _choose(self, node: TreeNode[Item] | None) -> None:
-        if node and isinstance(node.data, Place):
+        if node and isinstance(node.data, HistoryPosition):
             self.post_message(self.Chosen(node.data))
 
     def _unfold(self, more: str | None = None) -> None:
@@ -157,7 +157,7 @@ class HistoryTree(Tree[Item]):
             wanted = max(len(history.turns), TURNS_A_PAGE) + (TURNS_A_PAGE if name == more else 0)
             turns[name] = wanted if self._items[BranchRow(name)].is_expanded else 0
         expanded = (item for item, node in self._items.items() if node.is_expanded)
-        opened = (item.checkpoint for item in expanded if isinstance(item, Place))
+        opened = (item.checkpoint for item in expanded if isinstance(item, HistoryPosition))
         self.post_message(self.Unfolded(turns, frozenset(opened)))
 
 
