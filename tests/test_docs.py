@@ -25,8 +25,9 @@ def test_the_python_example_runs(capsys):
     assert "฿1,500" in capsys.readouterr().out
 
 
-def test_every_module_that_the_guide_to_the_code_names_exists():
-    named = re.findall(r"`([\w/]+\.py)`", (ROOT / "docs" / "how-it-works.md").read_text("utf-8"))
+@pytest.mark.parametrize("page", ["how-it-works.md", "changing-the-code.md"])
+def test_every_module_that_a_guide_to_the_code_names_exists(page):
+    named = re.findall(r"`([\w/]+\.py)`", (ROOT / "docs" / page).read_text("utf-8"))
     modules = [path.as_posix() for top in ("guesthouse", "tests") for path in (ROOT / top).rglob("*.py")]
     assert [name for name in named if not any(each.endswith(f"/{name}") for each in modules)] == []
 
