@@ -55,8 +55,8 @@ class Message:
     """A guest's `english`, translated for a Thai screen. None until it is tried, and empty if that failed."""
 
     def for_staff(self, language: str) -> str | None:
-        """What stands beside the text on a screen in that language."""
-        return self.thai if language == "th" and self.thai else self.english
+        """What stands beside the text on a screen in that language. A second translation may stray."""
+        return f"{self.thai}\n{self.english}" if language == "th" and self.thai else self.english
 
     def is_quoted_in(self, words: str) -> bool:
         """Whether a request or a ticket quotes this translated message, whole or cut short."""

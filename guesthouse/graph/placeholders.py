@@ -16,8 +16,7 @@ from babel.numbers import format_currency
 from guesthouse.domain.house import House
 from guesthouse.reading.unwrap import is_everyday
 from guesthouse.text.calendar import MONTHS, WEEKDAYS
-from guesthouse.text.figures import codes, currencies, icu_format
-from guesthouse.text.words import fold
+from guesthouse.text.figures import any_currency, codes, icu_format
 
 # The word tells the model what stands there. It may translate that too, so only the number counts.
 _PLACEHOLDER = re.compile(r"\{[^{}\d]*(\d+) ?\}")
@@ -36,14 +35,21 @@ class Masked:
     """By the number of their placeholder, as the guest's language writes them."""
     dates: list[str]
     """The numbers that stand for dates."""
-    currencies: set[str]
+    prices: list[str]
+
+    def tidied(self, translation: str) -> str:
+        """Without the currency that a model guesses for a price. Code writes the right one."""
+        currency = f"(?<![a-z])(?:{any_currency()})(?:o?s|o)?(?![a-z])"
+        for number in self.prices:
+            guessed = rf"(?:{currency} ?)?(\{{[^{{}}\d]*{number} ?\}})(?: ?{currency})?"
+            translation = re.sub(guessed, r"\1", translation, flags=re.IGNORECASE)
+        return translation
 
     def filled(self, translation: str) -> str | None:
-        """None unless each placeholder is there once, the dates in order, and no sum in a new currency."""
+        """None unless each placeholder is there once, and the dates are in their order."""
         found = _PLACEHOLDER.findall(translation)
         dates = [each for each in found if each in self.dates]
-        added = currencies(fold(_PLACEHOLDER.sub("0", translation))) - self.currencies
-        if sorted(found) != sorted(self.values) or dates != self.dates or added:
+        if sorted(found) != sorted(self.values) or dates != self.dates:
             return None
         return _PLACEHOLDER.sub(lambda each: self.values[each[1]], translation)
 
@@ -60,7 +66,7 @@ def masked(text: str, house: House, code: str) -> Masked:
         rf"(?P<code>{_any_of(codes(text))})(?![A-Za-z0-9])",
     )
     values: dict[str, str] = {}
-    dates = []
+    dates, prices = [], []
 
     def placeholder(found: re.Match[str]) -> str:
         number, value = str(len(values) + 1), found[0]
@@ -68,12 +74,13 @@ def masked(text: str, house: House, code: str) -> Masked:
             dates.append(number)
             value = next(_local_dates(found, code), value)
         elif found["price"]:
+            prices.append(number)
             value = local_sum(house, Decimal(found["price"].replace(",", "")), code)
         values[number] = value
         return f"{{{found.lastgroup}{number}}}"
 
     shown = re.sub(f"(?<![A-Za-z0-9])(?:{'|'.join(kinds)})", placeholder, text)
-    return Masked(shown, values, dates, currencies(fold(text)))
+    return Masked(shown, values, dates, prices)
 
 
 def local_sum(house: House, amount: Decimal, code: str) -> str:

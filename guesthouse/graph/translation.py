@@ -76,7 +76,7 @@ class Translator:
 
     def _checked(self, original: str, source: str, code: str) -> str | None:
         shown = masked(original, self.house, code)
-        answer = self._answer(f"Translate into {Locale('en').languages[code]}:", shown.text)
+        answer = shown.tidied(self._answer(f"Translate into {Locale('en').languages[code]}:", shown.text))
         if not answer or not (said := shown.filled(answer)):
             return None
         # Without the placeholders: what code fills in would make any nonsense look like the original.

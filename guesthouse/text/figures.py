@@ -168,7 +168,7 @@ def figures_survive(original: str, translation: str, *, worded_counts: bool = Fa
         original, translation = original.replace(code, " "), translation.replace(code, " ")
     one, other = in_digits(original), in_digits(translation)
     counts = _worded_counts(one, other) if worded_counts else set()
-    return currencies(other) <= currencies(one) and _all_in(one, other) and _all_in(other, one, counts)
+    return _currencies(other) <= _currencies(one) and _all_in(one, other) and _all_in(other, one, counts)
 
 
 def _worded_counts(original: str, english: str) -> set[str]:
@@ -197,8 +197,12 @@ def _ends(token: str) -> list[str]:
     return re.split(r"[-/](?=\d)", token)
 
 
-def currencies(text: str) -> set[str]:
-    """Those that a text in lower case names beside a figure."""
+def any_currency() -> str:
+    """A pattern, in lower case."""
+    return "|".join(table("figures")["translation"]["currencies"].values())
+
+
+def _currencies(text: str) -> set[str]:
     named = table("figures")["translation"]["currencies"].items()
     return {name for name, said in named if re.search(rf"[\d千万천만] ?(?:{said})|(?:{said}) ?\d", text)}
 

@@ -139,7 +139,6 @@ def test_an_emergency_calls_no_model_in_any_language(desk, ollama):
     [
         ("2 guests", "3 guests"),
         ("{price3}", "¥1,800"),
-        ("{price3}", "{price3}円"),
         ("{date1} to {date2}", "{date2} to {date1}"),
         ("{date2}", "{date1}"),
     ],
@@ -152,8 +151,9 @@ def test_a_reply_whose_translation_changes_a_figure_is_sent_as_it_was(desk, olla
     assert reply.startswith("We have one double room for 2 guests, Sunday 14 March to Tuesday 16 March")
 
 
-def test_code_writes_the_dates_and_sums_even_if_the_model_translates_a_placeholder(desk, ollama):
-    ollama.reply = lambda request: translate(request).replace("{price", "{prix ")
+@pytest.mark.parametrize("price", ["{prix 3}", "{price3} €", "{price3} Euros", "{price3}円", "¥{price3}"])
+def test_code_writes_the_dates_and_sums_whatever_the_model_makes_of_a_placeholder(desk, ollama, price):
+    ollama.reply = lambda request: translate(request).replace("{price3}", price)
     assert f"dimanche 14 mars to mardi 16 mars (2 nights), at {PRICE} in" in chat(desk, "Bo", ROOM).reply
     assert not any(each in ollama.requests[-1].user for each in ("March", "฿"))
 

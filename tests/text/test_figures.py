@@ -102,3 +102,7 @@ def test_that_excuses_no_changed_number_and_no_new_sum_date_or_time(original, en
 @pytest.mark.parametrize("text", ["", "1.2.3.4", "99:99", "1,23,456", "1.000,000 0.00"])
 def test_any_text_survives_in_itself(text):
     assert figures_survive(text, text)
+
+
+def test_baht_by_its_full_chinese_name_survives():
+    assert figures_survive("早餐从8:00开始，每人150泰铢。", "Frühstück ab 8:00 Uhr, 150 Baht pro Person.")

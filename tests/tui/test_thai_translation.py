@@ -57,7 +57,7 @@ async def test_the_conversation_and_the_card_show_the_thai_once_it_is_made(desk)
 def test_no_turn_waits_for_the_thai_and_it_is_erased_with_the_guest(desk, ollama, settings):
     assert not any("into Thai" in each.user for each in ollama.requests)
     message = looked_at(desk)
-    assert (message.for_staff("th"), message.for_staff("en")) == (THAI, ENGLISH)
+    assert (message.for_staff("th"), message.for_staff("en")) == (f"{THAI}\n{ENGLISH}", ENGLISH)
     desk.upkeep.erase("Bo", by="Staff")
     assert files_holding(settings.home, THAI) == []
 
