@@ -121,6 +121,10 @@ def test_a_month_that_may_mean_other_days_asks_for_them(text):
         ("space for 2 people for Friday and Saturday next week?", stay(19, 21, month=3)),
         ("two of us, 14 and 15 April", stay(14, 16)),
         ("two of us, between 14 and 15 April", stay(14, 15)),
+        ("We finish at the end of March, so the 14th through to April 16th for two", stay(14, 16)),
+        ("First trip as a family! 14-16 April. It's me, my partner and a 6-year-old.", stay(14, 16, 3)),
+        ("we're three nursing students, 14 to 16 April", stay(14, 16, 3)),
+        ("Could you put up a school group of 38 in June?", StayDetails(guests=38)),
         ("our headcount is about 40, 14-16 April", stay(14, 16, 40)),
     ],
 )

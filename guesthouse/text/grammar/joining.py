@@ -37,6 +37,10 @@ def within_periods(items: list[Item]) -> list[Item]:
     if not days:
         return items
     at, day = days[0]
+    # "The 3rd to August 7th" has a month of its own, whatever other is spoken of.
+    ends_in_a_month = any(
+        last.month and beside(items, n, -1) in ("to", "until", "dash") for n, last in days[1:2]
+    )
     for period in (item.within for item in items if isinstance(item, Unresolved) and item.within):
         if day.day is None:
             if day.weekday is not None and day.weeks_ahead is None:
@@ -44,7 +48,7 @@ def within_periods(items: list[Item]) -> list[Item]:
                     period, weekday=day.weekday, weekend=day.weekend, night=day.night, plus=day.plus
                 )
             continue
-        if day.month is None and day.months_ahead is None:
+        if day.month is None and day.months_ahead is None and not ends_in_a_month:
             day = replace(day, month=period.month, months_ahead=period.months_ahead)
         if day.year is None and day.years_ahead is None and period.month in (None, day.month):
             day = replace(day, year=period.year, years_ahead=period.years_ahead)

@@ -116,7 +116,7 @@ PARTY_RULES: list[Rule] = [
         "{n:N} (people (?!WHO N)|of my)? {who:WHO} | {first:adult|children|people} {m:D} (?!room|kind|and D)",
         _people,
     ),
-    ("{n:D} word {who:child|children}", _people),
+    ("{n:D} word {who:child|children|people|adult}", _people),
     ("a {who:adult|couple}", _people),
     ("(?<=for) a {who:people}", _people),
     ("me and {n:D} (?!word|UNIT|TH|MONTH|WHO)", lambda f: People(1 + f.count(), "everyone")),

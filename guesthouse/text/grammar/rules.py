@@ -188,7 +188,9 @@ _OTHER_NUMBERS: list[Rule] = [
     ("label (is|word)? (NUMBER (?!TH|MONTH|UNIT) | SLASHED | padded D dash D)", IGNORE),
     # No month has a 40th, and "my sister's 21st" is her birthday.
     ("`3[2-9]|[4-9]\\d` TH | (my|(?<=my) (companion|child) is) D TH (?!of? MONTH|TO|UNIT)", IGNORE),
-    ("a companion (?=booked)", IGNORE),
+    # "As a family" counts nobody, and "a group of 38 in June" names no day.
+    ("a companion (?=booked) | a companions", IGNORE),
+    ("group {n:D} (?=in? MONTH (?!TO))", lambda f: People(f.count(), "everyone")),
     ("booked (link|with|word|we)* (BYGONE | last (week|month|year) | in MONTH? YEAR | last MONTH)", IGNORE),
     # The old count in "from 2 to 3 people".
     ("(?<=from) N (?=to N UNIT)", IGNORE),
