@@ -50,10 +50,10 @@ class Translator:
         if not english or code is None or code in LANGUAGES:
             return None
         numbers = ", ".join(dict.fromkeys(re.findall(r"\d+(?:[.,:]\d+)*", text)))
-        if numbers and not figures_survive(text, english, worded_counts=True):
+        if numbers and not figures_survive(text, english, code, worded_counts=True):
             # It has dropped a figure, or worked one out, such as the check-out. That is code's job.
             _, english = self._into_english(text, f", with no figures but {numbers}")
-        return code, english if english and self._is_faithful(text, english, from_guest=True) else None
+        return code, english if english and self._is_faithful(text, english, code, from_guest=True) else None
 
     def into(self, code: str, text: str) -> str:
         """From any of the desk's languages, line by line. What fails every try stays as it was."""
@@ -84,14 +84,14 @@ class Translator:
         if source == "en" and len(_whole_sentences(after)) < len(_whole_sentences(before)):
             return None  # One was dropped, or run into another.
         sound = _is_translated(before, source, after, code) and _weekdays_survive(before, source, after, code)
-        return said if sound and self._is_faithful(before, after) else None
+        return said if sound and self._is_faithful(before, after, code) else None
 
-    def _is_faithful(self, original: str, translation: str, *, from_guest: bool = False) -> bool:
+    def _is_faithful(self, original: str, translation: str, code: str, *, from_guest: bool = False) -> bool:
         """The encoder reads both languages, so it can tell nonsense that has kept its figures."""
         encoder = self.encoder()
         one, other = encoder.encode([original, translation])
         same_sense = not encoder.semantic or one @ other >= _SAME_SENSE
-        return same_sense and figures_survive(original, translation, worded_counts=from_guest)
+        return same_sense and figures_survive(original, translation, code, worded_counts=from_guest)
 
     def _answer(self, task: str, text: str) -> str:
         answer = None

@@ -154,10 +154,13 @@ def _digits(values: dict[str, int | str], said: re.Match[str]) -> str:
     return "-".join(f"{number:.0f}" for number in from_words(parts, clipped=not said[0].isascii()))
 
 
-def figures_survive(original: str, translation: str, *, worded_counts: bool = False) -> bool:
+def figures_survive(
+    original: str, translation: str, language: str = "en", *, worded_counts: bool = False
+) -> bool:
     """Whether the two hold the same codes, sums, dates and times, each in its own language's format.
 
     It cannot tell which figure belongs to what, since word order differs between languages.
+    Months and numbers in words are known in the commonest languages, and in `language`.
     With `worded_counts`, an English translation may hold a small count that the original has no figure for.
     """
     words = table("figures")["translation"]
@@ -167,17 +170,21 @@ def figures_survive(original: str, translation: str, *, worded_counts: bool = Fa
     for code in sorted(codes(original), key=len, reverse=True):
         original, translation = original.replace(code, " "), translation.replace(code, " ")
     one, other = in_digits(original), in_digits(translation)
-    counts = _worded_counts(one, other) if worded_counts else set()
-    return _currencies(other) <= _currencies(one) and _all_in(one, other) and _all_in(other, one, counts)
+    counts = _worded_counts(one, other, language) if worded_counts else set()
+    both_ways = _all_in(one, other, language) and _all_in(other, one, language, counts)
+    return both_ways and _currencies(other) <= _currencies(one)
 
 
-def _worded_counts(original: str, english: str) -> set[str]:
+def _worded_counts(original: str, english: str, language: str) -> set[str]:
     """The counts that the original may give in a word which no table has, such as "zu zweit" or "이틀".
 
     No sum, time or date is one. There are none if a number that the original does spell out has gone.
     """
-    held, letter = set().union(*_readings(english)), r"[^\W\u3040-\u9fff]"  # Japanese has no spaces.
-    for said, number in _number_words()[1:]:
+    held, letter = (
+        set().union(*_readings(english, language)),
+        r"[^\W\u3040-\u9fff]",
+    )  # Japanese has no spaces.
+    for said, number in _number_words(language)[1:]:
         if str(number) not in held and re.search(f"(?<!{letter}){said.pattern}(?!{letter})", original):
             return set()
     counts = {value for each in figures(english) if each.unit in (None, "days") for value in each.values}
@@ -207,17 +214,17 @@ def _currencies(text: str) -> set[str]:
     return {name for name, said in named if re.search(rf"[\d千万천만] ?(?:{said})|(?:{said}) ?\d", text)}
 
 
-def _all_in(text: str, other: str, excused: Iterable[str] = ()) -> bool:
+def _all_in(text: str, other: str, language: str, excused: Iterable[str] = ()) -> bool:
     """A number in words may stand for a figure, but is not one itself: "un" and "ein" are articles too."""
-    held = set(excused).union(*_readings(other))
-    held |= {str(number) for said, number in _number_words() if said.search(other)}
-    return all(readings & held for readings in _readings(text))
+    held = set(excused).union(*_readings(other, language))
+    held |= {str(number) for said, number in _number_words(language) if said.search(other)}
+    return all(readings & held for readings in _readings(text, language))
 
 
-def _readings(text: str) -> Iterator[set[str]]:
+def _readings(text: str, language: str) -> Iterator[set[str]]:
     """What each figure may mean: "7h" is 7 hours or 07:00, and a month is its number."""
     text = _SCALED.sub(_multiplied, _DOTTED_DATE.sub(r"\1/\2/", text))
-    yield from ({str(month)} for said, month in _months() if said.search(text))
+    yield from ({str(month)} for said, month in _months(language) if said.search(text))
     found = list(_any_figure().finditer(text))
     for at, match in enumerate(found):
         number, late = from_digits(match["number"]), match["late"] or match["late_after"]
@@ -256,7 +263,7 @@ def _any_figure() -> re.Pattern[str]:
 
 
 @cache
-def _months() -> list[tuple[re.Pattern[str], int]]:
+def _months(own: str) -> list[tuple[re.Pattern[str], int]]:
     """A name counts only beside a number, since "may" and "march" are ordinary words too."""
     months = []
     languages = {each.split()[0] for each in table("figures")["translation"]["spellouts"]}
@@ -265,15 +272,18 @@ def _months() -> list[tuple[re.Pattern[str], int]]:
         names = {_icu(f"date,::{style}", language, date(2000, month, 1)) for language, style in styles}
         either = "|".join(re.escape(name.rstrip(".")) for name in names if not name[0].isdigit())
         said = rf"\d(?:\.|st|nd|rd|th|er)? ?(?:of |ב-?|ל)?(?:{either})(?![a-z])|\b(?:{either})\.? (?:the )?\d"
-        months.append((re.compile(said), month))
+        # As it stands in a date, where it may take a small word or another ending: "13 de mayo", "13 мая".
+        dated = re.escape(_icu("date,::dMMMM", own, date(2000, month, 13))).replace("13", r"\d\d?")
+        months.append((re.compile(f"{said}|{dated}" if re.search("[^\\W\\d]{3}", dated) else said), month))
     return months
 
 
 @cache
-def _number_words() -> list[tuple[re.Pattern[str], int]]:
+def _number_words(own: str) -> list[tuple[re.Pattern[str], int]]:
     def pattern(number: int) -> re.Pattern[str]:
         rules = (each.split() for each in table("figures")["translation"]["spellouts"])
         said = {_icu(f"spellout,%spellout-{rule}", language, number) for language, rule in rules}
+        said.add(_icu("spellout", own, number))
         return re.compile(f"(?<![a-z])(?:{'|'.join(said)})(?![a-z])")
 
     return [(pattern(number), number) for number in range(1, 32)]

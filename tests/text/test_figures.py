@@ -106,3 +106,21 @@ def test_any_text_survives_in_itself(text):
 
 def test_baht_by_its_full_chinese_name_survives():
     assert figures_survive("早餐从8:00开始，每人150泰铢。", "Frühstück ab 8:00 Uhr, 150 Baht pro Person.")
+
+
+@pytest.mark.parametrize(
+    ("language", "original"),
+    [
+        ("es", "¿Tienen una habitación para dos personas del 10 al 13 de mayo?"),
+        ("ru", "Есть номер на 2 человек с 10 по 13 мая?"),
+        ("it", "Avete una camera per due persone dal 10 al 13 maggio?"),
+        ("pl", "Pokój dla 2 osób od 10 do 13 maja?"),
+        ("id", "Ada kamar untuk dua orang dari 10 sampai 13 Mei?"),
+        ("vi", "Có phòng cho 2 người từ 10 đến 13 tháng 5 không?"),
+        ("ko", "5월 10일부터 13일까지 2명 방 있나요?"),
+    ],
+)
+def test_a_month_survives_from_the_guests_own_language_and_another_month_does_not(language, original):
+    english = "Do you have a room for two people from 10 to 13 May?"
+    assert figures_survive(original, english, language, worded_counts=True)
+    assert not figures_survive(original, english.replace("May", "March"), language, worded_counts=True)
