@@ -13,7 +13,7 @@ from guesthouse.reading.classifier import Classifier
 from guesthouse.reading.priors import priors
 from guesthouse.reading.rooms import speaks_of_rooms, with_plain_room_words
 from guesthouse.reading.situation import Reading, Situation, family
-from guesthouse.text.clauses import Break, Clause, clauses, is_question, size, without_joiner
+from guesthouse.text.clauses import Break, Clause, clauses, is_question, is_tag_question, size, without_joiner
 from guesthouse.text.grammar.tokens import tokenize
 from guesthouse.text.languages import detect_language, is_only_grammar
 
@@ -165,16 +165,16 @@ class EmbeddedReader:
         requests: list[_Request] = []
         for at, row in rows.items():
             closes = found[at + 1].opens if at + 1 < len(found) else Break.SENTENCE
-            if not self._stands_alone(words[at], row, min(found[at].opens, closes), whole):
+            last = requests[-1] if requests else None
+            # In "a room for two, but we have a dog, is that ok?", the question is about the dog.
+            of_a_remark = last and last.last < at - 1 and is_tag_question(words[at])
+            if not (of_a_remark or self._stands_alone(words[at], row, min(found[at].opens, closes), whole)):
                 continue
             label, confidence = self._best(row)
-            last = requests[-1] if requests else None
             # From a stranger, "we land on Friday" only sets the scene.
             if label == "arrival" and not expected:
                 continue
-            # "Can we check out late? Around two" says nothing of arriving.
-            ordered = last and family(last.label) in ("service", "task")
-            if last and ordered and label == "arrival" and _is_only_a_time(words[at]):
+            if last and last.last == at - 1 and _only_rounds_off(last.label, label, words[at]):
                 requests[-1] = replace(last, last=at)
                 continue
             # "Can I rent a scooter? How much a day?" asks no room's price.
@@ -247,8 +247,10 @@ def _words_of(text: str, found: Sequence[Clause]) -> list[str]:
     return [without_joiner(text[clause.start : clause.end]) for clause in found]
 
 
-def _is_only_a_time(text: str) -> bool:
-    return size(text) <= _A_TIME and "arrive" not in tokenize(text)
+def _only_rounds_off(request: str, label: str, text: str) -> bool:
+    """As "is that possible?" does, and the time in "Can we check out late? Around two"."""
+    only_a_time = label == "arrival" and size(text) <= _A_TIME and "arrive" not in tokenize(text)
+    return is_tag_question(text) or (only_a_time and family(request) in ("service", "task"))
 
 
 def _fills_in(label: str, request: str) -> bool:

@@ -139,6 +139,10 @@ def is_question(text: str) -> bool:
     return bool(any_of("clauses", "questions").search(text))
 
 
+def is_tag_question(text: str) -> bool:
+    return bool(any_of("clauses", "tag_questions").fullmatch(text.rstrip("?？.! ")))
+
+
 def is_about_own_stay(text: str) -> bool:
     """Whether the answer depends on the guest's own dates, as "is the market on while we're there?" does."""
     return all(any_of("clauses", key).search(text) for key in ("own_stay", "on_some_days"))

@@ -110,6 +110,18 @@ def test_a_second_room_is_for_the_people_who_are_named(desk):
     assert "for 2 guests" in chat(desk, "Bo", BUNGALOW, "yes", joining).reply
 
 
+@pytest.mark.parametrize("tag", ["Is that possible?", "Would that be ok?", "Is it still available?"])
+def test_asking_whether_it_can_be_done_is_no_second_question(desk, tag):
+    reply = chat(desk, "Bo", f"We'd like a bungalow from 5 to 7 April for two. {tag}").reply
+    assert reply.startswith("We have one") and desk.inbox.items() == []
+
+
+@pytest.mark.parametrize("remark", [". We play drums. Is that ok?", " but we have a dog, is that ok?"])
+def test_asking_it_of_something_else_is_one(desk, remark):
+    turn = chat(desk, "Bo", f"We'd like a bungalow from 5 to 7 April for two{remark}")
+    assert len(turn.routes) == 2
+
+
 @pytest.mark.parametrize("answer", ["do it", "ok great"])
 def test_a_short_yes_holds_the_room(desk, answer):
     chat(desk, "Bo", BUNGALOW, answer)

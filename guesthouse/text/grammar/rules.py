@@ -195,6 +195,7 @@ _OTHER_NUMBERS: list[Rule] = [
     # The old count in "from 2 to 3 people".
     ("(?<=from) N (?=to N UNIT)", IGNORE),
     ("(?<!month) the? D nth (SPAN|room|WHO) | the D th (SPAN|room|people) (?!of? MONTH)", IGNORE),
+    ("the D nth `1` (?!UNIT)", IGNORE),  # "The first one".
 ]
 
 _DATES: list[Rule] = [
@@ -234,6 +235,10 @@ _LENGTHS: list[Rule] = [
     ("(?<!for) (?<!stay) {n:COUNT} {span:week} on {weekday:WEEKDAY}", _weekday),
     ("{before:in|WEEKDAY|weekend}? the? next {n:N} {span:SPAN}", _from_today),
     ("(?<=for) {n:COUNT} {span:SPAN} after (?=link|stop|END)", lambda f: [_length(f), "afterwards"]),
+    (
+        "the (week|weekend) (after|before) (?=link|comma|stop|END)",
+        lambda f: Offset(7 if f.has("after") else -7),
+    ),
     ("{n:COUNT} {span:SPAN} (earlier|later|after) (?!the? WEEKDAY|TODAY)", _offset),
     ("(earlier|later) (my|the|link|word|code|stay|booking|for)* {n:COUNT} {span:SPAN}", _offset),
     ("(add {n:COUNT} more?|another|more) {span:SPAN} before", lambda f: ["arrive", Offset(-_span(f))]),
