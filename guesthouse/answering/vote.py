@@ -15,8 +15,9 @@ Complete = Callable[[Prompt], Completion | None]  # None if the call fails.
 
 _PREFIX_BYTES = 4500  # About 1,200 tokens.
 _SHORTLIST = 3
-_UNRELATED, _SURE = 0.02, 0.8
-# A small model's choice is seldom wrong, but it often says "none" of a fact that fits.
+# Where no fact answers, a small model likes to pick the nearest: check-out for check-in.
+_POSSIBLE, _SURE = 0.35, 0.8
+# It also says "none" of a fact that fits.
 _VOTE_FOR, _VOTE_AGAINST = 4.0, -0.4
 _SECONDS, _TOKENS = 30, 36
 # Naming the topic first makes the number far more often right.
@@ -29,9 +30,9 @@ _SCHEMA = {
 
 
 def votes(facts: Sequence[Fact], asked: str, scores: Scores, complete: Complete) -> dict[str, float]:
-    """Log-odds to add, by id. A vote cannot bring in a fact that is unrelated, or that is ruled out."""
+    """Log-odds to add, by id. A vote cannot bring in a fact that the encoder finds unlikely."""
     nearest = [facts[n] for n in np.argsort(-scores)[:_SHORTLIST] if scores[n] > -np.inf]
-    if not _UNRELATED < probability(scores.max()) < _SURE or not _shown(nearest[:1]):
+    if not _POSSIBLE < probability(scores.max()) < _SURE or not _shown(nearest[:1]):
         return {}
     prefix = instructions(facts)
     offered = _shown(facts if prefix else nearest)
@@ -41,7 +42,10 @@ def votes(facts: Sequence[Fact], asked: str, scores: Scores, complete: Complete)
     number = re.search(r'"fact": *(\d{1,3})\s*}', answer.text) if answer else None
     if not number or int(number[1]) > len(offered):
         return {}
-    return {f.id: _VOTE_FOR if n == int(number[1]) else _VOTE_AGAINST for n, f in enumerate(offered, 1)}
+    chosen = offered[int(number[1]) - 1] if int(number[1]) else None
+    if chosen and probability(scores[facts.index(chosen)]) <= _POSSIBLE:
+        chosen = None
+    return {fact.id: _VOTE_FOR if fact is chosen else _VOTE_AGAINST for fact in offered}
 
 
 def instructions(facts: Sequence[Fact]) -> str:

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from guesthouse.domain.text import one_line
 from guesthouse.llm.model import Completion, Examples
+from guesthouse.reading.rooms import read_request
 from guesthouse.reading.situation import Reading, Situation, family
 from guesthouse.text.words import data_file
 
@@ -40,6 +41,9 @@ def reread(
     answer = complete(_asking(situation.desk_said, reading.text), _TOKENS)
     label = _PHRASES.get(answer.text.strip(" .\n").removeprefix("The guest ")) if answer else None
     if answer is None or label is None or answer.probability < _SURE:
+        return reading
+    # A question taken for a booking gets the rates, and nobody is told. So a stay must bear it out.
+    if family(label) == "book" != reading.family and not read_request(reading.text, situation).mentioned:
         return reading
     # The classifier has more labels, so where the two agree its own is the finer one.
     label = reading.label if family(label) == reading.family and reading.family != "refund" else label

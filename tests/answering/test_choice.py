@@ -17,7 +17,7 @@ TEXTS = {
     "wifi": "The wifi is free.",
 }
 FACTS = tuple(Fact(f"house/{key}", "house", {"en": text}) for key, text in TEXTS.items())
-DOUBTFUL = "does the hotel have an elevator"
+DOUBTFUL = "is there an elevator or just steps"
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +57,10 @@ def test_a_failed_call_or_a_senseless_answer_changes_nothing(finder, answer):
     assert chosen(finder, DOUBTFUL, answer)[0] == []
 
 
-@pytest.mark.parametrize(("question", "found"), [("Is there wifi?", ["house/wifi"]), ("Any tennis?", [])])
+@pytest.mark.parametrize(
+    ("question", "found"),
+    [("Is there wifi?", ["house/wifi"]), ("Any tennis?", []), ("When is check-in?", [])],
+)
 def test_the_model_is_not_asked_when_the_encoder_is_sure(finder, question, found):
     assert chosen(finder, question, 1) == (found, [])
 

@@ -47,6 +47,11 @@ def test_the_model_is_asked_about_just_what_the_classifier_doubts(desk, open_des
     assert [each.user for each in ollama.requests] == [f"Guest: {text}\nThe guest" for text in doubted] != []
 
 
+def test_a_booking_that_only_the_model_sees_needs_dates_a_party_or_a_room(desk, ollama):
+    ollama.reply = Reply("wants to book a room", probability=0.9)
+    assert "booking" not in chat(desk, "Bo", MURKY).routes
+
+
 def test_the_model_sees_the_open_question_and_its_reading_is_recorded_with_its_cost(desk, ollama):
     ollama.reply = Reply("needs staff to do something", probability=0.9)
     chat(desk, "Bo", ROOM_WANTED, MURKY)
@@ -112,9 +117,8 @@ def test_every_kind_of_call_begins_as_the_warm_up_did(desk, ollama):
         "Bo",
         MURKY,
         "How much is a taxi from the airport?",
-        "Is it noisy at night?",
-        "Do you have an iron?",
-        "Can I get a drink late?",
+        "Where can I hang wet clothes?",
+        "Is there somewhere to dry clothes?",
     )
     chat(desk, ANNA, "Is the Sunday market on during my stay?")
     chat(desk, "Cy", "Bonjour, est-ce que vous avez le wifi dans les chambres ?")
