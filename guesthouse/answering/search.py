@@ -16,7 +16,7 @@ import numpy as np
 from guesthouse.answering.index import LONGEST, FactIndex, Scores
 from guesthouse.answering.scoring import COVERED, Scorer, probability, question_and_remark, subjects_in
 from guesthouse.answering.subjects import shipped_glossary, shipped_topics
-from guesthouse.answering.suitability import Occasion, is_day_part, wants, with_inferred_tags
+from guesthouse.answering.suitability import Occasion, diets_in, is_day_part, wants, with_inferred_tags
 from guesthouse.answering.vote import Complete, votes
 from guesthouse.domain.house import Fact, Guide
 from guesthouse.domain.text import in_language, one_line
@@ -159,6 +159,8 @@ class FactFinder:
             by_name = False  # "Dinner by the river" names no dish.
         if not by_name and (unsuited or (diet.diets and a_meal and self._advice[best])):
             return self._suited(diet, allowed) or self._other_advice(ranked, diet, allowed)
+        if a_meal and not (by_name or diet.diets) and self._advice[best] and self._names_a_diet(best):
+            return self._somewhere_to_eat(question, occasion, allowed) or [best]
         return [best] + [
             n
             for n in ranked[1:2]
@@ -181,6 +183,9 @@ class FactFinder:
         ]
         return np.where(alike, np.maximum(scores, max(scores[best] - _TIE, scores[best] / 2)), scores)
 
+    def _names_a_diet(self, fact: int) -> bool:
+        return bool(diets_in(fold(in_language(self.facts[fact].text, "en"))))
+
     def _share_an_ask(self, one: int, other: int) -> bool:
         return not set(self._tagged[one].asks).isdisjoint(self._tagged[other].asks)
 
@@ -202,14 +207,16 @@ class FactFinder:
     def _somewhere_to_eat(self, question: str, occasion: Occasion, allowed: list[int]) -> list[int]:
         """Any advice that names a place for a meal answers "where can we eat?", though no word is shared."""
         scores = self._index.scores(question)
+        # The kosher kitchen is no answer to "where can we get dinner?", though it has the word.
+        for_anybody = [n for n in allowed if self._advice[n] and not self._names_a_diet(n)]
         meals = [
             n
-            for n in allowed
-            if self._advice[n]
-            and _NAME.search(text := in_language(self.facts[n].text, "en"))
+            for n in for_anybody
+            if _NAME.search(text := in_language(self.facts[n].text, "en"))
             and terms(text).keys() & self._meals
         ]
-        return sorted(meals, key=lambda n: -scores[n] - _TIMELY * occasion.favours(self._tagged[n]))[:1]
+        meals.sort(key=lambda n: -scores[n] - _TIMELY * occasion.favours(self._tagged[n]))
+        return meals[:1] or self._best_of(for_anybody, table("terms")["eating"]["ask"])
 
     def _other_advice(self, ranked: list[int], diet: Diet, allowed: list[int]) -> list[int]:
         """With no dish to suggest, what the guide says about the allergy, or else where to eat."""

@@ -85,13 +85,13 @@ def with_inferred_tags(fact: Fact) -> Fact:
         served = re.sub(words["patterns"]["left_out"], " ", text)
         dishes = words["eating"]["dishes"].items()
         foods = {food for food, said in dishes if re.search(rf"(?<![a-z])(?:{said})(?![a-z])", served)}
-        fact = replace(fact, contains=foods_in(served) | foods, suits=_diets_in(text))
+        fact = replace(fact, contains=foods_in(served) | foods, suits=diets_in(text))
     if fact.hours or re.search(words["patterns"]["lacking"], text):
         return fact
     return replace(fact, hours=_hours_in(fold(PROPER_NAME.sub("", in_language(fact.text, "en")))))
 
 
-def _diets_in(text: str) -> frozenset[str]:
+def diets_in(text: str) -> frozenset[str]:
     """The diets that a text names, outside its denials."""
     kept = (c for c in re.split("[,.;]", text) if not re.search(table("terms")["patterns"]["denial"], c))
     affirmed = " ".join(terms(" ".join(kept)).values())  # Whole words, in Thai and Chinese too.

@@ -23,6 +23,7 @@ from guesthouse.llm.model import Completion
 from guesthouse.text.clauses import sentences
 from guesthouse.text.figures import figures_survive
 from guesthouse.text.languages import detect_language
+from guesthouse.text.words import data_file
 
 # A small model translates these better than it names them.
 _SCRIPTS = {"ja": "[\u3041-\u30fa]", "ko": "[\uac00-\ud7af]", "he": "[\u05d0-\u05ea]"}
@@ -75,7 +76,7 @@ class Translator:
         return " ".join(self._checked(each, source, code) or each for each in parts) if parts[1:] else line
 
     def _checked(self, original: str, source: str, code: str) -> str | None:
-        shown = masked(original, self.house, code)
+        shown = masked(in_plainer_words(original), self.house, code)
         answer = shown.tidied(self._answer(f"Translate into {Locale('en').languages[code]}:", shown.text))
         if not answer or not (said := shown.filled(answer)):
             return None
@@ -98,6 +99,12 @@ class Translator:
         if len(text) <= _LONGEST:
             answer = self.ask(f"{task}\n{text}", len(text.encode()) + _SPARE_TOKENS)
         return clean(answer.text) if answer and answer.finished else ""
+
+
+def in_plainer_words(text: str) -> str:
+    for idiom, plainer in data_file("prompts")["translation"]["plainer"].items():
+        text = text.replace(idiom, plainer)
+    return text
 
 
 def written_in(text: str) -> str:

@@ -16,6 +16,7 @@ from guesthouse.reading.situation import Reading, Situation, family
 from guesthouse.text.clauses import Break, Clause, clauses, is_question, is_tag_question, size, without_joiner
 from guesthouse.text.grammar.tokens import tokenize
 from guesthouse.text.languages import detect_language, is_only_grammar
+from guesthouse.text.words import any_of
 
 PLAIN = 0.7
 _PLAIN_REFUND = 0.9
@@ -248,9 +249,11 @@ def _words_of(text: str, found: Sequence[Clause]) -> list[str]:
 
 
 def _only_rounds_off(request: str, label: str, text: str) -> bool:
-    """As "is that possible?" does, and the time in "Can we check out late? Around two"."""
-    only_a_time = label == "arrival" and size(text) <= _A_TIME and "arrive" not in tokenize(text)
-    return is_tag_question(text) or (only_a_time and family(request) in ("service", "task"))
+    """As "is that possible?" does, "how much?" after a room, and "around two" after a late check-out."""
+    if label == "arrival" and family(request) in ("service", "task"):
+        return size(text) <= _A_TIME and "arrive" not in tokenize(text)
+    asks_the_price = label == "ask.follow_up" and any_of("services", "price").search(text)
+    return is_tag_question(text) or bool(asks_the_price and family(request) in ("book", "change"))
 
 
 def _fills_in(label: str, request: str) -> bool:

@@ -431,6 +431,17 @@ def untagged(encoder, cache):
     return FactFinder(encoder, [town], cache)
 
 
+def test_advice_for_one_diet_is_not_given_to_a_guest_who_named_none(encoder, cache):
+    town = own_guide(
+        "town",
+        kosher="Chabad House does kosher food and Shabbat dinner.",
+        street="The food stalls on Market Street are a good place to eat, every night.",
+    )
+    finder = FactFinder(encoder, [town], cache)
+    assert ids(finder, "Where can we get dinner?") == ["town/street"]
+    assert ids(finder, "Where can we get a kosher dinner?") == ["town/kosher"]
+
+
 def test_a_diet_rules_out_advice_that_the_owner_did_not_tag(untagged):
     assert ids(untagged, "Where's good for dinner by the river?") == ["town/ribs"]
     assert ids(untagged, "Where's good for dinner by the river?", diet=VEGETARIAN) == ["town/leaf"]

@@ -110,8 +110,10 @@ def test_a_second_room_is_for_the_people_who_are_named(desk):
     assert "for 2 guests" in chat(desk, "Bo", BUNGALOW, "yes", joining).reply
 
 
-@pytest.mark.parametrize("tag", ["Is that possible?", "Would that be ok?", "Is it still available?"])
-def test_asking_whether_it_can_be_done_is_no_second_question(desk, tag):
+@pytest.mark.parametrize(
+    "tag", ["Is that possible?", "Would that be ok?", "Is it still available?", "How much does it cost?"]
+)
+def test_asking_whether_it_can_be_done_or_its_price_is_no_second_question(desk, tag):
     reply = chat(desk, "Bo", f"We'd like a bungalow from 5 to 7 April for two. {tag}").reply
     assert reply.startswith("We have one") and desk.inbox.items() == []
 

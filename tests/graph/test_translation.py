@@ -59,6 +59,18 @@ def test_both_ways_are_translated_and_the_transcript_keeps_the_english(desk):
     assert [each.english for each in desk.conversations.transcript("Cy")] == [None, None]
 
 
+def test_a_yes_that_the_translation_loses_is_read_in_the_guests_own_words(desk, ollama):
+    chat(desk, "Bo", ROOM)
+    ollama.reply = lambda request: translate(request).replace("Yes please", "Please.")
+    assert chat(desk, "Bo", YES).waiting
+
+
+def test_the_model_is_not_asked_to_translate_the_idiom_of_holding_a_room(desk, ollama):
+    chat(desk, "Bo", ROOM, YES)
+    asked = " ".join(request.user for request in ollama.requests)
+    assert "Do you want to book?" in asked and "hold" not in asked
+
+
 def test_a_name_or_a_password_is_not_shown_to_the_model_and_comes_back_as_written(desk, ollama):
     chat(desk, "Bo", BREAKFAST)
     words = "The network at Doi Suthep is HillNet, password mango42, for GH-1044."

@@ -100,6 +100,11 @@ def _read(out: NodeOutput, words: str, situation: Situation) -> list[Read]:
     """Corrections come before the chat model, which is not asked about what they settle."""
     context, corrected = out.context, out.state["incoming"].get("corrected")
     own, learnt = context.readers().embedded.read(words, situation), context.threads.corrections.all()
+    if out.state.get("english") and situation.asked == "confirm" and not any(each.plain for each in own):
+        # A yes or a no can be lost in translation, and the encoder reads it in any language.
+        first, *rest = context.readers().embedded.read(out.state["incoming"]["text"], situation)
+        if first.plain and first.family in ("yes", "no") and not rest:
+            own = [replace(first, text=words)]
     readings = context.readers().corrected(words, own, situation, learnt, out.ledger.now())
     if corrected and not situation.emergency:
         readings = as_corrected(words, readings, corrected)

@@ -31,7 +31,7 @@ from guesthouse.tui.text import (
 )
 from guesthouse.tui.view_model import ViewModel
 
-_ONLY_IN_JSON = ("last_message", "topic")
+_ONLY_IN_JSON = ("last_message", "topic", "foreign")
 # When one of these empties it is news. The others are emptied at every turn.
 _MISSED = ("open_requests", "booking", "stay", "errand", "asked")
 _INDENT = Content("  ")
@@ -81,6 +81,8 @@ def _json_rows(values: Mapping[str, Any], changed: frozenset[str]) -> Iterator[R
 def _plain_rows(view: ViewModel, values: Mapping[str, Any], changed: frozenset[str]) -> Iterator[Row]:
     for key in dict.fromkeys([*WORDS["state"], *values]):
         value, new = values.get(key), key in changed
+        if key == "language" and values.get("foreign"):  # The desk works in English, and translates.
+            value = values["foreign"]
         if key not in _ONLY_IN_JSON and (value or (new and key in _MISSED)):
             lead = text(("+ " if new else "  ", GOOD), (WORDS["state"].get(key, key), GOOD if new else MUTED))
             words = (_in_words(view, key, value) if value else "") or tr("none now")
