@@ -165,9 +165,7 @@ class Outbox:
             # The service's word that it failed can overtake its answer to the request.
             if (now := self._replies.find(reply.id)) and now.state != "failed":
                 self._replies.sent(reply, wording, external_id)
-                for each in self._replies.in_states("review"):
-                    if each.contact == reply.contact and (each.message or 0) < (reply.message or 0):
-                        self._replies.mark(each, "review", _OVERTAKEN)
+                self._replies.note_on_earlier_in_review(reply, _OVERTAKEN)
 
     def not_sent(self, reply: Reply, problem: str, *, retry: bool) -> None:
         with self._home.db.transaction():

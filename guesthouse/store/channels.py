@@ -149,6 +149,10 @@ class Replies(Table[Reply]):
     def mark(self, reply: Reply, state: ReplyState, problem: str | None = None) -> None:
         self._set(reply, "state = ?, problem = ?", state, problem)
 
+    def note_on_earlier_in_review(self, reply: Reply, problem: str) -> None:
+        sql = "UPDATE outbox SET problem = ? WHERE contact = ? AND state = 'review' AND message < ?"
+        self._db.write(sql, problem, reply.contact, reply.message or 0)
+
     def release(self, reply: Reply, text: str, by: str | None) -> None:
         """Under a new key, since a service would take the old one for a retry."""
         changes = "state = 'waiting', attempts = 0, problem = NULL, key = ?, text = ?, author = ?"

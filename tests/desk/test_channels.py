@@ -119,11 +119,14 @@ def test_a_yes_to_an_offer_that_staff_reworded_takes_up_nothing(desk):
 
 def test_a_reply_under_review_is_marked_once_a_later_one_has_gone(desk):
     writes(desk, WIFI)
+    writes(desk, WIFI, address="U2")
     writes(desk, "When is breakfast?")
-    desk.outbox.release(desk.outbox.unsent()[1].id, by="Noi")
+    writes(desk, "When is check-out?")
+    desk.outbox.release("O-3", by="Noi")
     deliver(desk)
-    (earlier,) = desk.outbox.unsent()
+    earlier, anothers, later = desk.outbox.unsent()
     assert earlier.state == "review" and "out of date" in earlier.problem
+    assert (anothers.problem, later.problem) == (None, None)
 
 
 def test_a_slip_sent_with_word_of_a_payment_is_one_ticket(auto):
