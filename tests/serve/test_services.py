@@ -115,6 +115,12 @@ async def test_a_line_push_whose_answer_was_lost_is_not_delivered_twice(line):
     assert line.texts(7) == ["Hello"]
 
 
+async def test_line_pushes_when_its_token_is_a_minute_old(line):
+    token = line.written("7", "Hello?")["events"][0]["replyToken"]
+    await channels()[0].send(REPLY, ReplyToken(token, 60))
+    assert [each.how for each in line.phones["7"]] == ["push"]
+
+
 async def test_line_skips_groups_and_standby_and_reports_a_guest_who_blocked_the_house(line):
     (channel,) = channels()
     for change in ({"mode": "standby"}, {"source": {"type": "group"}}):
