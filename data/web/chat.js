@@ -14,7 +14,8 @@ function bubble(role, text) {
   const element = document.createElement("p");
   element.className = `bubble ${role}`;
   element.dir = "auto";
-  element.textContent = text;
+  element.textContent = text ?? WORDS[language].photo;
+  if (!text) element.dataset.text = "photo";
   return element;
 }
 
@@ -32,7 +33,7 @@ function draw(toEnd = false) {
   if ($("#status").textContent !== status) $("#status").textContent = status;
   $("#status").classList.toggle("bad", Boolean(refusal) || offline);
   $("#welcome").hidden = !loaded || last !== null || unsent.length > 0;
-  $("#unsent").replaceChildren(...unsent.map((each) => bubble("guest", each.text ?? words.photo)));
+  $("#unsent").replaceChildren(...unsent.map((each) => bubble("guest", each.text)));
   sessionStorage.setItem("unsent", JSON.stringify(unsent.filter((each) => !each.file)));
   if (toEnd) $("main").scrollTop = $("main").scrollHeight;
 }
@@ -107,6 +108,13 @@ $("#language").addEventListener("change", ({ target }) => {
   translate();
   draw();
 });
+
+// The keyboard and the status line take their room from the top, so that the last words stay in view.
+let height = $("main").clientHeight;
+new ResizeObserver(([{ target }]) => {
+  target.scrollTop += Math.max(0, height - target.clientHeight);
+  height = target.clientHeight;
+}).observe($("main"));
 
 translate();
 run();

@@ -8,7 +8,14 @@ from guesthouse.desk.contacts import labelled
 from guesthouse.desk.home import OPENED, Home, not_found
 from guesthouse.desk.outbox import phrasebook, tell_staff
 from guesthouse.desk.queue import JobQueue
-from guesthouse.domain.channels import MAX_ATTACHMENT, Attachment, Contact, Exchange, InboundMessage
+from guesthouse.domain.channels import (
+    MAX_ATTACHMENT,
+    Attachment,
+    Contact,
+    Exchange,
+    InboundMessage,
+    channel_title,
+)
 from guesthouse.domain.conversation import MAX_MESSAGE
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.text import LANGUAGES, clean, one_line
@@ -17,6 +24,8 @@ from guesthouse.text.masking import mask_cards
 from guesthouse.text.words import data_file
 
 _LONGEST = 10_000
+# A ticket needs a guest. No contact can take this name, since theirs have a channel in them.
+_UNKNOWN = "Unknown sender"
 _CAPTIONED = ("photo", "voice", "video", "file")
 MOST_STORED = 1_000_000_000
 """Bytes, in all."""
@@ -86,8 +95,7 @@ class Inbound:
         )
         line = phrasebook(self._home, language or "en")("channel.too_many")
         with self._home.db.transaction():
-            floods = [each for each in self._home.ledger.tickets.open() if each.kind == "flood"]
-            reported = crowded and bool(floods)
+            reported = crowded and self._is_flood_reported()
             if self.is_new(message) and (tell or not reported):
                 contact = self._contact(message)
                 self._contacts.receive(contact.id, message.key, "")
@@ -99,10 +107,23 @@ class Inbound:
                     self._home.channels.replies.add(contact.id, line, language or "en", "waiting")
         return line
 
+    def report_oversized(self, channel: str) -> None:
+        """For a webhook's body that was refused unread. Anybody can send one, so all share one ticket."""
+        guests, words = self._home.threads.guests, data_file("staff")["received"]["oversized"]
+        with self._home.db.transaction():
+            guest = guests.find(_UNKNOWN) or guests.add(_UNKNOWN)
+            tell_staff(self._home, guest.id, "flood", words.format(channel=channel_title(channel)))
+
     def exchanges(self, channel: str, address: str, after: int = 0) -> list[Exchange]:
         """Only what this contact wrote and was sent, whatever has been forked or merged."""
         contact = self._contacts.find(channel, address)
         return self._contacts.exchanges(contact.id, after) if contact else []
+
+    def _is_flood_reported(self) -> bool:
+        """A stranger's oversized body must not hide that guests are being turned away."""
+        floods = {each.guest for each in self._home.ledger.tickets.open() if each.kind == "flood"}
+        unknown = self._home.threads.guests.find(_UNKNOWN)
+        return any(unknown is None or guest != unknown.id for guest in floods)
 
     def _contact(self, message: InboundMessage) -> Contact:
         if contact := self._contacts.find(message.channel, message.address):

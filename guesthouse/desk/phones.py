@@ -116,7 +116,8 @@ class Phones:
             else:
                 self._outbox.release(matter.id, by=by, text=text)
             guest = self._home.threads.guests.get(matter.guest)
-            return PhoneResult(sentence("answered", guest=guest.name if guest else ""), guest=matter.guest)
+            outcome = "answered" if self._home.channels.contacts.last_heard(matter.guest) else "no_channel"
+            return PhoneResult(sentence(outcome, guest=guest.name if guest else ""), guest=matter.guest)
 
     def _changes(self, staff: str, rung: Collection[str]) -> Iterator[CardUpdate]:
         live = self._cards.live()

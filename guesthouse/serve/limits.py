@@ -1,5 +1,6 @@
 """How much the server takes from strangers."""
 
+import asyncio
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Hashable
@@ -34,13 +35,14 @@ class SlidingWindow:
         return self._counts[key], len(self._events)
 
 
-async def read_body(request: Request, limit: int = MAX_BODY) -> bytes:
-    """Stops reading at the limit."""
+async def read_body(request: Request, report: Callable[[], object], limit: int = MAX_BODY) -> bytes:
+    """Stops reading at the limit, and calls `report` to tell staff."""
     body = bytearray()
     try:
         async for chunk in request.stream():
             body += chunk
             if len(body) > limit:
+                await asyncio.to_thread(report)
                 raise HTTPException(413, f"The body is over {limit // 10**6} MB.")
     except ClientDisconnect:
         raise HTTPException(400, "The body was cut short.") from None

@@ -136,7 +136,7 @@ class Server:
         return Response(calendar, media_type="text/calendar", headers={"Cache-Control": "no-store"})
 
     async def _webhook(self, channel: Channel, request: Request) -> Response:
-        body = await limits.read_body(request)
+        body = await limits.read_body(request, partial(self.desk.inbound.report_oversized, channel.name))
         if not channel.verify(request.headers, body):
             return PlainTextResponse("The signature does not match.", 401)
         try:

@@ -1,6 +1,5 @@
 """The web chat. A visitor is known by a cookie alone, and their page asks for what is new."""
 
-import asyncio
 import json
 import re
 import secrets
@@ -15,7 +14,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from guesthouse.domain.channels import InboundMessage, Reply
+from guesthouse.domain.channels import Exchange, InboundMessage, Reply
 from guesthouse.domain.text import LANGUAGES, clean
 from guesthouse.serve.channel import Channel, ReplyToken
 from guesthouse.serve.limits import MAX_BODY, MAX_PHOTO, read_body
@@ -76,8 +75,15 @@ def _messages(server: Server, request: Request) -> Response:
         raise HTTPException(400, "`after` is not a number.")
     found = read(int(typed) - 1)
     afresh = not found or found[0].position != int(typed)
-    messages = [asdict(each) for each in (read(0) if afresh else found[1:])]
+    messages = [_shown(each) for each in (read(0) if afresh else found[1:])]
     return JSONResponse({"afresh": afresh, "messages": messages}, headers=_HEADERS)
+
+
+def _shown(exchange: Exchange) -> dict[str, object]:
+    """A photo has no text: its label and number are for staff, and the page has a word of its own."""
+    label = re.escape(data_file("staff")["received"]["photo"])
+    photo = exchange.role == "guest" and re.fullmatch(rf"\[{label} M-\d+\]", exchange.text)
+    return asdict(exchange) | ({"text": None} if photo else {})
 
 
 async def _write(server: Server, request: Request) -> Response:
@@ -105,13 +111,13 @@ async def _accept(server: Server, message: InboundMessage) -> Response:
 
 
 async def _body(server: Server, request: Request, message: InboundMessage, limit: int) -> bytes:
+    unread = replace(message, text=f"[The body is over {limit // 10**6} MB.]")
+    report = partial(server.desk.inbound.turn_away, unread, crowded=True, tell=False)
     try:
-        return await read_body(request, limit)
+        return await read_body(request, report, limit)
     except HTTPException as error:
         if error.status_code != 413:
             raise
-        unread = replace(message, text=f"[{error.detail}]")
-        await asyncio.to_thread(server.desk.inbound.turn_away, unread, crowded=True, tell=False)
         line = data_file(f"phrases/{message.language or 'en'}")["web"]["too_large"]
         raise HTTPException(413, line) from None
 

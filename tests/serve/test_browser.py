@@ -16,6 +16,11 @@ from tests.tui.driving import at_desk
 BROWSER, DRIVER = shutil.which("chromium"), shutil.which("chromedriver")
 PATIENCE = 120
 MARKUP = "<img src=x onerror=\"document.title='run'\"><b>hello</b>"
+HIDDEN_BELOW = """
+    const main = document.querySelector("main");
+    const hidden = () => main.scrollHeight - main.scrollTop - main.clientHeight;
+    requestAnimationFrame(() => requestAnimationFrame(() => arguments[0](hidden())));
+"""
 
 pytestmark = [
     pytest.mark.slow,
@@ -98,6 +103,7 @@ def test_a_guest_books_and_sees_the_confirmation_without_reloading_though_the_se
 
         phone.find("option[value=th]").click()
         before = phone.find("#said").text
+        assert "รูป" in before and "Photo" not in before
         phone.driver.refresh()
         phone.sees(before)
         phone.sees("ส่ง", "#send")
@@ -116,6 +122,8 @@ async def test_staff_approve_a_web_guest_from_telegram_after_a_kill_while_the_de
         holds_a_room(phone, link)
         card = telegram.wait_for(lambda: telegram.card(NOI, "R-1 · Mia Berg (web)"))
     phone.driver.execute_script("window.neverReloaded = true")
+    phone.sees("No connection", "#status")
+    assert phone.driver.execute_async_script(HIDDEN_BELOW) <= 1
     async with at_desk(desk) as user:
         await user.switch_to("Mia Berg (web)")
         await user.sees("I'm holding", "R-1")

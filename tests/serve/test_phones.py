@@ -129,6 +129,14 @@ def test_a_reply_under_review_is_sent_rewritten_or_dropped(desk):
     assert desk.outbox.due()[1].text == "Ask at the desk."
 
 
+def test_staff_are_told_whether_their_answer_to_a_ticket_can_reach_the_guest(desk):
+    phone, words = Phone(desk), "I want to talk to a person"
+    chat(desk, ANNA, words)
+    assert "Pass them on yourself" in phone.reply(phone.look(), "Here I am.").words
+    desk.inbound.answer(desk.inbound.receive(InboundMessage("line", "U1", "1", words)).guest)
+    assert "on their way" in phone.reply(phone.look(), "Here I am.").words
+
+
 def test_a_reported_payment_is_recorded_from_its_card_once(desk):
     booking = desk.books.add_booking("Ben Ode", "1", march(20, 22), by="Staff", guests=2)
     desk.conversations.start("Ben Ode")

@@ -71,7 +71,6 @@ async def test_a_webhook_is_verified_and_its_reply_is_retried_under_one_key(open
     async with serving(desk, channel) as visitor, visitor() as client:
         assert await deliver(client, {"text": WIFI}, signature="wrong") == 401
         assert await deliver(client, {"unknown": 1}) == 400
-        assert await deliver(client, {"text": "x" * limits.MAX_BODY}) == 413
         assert desk.contacts.all() == []
         voice = {"key": "1", "kind": "voice", "source": "hum", "reply_token": "once"}
         assert [await deliver(client, voice) for _ in range(2)] == [200, 200]
@@ -96,6 +95,43 @@ async def test_past_a_limit_there_is_one_line_and_one_ticket_and_an_emergency_st
     assert sorted(("wait a minute" in text, "1669" in text) for text in channel.sent) == [(0, 1), (1, 0)]
     assert [item.topic for item in desk.inbox.items()] == ["emergency", "flood"]
     assert len(desk.contacts.all()) == 1
+
+
+async def test_oversized_webhooks_share_one_ticket_which_hides_no_guest_who_was_turned_away(desk):
+    large = "x" * limits.MAX_BODY
+    async with serving(desk, Scripted()) as visitor, visitor() as client:
+        for signature in ("right", "wrong", "right"):
+            assert await deliver(client, {"text": large}, signature=signature) == 413
+        (ticket,) = desk.inbox.items()
+        assert (ticket.topic, ticket.guest, desk.contacts.all()) == ("flood", "Unknown sender", [])
+        (words,) = desk.inbox.card(ticket.id).words
+        assert "scripted webhook was too large" in words
+        desk.inbox.close(ticket.id, by="Noi")
+        await deliver(client, {"text": large})
+        for _ in range(2):
+            client.cookies.clear()
+            await client.get("/")
+            refusal = await write(client, large)
+            assert refusal.status_code == 413 and "too large to send" in refusal.text
+    assert [item.guest for item in desk.inbox.items()] == ["Unknown sender", "Guest (web)"]
+
+
+async def test_a_visitors_photo_is_shown_without_the_label_that_staff_see(desk):
+    async with serving(desk) as visitor, visitor() as client:
+        await client.get("/")
+        await client.post("/chat/photos?id=1", content=b"slip", headers={"content-type": "image/png"})
+        assert await seen(client) == [("guest", None)]
+
+
+async def test_the_server_syncs_calendars_and_has_no_staff_pages(desk, monkeypatch):
+    syncs = []
+    monkeypatch.setattr(desk.calendars, "sync_due", lambda: syncs.append(True))
+    async with serving(desk):
+        await until(lambda: syncs)
+    assert {route.path for route in Server(desk, [WebChat()]).app.routes} == {
+        *("/", "/chat.css", "/chat.js", "/chat/messages", "/chat/photos"),
+        *("/health", "/calendar/{token}.ics"),
+    }
 
 
 def test_a_limit_counts_only_the_last_minute():
