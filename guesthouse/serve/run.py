@@ -2,6 +2,7 @@
 
 import signal
 import socket
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -15,6 +16,9 @@ from guesthouse.serve.services import switched_on
 from guesthouse.serve.web import WebChat
 
 _CLOSING_SECONDS = 3
+# A webhook gives up Python's lock at each SQL statement, and waits this long behind each busy turn to get it
+# back. The default is ten times as long.
+_SWITCH_SECONDS = 0.0005
 
 
 def channels_of(desk: Desk) -> list[Channel]:
@@ -25,6 +29,7 @@ def channels_of(desk: Desk) -> list[Channel]:
 def run(desk: Desk, host: str, port: int, announce: Callable[[Server, int], None]) -> None:
     """`announce` is given the port, once it is listening."""
     desk.never_wait_for_model()
+    sys.setswitchinterval(_SWITCH_SECONDS)
     server = Server(desk, channels_of(desk))
     # No access log: a calendar's address is a secret.
     config = uvicorn.Config(

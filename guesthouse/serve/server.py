@@ -40,7 +40,7 @@ class Server:
         self._tasks: set[asyncio.Task[None]] = set()
         # Apart, so that neither a webhook nor an emergency waits behind a model call.
         self._turns, self._urgent_turns = ThreadPoolExecutor(_TURNS_AT_ONCE), ThreadPoolExecutor(2)
-        self._screening = ThreadPoolExecutor(1)
+        self._screening, self._intake = ThreadPoolExecutor(1), ThreadPoolExecutor(2)
         routes = [Route("/health", self._health), Route("/calendar/{token}.ics", self._calendar)]
         for channel in channels:
             if channel.webhook:
@@ -61,7 +61,7 @@ class Server:
         if isinstance(event, Bounce):
             await asyncio.to_thread(self.desk.outbox.bounced, channel, event.reply, event.problem)
             return None
-        if not await asyncio.to_thread(reception.is_new, event):
+        if not await asyncio.wrap_future(self._intake.submit(reception.is_new, event)):
             return None
         self.sender.keep_token(event)
         own, in_all = self._taken.count(sender := (event.channel, event.address))
@@ -72,7 +72,7 @@ class Server:
                 reception.turn_away, event, crowded=own < limits.PER_CONTACT, tell=tell
             )
         self._taken.add(sender)
-        if contact := await asyncio.to_thread(reception.receive, event):
+        if contact := await asyncio.wrap_future(self._intake.submit(reception.receive, event)):
             self._answer_soon(contact.guest)
             self.start(partial(self._answer_if_urgent, contact.guest, event))
             self.start(partial(self.channels[event.channel].follow_up, self, event))
@@ -115,7 +115,7 @@ class Server:
         yield
         for task in self._tasks:
             task.cancel()
-        for pool in (self._turns, self._urgent_turns, self._screening):
+        for pool in (self._turns, self._urgent_turns, self._screening, self._intake):
             pool.shutdown(wait=False, cancel_futures=True)
         await self.sender.settle(_CLOSING_SECONDS)
 
