@@ -132,6 +132,8 @@ def gives_details(reading: Reading, situation: Situation) -> bool:
     if reading.label not in (*LEANING, "chat.offtopic") or reading.family == "yes":
         return False
     wanted = read_request(reading.text, situation)
+    if reading.label == "later" and not (wanted.details.check_in or wanted.details.nights or wanted.kinds):
+        return False  # "I'll check with my wife" gives no party.
     if situation.errand in ("new", "change"):
         about_the_quote = reading.label == "ask.follow_up" and situation.last_route == "booking"
         return wanted.mentioned or about_the_quote or reading.label == "details"

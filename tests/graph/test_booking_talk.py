@@ -124,6 +124,12 @@ def test_asking_it_of_something_else_is_one(desk, remark):
     assert len(turn.routes) == 2
 
 
+def test_going_away_to_ask_somebody_is_no_new_party(desk):
+    assert (
+        "take your time" in chat(desk, "Bo", BUNGALOW, "Let me check with my wife and get back to you").reply
+    )
+
+
 @pytest.mark.parametrize("answer", ["do it", "ok great"])
 def test_a_short_yes_holds_the_room(desk, answer):
     chat(desk, "Bo", BUNGALOW, answer)

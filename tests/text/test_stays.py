@@ -121,6 +121,7 @@ def test_a_month_that_may_mean_other_days_asks_for_them(text):
         ("I'd love to bring my partner to one of your huts from 14 to 16 April", stay(14, 16)),
         ("from 14 to 16 May we need a room for two", stay(14, 16, month=5)),
         ("space for 2 people for Friday and Saturday next week?", stay(19, 21, month=3)),
+        ("มีห้องว่างวันศุกร์กับวันเสาร์นี้ไหมคะ 2 คน", stay(12, 14, month=3)),
         ("two of us, 14 and 15 April", stay(14, 16)),
         ("two of us, between 14 and 15 April", stay(14, 15)),
         ("We finish at the end of March, so the 14th through to April 16th for two", stay(14, 16)),

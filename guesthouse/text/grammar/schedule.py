@@ -181,7 +181,8 @@ def _ends(days: list[_Mention], expects_last: bool) -> tuple[Day | None, Day | N
     if len(days) == 1:
         leaving = days[0].role == "out" or (days[0].role is None and expects_last)
         return (None, days[0].day) if leaving else (days[0].day, None)
-    if days[-1].before == "and" and days[-1].role is None and (days[-1].day.night or _lists_nights(days)):
+    listed = days[-1].before in ("and", "with") and days[-1].role is None
+    if listed and (days[-1].day.night or _lists_nights(days)):
         return days[0].day, replace(days[-1].day, night=True)
     if len(days) > 2:
         marked = [m for m in days if m.role]
