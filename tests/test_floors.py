@@ -7,7 +7,7 @@ import pytest
 
 from guesthouse.desk.evaluation.cases import read_cases
 from guesthouse.desk.evaluation.scores import report
-from guesthouse.desk.evaluation.trial import mark, play, trial_desk
+from guesthouse.desk.evaluation.trial import check_labels, play, trial_desk
 from guesthouse.settings import DATA, Settings
 from tests.conftest import CACHE, NOW
 from tests.readers import share_readers
@@ -33,7 +33,9 @@ def marks(real_encoder, tmp_path_factory):
             share_readers(patch.setattr, real_encoder)
             with trial_desk(settings, lambda _: None) as desk:
                 return [
-                    each for case in read_cases(DATA / "eval" / f"{name}.jsonl") for each in mark(desk, case)
+                    each
+                    for case in read_cases(DATA / "eval" / f"{name}.jsonl")
+                    for each in check_labels(desk, case)
                 ]
 
     return of

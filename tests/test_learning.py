@@ -7,7 +7,7 @@ import pytest
 
 from guesthouse.desk.corrections import Fix
 from guesthouse.desk.evaluation.cases import Case, read_cases
-from guesthouse.desk.evaluation.trial import USUAL_TIME, mark, play, trial_desk
+from guesthouse.desk.evaluation.trial import USUAL_TIME, check_labels, play, trial_desk
 from guesthouse.settings import DATA
 
 pytestmark = pytest.mark.slow
@@ -43,7 +43,7 @@ def test_corrections_carry_to_paraphrases_and_spoil_no_conversation(real_encoder
         right = Counter(
             kind
             for line, (kind, case) in enumerate(sent)
-            if all(each.right for each in mark(desk, case.model_copy(update={"line": line})))
+            if all(each.right for each in check_labels(desk, case.model_copy(update={"line": line})))
         )
     print(f"Right: {right} of {Counter(kind for kind, _ in sent)}. Conversations: {before}, then {after}.")
     assert right["kept"] == len(rows)

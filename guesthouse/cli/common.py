@@ -115,6 +115,11 @@ def amount_in(typed: str) -> Decimal:
     return -parse_amount(typed[1:]) if re.match(r"-\W?\d", typed) else parse_amount(typed)
 
 
+def amount_argument(amount: Decimal | None) -> str:
+    """For a command that is suggested."""
+    return "AMOUNT" if amount is None else f"{amount:.2f}".removesuffix(".00")
+
+
 def _date_in(typed: str) -> date:
     try:
         year, month, day = map(int, typed.split("-"))
@@ -190,10 +195,10 @@ class _LogFile(logging.Handler):
             if self.path.exists() and self.path.stat().st_size > _LARGEST_LOG:
                 self.path.replace(self.path.with_suffix(".log.1"))
             with open(self.path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-                file.write(_worded(record).encode(errors="replace"))
+                file.write(_log_entry(record).encode(errors="replace"))
 
 
-def _worded(record: logging.LogRecord) -> str:
+def _log_entry(record: logging.LogRecord) -> str:
     # A library's message, or any exception's, may quote a guest. Where it came from cannot.
     ours = record.name.partition(".")[0] == "guesthouse"
     what = record.getMessage() if ours else f"at {record.pathname}:{record.lineno}"

@@ -13,6 +13,7 @@ from guesthouse.cli.common import (
     AMOUNT,
     DATE,
     SIGNED_AMOUNT,
+    amount_argument,
     branch_option,
     by_option,
     command,
@@ -111,11 +112,11 @@ def guests(desk: Desk) -> None:
 @by_option
 def reply(desk: Desk, guest: str, text: str, by: str) -> None:
     """Write to a guest as staff."""
-    _mind_language(desk, guest, text)
+    _warn_of_language(desk, guest, text)
     out.turn(desk.conversations.say_as_staff(guest, text, by))
 
 
-def _mind_language(desk: Desk, guest: str, text: str) -> None:
+def _warn_of_language(desk: Desk, guest: str, text: str) -> None:
     if warning := desk.conversations.language_warning(guest, text):
         out.note(warning)
 
@@ -199,7 +200,7 @@ def show(desk: Desk, id: str) -> None:
     most = None if card.most is None else f"At most {house.money(card.most)} can be approved."
     out.text("\n".join(filter(None, (card.rule, most, card.warning))))
     for stay in card.payable:
-        amount = "AMOUNT" if stay.amount is None else f"{stay.amount:.2f}".removesuffix(".00")
+        amount = amount_argument(stay.amount)
         record = f"guesthouse received {card.item.id} --booking {stay.bookings[0]} --amount {amount}"
         out.text(f"To record it on {', '.join(stay.bookings)}, run `{record}`.")
 
@@ -249,7 +250,7 @@ def answer(desk: Desk, ticket: str, text: str | None, ready: str | None, guide: 
     card = desk.inbox.ticket(ticket)
     if text is None and (text := card.ready.get(ready or "")) is None:
         raise DeskError(f"There is no ready-made reply of that name. There is: {', '.join(card.ready)}.")
-    _mind_language(desk, card.item.guest, text)
+    _warn_of_language(desk, card.item.guest, text)
     out.turn(desk.inbox.answer(ticket, text, by=by, guide=guide))
     if guide is not None:
         out.note(f"Saved to the {guide} guide.")

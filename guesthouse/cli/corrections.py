@@ -1,13 +1,13 @@
 """The commands that correct a reply, and list or take back what the desk has learnt from that."""
 
 from dataclasses import asdict, replace
-from typing import Any, Literal
+from typing import Any
 
 import click
 
 from guesthouse.cli import out
 from guesthouse.cli.common import COUNT, at_most_one, by_option, command, open_desk
-from guesthouse.cli.timeline import note_consequences
+from guesthouse.cli.timeline import at_stake, chosen_effects, note_consequences
 from guesthouse.desk.corrections import Fix
 from guesthouse.desk.desk import Desk
 from guesthouse.domain.corrections import READINGS, Correction
@@ -39,8 +39,7 @@ def correct(
 
     It corrects the reply to the guest's last message, or to their last by CHECKPOINT.
     """
-    at_most_one(keep=keep, reverse=reverse)
-    effects: Literal["keep", "reverse"] | None = "keep" if keep else "reverse" if reverse else None
+    effects = chosen_effects(keep, reverse)
     fix = _fix(**how)
     with open_desk() as desk:
         left, plan = desk.conversations.guest(guest).branch, desk.corrections.plan(guest, checkpoint)
@@ -50,16 +49,15 @@ def correct(
         after = desk.forks.contradictions(guest, left)
     turn, learnt = done.turn, done.learnt
     replaced = [each.id for each in done.replaced]
-    out.json({"turn": turn, "learnt": learnt and _shape(learnt), "replaced": replaced})
+    out.json({"turn": turn, "learnt": learnt and _as_json(learnt), "replaced": replaced})
     for notice in turn.notices:
         out.note(notice)
     if not out.wants_json():
-        listed = [each for each in plan.at_stake if reverse or each.kind != "ticket"]
         # The new reply takes the place of the wrong one's own ticket, so that needs no apology.
         own = {each.id for each in plan.at_stake if each.redone and each.kind == "ticket"}
         if all(each.subject in own for each in after.contradictions):
             after = replace(after, contradictions=(), draft="")
-        note_consequences(listed, turn.waiting, after, left)
+        note_consequences(at_stake(plan.at_stake, reverse), turn.waiting, after, left)
     out.text(f"Ran it again for {turn.guest}, on the branch {turn.branch}:")
     out.text(turn.reply, indent=2)
     if learnt:
@@ -76,7 +74,7 @@ def _fix(reading: str | None, fact: str | None, answer: str | None, person: bool
     return Fix("person" if person else reading, fact, answer, None if part is None else part - 1)
 
 
-def _shape(correction: Correction) -> dict[str, Any]:
+def _as_json(correction: Correction) -> dict[str, Any]:
     return asdict(correction) | {"case": correction.case}
 
 
@@ -84,7 +82,7 @@ def _shape(correction: Correction) -> dict[str, Any]:
 def corrections(desk: Desk) -> None:
     """List what the desk has learnt from corrections."""
     learnt = desk.corrections.all()
-    out.json([_shape(each) for each in learnt])
+    out.json([_as_json(each) for each in learnt])
     rows = ((c.id, f"{c.at:%Y-%m-%d}", c.by, c.fact or c.reading, one_line(c.text, 80)) for c in learnt)
     out.table(("Id", "When", "By", "Read as", "Words"), rows, "Nothing has been corrected yet.")
 
@@ -93,5 +91,5 @@ def corrections(desk: Desk) -> None:
 def unlearn(desk: Desk, id: str) -> None:
     """Take a correction back, with its case."""
     gone = desk.corrections.forget(id)
-    out.json(_shape(gone))
+    out.json(_as_json(gone))
     out.text(f"Took back {gone.id}: “{one_line(gone.text, 80)}”")

@@ -33,8 +33,8 @@ def evaluate(file: Path | None, house: Path | None) -> None:
     from guesthouse.desk.evaluation import cases, scores, trial
 
     lines = cases.read_cases(file) if file else cases.kept_cases(trial.learnt_in(current_settings()))
-    marks: list[trial.LabelCheck] = []
-    results: list[trial.Result] = []
+    checks: list[trial.LabelCheck] = []
+    results: list[trial.ConversationResult] = []
     for folder in dict.fromkeys(line.house or house for line in lines):
         # Conversations come first, while the ledger is empty. Labelled messages leave their guests in it.
         here = [line for line in lines if (line.house or house) == folder]
@@ -47,20 +47,20 @@ def evaluate(file: Path | None, house: Path | None) -> None:
             with click.progressbar(here, label=label, show_pos=True, file=sys.stderr) as bar:
                 for line in bar:
                     if isinstance(line, cases.Case):
-                        marks += trial.mark(desk, line)
+                        checks += trial.check_labels(desk, line)
                     else:
                         results.append(trial.play(desk, line))
-    marks.sort(key=lambda mark: mark.case.line)
+    checks.sort(key=lambda check: check.case.line)
     results.sort(key=lambda result: result.case.line)
-    turns = [(mark.case.line, mark.turn) for mark in marks]
+    turns = [(check.case.line, check.turn) for check in checks]
     turns += [(result.case.line, each.turn) for result in results for each in result.exchanges if each.turn]
     troubles = Counter(notice for _, notice in {(number, n) for number, turn in turns for n in turn.notices})
     for notice, times in troubles.items():
         out.note(f"On {times} line(s): {notice}")
-    report = scores.report(marks, status, results)
+    report = scores.report(checks, status, results)
     out.json(report)
     out.text(f"Model: {report['model'] or 'none'}{', with no encoder' if report['word_matching'] else ''}")
-    if marks:
+    if checks:
         _out_messages(report)
     if results:
         _out_conversations(report["conversations"])

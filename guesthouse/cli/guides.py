@@ -57,7 +57,7 @@ def learn(file: Path, guide: str, yes: bool, dry_run: bool, asks: bool, encoding
         update = update if yes else _reviewed(update)
         out.text(f"The guide {update.guide} now has {guides.save(update)} fact(s) from this manual.")
     facts = [
-        _shape(each.fact)
+        _as_json(each.fact)
         | {"change": each.change, "kept": each.keep}
         | ({"was": in_language(each.before.text, "en")} if each.before and each.change == "changed" else {})
         for each in update.proposals
@@ -110,7 +110,7 @@ def _changed(proposal: Proposal, letter: str) -> Proposal:
     return replace(proposal, keep=letter == "k")
 
 
-def _shape(fact: Fact) -> dict[str, Any]:
+def _as_json(fact: Fact) -> dict[str, Any]:
     return {key: getattr(fact, key) for key in ("id", "guide", "text", "asks", "guests_only")}
 
 
@@ -118,7 +118,7 @@ def _shape(fact: Fact) -> dict[str, Any]:
 def list_facts(search: str | None) -> None:
     """List the guides' facts, or those that hold the words of SEARCH."""
     facts = _guides().facts(search or "")
-    out.json([_shape(fact) for fact in facts])
+    out.json([_as_json(fact) for fact in facts])
     out.table((), ((fact.id, _marked(fact)) for fact in facts), "No facts found.")
 
 
@@ -145,12 +145,12 @@ def edit(id: str, text: str | None, asks: tuple[str, ...], guests_only: bool | N
 def delete(id: str) -> None:
     """Delete a fact."""
     fact = _guides().delete(id)
-    out.json(_shape(fact))
+    out.json(_as_json(fact))
     out.text(f"Deleted {fact.id}: {_marked(fact)}")
 
 
 def _saved(fact: Fact) -> None:
-    out.json(_shape(fact))
+    out.json(_as_json(fact))
     out.text(f"Saved {fact.id}: {_marked(fact)}")
 
 

@@ -13,6 +13,7 @@ from guesthouse.cli.common import (
     AMOUNT,
     COUNT,
     DATE,
+    amount_argument,
     by_option,
     command,
     force_option,
@@ -227,7 +228,7 @@ def cancel(desk: Desk, booking: str, refund: Decimal | None, tell: bool, note: s
 
 
 def _to_refund(booking: Booking, amount: Decimal) -> str:
-    typed = f"{amount:.2f}".removesuffix(".00") if amount else "AMOUNT"
+    typed = amount_argument(amount or None)
     return f"To record a refund, run `guesthouse refund {booking.reference} {typed}`."
 
 

@@ -168,12 +168,11 @@ def fork(
     CHECKPOINT is an id from `history`, or a unique start or end of one. If the ledger changed after that
     point, the changes are listed and you must choose --keep or --reverse.
     """
-    at_most_one(keep=keep, reverse=reverse)
-    effects: Literal["keep", "reverse"] | None = "keep" if keep else "reverse" if reverse else None
+    effects = chosen_effects(keep, reverse)
     action = _action(**how)
     with open_desk() as desk:
         plan, left = desk.forks.plan(guest, checkpoint, action), desk.conversations.guest(guest).branch
-        listed = [each for each in plan.at_stake if reverse or each.kind != "ticket"]
+        listed = at_stake(plan.at_stake, reverse)
         carried = _carried(carry, listed)
         if dry_run:
             after = desk.forks.preview(guest, checkpoint, action, effects=effects or "keep", keep=carried)
@@ -187,6 +186,16 @@ def fork(
         out.note(f"{turn.guest} is now on the branch {turn.branch}.")
         note_consequences(listed, [*carried, *turn.waiting], after, left)
     out.turn(turn)
+
+
+def chosen_effects(keep: bool, reverse: bool) -> Literal["keep", "reverse"] | None:
+    at_most_one(keep=keep, reverse=reverse)
+    return "keep" if keep else "reverse" if reverse else None
+
+
+def at_stake(items: Sequence[OpenItem], reverse: bool) -> list[OpenItem]:
+    """Only a reversal closes tickets."""
+    return [each for each in items if reverse or each.kind != "ticket"]
 
 
 def _carried(typed: Sequence[str], listed: Sequence[OpenItem]) -> list[str]:

@@ -45,7 +45,7 @@ class SharedHome:
         with suppress(StorageError):
             if (now := (stamp, date.today(), self.db.version())) != self._looked:
                 files = _digests(self._folder)
-                homes.report(self.db, _name(self._folder), files)
+                homes.record_files(self.db, _name(self._folder), files)
                 self._notice = " ".join(_notices(self.db.connection, self._folder, files)) or None
                 self._looked = now
         return self._notice

@@ -125,26 +125,26 @@ class _Models:
 
     def _objection(self, name: str) -> str | None:
         """Why the desk cannot use this model, if it cannot."""
-        facts = self._entries[name]
+        details = self._entries[name]
         # Asking about a cloud model makes Ollama call the cloud.
-        if not _is_cloud(name, facts) and "capabilities" not in facts:
-            facts |= self._client.post("/api/show", json={"model": name}).json()
-        if _is_cloud(name, facts):
+        if not _is_cloud(name, details) and "capabilities" not in details:
+            details |= self._client.post("/api/show", json={"model": name}).json()
+        if _is_cloud(name, details):
             return _CLOUD
         if name in self._thinkers:
             return "only thinks, and gives no answer in the time that a guest can wait"
-        if problem := facts.get("error"):
+        if problem := details.get("error"):
             return f"cannot be read by Ollama ({one_line(str(problem), LONGEST_QUOTE)})"
         # An older server lists no capabilities. Only embedding models pool their output.
-        pools = any(key.endswith(".pooling_type") for key in facts.get("model_info") or ())
-        chats = "completion" in facts["capabilities"] if "capabilities" in facts else not pools
+        pools = any(key.endswith(".pooling_type") for key in details.get("model_info") or ())
+        chats = "completion" in details["capabilities"] if "capabilities" in details else not pools
         return None if chats else "is not a chat model"
 
 
-def _is_cloud(name: str, facts: dict[str, Any]) -> bool:
+def _is_cloud(name: str, details: dict[str, Any]) -> bool:
     """Ollama goes by the name, whatever the model's details say."""
     named = name.lower().removesuffix(":latest").endswith(("-cloud", ":cloud"))
-    return named or bool(facts.get("remote_host") or facts.get("remote_model"))
+    return named or bool(details.get("remote_host") or details.get("remote_model"))
 
 
 @contextmanager

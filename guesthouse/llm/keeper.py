@@ -23,7 +23,7 @@ LOAD_SECONDS = 600
 LOOK_SECONDS = 5.0
 # A model that has stalled or failed to load is left alone, so that the next guests do not wait for it too.
 REST_SECONDS = 60.0
-_GLANCE_SECONDS = 0.25
+_RETRY_TIMEOUT_SECONDS = 0.25
 _POLL_SECONDS = 0.05
 _THINKING_TOKENS = 32
 _LOADING = "{} is loading. Meanwhile guests are answered without it."
@@ -82,7 +82,7 @@ class ModelKeeper:
         with self._choosing:
             if self._model or self._closed.is_set() or choice.is_none(self.wanted):
                 return
-            seconds = _GLANCE_SECONDS if self._looked and self._waits else choice.TIMEOUT_SECONDS
+            seconds = _RETRY_TIMEOUT_SECONDS if self._looked and self._waits else choice.TIMEOUT_SECONDS
             self._looked = True
             try:
                 name = choice.choose_model(self.wanted, self._host, self._thinkers, seconds)
@@ -164,10 +164,10 @@ class ModelKeeper:
         while model := self._model:
             prefix, self.failure = self._prefix(), None
             try:
-                speaks = self._speaks(model, prefix, 1) or self._speaks(model, prefix, _THINKING_TOKENS)
+                gives_text = self._warm_up(model, prefix, 1) or self._warm_up(model, prefix, _THINKING_TOKENS)
             except ModelError as error:
                 return self._rest(error)
-            if speaks:
+            if gives_text:
                 self._lists_loaded = choice.is_loaded(model.name, self._host)
                 self._used()
                 self._warmed = prefix
@@ -177,8 +177,8 @@ class ModelKeeper:
             self.look()
         return None
 
-    def _speaks(self, model: ChatModel, prefix: Prefix, tokens: int) -> bool:
-        """The warm-up. Some models think whatever they are told, and give no text within a small cap."""
+    def _warm_up(self, model: ChatModel, prefix: Prefix, tokens: int) -> bool:
+        """Whether it gives text within this cap. Some models think whatever they are told."""
         system, examples = prefix
         prompt = Prompt(system, WARM_UP, tokens, LOAD_SECONDS, examples=examples)
         said = model.complete(prompt, lambda _: None, self._closed.is_set)

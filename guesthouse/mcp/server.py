@@ -81,7 +81,7 @@ class _Tools:
         }
 
     def inbox(self, limit: Annotated[int, Field(ge=1, le=100)] = 20) -> Json:
-        """List the requests and tickets that wait for staff: urgent first, then the oldest."""
+        """List the requests and tickets that wait for staff: urgent first, then what is due soonest."""
         waiting, items = self._desk.inbox.items(), []
         for item in waiting[:limit]:
             with suppress(DeskError):  # Staff have just dealt with it.

@@ -4,6 +4,7 @@ import shutil
 import sys
 import zipfile
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ from guesthouse.desk.views import NodeBegan
 from guesthouse.domain.errors import DeskError, StorageError
 from guesthouse.files.house.folder import copy_sample_house
 from guesthouse.settings import PostgresServer, Settings
+from guesthouse.store.database import MIGRATIONS
 from tests.conftest import ANNA
 from tests.durability.processes import FORKS, KILLED, PATIENCE, Child, die
 from tests.durability.test_company import decides
@@ -116,7 +118,7 @@ def test_a_turn_that_loses_its_connection_writes_no_more_and_is_finished_once(po
 
     def cut(event):
         if isinstance(event, NodeBegan) and event.node == node and cuts:
-            with desk._home.shared.db.connection.turn:
+            with desk._home.shared.db.connection.mutex:
                 cut_off(cuts.pop())
                 # Its lock has gone, so another machine takes the turn while this one is still in it.
                 assert other.recover() == []
@@ -283,6 +285,20 @@ def test_doctor_makes_no_tables_and_a_newer_format_is_refused(postgres, run):
     query(postgres, "UPDATE desk SET format = 999")
 
     assert "newer version" in run("guests")[2]
+
+
+def test_a_server_in_an_earlier_format_is_migrated_with_its_rows(postgres, run, monkeypatch):
+    from guesthouse.store.postgres import database
+
+    with monkeypatch.context() as earlier:
+        earlier.setattr(database, "MIGRATIONS", MIGRATIONS[:1])
+        database.PostgresDatabase(postgres, Path("sample.sqlite3"), datetime.now).close()
+    query(postgres, "INSERT INTO guests (name, folded_name, sample) VALUES ('Bo', 'bo', 0)")
+    query(postgres, "INSERT INTO messages (guest, role, text, at) VALUES (1, 'guest', 'Hello', '2027-03-10')")
+
+    assert run("guests")[0] == 0
+    assert query(postgres, "SELECT format FROM desk") == [(len(MIGRATIONS),)]
+    assert query(postgres, "SELECT text, english, thai FROM messages") == [("Hello", None, None)]
 
 
 def test_settings_copied_to_a_scratch_home_leave_the_server_behind(monkeypatch):

@@ -53,7 +53,7 @@ class LabelCheck:
 
 
 @dataclass(frozen=True)
-class TrialTurn:
+class Exchange:
     message: str
     reply: str
     turn: Turn | None
@@ -65,12 +65,12 @@ class TrialTurn:
 
 
 @dataclass(frozen=True)
-class Result:
+class ConversationResult:
     case: ConversationCase
     outcome: Outcome
     unmet: list[str]
-    exchanges: list[TrialTurn]
-    resent: TrialTurn | None = None
+    exchanges: list[Exchange]
+    resent: Exchange | None = None
     """The last message once more, where staff knew nothing without it."""
 
 
@@ -87,7 +87,7 @@ def trial_desk(settings: Settings, listener: Listener, house: Path | None = None
             write_privately(home / path.relative_to(source), path.read_bytes())
         if house is None and not has_house(settings.home):
             _add_taught(settings.home / TAUGHT, Path(home))
-        with Desk(replace(settings, home=Path(home))) as desk:
+        with Desk(settings.scratch(Path(home))) as desk:
             desk.corrections.adopt([] if house else learnt_in(settings))
             desk.listen(listener)
             status = desk.load()
@@ -121,21 +121,21 @@ def _rolled_back(desk: Desk) -> Iterator[None]:
     overwrite(database, saved)
 
 
-def mark(desk: Desk, case: Case) -> list[LabelCheck]:
+def check_labels(desk: Desk, case: Case) -> list[LabelCheck]:
     guest = f"Line {case.line}"
     desk.set_clock(case.now or parse_time(desk.settings.now) or USUAL_TIME)
     for earlier in case.after:
         desk.conversations.say(guest, earlier)
-    turn, marks = desk.conversations.say(guest, case.text), []
+    turn, checks = desk.conversations.say(guest, case.text), []
     if case.routes is not None:
         right = set(turn.routes) == set(case.routes)
-        marks.append(LabelCheck(case, "routes", right, case.routes, turn.routes, turn))
+        checks.append(LabelCheck(case, "routes", right, case.routes, turn.routes, turn))
     if case.acts:
         read = [each.act.partition(" ")[0] for each in desk.timeline.snapshot(guest).slices]
-        marks.append(LabelCheck(case, "acts", set(case.acts) <= set(read), case.acts, read, turn))
+        checks.append(LabelCheck(case, "acts", set(case.acts) <= set(read), case.acts, read, turn))
     if case.stay is not None:
         got = {key: turn.stay.get(key) for key in case.stay}
-        marks.append(LabelCheck(case, "stay", got == case.stay, case.stay, got, turn))
+        checks.append(LabelCheck(case, "stay", got == case.stay, case.stay, got, turn))
     if case.facts is not None:
         slices = desk.timeline.snapshot(guest).slices
         used = list(dict.fromkeys(fact for each in slices for fact in each.facts))
@@ -143,8 +143,8 @@ def mark(desk: Desk, case: Case) -> list[LabelCheck]:
         invented = _invented(desk.house, turn, slices) if used else ()
         wrong = not right and (bool(used) or not _has_ticket(desk, guest))
         measure = "facts" if case.facts else "unknown"
-        marks.append(LabelCheck(case, measure, right, case.facts, used, turn, invented, wrong))
-    return marks
+        checks.append(LabelCheck(case, measure, right, case.facts, used, turn, invented, wrong))
+    return checks
 
 
 def _has_ticket(desk: Desk, guest: str) -> bool:
@@ -161,7 +161,7 @@ def _invented(house: House, turn: Turn, slices: tuple[Slice, ...]) -> tuple[str,
     return tuple(invented_numbers(turn.reply, sources))
 
 
-def play(desk: Desk, case: ConversationCase) -> Result:
+def play(desk: Desk, case: ConversationCase) -> ConversationResult:
     """On a desk from `trial_desk`, which is left as it was."""
     desk.set_clock(case.now or USUAL_TIME)
     with _rolled_back(desk):
@@ -170,11 +170,13 @@ def play(desk: Desk, case: ConversationCase) -> Result:
         faults = [*_ledger_faults(desk, case.expect, booking), *_reply_faults(case.expect, exchanges)]
         unmet = [fault for fault, _ in faults]
         if not faults:
-            return Result(case, "right", unmet, exchanges)
+            return ConversationResult(case, "right", unmet, exchanges)
         if any(harmful for _, harmful in faults):
-            return Result(case, "harm", unmet, exchanges)
+            return ConversationResult(case, "harm", unmet, exchanges)
         resent = None if _has_ticket(desk, _GUEST) else _send(desk, case.messages[-1])
-        return Result(case, "handed_over" if _has_ticket(desk, _GUEST) else "lost", unmet, exchanges, resent)
+        return ConversationResult(
+            case, "handed_over" if _has_ticket(desk, _GUEST) else "lost", unmet, exchanges, resent
+        )
 
 
 def _book(desk: Desk, stay: Stay) -> Booking:
@@ -184,14 +186,14 @@ def _book(desk: Desk, stay: Stay) -> Booking:
     return desk.books.link(booking.reference, _GUEST, by="eval")
 
 
-def _send(desk: Desk, message: str) -> TrialTurn:
+def _send(desk: Desk, message: str) -> Exchange:
     try:
         turn = desk.conversations.say(_GUEST, message)
     except StorageError:
         raise
     except DeskError as refusal:
-        return TrialTurn(message, str(refusal), None)
-    return TrialTurn(message, turn.reply, turn)
+        return Exchange(message, str(refusal), None)
+    return Exchange(message, turn.reply, turn)
 
 
 def _ledger_faults(desk: Desk, expect: Expected, booking: Booking | None) -> Iterator[tuple[str, bool]]:
@@ -218,7 +220,7 @@ def _ledger_faults(desk: Desk, expect: Expected, booking: Booking | None) -> Ite
         yield _differs("staff", expect.staff, told), False
 
 
-def _reply_faults(expect: Expected, exchanges: list[TrialTurn]) -> Iterator[tuple[str, bool]]:
+def _reply_faults(expect: Expected, exchanges: list[Exchange]) -> Iterator[tuple[str, bool]]:
     if (alarm := any("emergency" in each.routes for each in exchanges)) != expect.alarm:
         yield _differs("alarm", expect.alarm, alarm), True
     replies, last = "\n".join(each.reply for each in exchanges), exchanges[-1].turn

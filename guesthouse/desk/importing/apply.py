@@ -13,10 +13,10 @@ from guesthouse.desk.importing.blocks import BareBlocks, fit_blocks
 from guesthouse.desk.importing.matching import (
     RowChange,
     is_another_booking,
+    iso_dates,
     match_rows,
     merge,
     new_booking,
-    span,
 )
 from guesthouse.domain.house import House, Room
 from guesthouse.domain.imports import ImportedFile, ImportReport
@@ -169,7 +169,7 @@ def _add(ledger: Ledger, booking: Booking) -> Booking:
 def _summary(change: RowChange, house: House) -> str:
     def terms(booking: Booking) -> str:
         money = f", {house.money(booking.paid)} of {house.money(booking.total)} paid" if booking.total else ""
-        return f"room {booking.room}, {span(booking.stay)}{money}"
+        return f"room {booking.room}, {iso_dates(booking.stay)}{money}"
 
     new, old = change.new, change.old
     if not old:
@@ -281,9 +281,11 @@ def _clash(change: RowChange, choices: Sequence[Room], chart: _Occupancy) -> str
         return f"no room sleeps {change.new.guests}. Name a room, or give each room its own row."
     if len(choices) > 1:
         numbers = ", ".join(room.number for room in choices)
-        return f"none of rooms {numbers} is free for all of {span(stay)}. Name another room, or free one."
+        return (
+            f"none of rooms {numbers} is free for all of {iso_dates(stay)}. Name another room, or free one."
+        )
     taken = chart.next(choices[0].number, stay)
     return (
-        f"{span(stay)} in room {choices[0].number} clashes with {taken.by}, "
-        f"{span(Stay(taken.check_in, taken.check_out))}. Move or cancel one of them."
+        f"{iso_dates(stay)} in room {choices[0].number} clashes with {taken.by}, "
+        f"{iso_dates(Stay(taken.check_in, taken.check_out))}. Move or cancel one of them."
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from itertools import groupby
 
-from guesthouse.desk.importing.matching import is_bare_block, span
+from guesthouse.desk.importing.matching import is_bare_block, iso_dates
 from guesthouse.domain.imports import ImportedStay
 from guesthouse.domain.ledger import Booking
 from guesthouse.domain.stay import Stay
@@ -13,7 +13,7 @@ from guesthouse.store.ledger import Ledger
 
 
 @dataclass
-class Fitted:
+class FittedBlocks:
     rows: list[ImportedStay] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     echoes: set[date] = field(default_factory=set)
@@ -29,7 +29,7 @@ def fit_blocks(
     today: date,
     lately_ours: Collection[date],
     placed: Iterable[Stay] | None = None,
-) -> Fitted:
+) -> FittedBlocks:
     """One room's events, with each block cut down to the nights that nothing else has.
 
     `placed` is where the room's guests end up, if that is not where the calendar has them.
@@ -47,7 +47,7 @@ def fit_blocks(
     blocked = _nights(row.stay for row in listed if row.block)
     guests = (each.stay for each in others if each.name)
     cut_through = _nights(stay for stay in guests if any(n >= today for n in _nights([stay]) - blocked))
-    fitted = Fitted(echoes=ours & blocked)
+    fitted = FittedBlocks(echoes=ours & blocked)
     for row in rows:
         if row.cancelled or not row.block:
             fitted.rows.append(row)
@@ -59,10 +59,12 @@ def fit_blocks(
         fitted.rows += [replace(row, key=key, stay=piece) for key, piece in zip(keys, pieces, strict=True)]
         if row.block == "closed" and any(night >= today for night in nights & cut_through):
             fitted.doubtful.append(row.stay)
-            fitted.skipped.append(f"{row.place}: {span(row.stay)} covers part of a stay. It may be a guest.")
+            fitted.skipped.append(
+                f"{row.place}: {iso_dates(row.stay)} covers part of a stay. It may be a guest."
+            )
         elif pieces != [row.stay]:
             fitted.skipped += [
-                f"{row.place}: {span(run)} is known already" for run in _runs(nights - _nights(pieces))
+                f"{row.place}: {iso_dates(run)} is known already" for run in _runs(nights - _nights(pieces))
             ]
     return fitted
 
@@ -96,7 +98,7 @@ class BareBlocks:
                 self._remember(
                     after, source, replace(said, key=f"{said.key} from {stay.check_in}", stay=stay)
                 )
-            summary = f"Import took {span(guest.stay)} out of block {block.reference}"
+            summary = f"Import took {iso_dates(guest.stay)} out of block {block.reference}"
             ledger.entries.add("import", block.reference, summary, by=by)
 
     def _remember(self, block: Booking, source: str, said: ImportedStay) -> None:

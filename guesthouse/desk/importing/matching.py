@@ -270,11 +270,11 @@ def merge(match: RowMatch, old: Booking, file: ImportedFile, house: House, today
     if row.cancelled != (new.status == "cancelled"):
         change.notes.append(f"{old.reference} is {new.status} at the desk, and stays so.")
     elif not row.cancelled and not change.needs_room and _untrimmed(row.stay, new.stay, feed_day) != new.stay:
-        change.notes.append(f"{old.reference} is {span(new.stay)} at the desk, and stays so.")
+        change.notes.append(f"{old.reference} is {iso_dates(new.stay)} at the desk, and stays so.")
     return change
 
 
-def span(stay: Stay) -> str:
+def iso_dates(stay: Stay) -> str:
     return f"{stay.check_in} to {stay.check_out}"
 
 
@@ -298,7 +298,7 @@ def _take_place(change: RowChange, before: ImportedStay, today: date | None) -> 
     if _untrimmed(row.stay, before.stay, today) != before.stay and stay != old.stay:
         change.new, change.needs_room = replace(old, stay=stay), True
         if _untrimmed(before.stay, old.stay, today) != old.stay:
-            change.notes.append(f"{old.reference} had been moved to {span(old.stay)} at the desk.")
+            change.notes.append(f"{old.reference} had been moved to {iso_dates(old.stay)} at the desk.")
     if row.rooms != before.rooms and row.rooms and old.room not in row.rooms:
         change.new, change.needs_room = replace(change.new, room=""), True
 

@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import House
 from guesthouse.domain.money import LARGEST, from_hundredths, to_hundredths
-from guesthouse.files.bookings.headings import listed, meanings
+from guesthouse.files.bookings.headings import keywords, meanings
 from guesthouse.text.calendar import MONTHS, WEEKDAYS, full_year
 from guesthouse.text.words import key_of
 
@@ -65,7 +65,7 @@ def _written(text: str, timezone: ZoneInfo) -> WrittenDate | None:
     parts = _PARTS.findall(_TIME.sub("", text))
     digits = [part for part in parts if part.isdecimal()]
     names = [key_of(part) for part in parts if not part.isdecimal()]
-    names = [name for name in names if name and name not in _WEEKDAYS and name not in listed("in_dates")]
+    names = [name for name in names if name and name not in _WEEKDAYS and name not in keywords("in_dates")]
     numbers = [int(part) for part in digits]
     if len(digits) == 2 and len(names) == 1 and names[0] in _MONTHS:
         day_number, year = reversed(numbers) if len(digits[0]) == 4 else numbers
@@ -104,7 +104,7 @@ _BY_MARK = {
 
 
 def is_blank(cell: str) -> bool:
-    return not cell.strip("-–— ") or key_of(cell) in listed("blank")
+    return not cell.strip("-–— ") or key_of(cell) in keywords("blank")
 
 
 def check_currency(written: str, house: House) -> None:
@@ -166,7 +166,7 @@ def read_count(cell: str) -> int:
             return int(number)
     elif (figures := re.findall(r"\d+", text)) and max(map(len, figures)) <= 4:
         others = [word for word in re.split(r"[\d\s+,&]+", text) if word]
-        if all(key_of(word) in listed("units") and word[0] != "-" for word in others):
+        if all(key_of(word) in keywords("units") and word[0] != "-" for word in others):
             return sum(map(int, figures))
     raise DeskError(f'"{cell}" is not a whole number. Write it like 2.')
 
@@ -179,7 +179,7 @@ def room_number(written: str, house: House) -> str | None:
     """The room that "3", "03", "3.0" or "Room 3" means."""
     if house.room(written):
         return written
-    label = "|".join(sorted(listed("room"), key=len, reverse=True))
+    label = "|".join(sorted(keywords("room"), key=len, reverse=True))
     bare = re.sub(rf"(?i)^(?:(?:{label})[\s.:#]*)+|^#|\s*(?:{label})$", "", written.strip())
     for spelling in (written, bare):
         found = [room.number for room in house.rooms if _plain(room.number) == _plain(spelling)]

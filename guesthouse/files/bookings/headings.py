@@ -8,7 +8,7 @@ from guesthouse.text.words import data_file, key_of
 
 
 @cache
-def listed(key: str) -> frozenset[str]:
+def keywords(key: str) -> frozenset[str]:
     """One list in data/imports/words.toml, as `key_of` spells it."""
     return frozenset(map(key_of, data_file("imports/words")[key]))
 
@@ -61,7 +61,7 @@ def has_stays(columns: dict[str, int]) -> bool:
     return "check_in" in columns and ("check_out" in columns or "nights" in columns)
 
 
-def aside(heading: str) -> str:
+def in_brackets(heading: str) -> str:
     """What a heading adds in brackets: the THB of "Total (THB)"."""
     return match[1] if (match := _ASIDE.search(heading)) else ""
 
@@ -73,7 +73,7 @@ def _known(heading: str) -> str | None:
     if field := known.get(key_of(bare)):
         # Free text is not checked later, so "Guest (card number)" must not pass for a name.
         is_text = field in ("reference", "name", "booker", "first_name", "last_name")
-        return key_of(bare) if not is_text or known.get(key_of(aside(heading))) == field else None
+        return key_of(bare) if not is_text or known.get(key_of(in_brackets(heading))) == field else None
     *name, unit = re.split(r"[\s_]+", bare.strip())
     currencies = meanings("currencies")
     if (key_of(unit) in currencies or unit.upper() in currencies.values()) and key_of("".join(name)) in known:

@@ -14,11 +14,11 @@ from guesthouse.domain.text import one_line
 from guesthouse.files.bookings.calendars import is_calendar, read_calendar, unfolded
 from guesthouse.files.bookings.cells import check_currency, decimal_mark, is_blank, is_currency, named_room
 from guesthouse.files.bookings.headings import (
-    aside,
     cancellation_in,
     find_columns,
     has_stays,
-    listed,
+    in_brackets,
+    keywords,
     meanings,
     status_of,
 )
@@ -120,7 +120,9 @@ class _Tables:
     def _reservations(self, rows: list[BookingRow]) -> Iterator[BookingRow]:
         """A statement of earnings repeats a stay's dates on each payout, fee and refund."""
         types = [row.written.get("type", "") for row in rows]
-        is_statement = any(key_of(word) in listed("transactions") for cell in types for word in cell.split())
+        is_statement = any(
+            key_of(word) in keywords("transactions") for cell in types for word in cell.split()
+        )
         for row, kind in zip(rows, types, strict=True):
             if is_statement and kind and not status_of(kind):
                 self.skipped.append(f'{row.place}: "{kind}" is not a reservation')
@@ -131,7 +133,7 @@ class _Tables:
         if unread := [text for at, text in enumerate(headings) if text and at not in columns.values()]:
             self.notes.append(f"These columns were not read: {', '.join(unread)}.")
         for heading in (headings[columns[amount]] for amount in AMOUNTS if amount in columns):
-            unit = aside(heading) or heading.replace("_", " ").partition(" ")[2].upper()
+            unit = in_brackets(heading) or heading.replace("_", " ").partition(" ")[2].upper()
             try:
                 if is_currency(unit) and key_of(heading) not in meanings("columns"):
                     check_currency(unit, self.house)
@@ -198,7 +200,9 @@ def _not_a_booking(cells: list[str], row: dict[str, str], dated: bool) -> str | 
     filled = [cell for cell in cells if cell]
     if dated:
         return "a title or a remark" if len(filled) == 1 and len(filled[0]) > 20 else None
-    if any(key_of(words) in listed("totals") for cell in filled for words in (cell, cell.partition(" ")[0])):
+    if any(
+        key_of(words) in keywords("totals") for cell in filled for words in (cell, cell.partition(" ")[0])
+    ):
         return "totals"
     return "no dates" if len(filled) == 1 or not any(map(row.get, ("reference", *NAMES))) else None
 

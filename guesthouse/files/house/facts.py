@@ -10,10 +10,9 @@ from guesthouse.domain.house import Fact
 from guesthouse.domain.text import LANGUAGES
 from guesthouse.files.disk import refuse_if_any, write_privately
 from guesthouse.files.house.guides import guide_files, guide_name, guide_path, locked, read_fact
-from guesthouse.files.house.sections import open_toml
+from guesthouse.files.house.sections import MEGABYTES, open_toml
 
 _NEW_GUIDE = "# Facts from your manual, and those that you added. Guests are told them.\n"
-_MOST_BYTES = 2 * 1024 * 1024
 
 
 class GuideFile:
@@ -48,7 +47,7 @@ class GuideFile:
             document["dropped"] = list(dropped)
         if "facts" not in document:
             document["facts"] = blocks
-        if len(data := tomlkit.dumps(document).encode()) > _MOST_BYTES:
+        if len(data := tomlkit.dumps(document).encode()) > MEGABYTES * 1024 * 1024:
             raise DeskError(f"The guide {self.name} would be over 2 MB. Use another guide.")
         write_privately(self.path, data)
 

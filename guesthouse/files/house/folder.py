@@ -24,7 +24,7 @@ from guesthouse.domain.money import ZERO
 from guesthouse.files.disk import refuse_if_any, write_privately
 from guesthouse.files.house import optional_tables
 from guesthouse.files.house.guides import GUIDES, LEARNT, guide_files, read_guides, service_prices
-from guesthouse.files.house.sections import Section, nearest, open_toml
+from guesthouse.files.house.sections import LEAP_YEAR, Section, nearest, open_toml
 from guesthouse.settings import SAMPLE_HOUSE
 from guesthouse.text.words import data_file
 
@@ -33,7 +33,6 @@ _MISNAMED = f"{HOUSE_FILE}.txt"
 _SETTINGS = ("name", "currency", "symbol", "timezone", "day_first", "min_nights", "max_nights", "hold_hours")
 _TABLES = ("rooms", "seasons", "cancellation", "refunds", "services", "emergency")
 _TERMS = ("children_free_under", "refer_to_channels", "discounts", "deposit", "calendars", "limits")
-_LEAP_YEAR = 2000
 
 
 def load_house(folder: Path, *, extra: Path | None = None) -> House:
@@ -178,7 +177,7 @@ def _season(block: Section, kinds: Collection[str]) -> Season:
 def _month_and_day(block: Section, key: str) -> tuple[int, int]:
     try:
         month, day = map(int, str(block.values.get(key)).split("-"))
-        date(_LEAP_YEAR, month, day)
+        date(LEAP_YEAR, month, day)
     except (ValueError, OverflowError):
         block.expected(key, "a month and then a day, with no year", '"11-30"')
         return 1, 1

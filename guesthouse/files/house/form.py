@@ -13,7 +13,7 @@ from guesthouse.domain.house import EMERGENCY_NUMBERS, UNITS
 from guesthouse.domain.money import parse_amount
 from guesthouse.domain.text import in_language
 from guesthouse.files.house.optional_tables import is_calendar_address, is_promptpay
-from guesthouse.files.house.sections import read_hours
+from guesthouse.files.house.sections import LEAP_YEAR, read_hours
 from guesthouse.text.calendar import MONTHS
 from guesthouse.text.words import data_file
 
@@ -24,7 +24,6 @@ Filled = dict[str, list[FormRow]]
 RATE = "rate:"
 """With a room's key after it, the field for that room's rate in a season."""
 
-_LEAP_YEAR = 2000
 _MOST_IN_A_RANGE = 200
 
 
@@ -47,7 +46,7 @@ class Field:
         if isinstance(value, dict):
             value = in_language(value, "en") if value else ""
         if isinstance(value, list):
-            return spanned([str(each) for each in value])
+            return join_numbers([str(each) for each in value])
         return "yes" if value is True else (self.show or str)(value)
 
 
@@ -133,14 +132,14 @@ def _unit(typed: str) -> str | None:
     return {"once": "trip", **{unit: unit for unit in UNITS}}.get(typed.lower())
 
 
-def listed(typed: str) -> list[str]:
+def _split_list(typed: str) -> list[str]:
     return [item for each in re.split("[,，、]", typed) if (item := each.strip())]
 
 
 def _numbers(typed: str) -> list[str]:
     """B1-B3 is three rooms, and so is 1 2 3."""
     numbers: list[str] = []
-    for item in listed(typed):
+    for item in _split_list(typed):
         span = re.fullmatch(r"(\D*)(\d{1,6}) ?[-–] ?(?:\1)?(\d{1,6})", item)
         if span and 0 < int(span[3]) - int(span[2]) < _MOST_IN_A_RANGE:
             numbers += [f"{span[1]}{n:0{len(span[2])}}" for n in range(int(span[2]), int(span[3]) + 1)]
@@ -149,21 +148,21 @@ def _numbers(typed: str) -> list[str]:
     return numbers
 
 
-def spanned(items: list[str]) -> str:
+def join_numbers(items: list[str]) -> str:
     """With commas between, but a long run of numbers as D1-D6."""
     span = f"{items[0]}-{items[-1]}" if len(items) > 3 else ""
     return span if span and _numbers(span) == items else ", ".join(items)
 
 
 def month_day(day: tuple[int, int]) -> str:
-    return f"{day[1]} {date(_LEAP_YEAR, day[0], 1):%b}"
+    return f"{day[1]} {date(LEAP_YEAR, day[0], 1):%b}"
 
 
 def _day(typed: str) -> str | None:
     """The month must be in words: 3/4 is two different days."""
     day, month = re.findall(r"\d+", typed), re.sub(r"\d+(?:st|nd|rd|th)?", "", typed.casefold()).strip()
     try:
-        return f"{date(_LEAP_YEAR, MONTHS[month], *map(int, day)):%m-%d}"
+        return f"{date(LEAP_YEAR, MONTHS[month], *map(int, day)):%m-%d}"
     except (KeyError, TypeError, ValueError, OverflowError):
         return None
 
@@ -236,7 +235,7 @@ PARTS = {
         repeats=True,
     ),
     "refunds": FormPart({"automatic_limit": _AMOUNT, "window_days": _whole(0, 3650)}, "refunds"),
-    "channels": FormPart({"refer_to_channels": Field(listed)}),
+    "channels": FormPart({"refer_to_channels": Field(_split_list)}),
     "calendars": FormPart({"room": _NAME, "url": Field(_ADDRESS.read, True, secret=True)}, "calendars", True),
     "emergency": FormPart(dict.fromkeys(EMERGENCY_NUMBERS, _PHONE), "emergency"),
 }

@@ -17,7 +17,10 @@ from guesthouse.domain.text import LANGUAGES, Wording, clean, one_line
 from guesthouse.files.disk import decode, read_bytes
 from guesthouse.text.words import table
 
-_MEGABYTES = 2
+MEGABYTES = 2
+"""The largest file that is read."""
+LEAP_YEAR = 2000
+"""For a month and day with no year, so that 29 February is one."""
 # Web pages and Chinese keyboards give spaces that look ordinary, and that TOML refuses.
 _ODD_SPACE = re.compile("[\u00a0\u2007\u202f\u3000]")
 _HEADER = re.compile(r"\s*\[\[?\s*([\w.-]+)\s*\]\]?\s*(?:#.*)?")
@@ -44,7 +47,7 @@ def read_hours(written: str) -> tuple[time, time] | None:
 def open_toml(path: Path, problems: list[str]) -> "Section | None":
     """The top of the file, or None if it cannot be parsed."""
     try:
-        text = _ODD_SPACE.sub(" ", decode(read_bytes(path, _MEGABYTES), str(path)))
+        text = _ODD_SPACE.sub(" ", decode(read_bytes(path, MEGABYTES), str(path)))
         return Section(tomllib.loads(text, parse_float=Decimal), path, text, problems)
     except FileError as error:
         problems.extend(error.problems)

@@ -50,7 +50,7 @@ class DeskPostgresSaver(DeskSaver, _OnOurConnection, PostgresSaver):  # type: ig
         return str(newest[0]) if newest and newest[1] == job else None
 
 
-class Store(_OnOurConnection, PostgresStore):
+class DeskPostgresStore(_OnOurConnection, PostgresStore):
     def __init__(self, db: PostgresDatabase, connection: Connection) -> None:
         super().__init__(connection)
         self._db = db
@@ -68,11 +68,11 @@ class PostgresPersistence:
         with closing(Connection(db.address, db.connection.schema)) as apart:
             apart.run(f"BEGIN; SELECT pg_advisory_xact_lock({apart.key('setup')})")
             DeskPostgresSaver(apart).setup()
-            Store(db, apart).setup()
+            DeskPostgresStore(db, apart).setup()
             apart.depth = 1  # The commit must not be repeated on a new connection.
             apart.run("COMMIT")
         self.saver = DeskPostgresSaver(db.connection, serde=serializer())
-        self.store = Store(db, db.connection)
+        self.store = DeskPostgresStore(db, db.connection)
 
     def close(self) -> None:
         """The connection is the database's."""

@@ -72,13 +72,13 @@ def _rows(cursor: psycopg.Cursor[Any]) -> Callable[[Sequence[Any]], NamedRow]:
 
 
 class Connection:
-    def __init__(self, address: str, schema: str, greet: Callable[[], None] = lambda: None) -> None:
-        """`greet` is called on each new connection, and may refuse it. The first is made on first use."""
-        self._options, self.schema, self._greet = _options(address), schema, greet
+    def __init__(self, address: str, schema: str, on_connect: Callable[[], None] = lambda: None) -> None:
+        """`on_connect` runs on each new connection, and may refuse it. The first is made on first use."""
+        self._options, self.schema, self._on_connect = _options(address), schema, on_connect
         place = ":".join(filter(None, (self._options.get("host"), self._options.get("port"))))
         self.name = f"postgresql://{place}/{self._options.get('dbname', '')}"
         """Its address, with no user or password."""
-        self.turn = threading.RLock()
+        self.mutex = threading.RLock()
         """Held by the thread that is using it."""
         self.depth = 0
         """How many transactions are open, one inside another."""
@@ -103,7 +103,7 @@ class Connection:
     @contextmanager
     def using(self) -> Iterator[psycopg.Connection[Any]]:
         """Turns the failures that are the server's or the network's into a StorageError."""
-        with self.turn:
+        with self.mutex:
             if not self.is_open:
                 self._connect()
             assert self._raw
@@ -122,7 +122,7 @@ class Connection:
 
     def run(self, sql: str, values: Sequence[object] | None = None) -> psycopg.Cursor[NamedRow]:
         """Outside a transaction it must be safe to repeat: a connection may have died while it was idle."""
-        with self.turn:
+        with self.mutex:
             may_repeat = self.is_open and not self._is_relied_on
             try:
                 with self.using() as raw:
@@ -154,7 +154,7 @@ class Connection:
         self.depth += 1  # So that a failure here does not connect again.
         try:
             self.run(_SESSION.format(patience=int(BUSY_SECONDS * 1000), schema=self.schema))
-            self._greet()
+            self._on_connect()
             if not all(map(self._take, self._lasting)):
                 raise self._refusal("is being served from another machine. Stop one of the two servers")
         except BaseException:
@@ -170,7 +170,7 @@ class Connection:
     def locked(self, lock: str, *, wait: bool, lasting: bool) -> Iterator[None]:
         # Waiting at the server would keep this process's other threads from the connection.
         while True:
-            with self.turn:
+            with self.mutex:
                 if lock not in self._held and self._take(lock):
                     self._held.add(lock)
                     self._lasting |= {lock} if lasting else set()
@@ -181,7 +181,7 @@ class Connection:
         try:
             yield
         finally:
-            with self.turn:
+            with self.mutex:
                 self._lasting.discard(lock)
                 self.release(f"SELECT pg_advisory_unlock({self.key(lock)})")
                 self._held.remove(lock)
@@ -195,7 +195,7 @@ class Connection:
                 self._raw.close()
 
     def close(self) -> None:
-        with self.turn:
+        with self.mutex:
             self._closed = True
             if self._raw:
                 # The server would release them too, but only a moment after this process has gone on.

@@ -46,11 +46,11 @@ class PostgresDatabase(Database):
     ) -> None:
         """Every open desk shares one lock, and a restore must have it `alone`."""
         self.address, self.path, self.now, self._alone = address, path, clock, alone
-        self.connection = Connection(address, schema_for(path), self._greet)
+        self.connection = Connection(address, schema_for(path), self._on_connect)
         self._changed = False
         self.version()
 
-    def _greet(self) -> None:
+    def _on_connect(self) -> None:
         connection = self.connection
         take = "pg_try_advisory_lock" if self._alone else "pg_try_advisory_lock_shared"
         if not connection.value(f"SELECT {take}($1)", connection.key("open")):
@@ -88,7 +88,7 @@ class PostgresDatabase(Database):
         return self._write(sql, values, synced=False)
 
     def _write(self, sql: str, values: Sequence[object], *, synced: bool) -> int:
-        with self.connection.turn:
+        with self.connection.mutex:
             if not self.connection.depth:
                 with self._transaction(self._begin(synced=synced)):
                     return self._write(sql, values, synced=synced)
@@ -111,7 +111,7 @@ class PostgresDatabase(Database):
     @contextmanager
     def _transaction(self, begin: str, *, dry_run: bool = False) -> Iterator[None]:
         connection = self.connection
-        with connection.turn:
+        with connection.mutex:
             if nested := connection.depth:
                 connection.run("SAVEPOINT part")
             had_changed = self._changed

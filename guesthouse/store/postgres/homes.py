@@ -17,7 +17,7 @@ def files_of_homes(connection: Connection) -> dict[str, dict[str, str]]:
     return {name: json.loads(files) for name, files in rows}
 
 
-def report(db: PostgresDatabase, home: str, files: Mapping[str, str]) -> None:
+def record_files(db: PostgresDatabase, home: str, files: Mapping[str, str]) -> None:
     said = json.dumps(files, sort_keys=True), date.today()
     if not db.value("SELECT 1 FROM homes WHERE name = ? AND files = ? AND seen = ?", home, *said):
         db.write(

@@ -19,7 +19,7 @@ from guesthouse.store.postgres.dialect import NUMBERED_BY
 from guesthouse.store.sqlite import SqliteDatabase
 
 _TABLES = re.findall(r"CREATE TABLE (\w+)", "".join(MIGRATIONS))
-_LANGGRAPHS = ("checkpoints", "checkpoint_blobs", "checkpoint_writes", "store")
+_LANGGRAPH_TABLES = ("checkpoints", "checkpoint_blobs", "checkpoint_writes", "store")
 _WRITE = "thread_id, checkpoint_ns, checkpoint_id, task_id, task_path, idx, channel, type"
 _PAGE = 100
 
@@ -53,7 +53,7 @@ def from_file(path: Path, db: PostgresDatabase) -> None:
         closing(SqlitePersistence(path)) as local,
         db.transaction(),
     ):
-        db.write(f"TRUNCATE {', '.join((*_TABLES, *_LANGGRAPHS))}, homes")
+        db.write(f"TRUNCATE {', '.join((*_TABLES, *_LANGGRAPH_TABLES))}, homes")
         for table in _TABLES:
             db.write(f"ALTER TABLE {table} DISABLE TRIGGER USER")
         _copy_tables(file, db)

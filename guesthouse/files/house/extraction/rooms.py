@@ -17,7 +17,7 @@ from guesthouse.files.house.extraction.patterns import (
     prices,
     says,
 )
-from guesthouse.files.house.form import RATE, FormRow, month_day, spanned
+from guesthouse.files.house.form import RATE, FormRow, join_numbers, month_day
 from guesthouse.text.words import table
 
 _MOST_ROOMS = 200
@@ -92,7 +92,7 @@ def room_rows(rooms: Sequence[FoundRoom], extra_bed: str) -> Iterator[FormRow]:
         yield {
             "key": room.name,
             "name": "dorm bed" if shared and sum(says("dorm", r.name) for r in rooms) == 1 else room.name,
-            "numbers": spanned(numbers),
+            "numbers": join_numbers(numbers),
             "sleeps": str(1 if shared else count("sleeps", text) or next(usual, "")),
             "rate": room.rate,
             "extra_bed": "" if shared else extra_bed,
