@@ -89,7 +89,7 @@ def serve(host: str, port: int, url: str | None, qr: Path | None) -> None:
 def mcp() -> None:
     """Let your own assistant read the desk: an MCP server on standard input and output."""
     if find_spec("mcp") is None:
-        raise DeskError("This needs the extra guesthouse[mcp]. In your clone, run: pip install '.[mcp]'")
+        raise DeskError("This needs the MCP extra. Install guesthouse[mcp].")
     from guesthouse.mcp.server import build_server
 
     # Unlike other commands, it finishes nothing that a dead process left undone: that would write.
