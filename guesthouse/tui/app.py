@@ -17,12 +17,20 @@ from guesthouse.desk.api import login_name
 from guesthouse.desk.desk import Desk
 from guesthouse.desk.preferences import read_preferences
 from guesthouse.desk.views import Event, HoldLapsed
-from guesthouse.domain.errors import DeskError
+from guesthouse.domain.errors import DeskError, StorageError
 from guesthouse.settings import STAFF_LANGUAGES
 from guesthouse.text.words import data_file
 from guesthouse.tui.keys import ACTIONS, key_name
 from guesthouse.tui.language import current_language, tr, use_language
-from guesthouse.tui.screens.base import DeskScreen, Session, error_message, in_thread, log_failure, start
+from guesthouse.tui.screens.base import (
+    DeskScreen,
+    Dialog,
+    Session,
+    error_message,
+    in_thread,
+    log_failure,
+    start,
+)
 from guesthouse.tui.screens.front import FrontScreen
 from guesthouse.tui.text import WORDS, inert
 
@@ -108,7 +116,24 @@ class GuesthouseApp(App[None]):
             await front.reset()
             front.tell(WORDS["setup"]["switched"].format(house=desk.house.name))
             await in_thread(sample.close)
-        return await in_thread(self._has_changed)
+        try:
+            changed = await in_thread(self._has_changed)
+        except StorageError as error:
+            self._show_outage(error_message(error))
+            return False
+        return self._show_outage(None) or changed
+
+    def _show_outage(self, outage: str | None) -> bool:
+        """Returns whether that is news."""
+        if outage == self.session.outage:
+            return False
+        self.session.outage = outage
+        for screen in self.screen_stack:
+            if isinstance(screen, FrontScreen):
+                screen.draw()
+            elif isinstance(screen, Dialog) and screen.is_mounted:
+                screen.say_problem(outage or "")
+        return True
 
     def on_unmount(self) -> None:
         if self._opened:
@@ -139,7 +164,7 @@ class GuesthouseApp(App[None]):
             try:
                 changed, last_failure = await call(), None
             except Exception as error:
-                if repr(error) != last_failure:
+                if repr(error) != last_failure and not self.session.outage:
                     self.notify(tr(error_message(error)), severity="error", markup=False)
                 changed, last_failure = False, repr(error)
             for screen in self.screen_stack if changed else ():

@@ -93,6 +93,20 @@ async def test_with_no_ollama_the_status_bar_says_how_to_get_it(open_desk):
             await user.sees("ollama pull", "does not answer")
 
 
+async def test_a_lost_database_is_shown_for_as_long_as_it_is_lost(desk, monkeypatch):
+    def lost():
+        raise StorageError("The database cannot be reached.")
+
+    async with at_desk(desk) as user:
+        with monkeypatch.context() as outage:
+            outage.setattr(desk, "version", lost)
+            await user.until(lambda: "cannot be reached" in user.words_in("StatusBar"))
+            await user.press("f4")
+            await user.is_on("InboxScreen")
+            user.app.screen.refuse("The database cannot be reached.")
+        await user.until(lambda: "cannot be reached" not in user.screen)
+
+
 async def test_the_model_can_be_changed_from_inside(open_desk, ollama):
     desk = open_desk(ollama_host=ollama.host)
     async with at_desk(desk) as user:

@@ -74,6 +74,8 @@ class Session:
     """As they were at the start."""
     model: str | None = None
     """The one chosen since."""
+    outage: str | None = None
+    """Why the database cannot be read, for as long as it cannot."""
     sending: asyncio.Lock = field(default_factory=asyncio.Lock)
     """Held while a message is handed to the desk, so that messages keep their order."""
 

@@ -101,6 +101,8 @@ class FrontLayout:
         screen.query_one(RoutingPanel).show(snapshot)
         screen.query_one(RouteStrip).show(snapshot)
         screen.query_one(HistoryPanel).show(view, running)
-        screen.query_one(StatusBar).show(view, screen.progress, staff, staff_view=self.staff_view)
+        screen.query_one(StatusBar).show(
+            view, screen.progress, screen.session.outage, staff, staff_view=self.staff_view
+        )
         if self.staff_view:
             screen.query_one(StaffPanels).show(view)

@@ -9,7 +9,7 @@ from guesthouse.desk.views import InboxItem
 from guesthouse.domain.text import one_line
 from guesthouse.tui.keys import key_for
 from guesthouse.tui.language import tr
-from guesthouse.tui.text import ACCENT, MUTED, WARNING, WORDS, Row, Sheet, aside, shortened, text, worded
+from guesthouse.tui.text import ACCENT, BAD, MUTED, WARNING, WORDS, Row, Sheet, aside, shortened, text, worded
 from guesthouse.tui.view_model import ViewModel
 from guesthouse.tui.widgets.controls import ActionButton, Chip
 
@@ -195,7 +195,9 @@ class StatusBar(Bar):
         yield Chip("", "open('staff_name')", id="staff_name", classes="quiet")
         yield Chip("◐", "app.toggle_dark", id="theme", classes="quiet")
 
-    def show(self, view: ViewModel, progress: str | None, staff: str, *, staff_view: bool) -> None:
+    def show(
+        self, view: ViewModel, progress: str | None, outage: str | None, staff: str, *, staff_view: bool
+    ) -> None:
         other_view = WORDS["staff_view"]["to_graph" if staff_view else "to_staff"]
         self.chip("switch_view").relabel(other_view.format(key=key_for("switch_view").replace("Ctrl+", "^")))
         status = view.status
@@ -210,4 +212,4 @@ class StatusBar(Bar):
         if status and status.word_matching:
             rows.append(Row(text((tr("Word matching only. "), WARNING), tr(status.encoder_notice or ""))))
         rows += [Row(worded((notice, WARNING))) for notice in view.notices]
-        self.query_one(Sheet).show(rows)
+        self.query_one(Sheet).show([Row(text((tr(outage), BAD)))] if outage else rows)
