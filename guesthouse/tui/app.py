@@ -2,14 +2,14 @@
 
 import asyncio
 import os
-from collections.abc import Awaitable, Callable, Hashable, Iterable
+from collections.abc import Awaitable, Callable, Hashable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import ClassVar
 
-from textual.app import App, SystemCommand
-from textual.command import CommandPalette
+from textual.app import App
+from textual.command import CommandPalette, Provider
 from textual.screen import Screen
 from textual.theme import Theme
 
@@ -20,8 +20,8 @@ from guesthouse.desk.views import Event, HoldLapsed
 from guesthouse.domain.errors import DeskError, StorageError
 from guesthouse.settings import STAFF_LANGUAGES
 from guesthouse.text.words import data_file
-from guesthouse.tui.keys import ACTIONS, key_name
 from guesthouse.tui.language import current_language, tr, use_language
+from guesthouse.tui.menu import Menu
 from guesthouse.tui.screens.base import (
     DeskScreen,
     Dialog,
@@ -44,6 +44,7 @@ _QUIT_SECONDS = 2
 class GuesthouseApp(App[None]):
     TITLE = "guesthouse"
     CSS_PATH = "app.tcss"
+    COMMANDS: ClassVar[set[type[Provider] | Callable[[], type[Provider]]]] = {Menu}
 
     def __init__(self, desk: Desk, staff: str | None = None) -> None:
         super().__init__()
@@ -73,13 +74,6 @@ class GuesthouseApp(App[None]):
             start(self, partial(self._every, _POLL_SECONDS, self._poll))
             start(self, partial(self._every, _TICK_SECONDS, partial(in_thread, self._tick)))
             start(self, partial(self._every, _SYNC_CHECK_SECONDS, partial(in_thread, self._sync)))
-
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for action in ACTIONS:
-            keys = f" ({', '.join(map(key_name, action.keys))})" if action.keys else ""
-            if action.name != "app.command_palette":
-                run = partial(screen.run_action, action.name)
-                yield SystemCommand(tr(action.title), tr(action.does) + keys, run)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         """The menu's actions are the front screen's. None dims its key under a dialog."""

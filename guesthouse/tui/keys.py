@@ -53,7 +53,7 @@ _IN_FOOTER = (
 )
 ACTIONS = [Action(name, title, does, _KEYS.get(name, ())) for name, (title, does) in WORDS["actions"].items()]
 
-SEND = Binding("enter", "send", "Send the message", show=False)
+SEND = Binding("enter", "screen.send", "Send the message", show=False)
 NEW_LINE = Binding("ctrl+j", "new_line", "Start a new line in the message", show=False)
 RECALL = Binding("up", "recall", "In an empty box, recall the last message", show=False)
 PAGE_UP = Binding("pageup", "screen.page(-1)", "Scroll the conversation back", show=False)

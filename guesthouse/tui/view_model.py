@@ -93,6 +93,10 @@ class ViewModel:
     def guest_name(self) -> str | None:
         return self.guest.name if self.guest else None
 
+    def began_by(self, moment: datetime | None) -> bool:
+        """Whether this conversation was under way by then. One with earlier pages is taken to have been."""
+        return bool(moment and self.messages and (self.earlier or self.messages[0].at <= moment))
+
     @property
     def first_in_inbox(self) -> InboxItem | None:
         """An emergency, else this guest's, with a request before a ticket."""

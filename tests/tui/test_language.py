@@ -15,7 +15,7 @@ from guesthouse.tui.app import GuesthouseApp
 from guesthouse.tui.language import PLACEHOLDER, current_language, tr, tr_date, use_language
 from guesthouse.tui.text import WORDS
 from tests.tui.driving import REFUND, at_desk
-from tests.tui.sentences import missing, needed
+from tests.tui.sentences import PACKAGE, missing, needed
 
 each_catalogue = pytest.mark.parametrize("language", [each for each in STAFF_LANGUAGES if each != "en"])
 
@@ -50,6 +50,29 @@ def test_no_key_takes_the_sentence_of_another(language):
     for english, translation in data_file(f"screen/{language}")["sentences"].items():
         finished = re.sub(r"\{\}", "7", english)
         assert tr(finished) == PLACEHOLDER.sub("7", translation), english
+
+
+def test_every_kind_of_entry_in_the_trail_has_a_name():
+    source = "".join(path.read_text(encoding="utf-8") for path in PACKAGE.rglob("*.py"))
+    kinds = set(re.findall(r'(?:entries\.add|self\._log)\(\s*"(\w+)"', source))
+    labels = {kind.replace("_", " ").capitalize() for kind in kinds}
+    assert "Offered" in labels and {label for label in labels if tr(label) == label} == set()
+
+
+@pytest.mark.slow
+async def test_the_menu_knows_english_names_and_facts_are_listed_in_thai(desk):
+    remember(desk.settings.home, language="th")
+    async with at_desk(desk, (80, 24), loaded=False) as user:
+        await user.press("ctrl+p")
+        await user.paste("zzz")
+        await user.sees(tr("No matches found"))
+        await user.press("ctrl+u")
+        await user.paste("Guides")
+        await user.sees(tr("Search, add, edit or delete what guests are told"))
+        await user.press("enter")
+        await user.is_on("GuidesScreen")
+        await user.paste("laundry costs")
+        await user.sees("ซักผ้ากิโลกรัมละ")
 
 
 def test_every_month_and_day_has_a_name():

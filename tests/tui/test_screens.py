@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from textual import actions
+from textual import actions, events
 
 from guesthouse.desk.desk import diagram
 from guesthouse.tui.app import GuesthouseApp
@@ -78,6 +78,22 @@ async def test_a_resize_keeps_the_message_and_every_panel_within_reach(desk):
         assert user.box.text == "hi"
 
 
+async def test_a_burst_of_keys_edits_in_the_order_typed(desk):
+    def burst():
+        for key in ("a", "b", "c", "backspace", "backspace", "d", "left", "e"):
+            user.app.post_message(events.Key(key, key if len(key) == 1 else None))
+
+    async with at_desk(desk, loaded=False) as user:
+        burst()
+        await user.until(lambda: user.box.text == "aed")
+        await user.press("f2")
+        await user.is_on("GuestsScreen")
+        await user.until(lambda: user.find("TextInput").has_focus)
+        burst()
+        await user.until(lambda: user.find("TextInput").value == "aed")
+        assert user.box.text == "aed"
+
+
 async def test_without_colour_everything_is_still_said_in_words(desk, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     desk.conversations.say(ANNA, REFUND)
@@ -96,9 +112,8 @@ async def test_it_can_start_in_the_light_theme(desk, monkeypatch):
 
 async def test_the_palette_lists_every_action_and_runs_one(desk):
     async with at_desk(desk) as user:
-        listed = {command.title for command in user.app.get_system_commands(user.front)}
-        assert listed == {action.title for action in ACTIONS} - {"Menu"}
         await user.press("ctrl+p")
+        await user.until(lambda: user.find("CommandList").option_count == len(ACTIONS) - 1)
         await user.paste("Staff name")
         await user.until(lambda: user.find("CommandList").option_count == 1)
         await user.press("enter")

@@ -88,6 +88,8 @@ class Session:
 
 
 class DeskScreen(Screen[T]):
+    LISTS_INBOX = False
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session

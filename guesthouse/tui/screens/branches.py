@@ -91,9 +91,8 @@ class BranchesScreen(Dialog[str]):
 
 def _line(branch: Branch) -> Content:
     origin = f"from {branch.parent} at {short_id(branch.forked_at or '')}" if branch.parent else "the first"
-    return fitted(text((branch.name, "bold")), 22) + worded(
-        (" current  " if branch.current else " " * 10, GOOD), (origin, MUTED)
-    )
+    current = worded((" current" if branch.current else "", GOOD))
+    return fitted(text((branch.name, "bold")), 22) + fitted(current, 10) + worded((origin, MUTED))
 
 
 class SwitchScreen(Dialog[str]):

@@ -15,7 +15,7 @@ from guesthouse.desk.views import ForkPlan
 from guesthouse.domain.corrections import READINGS, Correction
 from guesthouse.domain.house import Fact
 from guesthouse.domain.text import in_language, one_line
-from guesthouse.tui.language import tr
+from guesthouse.tui.language import current_language, tr
 from guesthouse.tui.screens.base import Dialog, Session
 from guesthouse.tui.text import (
     ACCENT,
@@ -151,7 +151,8 @@ class CorrectScreen(Dialog[str]):
 
     def _found(self, search: str) -> list[tuple[str, str]]:
         found = matching(self._facts, search)
-        return [(one_line(in_language(f.text, "en")), f.id) for f in found] or [(_WORDS["no_fact"], "")]
+        choices = [(one_line(in_language(fact.text, current_language())), fact.id) for fact in found]
+        return choices or [(_WORDS["no_fact"], "")]
 
     def _show_way(self) -> None:
         way = self.query_one(RadioGroup).chosen

@@ -10,7 +10,7 @@ from textual.widgets import OptionList
 
 from guesthouse.desk.desk import diagram
 from guesthouse.tui import keys
-from guesthouse.tui.screens.base import Session, error_message, in_thread, start
+from guesthouse.tui.screens.base import DeskScreen, Session, error_message, in_thread, start
 from guesthouse.tui.screens.front_layout import FrontLayout
 from guesthouse.tui.screens.live import FRAME_SECONDS, LiveScreen
 from guesthouse.tui.text import WORDS
@@ -46,7 +46,8 @@ class FrontScreen(LiveScreen):
     def view_loaded(self, before: ViewModel | None, view: ViewModel) -> None:
         if before:
             self._announce(before, view)
-            self._layout.offers_replay |= before.house.guides != view.house.guides
+            if before.house.guides != view.house.guides:
+                self._layout.answers_changed = view.now
         if (name := view.guest_name) != self.selection.guest:
             self.selection = Selection(name)
             self.query_one(Composer).turn_to(name)
@@ -58,7 +59,10 @@ class FrontScreen(LiveScreen):
         known = {item.id for item in before.inbox}
         if new := [item for item in view.inbox if item.id not in known]:
             self.app.bell()
-            if self.app.screen is not self or not self.query_one("#chat").display:
+            banner = self.app.screen is self and self.query_one("#chat").display
+            # Over the inbox, a toast would cover the card and repeat the list.
+            listed = any(isinstance(each, DeskScreen) and each.LISTS_INBOX for each in self.app.screen_stack)
+            if not banner and (new[0].urgent or not listed):
                 self.tell(f"Needs staff: {new[0].summary}")
 
     async def reset(self) -> None:
@@ -216,7 +220,7 @@ class FrontScreen(LiveScreen):
         self.draw()
 
     def action_hide_replay(self) -> None:
-        self._layout.offers_replay = False
+        self._layout.answers_changed = None
         self.draw()
 
     def action_take_over(self) -> None:
@@ -268,7 +272,8 @@ class FrontScreen(LiveScreen):
 
         def chosen(_: object) -> None:
             now = self.desk.status()
-            self._layout.offers_replay |= (before and before.model) != (now and now.model)
+            if (before and before.model) != (now and now.model):
+                self._layout.answers_changed = self.desk.now()
             self.end_progress()
             self.reload()
 

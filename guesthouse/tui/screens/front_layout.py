@@ -1,5 +1,7 @@
 """The front screen's widgets: where each stands, which are on show, and drawing a view in them."""
 
+from datetime import datetime
+
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Footer
@@ -35,7 +37,8 @@ class FrontLayout:
         self.staff_view = screen.session.preferences.view == "staff"
         self.panel = "chat"
         self.offers_hints = self.offers_setup = True
-        self.offers_replay = False
+        self.answers_changed: datetime | None = None
+        """When a guide or the model last changed. A replay is offered of what was said before then."""
 
     def compose(self) -> ComposeResult:
         self.arrange("chat")
@@ -92,7 +95,7 @@ class FrontLayout:
         screen.query_one(Conversation).show(view, live)
         screen.query_one(Banner).show(view.first_in_inbox, len(view.inbox), view.guest_name)
         screen.query_one(ReviewBar).show(view)
-        screen.query_one(ReplayBar).display = self.offers_replay and bool(view.messages)
+        screen.query_one(ReplayBar).display = view.began_by(self.answers_changed)
         screen.query_one(HintBar).show(view, wanted=self.offers_hints and not self.staff_view)
         screen.query_one(Composer).show(view, staff if as_staff else None)
         screen.query_one(Tools).show(view, as_staff=as_staff, working=bool(running and not running.ended))

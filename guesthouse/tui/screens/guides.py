@@ -18,6 +18,7 @@ from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import USUAL_GUIDE, Fact
 from guesthouse.domain.text import LANGUAGES, in_language, one_line
 from guesthouse.tui import keys
+from guesthouse.tui.language import current_language
 from guesthouse.tui.screens.base import Dialog, Session
 from guesthouse.tui.text import BAD, GOOD, MUTED, WARNING, WORDS, Row, Sheet, aside, fitted, muted, text
 from guesthouse.tui.widgets.controls import ActionButton, Dropdown, TextBox, TextInput, field, foot
@@ -79,7 +80,7 @@ class GuidesScreen(Dialog[str]):
         self._listed = matching(self._facts, self.query_one(TextInput).value)
         lines = (
             fitted(text((each.guide, MUTED)), 10)
-            + text(" ", _private(each), one_line(in_language(each.text, "en")))
+            + text(" ", _private(each), one_line(in_language(each.text, current_language())))
             for each in self._listed
         )
         _refill(self.query_one(OptionList), lines, at)
@@ -98,7 +99,10 @@ class GuidesScreen(Dialog[str]):
     def on_option_list_option_highlighted(self) -> None:
         fact = self._chosen
         rows = (
-            [Row(text(_private(fact), in_language(fact.text, "en"))), *map(muted, fact.asks[:1])]
+            [
+                Row(text(_private(fact), in_language(fact.text, current_language()))),
+                *map(muted, fact.asks[:1]),
+            ]
             if fact
             else []
         )

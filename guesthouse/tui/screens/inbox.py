@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from typing import ClassVar
 
+from rich.cells import cell_len
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import BindingType
@@ -47,6 +48,7 @@ _NO_GUIDE = "No, only this guest gets it"
 _SAVED_AS_IT_IS = "If saved, the next guest gets these exact words."
 _EMPTY = "Nothing waits. Requests for approval and guests' tickets arrive here."
 _MESSAGES_SEARCHED = 20
+_NARROWEST_ROW = 25
 _SPEAKERS = {"guest": "Guest", "assistant": "Desk", "staff": "Staff"}
 
 
@@ -54,6 +56,7 @@ class InboxScreen(Dialog[str]):
     """The card changes only when staff ask, so a second click or Enter cannot decide another request."""
 
     AUTO_FOCUS = "#items"
+    LISTS_INBOX = True
     BINDINGS: ClassVar[list[BindingType]] = [keys.COPY]
 
     def __init__(self, session: Session, first: str | None, known: Sequence[InboxItem]) -> None:
@@ -324,7 +327,8 @@ def _line(item: InboxItem, now: datetime) -> Content:
         dates = brief_day(item.day, now.date())
     age = _WORDS["age"].format(span=span(now - item.at))
     line = text(kind, f" {item.id} ", (item.guest, MUTED), f"\n {tr(item.summary)}\n ")
-    line += text(dates, (f" · {age}" if dates else age, MUTED))
+    between = " · " if cell_len(f"{dates} · {age}") <= _NARROWEST_ROW else "\n "
+    line += text(dates, (f"{between}{age}" if dates else age, MUTED))
     if item.lapses:
         lapse = _WORDS["lapses" if item.lapses > now else "lapsed"].format(span=span(abs(item.lapses - now)))
         line += text((f"\n {lapse}", "$text-warning"))

@@ -41,12 +41,23 @@ def _clear_of_cursor(example: str) -> str:
     return f" {example}" if example[1:] and unicodedata.category(example[1]) == "Mn" else example
 
 
+async def _edit_in_order(field: Widget, event: events.Key) -> None:
+    """Textual types a letter at once but runs a binding later, so quick letters would overtake Backspace."""
+    active = None if event.is_printable else field.screen.active_bindings.get(event.key)
+    if active and active.node is field and await field.app.run_action(active.binding.action, field):
+        event.stop()
+        event.prevent_default()
+
+
 class TextInput(Input):
     def __init__(self, value: str = "", placeholder: str = "", *, id: str) -> None:
         super().__init__(one_line(value), tr(placeholder), id=id, compact=True)
 
     def validate_placeholder(self, example: str) -> str:
         return _clear_of_cursor(example)
+
+    async def on_key(self, event: events.Key) -> None:
+        await _edit_in_order(self, event)
 
     def on_paste(self, event: events.Paste) -> None:
         # Input's own handler comes next, and would keep escape sequences and drop all lines but the first.
@@ -58,6 +69,9 @@ class TextBox(TextArea):
 
     def validate_placeholder(self, example: str) -> str:
         return _clear_of_cursor(example)
+
+    async def on_key(self, event: events.Key) -> None:
+        await _edit_in_order(self, event)
 
     def on_paste(self, event: events.Paste) -> None:
         # TextArea's own handler comes next, and would pass escape sequences to the terminal.

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from datetime import date
 from typing import ClassVar
 
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical, VerticalScroll
@@ -230,13 +229,6 @@ class Composer(TextBox, inherit_bindings=False):
             self._fill("\n".join(filter(None, [words, self.text])))
         else:
             self._unsent[guest] = "\n".join(filter(None, [words, self._unsent.get(guest)]))
-
-    async def _on_key(self, event: events.Key) -> None:
-        # Handled in line with the letters: as a binding, Enter could overtake those typed just before it.
-        if event.key == keys.SEND.key:
-            event.stop()
-            event.prevent_default()
-            await self.run_action("screen.send")
 
     def action_new_line(self) -> None:
         self.insert("\n")
