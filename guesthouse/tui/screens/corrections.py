@@ -109,13 +109,14 @@ class CorrectScreen(Dialog[str]):
         )
         readings = ((_WORDS["readings"][name], name) for name in READINGS if name != "person")
         effects = (Radio(_WORDS[each], each == "keep", id=each) for each in ("keep", "reverse"))
+        search = TextInput(placeholder=WORDS["guides"]["search_example"], id="search")
         await self.query_one(".body").mount(
             field(_WORDS["message"], messages),
             Sheet(id="was"),
             field(_WORDS["slice"], Dropdown([(_WORDS["whole"], "")], id="slice"), "slice"),
             field(_WORDS["should"], RadioGroup(_WORDS["ways"], "reading", id="way"), "spaced"),
             field(_WORDS["reading"], Dropdown(readings, id="reading"), "optional for-reading"),
-            field(_WORDS["search"], TextInput(id="search"), "optional for-fact"),
+            field(_WORDS["search"], search, "optional for-fact"),
             field(_WORDS["fact"], Dropdown(self._found(""), id="found"), "optional for-fact"),
             field(_WORDS["answer"], TextBox(id="answer", compact=True), "optional for-answer"),
             field(_WORDS["learn"], TickBox(True, id="learn"), "optional for-reading for-fact for-person"),

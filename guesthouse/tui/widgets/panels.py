@@ -109,7 +109,8 @@ def _in_words(view: ViewModel, key: str, value: Any) -> str:
         case "errand":
             price = value.get("offer", {}).get("price")
             quote = ", " + tr(f"quoted {view.house.money(parse_amount(price))}") if price else ""
-            return f"{value['intent']} {value.get('booking', 'booking')}{quote}"
+            errand = WORDS["errands"].get(value["intent"], value["intent"])
+            return " ".join(filter(None, [errand, value.get("booking")])) + quote
         case "asked":
             return tr(
                 {"confirm": "a yes or no", "route": "what was meant"}.get(value["about"], value["about"])
@@ -117,7 +118,7 @@ def _in_words(view: ViewModel, key: str, value: Any) -> str:
         case "parts":
             return ", ".join(part["route"] for part in value)
         case "assignments":
-            return ", ".join(each["status"] for each in value)
+            return ", ".join(WORDS["outcomes"].get(each["status"], each["status"]) for each in value)
         case "agent_steps":
             return " → ".join(step["tool"] for step in value)
         case "caused":
