@@ -100,13 +100,16 @@ class Corrections:
         self._check(guest, fix, [part["route"] for part in parts], learn)
         message = values.get("english") or _unwrapped(values["incoming"]["text"], guest)
         words = None if fix.slice is None or len(parts) == 1 else parts[fix.slice]["text"]
+        mistaken = self._queue.engine.read_without_context(words or message, ())[0]
+        if learn and mistaken.plain and mistaken.label == "task.lockout":
+            raise DeskError("What reads as a lockout always goes to staff. Correct it without learning it.")
         new = Correction(
             id="",
             text=anonymised(words or message, names),
             reading=fix.reading or "question",
             fact=fix.fact and self._fact(fix.fact).id,
             own_answer=False,
-            mistaken_for=self._family_of(words or message),
+            mistaken_for=mistaken.family,
             message=anonymised(message, names),
             wrong_reply=anonymised(reply.text, names),
             right_reply="",
@@ -205,9 +208,6 @@ class Corrections:
         if gone.own_answer and gone.fact and all(each.fact != gone.fact for each in self.all()):
             with suppress(DeskError):  # The owner may have deleted it already.
                 self._guides.delete(gone.fact)
-
-    def _family_of(self, text: str) -> str:
-        return self._queue.engine.read_without_context(text, ())[0].family
 
     def _broken_by(self, new: Correction) -> list[Correction]:
         """The kept cases that are read rightly now, and would not be."""

@@ -23,6 +23,14 @@ def read_as(desk, guest, message):
     return [each.act.partition(" ")[0] for each in desk.timeline.snapshot(guest).slices]
 
 
+def test_a_lockout_is_corrected_for_one_guest_and_never_said_to_be_learnt(desk):
+    chat(desk, "Ben", "I'm locked out of my room")
+    with pytest.raises(DeskError, match="always goes to staff"):
+        correct(desk, "Ben", Fix(reading="thanks"))
+    assert correct(desk, "Ben", Fix(reading="thanks"), learn=False).turn.branch == "fork-1"
+    assert desk.corrections.all() == []
+
+
 def test_an_answer_reaches_this_guest_and_the_next_until_it_is_taken_back(desk):
     chat(desk, "Ben", DRONE)
     done = correct(desk, "Ben", Fix(answer=ANSWER))
