@@ -1,11 +1,9 @@
 """Everything that waits for staff, with the chosen item's card."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from datetime import datetime
+from collections.abc import Callable, Sequence
 from typing import ClassVar
 
-from rich.cells import cell_len
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import BindingType
@@ -18,38 +16,30 @@ from guesthouse.domain.conversation import Message
 from guesthouse.domain.errors import DeskError
 from guesthouse.domain.house import House
 from guesthouse.domain.money import ZERO, parse_amount
-from guesthouse.domain.requests import short_dates
 from guesthouse.tui import keys
-from guesthouse.tui.language import current_language, tr, tr_date
+from guesthouse.tui.language import current_language, tr
 from guesthouse.tui.screens.base import Dialog, Session, error_message
 from guesthouse.tui.screens.forms import FormScreen, counter_form
 from guesthouse.tui.text import (
-    ACCENT,
-    BAD,
     GOOD,
-    MUTED,
-    WARNING,
     WORDS,
     Row,
     Sheet,
     as_typed,
     aside,
-    details_of,
     labelled,
     text,
     worded,
 )
 from guesthouse.tui.widgets.controls import ActionButton, Dropdown, TextBox, TextInput, field, foot
+from guesthouse.tui.widgets.inbox import card_rows, item_line, topic_name
 from guesthouse.tui.widgets.payment import PaymentFields
-from guesthouse.tui.widgets.staff import brief_dates, brief_day, span
 
 _WORDS = WORDS["inbox"]
 _NO_GUIDE = "No, only this guest gets it"
 _SAVED_AS_IT_IS = "If saved, the next guest gets these exact words."
 _EMPTY = "Nothing waits. Requests for approval and guests' tickets arrive here."
 _MESSAGES_SEARCHED = 20
-_NARROWEST_ROW = 25
-_SPEAKERS = {"guest": "Guest", "assistant": "Desk", "staff": "Staff"}
 
 
 class InboxScreen(Dialog[str]):
@@ -142,7 +132,7 @@ class InboxScreen(Dialog[str]):
         """An urgent item is listed whatever the topic."""
         self._known, options, topic = waiting, self.query_one("#items", OptionList), self._topic(waiting)
         items, now = [item for item in waiting if item.urgent or topic in ("", item.about)], self.desk.now()
-        lines = [_line(item, now) for item in items]
+        lines = [item_line(item, now) for item in items]
         self.query_one(".frame").border_title = tr(f"Inbox · {len(waiting)} waiting" if waiting else "Inbox")
         if (items, lines) == (self._items, self._lines):
             return
@@ -157,7 +147,9 @@ class InboxScreen(Dialog[str]):
         choice, counts = self.query_one("#topic", Dropdown), Counter(item.about for item in waiting)
         chosen = choice.chosen if choice.chosen in counts else ""
         topics = [(_WORDS["all_topics"].format(count=len(waiting)), "")]
-        topics += [(_WORDS["topic"].format(topic=_named(t), count=n), t) for t, n in sorted(counts.items())]
+        topics += [
+            (_WORDS["topic"].format(topic=topic_name(t), count=n), t) for t, n in sorted(counts.items())
+        ]
         if topics != self._topics:
             self._topics = topics
             with choice.prevent(Dropdown.Changed):
@@ -185,7 +177,7 @@ class InboxScreen(Dialog[str]):
     def _show(self, card: Card, house: House, said: Sequence[Message]) -> None:
         self._told = ""
         before, self.card, self._guest = self.card, card, card.item.guest or None
-        self.query_one("#facts", Sheet).show(_card_rows(card, house, said))
+        self.query_one("#facts", Sheet).show(card_rows(card, house, said))
         self.query_one("#most", Label).update(
             text(tr(f"at most {house.money(card.most)}") if card.most else "")
         )
@@ -313,52 +305,3 @@ class InboxScreen(Dialog[str]):
                 self._clear([outcome, *details], reply)
 
         self.submit(lambda: act(card), settled)
-
-
-def _named(topic: str) -> str:
-    return str(_WORDS["topics"].get(topic, topic))
-
-
-def _line(item: InboxItem, now: datetime) -> Content:
-    """Its dates and its lapse have lines of their own, so that a narrow list cuts only the summary."""
-    kind = (_named("urgent"), BAD) if item.urgent else (_named(item.about), "bold")
-    dates = brief_dates(item.stay, now.date()) if item.stay else ""
-    if item.kind == "service" and item.day:
-        dates = brief_day(item.day, now.date())
-    age = _WORDS["age"].format(span=span(now - item.at))
-    line = text(kind, f" {item.id} ", (item.guest, MUTED), f"\n {tr(item.summary)}\n ")
-    between = " · " if cell_len(f"{dates} · {age}") <= _NARROWEST_ROW else "\n "
-    line += text(dates, (f"{between}{age}" if dates else age, MUTED))
-    if item.lapses:
-        lapse = _WORDS["lapses" if item.lapses > now else "lapsed"].format(span=span(abs(item.lapses - now)))
-        line += text((f"\n {lapse}", "$text-warning"))
-    return line
-
-
-def _card_rows(card: Card, house: House, said: Sequence[Message]) -> Iterator[Row]:
-    """All that staff need in order to decide or answer."""
-    item, money = card.item, house.money
-    yield Row(worded((item.summary, BAD if item.urgent else ACCENT)))
-    yield Row()
-    at = tr_date(f"{item.at.day} {item.at:%b %H:%M}")
-    yield labelled("Guest", text(item.guest, (f" · {at}", MUTED))) if item.guest else labelled("Found", at)
-    for number, words in enumerate(card.words):
-        yield labelled("Then" if number else "Wrote", f"“{words}”")
-        if thai := next((each.thai for each in said if each.thai and each.is_quoted_in(words)), None):
-            yield labelled("", text((f"{tr('Machine translation')}: ", WARNING), thai))
-    for booking in card.bookings:
-        stay = tr(f"room {booking.room}, {short_dates(booking.stay)}")
-        yield labelled("Booking", f"{booking.reference} ({tr(booking.status)}), {stay}")
-        paid, total, refunded = map(money, (booking.paid, booking.total, booking.refunded))
-        yield labelled("Paid", tr(f"{paid} of {total}, {refunded} refunded"))
-        if details := details_of(booking):
-            yield labelled(WORDS["bookings"]["details"], details)
-    yield labelled("Note" if item.kind == "ticket" else "Rule", tr(card.rule))
-    if card.warning:
-        yield labelled("Mind", worded((card.warning, WARNING)))
-    if len(card.conversation) > 2:
-        yield Row()
-        for message in card.conversation:
-            style = "" if message.role == "guest" else MUTED
-            words = message.for_staff(current_language()) or message.text
-            yield labelled(_SPEAKERS[message.role], text((words, style)))
