@@ -43,7 +43,8 @@ def reread(
     if answer is None or label is None or answer.probability < _SURE:
         return reading
     # A question taken for a booking gets the rates, and nobody is told. So a stay must bear it out.
-    if family(label) == "book" != reading.family and not read_request(reading.text, situation).mentioned:
+    only_its_booking = family(label) == "book" and reading.family != "book"
+    if only_its_booking and not read_request(reading.text, situation).mentioned:
         return reading
     # The classifier has more labels, so where the two agree its own is the finer one.
     label = reading.label if family(label) == reading.family and reading.family != "refund" else label

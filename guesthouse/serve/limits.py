@@ -35,6 +35,10 @@ class SlidingWindow:
         return self._counts[key], len(self._events)
 
 
+def too_large(limit: int) -> str:
+    return f"The body is over {limit // 10**6} MB."
+
+
 async def read_body(request: Request, report: Callable[[], object], limit: int = MAX_BODY) -> bytes:
     """Stops reading at the limit, and calls `report` to tell staff."""
     body = bytearray()
@@ -43,7 +47,7 @@ async def read_body(request: Request, report: Callable[[], object], limit: int =
             body += chunk
             if len(body) > limit:
                 await asyncio.to_thread(report)
-                raise HTTPException(413, f"The body is over {limit // 10**6} MB.")
+                raise HTTPException(413, too_large(limit))
     except ClientDisconnect:
         raise HTTPException(400, "The body was cut short.") from None
     return bytes(body)

@@ -17,7 +17,7 @@ from starlette.routing import Route
 from guesthouse.domain.channels import Exchange, InboundMessage, Reply
 from guesthouse.domain.text import LANGUAGES, clean
 from guesthouse.serve.channel import Channel, ReplyToken
-from guesthouse.serve.limits import MAX_BODY, MAX_PHOTO, read_body
+from guesthouse.serve.limits import MAX_BODY, MAX_PHOTO, read_body, too_large
 from guesthouse.serve.server import Server
 from guesthouse.settings import DATA
 from guesthouse.text.words import data_file
@@ -111,7 +111,7 @@ async def _accept(server: Server, message: InboundMessage) -> Response:
 
 
 async def _body(server: Server, request: Request, message: InboundMessage, limit: int) -> bytes:
-    unread = replace(message, text=f"[The body is over {limit // 10**6} MB.]")
+    unread = replace(message, text=f"[{too_large(limit)}]")
     report = partial(server.desk.inbound.turn_away, unread, crowded=True, tell=False)
     try:
         return await read_body(request, report, limit)

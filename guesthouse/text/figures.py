@@ -180,10 +180,8 @@ def _worded_counts(original: str, english: str, language: str) -> set[str]:
 
     No sum, time or date is one. There are none if a number that the original does spell out has gone.
     """
-    held, letter = (
-        set().union(*_readings(english, language)),
-        r"[^\W\u3040-\u9fff]",
-    )  # Japanese has no spaces.
+    held = set[str]().union(*_readings(english, language))
+    letter = r"[^\W\u3040-\u9fff]"  # Japanese has no spaces.
     for said, number in _number_words(language)[1:]:
         if str(number) not in held and re.search(f"(?<!{letter}){said.pattern}(?!{letter})", original):
             return set()

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
 
-from guesthouse.text.grammar.items import Day, UnclearError, beside
+from guesthouse.text.grammar.items import RANGE, Day, UnclearError, beside
 from guesthouse.text.grammar.rules import parse
 
 # A check-out whose number is below the check-in's is in the next month or year only if the stay is then
@@ -25,10 +25,10 @@ def mentioned_days(text: str, today: date) -> list[date]:
         with suppress(UnclearError):
             if day.weekend:
                 found += [either for either in weekend(day, today) if either >= today or day.weeks_ahead]
-            elif found and before in ("to", "dash", "until"):
+            elif found and before in RANGE:
                 found.append(last_day(day, today, found[-1]))
             elif before != "not":
-                paired = at + 1 < len(days) and days[at + 1][1] in ("to", "dash", "until", "and", "or")
+                paired = at + 1 < len(days) and days[at + 1][1] in (*RANGE, "and", "or")
                 found.append(first_day(share_month(day, days[at + 1][0], today) if paired else day, today))
     return list(dict.fromkeys(found))
 

@@ -97,6 +97,8 @@ Entity = Day | Length | Offset | People | Rooms | Sum | Unresolved
 Item = Entity | str
 """An entity, or a symbol that no entity took."""
 
+RANGE = ("to", "dash", "until")
+"""The symbols that join a range's two ends."""
 _SMALL_WORDS = frozenset({"the", "a", "on", "for", "is", "of", "my", "date", "following", "in", "at", "only"})
 
 

@@ -5,7 +5,18 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise
 
-from guesthouse.text.grammar.items import Day, Item, Length, People, Rooms, Sum, Unresolved, beside, item_at
+from guesthouse.text.grammar.items import (
+    RANGE,
+    Day,
+    Item,
+    Length,
+    People,
+    Rooms,
+    Sum,
+    Unresolved,
+    beside,
+    item_at,
+)
 
 _MARKERS = ("actually", "no")
 _FILLERS = (*_MARKERS, "comma", "stop", "link", "is", "only", "for", "dash", "we")
@@ -38,9 +49,7 @@ def within_periods(items: list[Item]) -> list[Item]:
         return items
     at, day = days[0]
     # "The 3rd to August 7th" has a month of its own, whatever other is spoken of.
-    ends_in_a_month = any(
-        last.month and beside(items, n, -1) in ("to", "until", "dash") for n, last in days[1:2]
-    )
+    ends_in_a_month = any(last.month and beside(items, n, -1) in RANGE for n, last in days[1:2])
     for period in (item.within for item in items if isinstance(item, Unresolved) and item.within):
         if day.day is None:
             if day.weekday is not None and day.weeks_ahead is None:

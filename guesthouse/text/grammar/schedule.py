@@ -8,14 +8,13 @@ from typing import Literal
 
 from guesthouse.domain.stay import StayDetails
 from guesthouse.text.grammar.dates import first_day, last_day, share_month, weekend
-from guesthouse.text.grammar.items import Day, Item, Length, Offset, UnclearError, Unresolved, beside
+from guesthouse.text.grammar.items import RANGE, Day, Item, Length, Offset, UnclearError, Unresolved, beside
 
 Role = Literal["in", "out"]
 
 _VERBS: dict[Item, Role] = {"arrive": "in", "leave": "out", "extend": "out"}
 _PREPOSITIONS: dict[Item, Role] = {"from": "in", "until": "out"}
 _WEEKEND_NIGHTS = 2
-_RANGE = ("to", "dash", "until")
 
 
 def _roles(items: Sequence[Item]) -> dict[int, Role]:
@@ -95,7 +94,7 @@ def gather(items: Sequence[Item], known: StayDetails, *, expects_last: bool) -> 
     for at, item in enumerate(items):
         if isinstance(item, Offset):
             offsets.setdefault(None if "same_length" in items else roles.get(at), item.days)
-    one_night = len(days) == 1 and days[0].day.night and days[0].role != "in" and days[0].before not in _RANGE
+    one_night = len(days) == 1 and days[0].day.night and days[0].role != "in" and days[0].before not in RANGE
     return StayMentions(first, last, length, offsets, one_night)
 
 
@@ -112,10 +111,10 @@ def stated_length(items: Sequence[Item]) -> Length | None:
 
 def _without_asides(days: list[_Mention]) -> list[_Mention]:
     """Drops the "today" of "I'm writing today about 14 March", and a day that is said twice."""
-    starts = any(m.day.day is not None and m.role != "out" and m.before not in (*_RANGE, "and") for m in days)
+    starts = any(m.day.day is not None and m.role != "out" and m.before not in (*RANGE, "and") for m in days)
     kept: dict[tuple[Day, bool], _Mention] = {}
     for mention in days:
-        ends_range = mention.role == "out" or mention.before in _RANGE
+        ends_range = mention.role == "out" or mention.before in RANGE
         in_passing = mention.day.day is None and mention.day.days_ahead is not None and not mention.role
         if not (starts and in_passing and not ends_range):
             kept.setdefault((mention.day, ends_range), mention)
@@ -124,7 +123,7 @@ def _without_asides(days: list[_Mention]) -> list[_Mention]:
 
 def _without_reasons(days: list[_Mention], known: StayDetails) -> list[_Mention]:
     """Drops the 9th from a correction such as "I'm busy on the 9th, so the 10th to the 12th"."""
-    ranges = [days[at - 1 : at + 1] for at in range(1, len(days)) if days[at].before in _RANGE]
+    ranges = [days[at - 1 : at + 1] for at in range(1, len(days)) if days[at].before in RANGE]
     if not known.check_in or len(days) < 2 or any(m.before in ("and", "or", "not") for m in days):
         return days
     if len(days) == 3 and len(ranges) == 1 and not any(m.role for m in days if m not in ranges[0]):

@@ -9,6 +9,7 @@ from typing import Literal
 from guesthouse.domain.stay import StayDetails
 from guesthouse.text.grammar.dates import month_of
 from guesthouse.text.grammar.items import (
+    RANGE,
     Day,
     Item,
     Length,
@@ -181,7 +182,7 @@ def _is_bare(items: list[Item], at: int) -> bool:
 def _is_wanted(items: list[Item], asked: Question | None, field: Question) -> bool:
     """Whether the desk asked for this field, and nothing else in the message answers."""
     kind = {"check_in": Day, "nights": Length, "guests": People}[field]
-    has_range = field == "check_in" and any(word in items for word in ("to", "dash", "until"))
+    has_range = field == "check_in" and any(word in items for word in RANGE)
     return asked == field and (has_range or not any(isinstance(item, kind) for item in items))
 
 
